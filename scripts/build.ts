@@ -1,0 +1,16 @@
+/** Bundles each subpath that package.json exports, and the command line. */
+import { readFileSync, rmSync } from 'node:fs';
+import { build } from 'esbuild';
+
+const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
+const subpaths: { default: string }[] = Object.values(exports);
+const shared = { bundle: true, format: 'esm', target: 'es2022', packages: 'external', outdir: 'dist' } as const;
+
+rmSync('dist', { recursive: true, force: true });
+await build({
+  ...shared,
+  entryPoints: subpaths.map((subpath) => subpath.default.replace('dist', 'src').replace(/js$/, 'ts')),
+  outbase: 'src',
+  splitting: true,
+  chunkNames: 'chunks/[hash]',
+});

@@ -1,0 +1,72 @@
+/** The pipeline behind `compile`. It is given its formats, so that the command line can load only those it needs. */
+import { formatOfFile, isSpirv, stageOfFile } from './formats/detect.ts';
+import type { Format, FormatName, ReadOptions, Source, WriteOptions } from './formats/format.ts';
+import { type Diagnostic, UsageError } from './ir/diagnostics.ts';
+import type { Module } from './ir/module.ts';
+import { validate } from './ir/validate.ts';
+import { type PassCall, runPasses } from './passes/manager.ts';
+import type { Observer } from './passes/pass.ts';
+
+export interface CompileOptions extends ReadOptions, WriteOptions {
+  /** By default the filename's extension tells, or SPIR-V's magic number. */
+  from?: FormatName;
+  /** SPIR-V by default. */
+  to?: FormatName;
+  /** Keeps only the entry point of this name. */
+  entry?: string;
+  /** True by default. */
+  optimize?: boolean;
+  /** Allows rewrites that change float results by more than rounding, or that assume no NaN and no infinity. */
+  fastMath?: boolean;
+  /** Fixes specialisation constants and overrides, by id or name. */
+  constants?: Record<string, number | bigint | boolean>;
+  /** Runs these in place of the optimiser. */
+  passes?: readonly PassCall[];
+  /** Checks the IR after each pass. */
+  validate?: boolean;
+  /** Sees the module after it is read, and after each pass. */
+  afterPass?: Observer;
+}
+
+export interface CompileResult<Code = string | Uint32Array> {
+  code: Code;
+  warnings: Diagnostic[];
+  map?: string;
+}
+
+export function inputFormat(source: Source, { from, filename = '' }: CompileOptions): FormatName {
+  const format = from ?? (isSpirv(source) ? 'spirv' : formatOfFile(filename));
+  if (format !== undefined) return format;
+  throw new UsageError(`cannot tell the format of ${filename || 'the input'}: give it with 'from' (--from)`);
+}
+
+function observerFor(options: CompileOptions): Observer | undefined {
+  if (!options.validate) return options.afterPass;
+  return (pass, module) => {
+    options.afterPass?.(pass, module);
+    try {
+      validate(module);
+    } catch (error) {
+      (error as Error).message = `after ${pass}: ${(error as Error).message}`;
+      throw error;
+    }
+  };
+}
+
+export function read(reader: Format, source: Source, options: CompileOptions): Module {
+  const module = reader.read(source, { ...options, stage: options.stage ?? stageOfFile(options.filename ?? '') });
+  observerFor(options)?.('read', module);
+  return module;
+}
+
+/** Everything between reading and writing. */
+export function transform(module: Module, _forSource: boolean, options: CompileOptions): void {
+  const observe = observerFor(options);
+  if (options.passes !== undefined) runPasses(module, options.passes, observe);
+}
+
+export function compileWith(reader: Format, writer: Format, source: Source, options: CompileOptions): CompileResult {
+  const module = read(reader, source, options);
+  transform(module, writer.isSource, options);
+  return { ...writer.write(module, options), warnings: module.warnings };
+}

@@ -1,0 +1,47 @@
+/** Formats and stages by file extension. */
+import type { Stage } from '../ir/attributes.ts';
+import type { FormatName, Source } from './format.ts';
+
+export const STAGE_BY_EXTENSION: ReadonlyMap<string, Stage> = new Map([
+  ['vert', 'vertex'],
+  ['tesc', 'tess_control'],
+  ['tese', 'tess_eval'],
+  ['geom', 'geometry'],
+  ['frag', 'fragment'],
+  ['comp', 'compute'],
+]);
+
+export const EXTENSION_BY_FORMAT: Readonly<Record<FormatName, string>> = {
+  glsl: 'glsl',
+  wgsl: 'wgsl',
+  spirv: 'spv',
+  tgsi: 'tgsi',
+  nir: 'nir',
+};
+
+function extensionsOf(filename: string): string[] {
+  return filename
+    .replace(/^.*[/\\]/s, '')
+    .toLowerCase()
+    .split('.')
+    .slice(1);
+}
+
+export function formatOfFile(filename: string): FormatName | undefined {
+  const extension = extensionsOf(filename).at(-1) ?? '';
+  if (STAGE_BY_EXTENSION.has(extension)) return 'glsl';
+  return (Object.keys(EXTENSION_BY_FORMAT) as FormatName[]).find((name) => EXTENSION_BY_FORMAT[name] === extension);
+}
+
+/** From `water.frag`, and from `water.frag.glsl` too. */
+export function stageOfFile(filename: string): Stage | undefined {
+  const [last, secondLast] = extensionsOf(filename).reverse();
+  return STAGE_BY_EXTENSION.get(last) ?? STAGE_BY_EXTENSION.get(secondLast);
+}
+
+/** Whether the bytes start with SPIR-V's magic number, in either byte order. */
+export function isSpirv(source: Source): boolean {
+  if (typeof source === 'string' || source.byteLength < 4) return false;
+  const first = new DataView(source.buffer, source.byteOffset).getUint32(0);
+  return first === 0x07230203 || first === 0x03022307;
+}

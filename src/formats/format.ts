@@ -1,0 +1,46 @@
+/** What `compile` needs of a format. Each format's `format.ts` exports one of these as its default. */
+import type { Stage } from '../ir/attributes.ts';
+import type { Module } from '../ir/module.ts';
+
+export type FormatName = 'glsl' | 'wgsl' | 'spirv' | 'tgsi' | 'nir';
+
+export type Source = string | Uint8Array | Uint32Array;
+
+export interface ReadOptions {
+  /** Names the input in diagnostics, and tells its format and stage by its extension. */
+  filename?: string;
+  stage?: Stage;
+  /** Macros for GLSL's preprocessor. */
+  defines?: Record<string, string | number | boolean>;
+  /** Finds the file that `#include` names from the file `from`; null if there is none. */
+  include?: (path: string, from: string) => string | { filename: string; source: string } | null | undefined;
+  /** Where resources and varyings go, by name, if the source does not say. */
+  bindings?: Record<string, { set?: number; binding?: number; location?: number }>;
+  /** Keeps line information in SPIR-V, and gives text output a source map. */
+  sourceMap?: boolean;
+}
+
+export interface WriteOptions {
+  /** The Vulkan version that SPIR-V output is for: `vulkan1.0` to `vulkan1.4`. */
+  targetEnv?: string;
+  /** `100`, `300 es`, `310 es`, `330`, `450` or `vulkan`. */
+  glslVersion?: string;
+  minify?: boolean;
+  /** Leaves names out of SPIR-V. */
+  strip?: boolean;
+  sourceMap?: boolean;
+}
+
+export interface Output {
+  code: string | Uint32Array;
+  /** A source map, as JSON text. */
+  map?: string;
+}
+
+export interface Format {
+  read(source: Source, options: ReadOptions): Module;
+  /** Lowers the module in place to what the format can say, so that reflection afterwards describes the output. */
+  write(module: Module, options: WriteOptions): Output;
+  /** Whether output is source for people, which keeps functions and early returns where that reads better. */
+  readonly isSource: boolean;
+}

@@ -1,0 +1,234 @@
+/** Reads NIR text, the form that `printModule` writes. */
+import { STAGES, type TextureSource } from '../../ir/attributes.ts';
+import type { Bits } from '../../ir/bits.ts';
+import { Builder } from '../../ir/builder.ts';
+import { breakTarget, type CfList, type Construct, enclosingLoop, incomingEdges } from '../../ir/control-flow.ts';
+import type { Span } from '../../ir/diagnostics.ts';
+import type { Instr, Use } from '../../ir/instr.ts';
+import { Func, type Module } from '../../ir/module.ts';
+import type { Opcode } from '../../ir/ops/define.ts';
+import * as Op from '../../ir/ops.ts';
+import { FLAG_NAMES, TEXT_VERSION } from '../../ir/print.ts';
+import { fullMask, maskOf, parseSwizzle, type Swizzle } from '../../ir/swizzle.ts';
+import { VOID, withBase } from '../../ir/types.ts';
+import { ValidationError, validate } from '../../ir/validate.ts';
+import { Declarations } from './declarations.ts';
+import { Tokens } from './tokens.ts';
+
+/** The opcodes that can stand on a line of their own. */
+const OPCODES = new Map<string, Opcode>(
+  Object.values(Op)
+    .filter((op) => ![Op.constant, Op.undef, Op.param, Op.deref_var, Op.branch].includes(op))
+    .map((op) => [op.name, op]),
+);
+
+class Reader extends Declarations {
+  private readonly functions = new Map<string, Func>();
+  /** Functions that are named but not yet defined, and where. */
+  private readonly awaited = new Map<string, Span>();
+  /** Phi sources that name a value further down. */
+  private forward: { use: Use; token: string; span: Span }[] = [];
+  private phis: Instr[] = [];
+
+  read(): Module {
+    const { tokens, module } = this;
+    tokens.expect('nir');
+    if (!tokens.accept(String(TEXT_VERSION))) throw tokens.unexpected(`format version ${TEXT_VERSION}`);
+    module.origin = tokens.properties();
+    while (tokens.peek() !== '') {
+      const keyword = tokens.oneOf(['specializations', 'struct', 'var', 'entry', 'fn'], 'a declaration');
+      if (keyword === 'specializations') this.body(module.specializations);
+      else if (keyword === 'struct') this.struct();
+      else if (keyword === 'var') module.variables.push(this.variable());
+      else if (keyword === 'entry') this.entryPoint();
+      else this.func();
+    }
+    for (const [token, span] of [...this.undeclared, ...this.awaited])
+      throw tokens.error(`${token} is not defined`, span);
+    return module;
+  }
+
+  private functionName(): Func {
+    const { span } = this.tokens;
+    const token = this.tokens.take(/^@./, 'a function');
+    if (!this.functions.has(token)) {
+      this.functions.set(token, new Func(this.module, this.tokens.hintOf(token, span)));
+      this.awaited.set(token, span);
+    }
+    return this.functions.get(token)!;
+  }
+
+  private entryPoint(): void {
+    const { tokens } = this;
+    const stage = tokens.oneOf(STAGES, 'a stage');
+    const entry = this.module.addEntryPoint(tokens.word(), stage, this.functionName());
+    tokens.expect('(');
+    entry.interface = tokens.list(')', () => {
+      if (!tokens.peek().startsWith('@')) throw tokens.unexpected('a variable');
+      return this.value().variable!;
+    });
+    while (!tokens.atLineStart) {
+      const name = tokens.word();
+      const hasOperands = tokens.accept('(');
+      if (name === 'size' && hasOperands) entry.workgroupSize = tokens.list(')', () => this.value());
+      else entry.modes.push({ name, operands: hasOperands ? tokens.list(')', () => tokens.integer()) : [] });
+    }
+  }
+
+  private func(): void {
+    const { tokens } = this;
+    const { span } = tokens;
+    const token = tokens.peek();
+    const fn = this.functionName();
+    if (!this.awaited.delete(token)) throw tokens.error(`${token} is defined twice`, span);
+    this.module.functions.push(fn);
+    const outer = this.names;
+    this.names = new Map(outer);
+    tokens.expect('(');
+    tokens.list(')', () => this.param(fn));
+    if (tokens.accept(':')) fn.returnType = this.type();
+    fn.relaxed = tokens.properties().relaxed === true;
+    this.body(fn);
+    this.names = outer;
+  }
+
+  private param(fn: Func): void {
+    const { tokens } = this;
+    const { span } = tokens;
+    if (tokens.peek().startsWith('@')) {
+      fn.params.push(this.variable().deref);
+      return;
+    }
+    const token = tokens.take(/^%./, 'a parameter');
+    tokens.expect(':');
+    const param = fn.addParam(tokens.hintOf(token, span), this.type());
+    this.flags(param);
+    this.define(token, param, span);
+  }
+
+  private body(fn: Func): void {
+    this.list(new Builder(fn), fn.body);
+    for (const { use, token, span } of this.forward) {
+      const value = this.names.get(token);
+      if (value === undefined) throw this.tokens.error(`${token} is not defined`, span);
+      use.set(value, value.type.components);
+    }
+    for (const phi of this.phis) {
+      const edges = incomingEdges(phi.block!);
+      for (let i = 0; i < phi.arity; i++) phi.use(i).label = edges[i] ?? null;
+    }
+    this.forward = [];
+    this.phis = [];
+  }
+
+  private list(b: Builder, list: CfList): void {
+    const { tokens } = this;
+    b.enter(list);
+    tokens.expect('{');
+    tokens.nested(() => {
+      while (!tokens.accept('}')) {
+        b.span = tokens.span;
+        if (tokens.accept('var')) b.fn.locals.push(this.variable());
+        else if (['if', 'loop', 'switch'].includes(tokens.peek())) b.enter({ last: this.construct(b).next });
+        else this.instr(b);
+      }
+    });
+  }
+
+  private construct(b: Builder): Construct {
+    const { tokens } = this;
+    const kind = tokens.word();
+    const node = kind === 'loop' ? b.pushLoop() : kind === 'if' ? b.pushIf(this.value()) : b.pushSwitch(this.value());
+    if (tokens.peek() === '[') node.hints = tokens.properties();
+    if (node.kind === 'switch') {
+      tokens.expect('{');
+      while (!tokens.accept('}')) {
+        tokens.expect('case');
+        const values: Bits[] = [];
+        let isDefault = false;
+        do {
+          if (tokens.accept('default')) isDefault = true;
+          else values.push(this.scalar(withBase(node.condition.type, 'uint')));
+        } while (tokens.accept(','));
+        this.list(b, node.addCase(b.fn, values, isDefault));
+      }
+      return node;
+    }
+    this.list(b, node.lists[0]);
+    if (node.kind === 'if' && tokens.accept('else')) this.list(b, node.elseList);
+    if (node.kind === 'loop' && tokens.accept('continuing')) this.list(b, node.addContinueList());
+    return node;
+  }
+
+  private instr(b: Builder): void {
+    const { tokens } = this;
+    const result = tokens.peek().startsWith('%') ? tokens.take(/^%./, 'a value') : null;
+    if (result !== null) tokens.expect(':');
+    const type = result === null ? VOID : this.type();
+    if (result !== null) tokens.expect('=');
+    const op = OPCODES.get(tokens.peek());
+    if (op === undefined) throw tokens.unexpected('an opcode');
+    tokens.expect(op.name);
+    const target = op === Op.jump_break ? breakTarget : op === Op.jump_continue ? enclosingLoop : null;
+    if (target?.(b.block.list) === null) throw tokens.error(`there is nothing to ${op.name} here`, b.span);
+    const instr = b.create(op, type);
+    if (op === Op.phi) this.phis.push(instr);
+    this.flags(instr);
+    if (op === Op.call) instr.data = this.functionName();
+    if (op === Op.call ? tokens.accept(',') : !tokens.atLineStart && !['[', '}'].includes(tokens.peek())) {
+      do this.source(instr);
+      while (tokens.accept(','));
+    }
+    if (op === Op.store_deref && instr.arity === 2) instr.imm = fullMask(instr.src(1).type.components);
+    if (op.kind === 'intrinsic' || op.kind === 'texture' || op.kind === 'input') {
+      const { mask, ...attrs } = tokens.properties();
+      if (mask !== undefined) instr.imm = maskOf(this.swizzle(String(mask), b.span));
+      if (Object.keys(attrs).length > 0) instr.attrs = attrs;
+    }
+    if (result === null) return;
+    instr.name = tokens.hintOf(result, b.span);
+    this.define(result, instr, b.span);
+  }
+
+  private flags(instr: Instr): void {
+    while (this.tokens.accept('.')) instr.flags |= FLAG_NAMES[this.tokens.oneOf(Object.keys(FLAG_NAMES), 'a flag')];
+  }
+
+  private source(instr: Instr): void {
+    const { tokens } = this;
+    const { op } = instr;
+    const { span } = tokens;
+    if ((op === Op.deref_member || op === Op.column) && instr.arity === 1) {
+      instr.imm = tokens.integer();
+      return;
+    }
+    if (op === Op.phi && tokens.peek().startsWith('%') && !this.names.has(tokens.peek())) {
+      instr.addSource(this.module.undef(instr.type));
+      this.forward.push({ use: instr.use(instr.arity - 1), token: tokens.take(/./, 'a value'), span });
+      return;
+    }
+    const label = op.kind === 'texture' ? (tokens.word() as TextureSource) : null;
+    if (label !== null) tokens.expect(':');
+    const value = this.value();
+    instr.addSource(value, tokens.accept('.') ? this.swizzle(tokens.word(), span) : value.type.components, label);
+  }
+
+  private swizzle(letters: string, span: Span): Swizzle {
+    const swizzle = parseSwizzle(letters);
+    if (swizzle <= 0) throw this.tokens.error(`'${letters}' is not a swizzle`, span);
+    return swizzle;
+  }
+}
+
+export function readNir(text: string, { filename = '<input>' }: { filename?: string } = {}): Module {
+  const module = new Reader(new Tokens(text, filename)).read();
+  try {
+    validate(module);
+  } catch (error) {
+    // Here a broken rule is the input's fault.
+    throw error instanceof ValidationError
+      ? module.error(`broken rule: ${error.rule}`, error.instr ?? undefined)
+      : error;
+  }
+  return module;
+}

@@ -1,0 +1,130 @@
+/** The tokens of NIR text, and the property lists that all of its parts share. */
+import { type CompileError, errorAt, type Span } from '../../ir/diagnostics.ts';
+import { SourceSet } from '../source/source-set.ts';
+
+const STRING = String.raw`"(?:[^"\\\n]|\\.)*"`;
+const NUMBER = String.raw`-?(?:0x[\da-f]+|\d+(?:\.\d+)?(?:e[-+]?\d+)?u?)(?!\w)`;
+const TOKEN = new RegExp(String.raw`//.*|[%@$](?:\w+|${STRING})(?:#\d+)?|${STRING}|${NUMBER}|\w+|\S`, 'g');
+
+/** Deeper than any shader nests, and shallow enough for the call stack. */
+const MAX_DEPTH = 2500;
+
+// biome-ignore lint/suspicious/noExplicitAny: the place where a list stands gives it its type
+export type Properties = Record<string, any>;
+
+export class Tokens {
+  readonly sources = new SourceSet();
+  private readonly tokens: RegExpExecArray[];
+  private position = 0;
+  private depth = 0;
+
+  constructor(
+    private readonly text: string,
+    filename: string,
+  ) {
+    this.sources.add(filename, text);
+    this.tokens = [...text.matchAll(TOKEN)].filter(([token]) => !token.startsWith('//'));
+  }
+
+  /** Empty at the end of the text. */
+  peek(ahead = 0): string {
+    return this.tokens[this.position + ahead]?.[0] ?? '';
+  }
+
+  get span(): Span {
+    return 1 + (this.tokens[this.position]?.index ?? this.text.length);
+  }
+
+  /** Whether the next token is on another line than the last, or there is none. */
+  get atLineStart(): boolean {
+    return this.peek() === '' || /[\r\n]/.test(this.text.slice(this.tokens[this.position - 1].index, this.span - 1));
+  }
+
+  error(message: string, span = this.span): CompileError {
+    return errorAt(this.sources.locate(span), message);
+  }
+
+  /** Takes the next token if it has the form `pattern`; `what` names that form in the error. */
+  take(pattern: RegExp, what: string): string {
+    if (!pattern.test(this.peek())) throw this.unexpected(what);
+    return this.tokens[this.position++][0];
+  }
+
+  accept(token: string): boolean {
+    if (this.peek() !== token) return false;
+    this.position++;
+    return true;
+  }
+
+  expect(token: string): void {
+    if (!this.accept(token)) throw this.unexpected(`'${token}'`);
+  }
+
+  unexpected(what: string): CompileError {
+    return this.error(`expected ${what}, found ${this.peek() === '' ? 'the end' : `'${this.peek()}'`}`);
+  }
+
+  oneOf<Word extends string>(words: readonly Word[], what: string): Word {
+    const word = words.find((candidate) => this.accept(candidate));
+    if (word === undefined) throw this.unexpected(what);
+    return word;
+  }
+
+  integer(): number {
+    return Number(this.take(/^\d+$/, 'an integer'));
+  }
+
+  /** A bare word or a quoted string. */
+  word(): string {
+    const { span } = this;
+    return this.unquote(this.take(/^(\w|".)/, 'a name'), span);
+  }
+
+  /** The name that the source gave the thing that a `%`, `@` or `$` token stands for. */
+  hintOf(token: string, span: Span): string {
+    const stem = token.slice(1).replace(/#\d+$/, '');
+    return /^\d+$/.test(stem) ? '' : this.unquote(stem, span);
+  }
+
+  /** Items separated by commas, up to and including `close`. */
+  list<Item>(close: string, item: () => Item): Item[] {
+    const items: Item[] = [];
+    this.nested(() => {
+      while (!this.accept(close)) {
+        if (items.length > 0) this.expect(',');
+        items.push(item());
+      }
+    });
+    return items;
+  }
+
+  nested<Result>(parse: () => Result): Result {
+    if (++this.depth > MAX_DEPTH) throw this.error(`nested more than ${MAX_DEPTH} deep`);
+    const result = parse();
+    this.depth--;
+    return result;
+  }
+
+  /** `[flat location=2]`, or nothing. */
+  properties(): Properties {
+    const entries: [string, unknown][] = [];
+    if (this.accept('[')) {
+      while (!this.accept(']')) entries.push([this.word(), this.accept('=') ? this.property() : true]);
+    }
+    return Object.fromEntries(entries);
+  }
+
+  private property(): unknown {
+    if (this.accept('(')) return this.list(')', () => this.property());
+    if (this.peek() === '[') return this.nested(() => this.properties());
+    return /^-?\d+(\.|e|$)/.test(this.peek()) ? Number(this.take(/./, 'a number')) : this.word();
+  }
+
+  private unquote(text: string, span: Span): string {
+    try {
+      return text.startsWith('"') ? JSON.parse(text) : text;
+    } catch {
+      throw this.error('this string has a bad escape', span);
+    }
+  }
+}

@@ -1,0 +1,186 @@
+/**
+ * The constant data of variables, instructions and modules. All of it is plain JSON, so the text form prints and
+ * parses a new field with no further work. Where SPIR-V has a name for a thing, the IR uses that name.
+ */
+import type { ImageDim } from './types.ts';
+
+/** In pipeline order. */
+export const STAGES = ['vertex', 'tess_control', 'tess_eval', 'geometry', 'fragment', 'compute'] as const;
+
+export type Stage = (typeof STAGES)[number];
+
+export const VARIABLE_MODES = [
+  'shader_in',
+  'shader_out',
+  /** A built-in input that no earlier stage writes. */
+  'system_value',
+  /** Textures, samplers and loose uniforms. */
+  'uniform',
+  /** Storage images and subpass inputs. */
+  'image',
+  'ubo',
+  'ssbo',
+  'push_const',
+  /** A read-only table with an initialiser. */
+  'constant',
+  'shared',
+  /** Memory behind a buffer reference. Only casts have this mode. */
+  'global',
+  'shader_temp',
+  'function_temp',
+] as const;
+
+export type VariableMode = (typeof VARIABLE_MODES)[number];
+
+/** What a declaration says about a variable or a struct member, beside its type. */
+export interface Qualifiers {
+  location?: number;
+  component?: number;
+  /** The dual-source blend index. */
+  index?: number;
+  set?: number;
+  binding?: number;
+  inputAttachment?: number;
+  /** As SPIR-V names it: `Position`, `FragCoord`, `GlobalInvocationId`. */
+  builtin?: string;
+  precision?: 'lowp' | 'mediump' | 'highp';
+  flat?: boolean;
+  noPerspective?: boolean;
+  centroid?: boolean;
+  sample?: boolean;
+  patch?: boolean;
+  perVertex?: boolean;
+  invariant?: boolean;
+  /** Everything that flows into the variable is computed exactly as written. */
+  precise?: boolean;
+  coherent?: boolean;
+  volatile?: boolean;
+  restrict?: boolean;
+  aliased?: boolean;
+  readonly?: boolean;
+  writeonly?: boolean;
+  /** For a variable that holds a buffer reference: nothing else points at the same memory. */
+  restrictPointer?: boolean;
+  xfbBuffer?: number;
+  xfbStride?: number;
+  xfbOffset?: number;
+  stream?: number;
+  /** Marks a parameter that is passed as a deref. `result` receives a returned struct or array. */
+  parameter?: 'in' | 'out' | 'inout' | 'result';
+}
+
+export type Scope = 'CrossDevice' | 'Device' | 'Workgroup' | 'Subgroup' | 'Invocation' | 'QueueFamily';
+
+/** What a barrier or an atomic orders, as a mask with SPIR-V's values. */
+export const enum Semantics {
+  Acquire = 0x2,
+  Release = 0x4,
+  AcquireRelease = 0x8,
+  BufferMemory = 0x40,
+  SharedMemory = 0x100,
+  ImageMemory = 0x800,
+  OutputMemory = 0x1000,
+  MakeAvailable = 0x2000,
+  MakeVisible = 0x4000,
+}
+
+/** How one access touches memory, as a mask with SPIR-V's values. */
+export const enum Access {
+  Volatile = 0x1,
+  Nontemporal = 0x4,
+  MakeAvailable = 0x8,
+  MakeVisible = 0x10,
+  NonPrivate = 0x20,
+}
+
+/** `cmpxchg` stores if the old value equals the comparand; the rest are named after their ALU operation. */
+export type AtomicOp =
+  | 'iadd'
+  | 'isub'
+  | 'imin'
+  | 'umin'
+  | 'imax'
+  | 'umax'
+  | 'iand'
+  | 'ior'
+  | 'ixor'
+  | 'fadd'
+  | 'fmin'
+  | 'fmax'
+  | 'xchg'
+  | 'cmpxchg';
+
+/** The constant indices of an intrinsic or a texture instruction. Shared between clones: replace, never mutate. */
+export interface Attributes {
+  /** A mask of `Access`. */
+  readonly access?: number;
+  /** The guaranteed alignment in bytes of an access through a buffer reference. */
+  readonly align?: number;
+  readonly atomic?: AtomicOp;
+  /** The memory scope of a barrier, an atomic or a coherent access; the clock of `shader_clock`. */
+  readonly scope?: Scope;
+  /** Which invocations a barrier waits for. A pure memory barrier has none. */
+  readonly executionScope?: Scope;
+  /** A mask of `Semantics`. */
+  readonly semantics?: number;
+  /** The semantics of a compare-and-swap that fails. */
+  readonly failSemantics?: number;
+  /** The name of the ALU operation of a subgroup reduction or scan. */
+  readonly reduction?: string;
+  readonly clusterSize?: number;
+  readonly stream?: number;
+  /** The format string of `debug_printf`. */
+  readonly format?: string;
+  readonly specId?: number;
+
+  readonly dim?: ImageDim;
+  readonly arrayed?: boolean;
+  /** The channel that a gather reads. */
+  readonly component?: number;
+  /** A gather's four texel offsets: x0, y0, x1, y1 and so on. */
+  readonly offsets?: readonly number[];
+  /** The result has one more component, the residency code for `sparse_resident`. */
+  readonly sparse?: boolean;
+  /** How a storage image's narrow integer channels are widened. */
+  readonly extend?: 'sign' | 'zero';
+}
+
+/** What each source of a texture or image instruction is. */
+export type TextureSource =
+  /** A deref of the image. It comes first. */
+  | 'texture'
+  /** A deref of the sampler. Absent if the texture is `combined` or the operation needs none. */
+  | 'sampler'
+  /** `coordinateCount` components. `lod` takes no layer; a storage cube takes x, y and face + 6 × layer. */
+  | 'coord'
+  | 'projector'
+  | 'comparator'
+  | 'offset'
+  | 'bias'
+  | 'lod'
+  | 'min_lod'
+  | 'ms_index'
+  | 'ddx'
+  | 'ddy'
+  /** What an image store or atomic writes. */
+  | 'data'
+  /** The comparand of an image `cmpxchg`. */
+  | 'compare';
+
+/** As SPIR-V names it: `EarlyFragmentTests`, `OutputVertices` with its count, `DerivativeGroupQuadsKHR`. */
+export interface ExecutionMode {
+  name: string;
+  operands: number[];
+}
+
+/** What the source of a module said about itself. */
+export interface Origin {
+  language?: 'glsl' | 'wgsl' | 'spirv' | 'tgsi';
+  /** `1.3` for SPIR-V; `300 es` or `450` for GLSL. */
+  version?: string;
+  /** SPIR-V's memory model, if it is not GLSL450. */
+  memoryModel?: string;
+  /** The capabilities that SPIR-V input declared. */
+  capabilities?: string[];
+  extensions?: string[];
+}

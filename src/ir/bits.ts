@@ -1,0 +1,87 @@
+/** Scalars as bit patterns, and the numbers that they stand for. */
+import { getFloat16, setFloat16 } from '@petamoriken/float16';
+import type { Type } from './types.ts';
+
+/** The bits of one scalar, unsigned: a bigint at 64 bits and a number below. True is all ones. */
+export type Bits = number | bigint;
+
+/** A known value: a constant instruction, or the result of an evaluation. */
+export interface Datum {
+  readonly type: Type;
+  /** One entry a component, column after column. */
+  readonly constant: readonly Bits[];
+}
+
+const view = new DataView(new ArrayBuffer(8));
+
+export function decodeFloat(bits: Bits, size: number): number {
+  if (size === 64) {
+    view.setBigUint64(0, bits as bigint);
+    return view.getFloat64(0);
+  }
+  if (size === 16) {
+    view.setUint16(0, bits as number);
+    return getFloat16(view, 0);
+  }
+  view.setUint32(0, bits as number);
+  return view.getFloat32(0);
+}
+
+/** Rounds to nearest even. Engines differ in the NaN that they make, so every NaN becomes the same one. */
+export function encodeFloat(value: number, size: number): Bits {
+  if (Number.isNaN(value)) return size === 64 ? 0x7ff8_0000_0000_0000n : size === 16 ? 0x7e00 : 0x7fc0_0000;
+  if (size === 64) {
+    view.setFloat64(0, value);
+    return view.getBigUint64(0);
+  }
+  if (size === 16) {
+    setFloat16(view, 0, value);
+    return view.getUint16(0);
+  }
+  view.setFloat32(0, value);
+  return view.getUint32(0);
+}
+
+export function roundFloat(value: number, size: number): number {
+  return size === 32 ? Math.fround(value) : decodeFloat(encodeFloat(value, size), size);
+}
+
+/** The signed value. Beyond 2^53 it is rounded; `BigInt.asIntN` gives the exact one. */
+export function decodeInt(bits: Bits, size: number): number {
+  if (size === 64) return Number(BigInt.asIntN(64, bits as bigint));
+  return ((bits as number) << (32 - size)) >> (32 - size);
+}
+
+/** Wraps to `size` bits. */
+export function encodeInt(value: number | bigint, size: number): Bits {
+  if (size === 64) return BigInt.asUintN(64, BigInt(value));
+  if (typeof value === 'bigint') return Number(BigInt.asUintN(size, value));
+  return (value << (32 - size)) >>> (32 - size);
+}
+
+/** The bits of `value` as a scalar of `type`'s base and size. */
+export function encode(value: number | bigint | boolean, type: Type): Bits {
+  if (type.base === 'float') return encodeFloat(Number(value), type.bits);
+  if (type.base === 'bool') return encodeInt(value ? -1 : 0, type.bits);
+  return encodeInt(typeof value === 'boolean' ? Number(value) : value, type.bits);
+}
+
+/** The number that `bits` stands for in `type`'s base and size; 1 or 0 for a bool. */
+export function decode(bits: Bits, type: Type): number {
+  if (type.base === 'float') return decodeFloat(bits, type.bits);
+  if (type.base === 'int') return decodeInt(bits, type.bits);
+  return type.base === 'bool' ? (bits ? 1 : 0) : Number(bits);
+}
+
+/** The shortest decimal that reads back as the same finite float of `size` bits. It always has a point or an exponent. */
+export function formatFloat(value: number, size: number): string {
+  if (Object.is(value, -0)) return '-0.0';
+  let shortest = value;
+  if (size < 64 && !(Number.isInteger(value) && Math.abs(value) < 2048)) {
+    let digits = 1;
+    do shortest = Number(value.toPrecision(digits++));
+    while (roundFloat(shortest, size) !== value);
+  }
+  const text = Math.abs(shortest) >= 1e9 ? shortest.toExponential() : String(shortest);
+  return /[.e]/.test(text) ? text.replace('e+', 'e') : `${text}.0`;
+}

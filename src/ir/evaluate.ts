@@ -1,0 +1,99 @@
+/** Computes ALU operations on known values, by the meanings in the opcode table. */
+import { Algebra } from './algebra.ts';
+import { type Bits, type Datum, decodeFloat, encodeFloat, encodeInt } from './bits.ts';
+import type { Opcode, OperandType } from './ops/define.ts';
+import * as Op from './ops.ts';
+import { componentOf, type Swizzle, widthOf } from './swizzle.ts';
+import { type BaseType, numericType, type Type, vectorOf } from './types.ts';
+
+function decodeAs(operand: OperandType, bits: Bits, size: number): number | bigint | boolean {
+  if (operand.base === 'float') return decodeFloat(bits, size);
+  if (operand.base === 'bool') return !!bits;
+  return operand.base === 'int' ? BigInt.asIntN(size, BigInt(bits)) : BigInt(bits);
+}
+
+function applyMeaning(op: Opcode, type: Type, sources: readonly Datum[]): Bits[] {
+  const result: Bits[] = [];
+  for (let channel = 0; channel < type.components; channel++) {
+    const values: (number | bigint | boolean)[] = [];
+    for (let i = 0; i < sources.length; i++) {
+      const { constant, type: sourceType } = sources[i];
+      values.push(decodeAs(op.inputs[i], constant[constant.length === 1 ? 0 : channel], sourceType.bits));
+    }
+    const value = op.meaning!(...values, sources[0].type.bits, type.bits);
+    if (op.output.base === 'float') result.push(encodeFloat(value as number, type.bits));
+    else result.push(encodeInt(typeof value === 'boolean' ? -Number(value) : value, type.bits));
+  }
+  return result;
+}
+
+function regroup({ constant, type }: Datum, size: number): Bits[] {
+  const all = constant.reduceRight<bigint>((high, low) => (high << BigInt(type.bits)) | BigInt(low), 0n);
+  return Array.from({ length: (constant.length * type.bits) / size }, (_, i) =>
+    encodeInt(all >> BigInt(i * size), size),
+  );
+}
+
+/**
+ * The bits of an ALU operation's result.
+ * @param sources Already swizzled. A scalar may stand for a vector in a per-component operation.
+ * @param imm The instruction's immediate, which only `column` has.
+ */
+export function evaluate(op: Opcode, type: Type, sources: readonly Datum[], imm = 0): readonly Bits[] {
+  if (op.meaning !== null) return applyMeaning(op, type, sources);
+  if (op === Op.vec || op === Op.mat) return sources.flatMap((source) => source.constant);
+  if (op === Op.column) return sources[0].constant.slice(imm * type.components, (imm + 1) * type.components);
+  if (op === Op.bitcast) return regroup(sources[0], type.bits);
+  const result = op.expand!(evaluator, sources[0], sources[1], sources[2]);
+  // An expansion compares to 1-bit bools, where a lowered instruction may want wider ones.
+  if (result.type.bits !== type.bits) return result.constant.map((bit) => encodeInt(bit ? -1 : 0, type.bits));
+  return result.constant;
+}
+
+export function swizzleDatum(datum: Datum, swizzle: Swizzle): Datum {
+  if (swizzle === datum.type.components) return datum;
+  const constant: Bits[] = [];
+  for (let channel = 0; channel < widthOf(swizzle); channel++) {
+    constant.push(datum.constant[componentOf(swizzle, channel)]);
+  }
+  return { type: vectorOf(datum.type, constant.length), constant };
+}
+
+class Evaluator extends Algebra<Datum> {
+  constant(type: Type, constant: readonly Bits[]): Datum {
+    return { type, constant };
+  }
+
+  emit(op: Opcode, type: Type, a: Datum, b?: Datum, c?: Datum, d?: Datum): Datum {
+    const sources = d ? [a, b!, c!, d] : c ? [a, b!, c] : b ? [a, b] : [a];
+    return { type, constant: evaluate(op, type, sources) };
+  }
+
+  vec(parts: readonly Datum[]): Datum {
+    const constant = parts.flatMap((part) => part.constant);
+    return { type: vectorOf(parts[0].type, constant.length), constant };
+  }
+
+  mat(columns: readonly Datum[]): Datum {
+    const { bits, components } = columns[0].type;
+    const type = numericType('float', bits, components, columns.length);
+    return { type, constant: evaluate(Op.mat, type, columns) };
+  }
+
+  column(matrix: Datum, index: number): Datum {
+    const type = vectorOf(matrix.type, matrix.type.components);
+    return { type, constant: evaluate(Op.column, type, [matrix], index) };
+  }
+
+  bitcast(value: Datum, bits: number, base: BaseType = 'uint'): Datum {
+    const constant = regroup(value, bits);
+    return { type: numericType(base, bits, constant.length), constant };
+  }
+
+  protected swizzled(value: Datum, swizzle: Swizzle): Datum {
+    return swizzleDatum(value, swizzle);
+  }
+}
+
+/** The builder's arithmetic on known values: `evaluator.fadd(a, b)`. */
+export const evaluator: Algebra<Datum> = new Evaluator();

@@ -1,0 +1,6 @@
+/** Every opcode. Import as a namespace: `import * as Op from './ops.ts'`, then `instr.op === Op.fadd`. */
+export * from './ops/arithmetic.ts';
+export * from './ops/conversion.ts';
+export * from './ops/intrinsics.ts';
+export * from './ops/structure.ts';
+export * from './ops/textures.ts';

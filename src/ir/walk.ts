@@ -1,0 +1,78 @@
+/** Visits in program order. The callback may remove or replace what it is given, and insert code around it. */
+import type { Block, CfList, Construct } from './control-flow.ts';
+import type { Instr } from './instr.ts';
+import type { Func, Module } from './module.ts';
+import { call } from './ops/structure.ts';
+
+/** Every block of a list, nested ones included. */
+export function forEachBlock(list: CfList, visit: (block: Block) => void): void {
+  for (let block: Block | null = list.first; block !== null; ) {
+    const following: Block | null = block === list.last ? null : block.following;
+    visit(block);
+    block = following;
+  }
+}
+
+/** Every instruction of a list, nested ones included. What the callback inserts is not visited. */
+export function forEachInstr(list: CfList, visit: (instr: Instr) => void): void {
+  for (let block: Block | null = list.first; block !== null; ) {
+    const following: Block | null = block === list.last ? null : block.following;
+    for (let instr = block.first, next: Instr | null; instr !== null; instr = next) {
+      next = instr.next;
+      visit(instr);
+    }
+    block = following;
+  }
+}
+
+export function someInstr(list: CfList, test: (instr: Instr) => boolean): boolean {
+  for (let block = list.first; ; block = block.following!) {
+    for (let instr = block.first; instr !== null; instr = instr.next) if (test(instr)) return true;
+    if (block === list.last) return false;
+  }
+}
+
+export function countInstrs(list: CfList): number {
+  let count = 0;
+  forEachInstr(list, () => count++);
+  return count;
+}
+
+/** Every if, loop and switch of a list, inner ones first. */
+export function constructsOf(list: CfList): Construct[] {
+  const constructs: Construct[] = [];
+  forEachBlock(list, (block) => {
+    if (block.prev !== null) constructs.push(block.prev);
+  });
+  return constructs;
+}
+
+export function callsOf(fn: Func): Instr[] {
+  const calls: Instr[] = [];
+  forEachInstr(fn.body, (instr) => {
+    if (instr.op === call) calls.push(instr);
+  });
+  return calls;
+}
+
+/** The functions that `roots` reach, each after all that it calls. Recursion is refused. */
+export function calleesFirst(module: Module, roots = module.entryPoints.map(({ fn }) => fn)): Func[] {
+  const order = new Set<Func>();
+  const open = new Set<Func>();
+  const stack: { fn: Func; calls: Instr[] }[] = [];
+  const enter = (fn: Func, site?: Instr): void => {
+    if (order.has(fn)) return;
+    if (open.has(fn)) throw module.error(`'${fn.name}' calls itself, and shaders cannot recurse`, site);
+    open.add(fn);
+    stack.push({ fn, calls: callsOf(fn).reverse() });
+  };
+  for (const root of roots) {
+    enter(root);
+    while (stack.length > 0) {
+      const site = stack[stack.length - 1].calls.pop();
+      if (site !== undefined) enter(site.callee, site);
+      else order.add(stack.pop()!.fn);
+    }
+  }
+  return [...order];
+}

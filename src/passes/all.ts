@@ -1,0 +1,2 @@
+/** Every pass, and nothing else. `--passes` knows each by its name in snake case: `lowerReturns` is `lower_returns`. */
+export { lowerComposites } from './lower/composites.ts';

@@ -1,0 +1,3 @@
+export * from './all.ts';
+export * from './manager.ts';
+export * from './pass.ts';

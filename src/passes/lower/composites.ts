@@ -1,0 +1,44 @@
+/**
+ * Replaces big operations by their definitions in the opcode table, until none of the chosen ones is left.
+ *
+ *     %2 = normalize %1     →     %a = fdot %1, %1
+ *                                 %b = frsq %a
+ *                                 %2 = fmul %1, %b.xxx
+ */
+import type { Builder } from '../../ir/builder.ts';
+import { Flag, type Instr, type Value } from '../../ir/instr.ts';
+import type { Module } from '../../ir/module.ts';
+import { rewriteInstrs } from '../pass.ts';
+
+export interface CompositeOptions {
+  /** Names of the operations that stay. */
+  keep?: readonly string[];
+  /** Which instructions to expand; all by default. */
+  filter?: (instr: Instr) => boolean;
+}
+
+export function expandComposite(b: Builder, instr: Instr): Value {
+  const [x, y, z] = instr.sources().map((use) => b.read(use));
+  // `x != x` is a test for NaN only while no rule assumes that there are none.
+  if (instr.op.output.base === 'bool' && instr.op.inputs[0].base === 'float') b.flags |= Flag.Exact;
+  return instr.op.expand!<Value>(b, x, y, z);
+}
+
+export function lowerComposites(module: Module, { keep = [], filter }: CompositeOptions = {}): boolean {
+  const isChosen = (instr: Instr): boolean =>
+    instr.op.expand !== null && !keep.includes(instr.op.name) && (filter?.(instr) ?? true);
+
+  const lower = (b: Builder, instr: Instr): boolean => {
+    if (!isChosen(instr)) return false;
+    const { prev, next } = instr;
+    const block = instr.block!;
+    instr.replaceWith(expandComposite(b, instr));
+    for (let built = prev === null ? block.first : prev.next; built !== next; ) {
+      const following: Instr | null = built!.next;
+      lower(b.replacing(built!), built!);
+      built = following;
+    }
+    return true;
+  };
+  return rewriteInstrs(module, lower);
+}

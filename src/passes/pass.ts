@@ -1,0 +1,47 @@
+/** What a pass is, and the walkers that make a simple one a single callback. */
+import { Builder } from '../ir/builder.ts';
+import { Instr, type Value } from '../ir/instr.ts';
+import type { Func, Module } from '../ir/module.ts';
+import { forEachInstr } from '../ir/walk.ts';
+
+/** Takes a valid module, leaves a valid one with the same results, and says whether it changed anything. */
+export type Pass<Options = void> = (module: Module, options: Options) => boolean;
+
+/**
+ * Runs `transform` on each function, and drops the analyses of those that it changed. Those of the control flow
+ * survive, since any edit of that drops them by itself.
+ */
+export function eachFunction(module: Module, transform: (fn: Func) => boolean): boolean {
+  let progress = false;
+  for (const fn of module.functions) {
+    if (!transform(fn)) continue;
+    fn.invalidate('controlFlow');
+    progress = true;
+  }
+  return progress;
+}
+
+/**
+ * Returns the value that replaces the instruction, true if it changed or removed the instruction itself, or nothing.
+ * The builder stands before the instruction, with its flags and span.
+ */
+export type Rewrite = (b: Builder, instr: Instr) => Value | boolean | null | undefined;
+
+export function rewriteFunction(fn: Func, rewrite: Rewrite): boolean {
+  const b = new Builder(fn);
+  let progress = false;
+  forEachInstr(fn.body, (instr) => {
+    const result = rewrite(b.replacing(instr), instr);
+    if (result instanceof Instr) instr.replaceWith(result);
+    if (result) progress = true;
+  });
+  return progress;
+}
+
+/** Offers every instruction of the module to `rewrite`, once. What that builds is not offered. */
+export function rewriteInstrs(module: Module, rewrite: Rewrite): boolean {
+  return eachFunction(module, (fn) => rewriteFunction(fn, rewrite));
+}
+
+/** Called after each pass of a pipeline, to validate or to show the module. */
+export type Observer = (pass: string, module: Module) => void;
