@@ -1,0 +1,41 @@
+/** Finds the name that a misspelt one was meant to be. */
+
+/** Longer names get no suggestion, which bounds the cost of a comparison. */
+const LONGEST_NAME = 100;
+
+/** How many insertions, deletions, changes and swaps of neighbours turn `a` into `b`. */
+function editDistance(a: string, b: string): number {
+  let older: number[] = [];
+  let above = Array.from({ length: b.length + 1 }, (_, j) => j);
+  for (let i = 1; i <= a.length; i++) {
+    const row = [i];
+    for (let j = 1; j <= b.length; j++) {
+      row[j] = Math.min(above[j] + 1, row[j - 1] + 1, above[j - 1] + (a[i - 1] === b[j - 1] ? 0 : 1));
+      if (i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1]) row[j] = Math.min(row[j], older[j - 2] + 1);
+    }
+    [older, above] = [above, row];
+  }
+  return above[b.length];
+}
+
+/** The first of the nearest candidates, if it is within an edit for every three letters. Case costs nothing. */
+export function closestName(name: string, candidates: Iterable<string>): string | undefined {
+  if (name.length > LONGEST_NAME) return undefined;
+  const lowered = name.toLowerCase();
+  let closest: string | undefined;
+  let limit = Math.floor(name.length / 3);
+  for (const candidate of candidates) {
+    if (candidate === name || Math.abs(candidate.length - name.length) > limit) continue;
+    const distance = editDistance(lowered, candidate.toLowerCase());
+    if (distance > limit) continue;
+    closest = candidate;
+    limit = distance - 1;
+  }
+  return closest;
+}
+
+/** `; did you mean 'x'?` to append to a message, or nothing. */
+export function didYouMean(name: string, candidates: Iterable<string>): string {
+  const closest = closestName(name, candidates);
+  return closest === undefined ? '' : `; did you mean '${closest}'?`;
+}
