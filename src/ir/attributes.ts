@@ -65,6 +65,10 @@ export interface Qualifiers {
   xfbStride?: number;
   xfbOffset?: number;
   stream?: number;
+  /** A member of a buffer that the source declared as bool, and that is stored as 32-bit integers. */
+  boolean?: boolean;
+  /** The fields above that the compiler chose and the source did not write: `location`, `set`, `binding`. */
+  assigned?: ('location' | 'set' | 'binding')[];
   /** Marks a parameter that is passed as a deref. `result` receives a returned struct or array. */
   parameter?: 'in' | 'out' | 'inout' | 'result';
 }

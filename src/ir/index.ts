@@ -10,6 +10,7 @@ export * from './dominance.ts';
 export * from './edit.ts';
 export * from './evaluate.ts';
 export * from './instr.ts';
+export * from './layout.ts';
 export * from './module.ts';
 export { FREE, Opcode, type OperandType, type OpKind, TIED, Trait } from './ops/define.ts';
 export * as Op from './ops.ts';
