@@ -1,3 +1,8 @@
 /** Every pass, and nothing else. `--passes` knows each by its name in snake case: `lowerReturns` is `lower_returns`. */
+
+export { closeLoops } from './close-loops.ts';
 export { lowerComposites } from './lower/composites.ts';
+export { lowerExplicitIo } from './lower/explicit-io.ts';
 export { splitIoBlocks } from './lower/split-io-blocks.ts';
+export { lowerWrmasks } from './lower/wrmasks.ts';
+export { markDivergence } from './mark-divergence.ts';

@@ -1,0 +1,237 @@
+/**
+ * Replaces deref chains by byte offsets. Buffers keep the layout of their types. Shared, constant and temporary
+ * variables are packed into one array of words for each mode. Matrices move by columns, or by scalars if row-major.
+ *
+ *     %1 = deref_member @lights, 1            %a = imul %i, 16
+ *     %2 = deref_array %1, %i           →     %b = iadd %a, 64u
+ *     %3 = load_deref %2                      %3 = load_ubo @lights, %b
+ *
+ * What a call or a `copy_deref` takes stays as it is, so inline and lower copies first.
+ */
+import { Access, type VariableMode } from '../../ir/attributes.ts';
+import type { Builder } from '../../ir/builder.ts';
+import { EXPLICIT_OPS, type ExplicitOps, OUT_OF_BOUNDS } from '../../ir/explicit-access.ts';
+import type { Deref, Instr, Value } from '../../ir/instr.ts';
+import { componentSize } from '../../ir/layout.ts';
+import type { Module, Variable } from '../../ir/module.ts';
+import * as Op from '../../ir/ops.ts';
+import { fullMask } from '../../ir/swizzle.ts';
+import { childCount, childType, numericType, type Type, U32, VOID, withoutArrays } from '../../ir/types.ts';
+import { rewriteInstrs } from '../pass.ts';
+import { type Placement, packVariables } from './pack-variables.ts';
+
+export interface ExplicitIoOptions {
+  /** By default the buffers: ubo, push_const, ssbo and global. Temporaries become scratch memory. */
+  modes?: readonly VariableMode[];
+  /** An index out of range gives an offset past the end of the whole buffer, not that of a neighbour. */
+  robust?: boolean;
+}
+
+const BUFFER_MODES: readonly VariableMode[] = ['ubo', 'push_const', 'ssbo', 'global'];
+const ACCESSES = [Op.load_deref, Op.store_deref, Op.deref_atomic, Op.deref_atomic_load, Op.deref_atomic_store];
+
+/** A place in a buffer. */
+interface Address {
+  readonly ops: ExplicitOps;
+  readonly buffer: Deref;
+  /** What lies there, with its layout. */
+  type: Type;
+  /** The offset is the sum of these two. */
+  known: number;
+  dynamic: Value | null;
+  inRange: Value | null;
+  /** Of the struct member that it lies in; 0 for a packed matrix. */
+  matrixStride: number;
+  rowMajor: boolean;
+  /** Bytes between a vector's components, or 0 if they lie side by side. */
+  componentStride: number;
+}
+
+function hasOnlyAccesses(deref: Deref): boolean {
+  const { atomic } = EXPLICIT_OPS[deref.mode]!;
+  return deref.uses().every(({ user }) => {
+    if (user.op.kind === 'deref') return hasOnlyAccesses(user);
+    return user.op === Op.deref_atomic ? atomic !== undefined : ACCESSES.includes(user.op);
+  });
+}
+
+function removeIfUnused(deref: Deref): void {
+  if (deref.floats || deref.firstUse !== null || deref.op === Op.deref_cast) return;
+  const parent = deref.src(0);
+  deref.remove();
+  removeIfUnused(parent);
+}
+
+function removeChains(deref: Deref): void {
+  for (const { user } of deref.uses()) {
+    removeChains(user);
+    user.remove();
+  }
+}
+
+class ExplicitIo {
+  private readonly placements = new Map<Variable, Placement>();
+
+  constructor(
+    private readonly module: Module,
+    private readonly modes: readonly VariableMode[],
+    private readonly robust: boolean,
+  ) {}
+
+  run(): boolean {
+    const { module } = this;
+    module.variables = this.pack(module.variables, 'shared', 'shared');
+    module.variables = this.pack(module.variables, 'constant', 'constants');
+    module.variables = this.pack(module.variables, 'shader_temp', 'scratch');
+    for (const fn of module.functions) fn.locals = this.pack(fn.locals, 'function_temp', 'scratch');
+    const progress = rewriteInstrs(module, (b, instr) => this.rewrite(b, instr));
+    for (const variable of this.placements.keys()) removeChains(variable.deref);
+    return progress || this.placements.size > 0;
+  }
+
+  private pack(variables: Variable[], mode: VariableMode, name: string): Variable[] {
+    if (!this.modes.includes(mode)) return variables;
+    const chosen = variables.filter((variable) => variable.mode === mode && hasOnlyAccesses(variable.deref));
+    if (chosen.length === 0) return variables;
+    const placed = packVariables(this.module, name, chosen);
+    for (const [variable, placement] of placed) this.placements.set(variable, placement);
+    return [...variables.filter((variable) => !placed.has(variable)), placed.get(chosen[0])!.words];
+  }
+
+  private isLowered({ mode, variable }: Deref): boolean {
+    if (!BUFFER_MODES.includes(mode)) return this.placements.has(variable!);
+    return this.modes.includes(mode) && variable?.qualifiers.parameter === undefined;
+  }
+
+  private rewrite(b: Builder, instr: Instr): boolean {
+    const { op } = instr;
+    const isAccess = ACCESSES.includes(op) || op === Op.array_length || op === Op.deref_address;
+    if (!isAccess || !this.isLowered(instr.src(0))) return false;
+    const deref = instr.src(0);
+    const result = this.access(b, instr, this.addressOf(b, deref));
+    if (result === null) instr.remove();
+    else instr.replaceWith(result);
+    removeIfUnused(deref);
+    return true;
+  }
+
+  private access(b: Builder, instr: Instr, address: Address): Value | null {
+    const { op, type, attrs } = instr;
+    const isAtomic = op === Op.deref_atomic_load || op === Op.deref_atomic_store;
+    const accessAttrs = isAtomic ? { ...attrs, access: (attrs.access ?? 0) | Access.Volatile } : attrs;
+    if (op === Op.load_deref || op === Op.deref_atomic_load) return load(b, address, type, accessAttrs);
+    if (op === Op.deref_address) return b.iadd(address.buffer.src(0), b.convert(Op.u2u, offsetOf(b, address), 64));
+    if (op === Op.array_length) {
+      const size = b.intrinsic(Op.buffer_size, U32, [address.buffer]);
+      const start = offsetOf(b, address);
+      return b.udiv(b.isub(b.umax(size, start), start), address.type.kind === 'array' ? address.type.stride : 1);
+    }
+    if (op === Op.deref_atomic) {
+      const data = instr.sources().map(({ def }) => def);
+      return b.intrinsic(address.ops.atomic!, type, [address.buffer, offsetOf(b, address), ...data.slice(1)], attrs);
+    }
+    store(b, address, instr.src(1), isAtomic ? 1 : instr.imm, accessAttrs);
+    return null;
+  }
+
+  private addressOf(b: Builder, deref: Deref): Address {
+    const placement = deref.op === Op.deref_var ? this.placements.get(deref.variable!) : undefined;
+    if (placement !== undefined) return startOf(placement.words.deref, placement.type, placement.offset);
+    if (deref.op === Op.deref_var || deref.op === Op.deref_cast) return startOf(deref, deref.type, 0);
+    const parent = deref.src(0);
+    if (selectsBuffer(parent)) return startOf(deref, deref.type, 0);
+    const address = this.addressOf(b, parent);
+    if (deref.op === Op.deref_member) return childOf(address, deref.imm);
+    return this.elementOf(b, address, deref.src(1));
+  }
+
+  private elementOf(b: Builder, parent: Address, index: Value): Address {
+    const stride = strideOf(parent);
+    const count = childCount(parent.type) || Math.floor(OUT_OF_BOUNDS / 2 / stride);
+    if (index.isConstant && index.uintAt() < count) return childOf(parent, index.uintAt());
+    const address = childOf(parent, 0);
+    const offset = b.imul(index.type.bits === 32 ? index : b.convert(Op.i2i, index), stride);
+    address.dynamic = parent.dynamic === null ? offset : b.iadd(parent.dynamic, offset);
+    if (this.robust && (index.type.bits >= 32 || count < 2 ** index.type.bits)) {
+      const inRange = b.ult(index, count);
+      address.inRange = parent.inRange === null ? inRange : b.iand(parent.inRange, inRange);
+    }
+    return address;
+  }
+}
+
+/** Whether a step from this deref chooses among the buffers of an array of them. */
+function selectsBuffer(deref: Deref): boolean {
+  const { type, mode, root } = deref;
+  if (type.kind !== 'array' || mode === 'global' || !BUFFER_MODES.includes(mode)) return false;
+  return withoutArrays(type) === withoutArrays(root.type);
+}
+
+function startOf(buffer: Deref, type: Type, known: number): Address {
+  const ops = EXPLICIT_OPS[buffer.mode]!;
+  return {
+    ops,
+    buffer,
+    type,
+    known,
+    dynamic: null,
+    inRange: null,
+    matrixStride: 0,
+    rowMajor: false,
+    componentStride: 0,
+  };
+}
+
+/** Bytes between elements, columns or components. */
+function strideOf({ type, matrixStride, rowMajor, componentStride }: Address): number {
+  if (type.kind === 'array') return type.stride;
+  if (type.columns === 1) return componentStride || componentSize(type);
+  return rowMajor ? componentSize(type) : matrixStride || type.components * componentSize(type);
+}
+
+function childOf(parent: Address, index: number): Address {
+  const { type, known } = parent;
+  if (type.kind === 'struct') {
+    const { type: memberType, offset, matrixStride, rowMajor } = type.members[index];
+    return { ...parent, type: memberType, known: known + offset, matrixStride, rowMajor };
+  }
+  const componentStride = type.columns > 1 && parent.rowMajor ? parent.matrixStride : 0;
+  return { ...parent, type: childType(type), known: known + index * strideOf(parent), componentStride };
+}
+
+function offsetOf(b: Builder, { known, dynamic, inRange }: Address): Value {
+  const offset = dynamic === null ? b.uint(known) : known === 0 ? dynamic : b.iadd(dynamic, b.uint(known));
+  return inRange === null ? offset : b.bcsel(inRange, offset, b.uint(OUT_OF_BOUNDS));
+}
+
+function load(b: Builder, address: Address, type: Type, attrs: Instr['attrs']): Value {
+  if (type.columns > 1 || address.componentStride !== 0) {
+    const parts = Array.from({ length: childCount(type) }, (_, i) =>
+      load(b, childOf(address, i), childType(type), attrs),
+    );
+    return type.columns > 1 ? b.mat(parts) : b.vec(parts);
+  }
+  const stored = type.bits === 1 ? numericType('uint', 32, type.components) : type;
+  const value = b.intrinsic(address.ops.load, stored, [address.buffer, offsetOf(b, address)], attrs);
+  return type.bits === 1 ? b.ine(value, 0) : value;
+}
+
+function store(b: Builder, address: Address, value: Value, mask: number, attrs: Instr['attrs']): void {
+  const { type } = value;
+  if (type.columns > 1) {
+    for (let i = 0; i < type.columns; i++) {
+      store(b, childOf(address, i), b.column(value, i), fullMask(type.components), attrs);
+    }
+  } else if (address.componentStride !== 0) {
+    for (let i = 0; i < type.components; i++) {
+      if (mask & (1 << i)) store(b, childOf(address, i), b.channel(value, i), 1, attrs);
+    }
+  } else {
+    const stored = type.bits === 1 ? b.convert(Op.b2i, value) : value;
+    b.intrinsic(address.ops.store!, VOID, [address.buffer, offsetOf(b, address), stored], attrs).imm = mask;
+  }
+}
+
+export function lowerExplicitIo(module: Module, options: ExplicitIoOptions = {}): boolean {
+  return new ExplicitIo(module, options.modes ?? BUFFER_MODES, options.robust ?? false).run();
+}
