@@ -69,6 +69,8 @@ export interface Qualifiers {
   boolean?: boolean;
   /** The fields above that the compiler chose and the source did not write: `location`, `set`, `binding`. */
   assigned?: ('location' | 'set' | 'binding')[];
+  /** The first slot of a loose uniform, once `lowerIo` has placed it. */
+  driverLocation?: number;
   /** Marks a parameter that is passed as a deref. `result` receives a returned struct or array. */
   parameter?: 'in' | 'out' | 'inout' | 'result';
 }
@@ -114,8 +116,41 @@ export type AtomicOp =
   | 'xchg'
   | 'cmpxchg';
 
+/** Consecutive components of a stored output that transform feedback captures. */
+export interface XfbRun {
+  readonly component: number;
+  readonly length: number;
+  readonly buffer: number;
+  /** In 32-bit words. */
+  readonly offset: number;
+}
+
+/** What a lowered input, output or uniform access names. All but `base` is its semantics, which identify it. */
+export interface IoAttributes {
+  /** The driver's number for the slot at offset 0. */
+  readonly base?: number;
+  readonly builtin?: string;
+  /** The slot at offset 0. The slots of a built-in count from 0. */
+  readonly location?: number;
+  /** How many slots the access may reach. */
+  readonly slots?: number;
+  /** The first 32-bit component of an access, or the channel that a gather reads. */
+  readonly component?: number;
+  readonly patch?: boolean;
+  readonly dualSource?: boolean;
+  /** A `load_output` that reads the framebuffer. */
+  readonly framebufferFetch?: boolean;
+  readonly mediump?: boolean;
+  /** A 16-bit access to the upper half of each component. */
+  readonly highHalf?: boolean;
+  /** The next stage does not read this output; only transform feedback or fixed function does. */
+  readonly noVarying?: boolean;
+  readonly noPerspective?: boolean;
+  readonly xfb?: readonly XfbRun[];
+}
+
 /** The constant indices of an intrinsic or a texture instruction. Shared between clones: replace, never mutate. */
-export interface Attributes {
+export interface Attributes extends IoAttributes {
   /** A mask of `Access`. */
   readonly access?: number;
   /** The guaranteed alignment in bytes of an access through a buffer reference. */
@@ -139,8 +174,6 @@ export interface Attributes {
 
   readonly dim?: ImageDim;
   readonly arrayed?: boolean;
-  /** The channel that a gather reads. */
-  readonly component?: number;
   /** A gather's four texel offsets: x0, y0, x1, y1 and so on. */
   readonly offsets?: readonly number[];
   /** The result has one more component, the residency code for `sparse_resident`. */

@@ -2,6 +2,7 @@
 export * from './ops/arithmetic.ts';
 export * from './ops/conversion.ts';
 export * from './ops/intrinsics.ts';
+export * from './ops/io.ts';
 export * from './ops/memory.ts';
 export * from './ops/structure.ts';
 export * from './ops/textures.ts';

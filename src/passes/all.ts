@@ -3,6 +3,11 @@
 export { closeLoops } from './close-loops.ts';
 export { lowerComposites } from './lower/composites.ts';
 export { lowerExplicitIo } from './lower/explicit-io.ts';
+export { lowerIndirectDerefs } from './lower/indirect-derefs.ts';
+export { addConstantIoOffsets, recomputeIoBases } from './lower/io/bases.ts';
+export { lowerIo } from './lower/io/lower-io.ts';
+export { lowerMatrices } from './lower/matrices.ts';
+export { lowerAluToScalar, lowerConstantsToScalar, lowerPhisToScalar } from './lower/scalarize.ts';
 export { splitIoBlocks } from './lower/split-io-blocks.ts';
 export { lowerWrmasks } from './lower/wrmasks.ts';
 export { markDivergence } from './mark-divergence.ts';

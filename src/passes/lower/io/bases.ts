@@ -1,0 +1,80 @@
+/** Keeps the bases and offsets of lowered inputs and outputs in step with what the shader still uses. */
+import { slotCount, slotKey } from '../../../analysis/io-slots.ts';
+import type { Instr } from '../../../ir/instr.ts';
+import type { EntryPoint, Module } from '../../../ir/module.ts';
+import { forEachInstr } from '../../../ir/walk.ts';
+import { rewriteInstrs } from '../../pass.ts';
+import { isInputLoad, isOutputAccess, isOutputStore, isSlotAccess, offsetOf } from './intrinsics.ts';
+
+/**
+ * Moves constant offsets into the base and the location.
+ *
+ *     load_input 2 [base=1 location=4 slots=3]     →     load_input 0 [base=3 location=6 slots=1]
+ */
+export function addConstantIoOffsets(module: Module): boolean {
+  return rewriteInstrs(module, (b, access) => {
+    if (!isSlotAccess(access) || !offsetOf(access).def.isConstant) return false;
+    const { attrs } = access;
+    const slots = slotCount(isOutputStore(access) ? access.src(0).type : access.type);
+    const known = offsetOf(access).def.uintAt();
+    if (known === 0 && attrs.slots === slots) return false;
+    // An offset out of range must not reach the neighbours.
+    const offset = Math.max(0, Math.min(known, (attrs.slots ?? 1) - slots));
+    const location = attrs.location === undefined ? undefined : attrs.location + offset;
+    access.attrs = { ...attrs, base: (attrs.base ?? 0) + offset, location, slots };
+    offsetOf(access).set(b.int(0));
+    return true;
+  });
+}
+
+/** Records a fact about the lowered shader among the entry point's modes, and says whether it is new. */
+export function recordMode(entry: EntryPoint, name: string, operands: number[]): boolean {
+  if (String(entry.mode(name)) === String(operands)) return false;
+  entry.modes = [...entry.modes.filter((mode) => mode.name !== name), { name, operands }];
+  return true;
+}
+
+/** The base of each slot that the accesses may reach. */
+function packedBases(accesses: Instr[]): Map<number, number> {
+  const used = new Set<number>();
+  for (const { attrs } of accesses) for (let i = 0; i < (attrs.slots ?? 1); i++) used.add(slotKey(attrs) + i);
+  return new Map([...used].sort((a, b) => a - b).map((key, base) => [key, base]));
+}
+
+export interface BaseOptions {
+  /** Packs a vertex shader's inputs too. Otherwise their bases are their locations, which the API binds by. */
+  renumberVertexInputs?: boolean;
+}
+
+/**
+ * Makes each base the number of used slots at lower locations, and records the totals as the entry point's
+ * `InputSlots` and `OutputSlots`.
+ */
+export function recomputeIoBases(module: Module, { renumberVertexInputs = false }: BaseOptions = {}): boolean {
+  const { entry } = module;
+  const inputs: Instr[] = [];
+  const outputs: Instr[] = [];
+  for (const fn of module.functions) {
+    forEachInstr(fn.body, (instr) => {
+      if (isInputLoad(instr)) inputs.push(instr);
+      else if (isOutputAccess(instr)) outputs.push(instr);
+    });
+  }
+  let progress = false;
+  const renumber = (name: string, accesses: Instr[], isPacked: boolean): void => {
+    const bases = packedBases(accesses);
+    let count = 0;
+    for (const access of accesses) {
+      const { attrs } = access;
+      const base = isPacked ? bases.get(slotKey(attrs))! : attrs.location!;
+      count = Math.max(count, base + (attrs.slots ?? 1));
+      if (base === attrs.base) continue;
+      access.attrs = { ...attrs, base };
+      progress = true;
+    }
+    if ((count > 0 || entry.mode(name) !== undefined) && recordMode(entry, name, [count])) progress = true;
+  };
+  renumber('InputSlots', inputs, entry.stage !== 'vertex' || renumberVertexInputs);
+  renumber('OutputSlots', outputs, true);
+  return progress;
+}
