@@ -6,6 +6,8 @@ import type { Module } from './ir/module.ts';
 import { validate } from './ir/validate.ts';
 import { type PassCall, runPasses } from './passes/manager.ts';
 import type { Observer } from './passes/pass.ts';
+import { reflect } from './reflect/reflect.ts';
+import type { Reflection } from './reflect/reflection.ts';
 
 export interface CompileOptions extends ReadOptions, WriteOptions {
   /** By default the filename's extension tells, or SPIR-V's magic number. */
@@ -30,6 +32,8 @@ export interface CompileOptions extends ReadOptions, WriteOptions {
 
 export interface CompileResult<Code = string | Uint32Array> {
   code: Code;
+  /** The interface of `code`. It is worked out when it is first read. */
+  readonly reflection: Reflection;
   warnings: Diagnostic[];
   map?: string;
 }
@@ -65,8 +69,21 @@ export function transform(module: Module, _forSource: boolean, options: CompileO
   if (options.passes !== undefined) runPasses(module, options.passes, observe);
 }
 
+/** Writes a module. The writer lowers it in place, so that the reflection describes what was written. */
+export function write(writer: Format, module: Module, options: CompileOptions): CompileResult {
+  let reflection: Reflection | undefined;
+  return {
+    ...writer.write(module, options),
+    warnings: module.warnings,
+    get reflection(): Reflection {
+      reflection ??= reflect(module);
+      return reflection;
+    },
+  };
+}
+
 export function compileWith(reader: Format, writer: Format, source: Source, options: CompileOptions): CompileResult {
   const module = read(reader, source, options);
   transform(module, writer.isSource, options);
-  return { ...writer.write(module, options), warnings: module.warnings };
+  return write(writer, module, options);
 }

@@ -6,6 +6,8 @@ import { UsageError } from './ir/diagnostics.ts';
 export type { CompileOptions, CompileResult } from './compile.ts';
 export type { FormatName, Source } from './formats/format.ts';
 export { CompileError, type Diagnostic, formatDiagnostic, UsageError } from './ir/diagnostics.ts';
+export type { Reflection } from './reflect/reflection.ts';
+export { bindGroupLayouts } from './reflect/webgpu.ts';
 
 const FORMATS = new Map<FormatName, Format>([['nir', nir]]);
 

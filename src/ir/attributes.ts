@@ -71,6 +71,8 @@ export interface Qualifiers {
   assigned?: ('location' | 'set' | 'binding')[];
   /** The first slot of a loose uniform, once `lowerIo` has placed it. */
   driverLocation?: number;
+  /** For a variable that the compiler made: what it stands for in the source, such as `maps[1]` or `gl_DrawID`. */
+  standsFor?: string;
   /** Marks a parameter that is passed as a deref. `result` receives a returned struct or array. */
   parameter?: 'in' | 'out' | 'inout' | 'result';
 }

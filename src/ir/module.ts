@@ -16,6 +16,8 @@ export class Variable {
   readonly deref: Deref;
   /** A function_temp has none: readers store to it instead. */
   initializer: Initializer | null = null;
+  /** The type that the source gave a buffer, where a writer has put another with the same bytes in its place. */
+  sourceType: Type | null = null;
 
   constructor(
     module: Module,
@@ -104,6 +106,8 @@ export class EntryPoint {
   workgroupSize: Value[] | null = null;
   /** Its inputs, outputs and system values, used or not. Resources are shared by the whole module. */
   interface: Variable[] = [];
+  /** Resources that count as used even when no code is left that touches them. */
+  readonly keptResources = new Set<Variable>();
 
   constructor(
     public name: string,
