@@ -5,6 +5,7 @@
  * An engine knows nothing of threads. Each thread compiles and binds a shader of its own on one shared heap, and
  * takes tiles or workgroups in turn; so on a shared heap, atomics must be real ones.
  */
+import { CompileError } from '../ir/diagnostics.ts';
 import type { Module } from '../ir/module.ts';
 import type { Address, Heap } from './heap.ts';
 import type { Bindings, Texture } from './resources.ts';
@@ -75,7 +76,7 @@ export interface QuadBatch {
    * Three floats `a, b, c` for each of `ROW_COUNT` rows, `PLANE_BYTES` apart. At a pixel, with `dx = x - originX` and
    * `dy = y - originY` (integers), a plane's value is `a + (b * dx + c * dy)`. That is the value of a `noPerspective`
    * input, of PointCoord and of FragCoord's z and w. A flat or integer input, and FrontFacing, is the bits of `a`.
-   * Any other input is its plane's value divided by FragCoord's w.
+   * Any other input is its plane's value divided by FragCoord's w. A 16-bit float is such a value, rounded.
    */
   planes: Address;
   originX: number;
@@ -87,7 +88,8 @@ export interface QuadBatch {
 export const PLANE_BYTES = 16;
 
 /**
- * FragCoord's x and y are the pixel's plus 0.5, and `ddy` is towards greater y.
+ * FragCoord's x and y are the pixel's plus 0.5, and `ddy` is towards greater y. Plain derivatives are fine ones, and
+ * an implicit level of detail comes from coarse ones.
  * @param x Half the quad's first column, below 2^14.
  * @param y Half its first row, below 2^14.
  * @param coverage A bit for each lane.
@@ -96,9 +98,12 @@ export function packQuad(x: number, y: number, coverage: number): number {
   return coverage | (x << 4) | (y << 18);
 }
 
-export const DEFAULT_MAX_STEPS = 1 << 22;
+export const DEFAULT_MAX_STEPS = 1 << 20;
+
+export class StepBudgetError extends CompileError {}
 
 /** @param at The loop, or an instruction in it. */
 export function stepBudgetError(module: Module, maxSteps: number, at?: { span: number }): Error {
-  return module.error(`loops still run after ${maxSteps} steps: if they do end, raise 'maxSteps' (--max-steps)`, at);
+  const message = `loops still run after ${maxSteps} steps: if they do end, raise 'maxSteps' (--max-steps)`;
+  return new StepBudgetError(module.error(message, at).diagnostics);
 }

@@ -54,6 +54,17 @@ export class Heap {
     if (missing > 0) this.memory.grow(Math.ceil(missing / PAGE_BYTES));
     return address;
   }
+
+  /** Runs a short action while no other thread runs one. The second word is the lock. */
+  exclusively<Result>(action: () => Result): Result {
+    const { ints } = this.views;
+    while (Atomics.exchange(ints, 1, 1) !== 0);
+    try {
+      return action();
+    } finally {
+      Atomics.store(this.views.ints, 1, 0);
+    }
+  }
 }
 
 function viewsOf(buffer: ArrayBufferLike): HeapViews {

@@ -31,6 +31,8 @@ export const enum Slot {
   FragCoord,
   /** Not zero if true. */
   FrontFacing,
+  TessLevelOuter,
+  TessLevelInner,
   Count,
 }
 
@@ -54,6 +56,8 @@ export const SLOT_BY_BUILTIN: ReadonlyMap<string, Slot> = new Map([
   ['InstanceId', Slot.InstanceIndex],
   ['FragCoord', Slot.FragCoord],
   ['FrontFacing', Slot.FrontFacing],
+  ['TessLevelOuter', Slot.TessLevelOuter],
+  ['TessLevelInner', Slot.TessLevelInner],
 ]);
 
 /**

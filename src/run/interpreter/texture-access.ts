@@ -1,0 +1,107 @@
+/** One lane's view of a texture or image instruction: its resources, its sources, and the shape of its result. */
+import type { TextureSource } from '../../ir/attributes.ts';
+import { decodeFloat, encodeFloat, encodeInt } from '../../ir/bits.ts';
+import type { Instr } from '../../ir/instr.ts';
+import { coordinateCount, type ImageDim, type ImageType, U32 } from '../../ir/types.ts';
+import type { Address, HeapViews } from '../heap.ts';
+import { DEFAULT_SAMPLER, type Resource, type Sampler, type Texture } from '../resources.ts';
+import { type Texel, texelAddress } from '../texture.ts';
+import type { Group } from './group.ts';
+import { pointerAt } from './pointer.ts';
+import { LaneValue } from './value.ts';
+
+export class TextureAccess {
+  readonly views: HeapViews;
+  readonly dim: ImageDim;
+  readonly resource: Resource;
+  readonly texture: Texture;
+  /** What the result depends on. */
+  private readonly inputs: LaneValue[] = [];
+
+  constructor(
+    readonly group: Group,
+    readonly instr: Instr,
+    readonly lane: number,
+  ) {
+    this.views = group.machine.context.heap.views;
+    this.dim = instr.attrs.dim!;
+    this.resource = this.bound('texture');
+    if (this.resource.texture === undefined) throw group.machine.module.error('no texture is bound for this', instr);
+    this.texture = this.resource.texture;
+  }
+
+  get sampler(): Sampler {
+    return (this.instr.labelled('sampler') ? this.bound('sampler') : this.resource).sampler ?? DEFAULT_SAMPLER;
+  }
+
+  get isFloat(): boolean {
+    return (this.instr.src(0).type as ImageType).element.base === 'float';
+  }
+
+  /** Whether all that it has read so far is defined. */
+  get isDefined(): boolean {
+    return this.inputs.every(({ undefinedMask }) => undefinedMask === 0);
+  }
+
+  source(label: TextureSource): LaneValue | undefined {
+    const value = this.instr.labelled(label);
+    return value === null ? undefined : this.using(this.group.valuesOf(value)[this.lane]);
+  }
+
+  using(value: LaneValue): LaneValue {
+    this.inputs.push(value);
+    return value;
+  }
+
+  /** Where the texel at the integer coordinate lies; null, with a warning, if there is none. */
+  addressOfTexel(): Address | null {
+    const { texture, dim, group, instr, lane } = this;
+    const offset = this.source('offset')?.ints ?? [];
+    const coord = (this.source('coord')?.ints ?? [0, 0]).map((at, axis) => at + (offset[axis] ?? 0));
+    if (dim === 'subpass') {
+      for (const axis of [0, 1]) coord[axis] += Math.floor(decodeFloat(group.systemValue('FragCoord', lane, axis), 32));
+    }
+    const [x, y = 0, z = 0] = dim === '1d' ? [coord[0], 0, coord[1]] : coord;
+    const level = texture.levels[this.source('lod')?.ints[0] ?? 0];
+    const sample = this.source('ms_index')?.ints[0] ?? 0;
+    const limits = level === undefined ? [0] : [level.width, level.height, level.depth, texture.samples];
+    if ([x, y, z, sample].every((at, i) => at >= 0 && at < limits[i]))
+      return texelAddress(texture, level, x, y, z, sample);
+    group.reportOutOfBounds(instr, lane);
+    this.using(LaneValue.undefined(U32, instr));
+    return null;
+  }
+
+  /** The size of a level, then the number of layers. */
+  size(): LaneValue {
+    const { dim, instr } = this;
+    const level = this.texture.levels[this.source('lod')?.ints[0] ?? 0];
+    if (level === undefined) return LaneValue.undefined(instr.type, instr);
+    const sizes = [level.width, level.height, level.depth].slice(0, dim === 'cube' ? 2 : coordinateCount({ dim }));
+    sizes.push(dim === 'cube' ? level.depth / 6 : level.depth);
+    return this.result(sizes, false);
+  }
+
+  /** The channels that the binding's swizzle chooses. */
+  swizzled(texel: Texel): Texel {
+    return this.resource.swizzle?.map((from) => [...texel, 0, 1][from]) ?? texel;
+  }
+
+  /** The first numbers as the instruction's value, followed by a residency code if it asks for one. */
+  result(numbers: readonly number[], isFloat = this.isFloat): LaneValue {
+    const { type, attrs } = this.instr;
+    const wanted = numbers.slice(0, attrs.sparse ? type.components - 1 : type.components);
+    const constant = wanted.map((number) => (isFloat ? encodeFloat : encodeInt)(number, type.bits));
+    if (attrs.sparse) constant.push(encodeInt(0, type.bits));
+    return new LaneValue(type, constant).dependingOn(...this.inputs);
+  }
+
+  private bound(label: TextureSource): Resource {
+    const { group, instr, lane } = this;
+    const { resources = [], place, isStray } = pointerAt(group, instr.labelled(label)!, lane);
+    if (!isStray && place.element < resources.length) return resources[place.element];
+    group.reportOutOfBounds(instr, lane);
+    group.astray.add(lane);
+    return resources[0] ?? {};
+  }
+}

@@ -1,0 +1,60 @@
+/** Probes for what the source languages leave open, though the opcode table does not. */
+import { decodeFloat } from '../../ir/bits.ts';
+import type { Instr } from '../../ir/instr.ts';
+import * as Op from '../../ir/ops.ts';
+import { applyAlu } from '../interpreter/alu.ts';
+import type { Group, Lanes } from '../interpreter/group.ts';
+import { LaneValue } from '../interpreter/value.ts';
+import type { SeededSource } from './source.ts';
+
+const DIVISIONS = new Set([Op.idiv, Op.udiv, Op.irem, Op.imod, Op.umod]);
+const CORRECTLY_ROUNDED = new Set([Op.fadd, Op.fsub, Op.fmul, Op.ffma, Op.f2f, Op.i2f, Op.u2f]);
+
+const NEVER_ROUNDED = new Set(
+  'fneg fabs fsat fsign ffloor fceil ftrunc fround_even ffract fmin fmax fclamp fstep b2f mat column transpose'.split(
+    ' ',
+  ),
+);
+
+const isFloatAlu = ({ op }: Instr): boolean => op.kind === 'alu' && op.output.base === 'float';
+
+/** Makes a NaN, an infinity and a quotient by zero undefined. */
+export function markUnspecified(group: Group, instr: Instr, lanes: Lanes): void {
+  const isDivision = DIVISIONS.has(instr.op);
+  if (!isDivision && !isFloatAlu(instr)) return;
+  const results = group.valuesOf(instr);
+  for (const lane of lanes) {
+    const tested = isDivision ? group.source(instr, 1, lane).swizzled(instr.use(1).swizzle) : results[lane];
+    const mask = tested.constant.reduce<number>((open, bits, i) => {
+      const isOpen = isDivision ? !bits : !Number.isFinite(decodeFloat(bits, instr.type.bits));
+      return isOpen ? open | (1 << i) : open;
+    }, 0);
+    results[lane] = results[lane].undefinedBy(instr, mask);
+  }
+}
+
+/** Moves each inexact float result by a few units in its last place. */
+export function roundOtherwise(source: SeededSource, group: Group, instr: Instr, lanes: Lanes): void {
+  if (!isFloatAlu(instr) || NEVER_ROUNDED.has(instr.op.name)) return;
+  const results = group.valuesOf(instr);
+  const nudged = (value: LaneValue, name: string, keepsRound: boolean): LaneValue => {
+    const unit = value.type.bits === 16 ? 2 ** -10 : value.type.bits === 32 ? 2 ** -23 : 2 ** -52;
+    const floats = value.floats.map((float, i) => {
+      // A sum or a product with so few digits was not rounded, and is the same on any machine.
+      if (keepsRound && BigInt(value.constant[i]) % 64n === 0n) return float;
+      return float * (1 + unit * (source.fraction(name, 16 * instr.id + i) < 0.5 ? -2 : 2));
+    });
+    return LaneValue.ofFloats(value.type, floats).undefinedBy(value.origin, value.undefinedMask);
+  };
+  for (const lane of lanes) {
+    if (CORRECTLY_ROUNDED.has(instr.op)) results[lane] = nudged(results[lane], 'result', true);
+    else {
+      // A big operation rounds inside too, which moving its sources stands for.
+      const operands = instr.sources().map(({ def }, i) => {
+        const value = group.valuesOf(def)[lane];
+        return instr.op.input(i).base === 'float' ? nudged(value, `source ${i}`, false) : value;
+      });
+      results[lane] = nudged(applyAlu(instr, operands), 'result', false);
+    }
+  }
+}
