@@ -11,3 +11,7 @@ export { lowerAluToScalar, lowerConstantsToScalar, lowerPhisToScalar } from './l
 export { splitIoBlocks } from './lower/split-io-blocks.ts';
 export { lowerWrmasks } from './lower/wrmasks.ts';
 export { markDivergence } from './mark-divergence.ts';
+export { lowerCopies } from './lower/copies.ts';
+export { splitVariables } from './opt/split-variables.ts';
+export { varsToSsa } from './opt/vars-to-ssa.ts';
+export { repairSsa } from './repair-ssa.ts';

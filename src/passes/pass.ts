@@ -43,5 +43,25 @@ export function rewriteInstrs(module: Module, rewrite: Rewrite): boolean {
   return eachFunction(module, (fn) => rewriteFunction(fn, rewrite));
 }
 
+/** Like `rewriteInstrs`, but also offers what a rewrite builds, which must hold no control flow. */
+export function rewriteDeeply(module: Module, rewrite: Rewrite): boolean {
+  const deeply = (b: Builder, instr: Instr): boolean => {
+    const { block, prev, next } = instr;
+    const result = rewrite(b, instr);
+    if (!(result instanceof Instr)) return result === true;
+    instr.replaceWith(result);
+    for (
+      let built = prev === null ? block!.first : prev.next, following: Instr | null;
+      built !== next;
+      built = following
+    ) {
+      following = built!.next;
+      deeply(b.replacing(built!), built!);
+    }
+    return true;
+  };
+  return rewriteInstrs(module, deeply);
+}
+
 /** Called after each pass of a pipeline, to validate or to show the module. */
 export type Observer = (pass: string, module: Module) => void;

@@ -8,7 +8,7 @@
 import type { Builder } from '../../ir/builder.ts';
 import { Flag, type Instr, type Value } from '../../ir/instr.ts';
 import type { Module } from '../../ir/module.ts';
-import { rewriteInstrs } from '../pass.ts';
+import { rewriteDeeply } from '../pass.ts';
 
 export interface CompositeOptions {
   /** Names of the operations that stay. */
@@ -27,18 +27,5 @@ export function expandComposite(b: Builder, instr: Instr): Value {
 export function lowerComposites(module: Module, { keep = [], filter }: CompositeOptions = {}): boolean {
   const isChosen = (instr: Instr): boolean =>
     instr.op.expand !== null && !keep.includes(instr.op.name) && (filter?.(instr) ?? true);
-
-  const lower = (b: Builder, instr: Instr): boolean => {
-    if (!isChosen(instr)) return false;
-    const { prev, next } = instr;
-    const block = instr.block!;
-    instr.replaceWith(expandComposite(b, instr));
-    for (let built = prev === null ? block.first : prev.next; built !== next; ) {
-      const following: Instr | null = built!.next;
-      lower(b.replacing(built!), built!);
-      built = following;
-    }
-    return true;
-  };
-  return rewriteInstrs(module, lower);
+  return rewriteDeeply(module, (b, instr) => isChosen(instr) && expandComposite(b, instr));
 }

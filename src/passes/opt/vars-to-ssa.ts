@@ -1,0 +1,129 @@
+/**
+ * Turns local scalars, vectors and matrices into SSA values. `split_variables` first takes structs and arrays apart.
+ *
+ *     store_deref @x, 1.0
+ *     if %c { store_deref @x, 2.0 }     →     if %c { }
+ *     %1 = load_deref @x                      %x = phi 2.0, 1.0
+ *
+ * A variable stays in memory if a call sees it, or if it is a matrix whose columns are indexed dynamically.
+ */
+import { Builder } from '../../ir/builder.ts';
+import type { Block } from '../../ir/control-flow.ts';
+import { type Deref, Flag, type Instr, type Value } from '../../ir/instr.ts';
+import type { Func, Module, Variable } from '../../ir/module.ts';
+import * as Op from '../../ir/ops.ts';
+import { broadcast, fullMask, swizzleOfMask } from '../../ir/swizzle.ts';
+import { childCount, isValueType } from '../../ir/types.ts';
+import { eachFunction } from '../pass.ts';
+import { type Slot, SsaBuilder } from '../ssa-builder.ts';
+
+function isPromotable(deref: Deref): boolean {
+  for (let use = deref.firstUse; use !== null; use = use.next) {
+    const { user } = use;
+    if (user.op === Op.load_deref || user.op === Op.store_deref) continue;
+    if (user.op !== Op.deref_array || !isPromotable(user)) return false;
+    if (deref.type.columns > 1 && !user.src(1).isConstant) return false;
+  }
+  return true;
+}
+
+/** The part of a variable's value that a deref names. */
+function extract(b: Builder, deref: Deref, whole: Value): Value {
+  if (deref.op === Op.deref_var) return whole;
+  const parent = extract(b, deref.src(0), whole);
+  const index = deref.src(1);
+  if (!index.isConstant) return b.vector_extract(parent, index);
+  if (index.uintAt() >= childCount(parent.type)) return b.undef(deref.type);
+  return parent.type.columns > 1 ? b.column(parent, index.uintAt()) : b.channel(parent, index.uintAt());
+}
+
+/** A variable's value, with the part that a deref names replaced. */
+function insert(b: Builder, deref: Deref, whole: Value, part: Value): Value {
+  if (deref.op === Op.deref_var) return part;
+  const parent = extract(b, deref.src(0), whole);
+  const index = deref.src(1);
+  if (index.isConstant && index.uintAt() >= childCount(parent.type)) return whole;
+  let updated: Value;
+  if (!index.isConstant) updated = b.vector_insert(parent, part, index);
+  else if (parent.type.columns > 1) updated = b.mat(b.columns(parent).with(index.uintAt(), part));
+  else updated = b.insert(parent, broadcast(index.uintAt()), part);
+  return insert(b, deref.src(0), whole, updated);
+}
+
+function isWholeStore(store: Instr): boolean {
+  const deref = store.src(0);
+  return deref.op === Op.deref_var && store.imm === fullMask(deref.type.components);
+}
+
+function flagsOf({ qualifiers: { precision } }: Variable): Flag {
+  return precision === 'mediump' || precision === 'lowp' ? Flag.Relaxed : Flag.None;
+}
+
+export function promoteLocals(fn: Func): boolean {
+  const mark = fn.module.newMark();
+  const promoted: Variable[] = [];
+  const kept: Variable[] = [];
+  for (const local of fn.locals) (isValueType(local.type) && isPromotable(local.deref) ? promoted : kept).push(local);
+  if (promoted.length === 0) return false;
+  fn.locals = kept;
+
+  const ssa = new SsaBuilder(fn);
+  for (const variable of promoted) {
+    variable.deref.mark = mark;
+    variable.deref.note = ssa.addSlot(variable.type, variable.name, flagsOf(variable));
+  }
+  const slotOf = (instr: Instr): Slot | null => {
+    if (instr.op !== Op.load_deref && instr.op !== Op.store_deref) return null;
+    const { root } = instr.src(0);
+    return root.mark === mark ? (root.note as Slot) : null;
+  };
+
+  for (let block: Block | null = fn.start; block !== null; block = block.following) {
+    for (let instr = block.first; instr !== null; instr = instr.next) {
+      const slot = slotOf(instr);
+      if (slot === null) continue;
+      if (instr.op === Op.load_deref || !isWholeStore(instr)) ssa.noteRead(slot, block);
+      if (instr.op === Op.store_deref) ssa.noteWrite(slot, block);
+    }
+  }
+
+  const b = new Builder(fn);
+  ssa.rename((block) => {
+    for (let instr = block.first, next: Instr | null; instr !== null; instr = next) {
+      next = instr.next;
+      const slot = slotOf(instr);
+      if (slot === null) continue;
+      const deref = instr.src(0);
+      b.replacing(instr).flags = slot.flags;
+      if (instr.op === Op.load_deref) instr.replaceUses(extract(b, deref, ssa.read(slot)));
+      else ssa.write(slot, storedValue(b, instr, ssa, slot));
+      instr.remove();
+    }
+  });
+  for (const { deref } of promoted) removeDerefs(deref);
+  return true;
+}
+
+function storedValue(b: Builder, store: Instr, ssa: SsaBuilder, slot: Slot): Value {
+  const deref = store.src(0);
+  let value = store.src(1);
+  if (store.imm !== fullMask(value.type.components)) {
+    const written = swizzleOfMask(store.imm);
+    value = b.insert(extract(b, deref, ssa.read(slot)), written, b.swizzle(value, written));
+  }
+  if (deref.op !== Op.deref_var) value = insert(b, deref, ssa.read(slot), value);
+  if (value.name === '' && !value.floats) value.name = slot.name;
+  return value;
+}
+
+function removeDerefs(deref: Deref): void {
+  while (deref.firstUse !== null) {
+    const { user } = deref.firstUse;
+    removeDerefs(user);
+    user.remove();
+  }
+}
+
+export function varsToSsa(module: Module): boolean {
+  return eachFunction(module, promoteLocals);
+}
