@@ -73,6 +73,8 @@ export interface Qualifiers {
   driverLocation?: number;
   /** For a variable that the compiler made: what it stands for in the source, such as `maps[1]` or `gl_DrawID`. */
   standsFor?: string;
+  /** Decorations of SPIR-V input that mean nothing to the compiler, each as its words, to be written back. */
+  spirvDecorations?: number[][];
   /** Marks a parameter that is passed as a deref. `result` receives a returned struct or array. */
   parameter?: 'in' | 'out' | 'inout' | 'result';
 }

@@ -1,6 +1,7 @@
 /** Computes ALU operations on known values, by the meanings in the opcode table. */
 import { Algebra } from './algebra.ts';
 import { type Bits, type Datum, decodeFloat, encodeFloat, encodeInt } from './bits.ts';
+import type { Value } from './instr.ts';
 import type { Opcode, OperandType } from './ops/define.ts';
 import * as Op from './ops.ts';
 import { componentOf, type Swizzle, widthOf } from './swizzle.ts';
@@ -57,6 +58,24 @@ export function swizzleDatum(datum: Datum, swizzle: Swizzle): Datum {
     constant.push(datum.constant[componentOf(swizzle, channel)]);
   }
   return { type: vectorOf(datum.type, constant.length), constant };
+}
+
+/** The value of a constant or a specialisation when every specialisation constant has its default, or else 0. */
+export function evaluateSpecialization(value: Value, known = new Map<Value, Datum>()): Datum {
+  if (value.isConstant) return value;
+  let datum = known.get(value);
+  if (datum === undefined) {
+    const sources = value
+      .sources()
+      .map(({ def, swizzle }) => swizzleDatum(evaluateSpecialization(def, known), swizzle));
+    const { op, type, imm } = value;
+    datum =
+      op.kind === 'alu'
+        ? { type, constant: evaluate(op, type, sources, imm) }
+        : (sources[0] ?? evaluator.literal(type, 0));
+    known.set(value, datum);
+  }
+  return datum;
 }
 
 class Evaluator extends Algebra<Datum> {

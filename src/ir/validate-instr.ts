@@ -1,4 +1,5 @@
 /** The rules that one instruction can be checked against by itself: its sources and its result fit its opcode. */
+import type { VariableMode } from './attributes.ts';
 import type { Instr, Use } from './instr.ts';
 import type { Func } from './module.ts';
 import { FREE, type OperandType, TIED, Trait } from './ops/define.ts';
@@ -12,6 +13,10 @@ export type Check = (condition: boolean, rule: string) => void;
 const WIDTHS = [1, 2, 3, 4, 5, 8, 16];
 const SIZES = [1, 8, 16, 32, 64];
 const READ_ONLY_MODES = ['shader_in', 'system_value', 'uniform', 'ubo', 'push_const', 'constant'];
+
+export function isWritable(mode: VariableMode): boolean {
+  return !READ_ONLY_MODES.includes(mode);
+}
 
 const isDeref = (instr: Instr): boolean => instr.op.kind === 'deref';
 
@@ -111,7 +116,7 @@ function validateDeref(deref: Instr, check: Check): void {
 function validateAccess(instr: Instr, check: Check): void {
   const { op } = instr;
   const deref = instr.src(0);
-  if (op.has(Trait.Writes)) check(!READ_ONLY_MODES.includes(deref.mode), 'read-only memory is not written');
+  if (op.has(Trait.Writes)) check(isWritable(deref.mode), 'read-only memory is not written');
   if (op === Op.load_deref || op === Op.deref_atomic) {
     check(instr.type.shape === deref.type.shape, 'a load has the shape of its deref');
   } else if (op === Op.store_deref) {

@@ -2,6 +2,7 @@
 
 export { closeLoops } from './close-loops.ts';
 export { lowerComposites } from './lower/composites.ts';
+export { lowerCopies } from './lower/copies.ts';
 export { lowerExplicitIo } from './lower/explicit-io.ts';
 export { lowerIndirectDerefs } from './lower/indirect-derefs.ts';
 export { addConstantIoOffsets, recomputeIoBases } from './lower/io/bases.ts';
@@ -11,7 +12,6 @@ export { lowerAluToScalar, lowerConstantsToScalar, lowerPhisToScalar } from './l
 export { splitIoBlocks } from './lower/split-io-blocks.ts';
 export { lowerWrmasks } from './lower/wrmasks.ts';
 export { markDivergence } from './mark-divergence.ts';
-export { lowerCopies } from './lower/copies.ts';
 export { splitVariables } from './opt/split-variables.ts';
 export { varsToSsa } from './opt/vars-to-ssa.ts';
 export { repairSsa } from './repair-ssa.ts';

@@ -1,0 +1,95 @@
+/** SPIR-V's struct and array values, which the IR has not got: they become their parts, or a temporary. */
+import type { Builder } from '../../../ir/builder.ts';
+import { type Deref, Instr, type Value } from '../../../ir/instr.ts';
+import type { Initializer } from '../../../ir/module.ts';
+import { childType, isValueType, sameStructure, type Type } from '../../../ir/types.ts';
+
+export type Part = Value | Aggregate;
+
+export class Aggregate {
+  /** The table that holds a constant one, once something has needed it in memory. */
+  private table: Deref | null = null;
+
+  constructor(
+    readonly type: Type,
+    /** Its parts, or the memory that holds it, which nothing writes again before the value is made anew. */
+    private readonly content: readonly Part[] | Deref | 'zero',
+  ) {}
+
+  /** A snapshot of memory. */
+  static load(b: Builder, deref: Deref): { value: Aggregate; copy: Instr } {
+    const temporary = b.fn.addLocal('', deref.type);
+    return { value: new Aggregate(deref.type, temporary.deref), copy: b.copy(temporary, deref) };
+  }
+
+  fits(type: Type): boolean {
+    return sameStructure(this.type, type);
+  }
+
+  /** Null unless it is made of constants and specialisations alone. */
+  get initializer(): Initializer | null {
+    const { content } = this;
+    if (content === 'zero') return content;
+    if (content instanceof Instr) return null;
+    const parts = content.map((part) =>
+      part instanceof Instr ? (isModuleLevel(part) ? part : null) : part.initializer,
+    );
+    return parts.includes(null) ? null : (parts as Initializer[]);
+  }
+
+  part(b: Builder, index: number): Part {
+    const { content } = this;
+    const type = childType(this.type, index);
+    if (content === 'zero') return isValueType(type) ? b.zero(type) : new Aggregate(type, content);
+    if (!(content instanceof Instr)) return content[index];
+    return isValueType(type) ? b.load(b.child(content, index)) : new Aggregate(type, b.child(content, index));
+  }
+
+  withPart(b: Builder, index: number, part: Part): Aggregate {
+    if (Array.isArray(this.content)) return new Aggregate(this.type, this.content.with(index, part));
+    const temporary = b.fn.addLocal('', this.type);
+    this.storeTo(b, temporary.deref);
+    storePart(b, b.child(temporary, index), part);
+    return new Aggregate(this.type, temporary.deref);
+  }
+
+  /** @param made Told of each store and copy. */
+  storeTo(b: Builder, destination: Deref, made?: (access: Instr) => void): void {
+    const origin = this.content instanceof Instr ? this.content : this.constantTable(b);
+    if (origin !== null) {
+      const copy = b.copy(destination, origin);
+      made?.(copy);
+      return;
+    }
+    (this.content as readonly Part[]).forEach((part, i) => {
+      storePart(b, b.child(destination, i), part, made);
+    });
+  }
+
+  private constantTable(b: Builder): Deref | null {
+    const initializer = this.table === null ? this.initializer : null;
+    if (initializer !== null) {
+      const variable = b.module.addVariable('', this.type, 'constant');
+      variable.initializer = initializer;
+      this.table = variable.deref;
+    }
+    return this.table;
+  }
+}
+
+function isModuleLevel(value: Value): boolean {
+  return value.isConstant || (value.floats && value.block !== null);
+}
+
+export function storePart(b: Builder, destination: Deref, part: Part, made?: (access: Instr) => void): void {
+  if (part instanceof Aggregate) part.storeTo(b, destination, made);
+  else {
+    const store = b.store(destination, part);
+    made?.(store);
+  }
+}
+
+/** What a variable holds now. */
+export function loadPart(b: Builder, deref: Deref): Part {
+  return isValueType(deref.type) ? b.load(deref) : Aggregate.load(b, deref).value;
+}

@@ -1,0 +1,82 @@
+/** The basic blocks of one function, found before any of it is read. */
+import type { Deref } from '../../../ir/instr.ts';
+import { isAggregate, isValueType } from '../../../ir/types.ts';
+import { Spv } from '../grammar.generated.ts';
+import type { Reader } from './reader.ts';
+
+export class BasicBlock {
+  /** The offsets of its merge instruction (0 if it has none) and of its terminator. */
+  mergeAt = 0;
+  endAt = 0;
+  /** For each phi that it feeds: the variable that carries the value, and the phi's offset and operand. */
+  readonly feeds: { variable: Deref; at: number; index: number }[] = [];
+  /** Whether a branch to it has been read. */
+  isReached = false;
+  isRead = false;
+
+  constructor(
+    readonly id: number,
+    /** The offset of its first instruction after the label. */
+    readonly start: number,
+  ) {}
+}
+
+function isTerminator(opcode: Spv): boolean {
+  return (opcode >= Spv.Branch && opcode <= Spv.Unreachable) || opcode === Spv.TerminateInvocation;
+}
+
+/**
+ * Phis become variables, stored at the end of each predecessor, so that control flow can change shape on the way
+ * in. The optimiser turns them back.
+ */
+export class Blocks {
+  readonly first: BasicBlock;
+  /** By the offset of the phi. */
+  readonly phiVariables = new Map<number, Deref>();
+  private readonly byId = new Map<number, BasicBlock>();
+
+  /** The reader is at the function's first label. */
+  constructor(private readonly r: Reader) {
+    this.first = this.scanBlock();
+    while (r.opcode !== Spv.FunctionEnd) {
+      if (r.opcode === Spv.Label) this.scanBlock();
+      else if (r.opcode === Spv.Line || r.opcode === Spv.NoLine) r.seek(r.at + r.count);
+      else throw r.fault('it stands outside any block');
+    }
+    for (const [at, variable] of this.phiVariables) {
+      r.seek(at);
+      for (let index = 3; index < r.count; index += 2) this.at(index + 1).feeds.push({ variable, at, index });
+    }
+  }
+
+  /** The block that an operand of the current instruction names. */
+  at(index: number): BasicBlock {
+    const block = this.byId.get(this.r.word(index));
+    if (block === undefined) throw this.r.misuse(index, 'a label of this function');
+    return block;
+  }
+
+  private scanBlock(): BasicBlock {
+    const { r } = this;
+    const block = new BasicBlock(r.id(1), r.at + r.count);
+    if (this.byId.has(block.id) || r.peek(block.id) !== undefined) throw r.fault(`the id ${block.id} is defined twice`);
+    this.byId.set(block.id, block);
+    for (r.seek(block.start); !isTerminator(r.opcode); r.seek(r.at + r.count)) {
+      if (r.opcode === Spv.LoopMerge || r.opcode === Spv.SelectionMerge) block.mergeAt = r.at;
+      else if (r.opcode === Spv.Label || r.opcode === Spv.FunctionEnd)
+        throw r.fault('the block before it has no terminator');
+      else if (r.opcode === Spv.Phi) this.addPhi();
+    }
+    block.endAt = r.at;
+    r.seek(r.at + r.count);
+    return block;
+  }
+
+  private addPhi(): void {
+    const { r } = this;
+    const type = r.type(1);
+    if (!isValueType(type) && !isAggregate(type)) throw r.fault('a phi of images or samplers is not supported');
+    const id = r.id(2);
+    this.phiVariables.set(r.at, r.b.fn.addLocal(r.annotations.name(id), type, r.annotations.qualifiers(id)).deref);
+  }
+}

@@ -1,0 +1,65 @@
+/** A function's parameters and result. Structs, arrays, images and pointers are all passed as derefs. */
+import { Flag } from '../../../ir/instr.ts';
+import type { Func } from '../../../ir/module.ts';
+import { isAggregate, isValueType, VOID } from '../../../ir/types.ts';
+import { Spv, StorageClass } from '../grammar.generated.ts';
+import { Aggregate } from './aggregate.ts';
+import { modeOf } from './declarations.ts';
+import { FunctionEntry, type Reader, TypeEntry } from './reader.ts';
+
+/** Calls `visit` at each parameter of the function that starts at the current instruction, and stops after them. */
+function forEachParameter(r: Reader, visit: () => void): void {
+  for (r.seek(r.at + r.count); r.opcode !== Spv.Label; r.seek(r.at + r.count)) {
+    if (r.opcode === Spv.FunctionParameter) visit();
+    else if (r.opcode !== Spv.Line && r.opcode !== Spv.NoLine) throw r.fault('a function must go on with a label');
+  }
+}
+
+function addParameter(r: Reader, fn: Func): void {
+  const entry = r.typeEntry(1);
+  const { type, storage } = entry;
+  const id = r.id(2);
+  const name = r.annotations.name(id);
+  if (type === VOID) throw r.fault('a parameter cannot be void');
+  if (storage < 0 && isValueType(type)) {
+    fn.addParam(name, type).flags |= r.annotations.flags[id];
+    return;
+  }
+  const byValue = isAggregate(type) ? StorageClass.Function : StorageClass.UniformConstant;
+  const mode = modeOf(r, storage < 0 ? new TypeEntry(type, byValue) : entry, {});
+  const variable = fn.addDerefParam(name, type, mode, storage < 0 || mode === 'uniform' ? 'in' : 'inout');
+  Object.assign(variable.qualifiers, r.annotations.qualifiers(id));
+}
+
+/** The function that an operand names. The first time, it is queued to be read. */
+export function declareFunction(r: Reader, index: number): Func {
+  const entry = r.entity(index);
+  if (!(entry instanceof FunctionEntry)) throw r.misuse(index, 'a function');
+  if (entry.fn !== null) return entry.fn;
+  const caller = r.at;
+  r.seek(entry.offset);
+  const result = r.type(1);
+  if (result.kind === 'image' || result.kind === 'sampler')
+    throw r.fault('returning an image or a sampler is not supported');
+  // glslang puts the parameter types after the name.
+  const name = r.annotations.name(r.id(2)).split('(', 1)[0];
+  const fn = r.module.addFunction(name, isAggregate(result) ? VOID : result);
+  fn.relaxed = (r.annotations.flags[r.id(2)] & Flag.Relaxed) !== 0;
+  forEachParameter(r, () => addParameter(r, fn));
+  if (isAggregate(result)) fn.addDerefParam('', result, 'function_temp', 'result');
+  entry.fn = fn;
+  r.pending.push(entry);
+  r.seek(caller);
+  return fn;
+}
+
+/** Gives the parameters their ids, and stops at the function's first label. */
+export function defineParameters(r: Reader, { fn, offset }: FunctionEntry): void {
+  let count = 0;
+  r.seek(offset);
+  forEachParameter(r, () => {
+    const param = fn!.params[count++];
+    const isWhole = r.typeEntry(1).storage < 0 && isAggregate(param.type);
+    r.define(2, isWhole ? new Aggregate(param.type, param) : param);
+  });
+}
