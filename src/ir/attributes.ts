@@ -153,8 +153,22 @@ export interface IoAttributes {
   readonly xfb?: readonly XfbRun[];
 }
 
+/** What lowering has done to a texture instruction, so that it is not done twice. */
+export interface LoweredTextureAttributes {
+  /** The gather yields its texels so that the swizzle zwyx puts them in order. */
+  readonly hardwareOrder?: boolean;
+  /** The size of a cube array counts faces. */
+  readonly countsFaces?: boolean;
+  /** The largest component of the cube's direction is ±1. */
+  readonly normalized?: boolean;
+  readonly saturated?: boolean;
+  readonly swizzled?: boolean;
+  /** From sRGB. */
+  readonly decoded?: boolean;
+}
+
 /** The constant indices of an intrinsic or a texture instruction. Shared between clones: replace, never mutate. */
-export interface Attributes extends IoAttributes {
+export interface Attributes extends IoAttributes, LoweredTextureAttributes {
   /** A mask of `Access`. */
   readonly access?: number;
   /** The guaranteed alignment in bytes of an access through a buffer reference. */

@@ -1,6 +1,16 @@
 /** Every pass, and nothing else. `--passes` knows each by its name in snake case: `lowerReturns` is `lower_returns`. */
 
 export { closeLoops } from './close-loops.ts';
+export { lowerBitSize } from './lower/alu/bit-size.ts';
+export {
+  lower64bitPhis,
+  lowerAlu,
+  lowerFlrp,
+  lowerFrexp,
+  lowerIdiv,
+  lowerInt64,
+  lowerPack,
+} from './lower/alu/lower-alu.ts';
 export { lowerComposites } from './lower/composites.ts';
 export { lowerCopies } from './lower/copies.ts';
 export { lowerExplicitIo } from './lower/explicit-io.ts';
@@ -10,6 +20,8 @@ export { lowerIo } from './lower/io/lower-io.ts';
 export { lowerMatrices } from './lower/matrices.ts';
 export { lowerAluToScalar, lowerConstantsToScalar, lowerPhisToScalar } from './lower/scalarize.ts';
 export { splitIoBlocks } from './lower/split-io-blocks.ts';
+export { normalizeCubemapCoords } from './lower/tex/cubemap.ts';
+export { lowerTex } from './lower/tex/lower-tex.ts';
 export { lowerWrmasks } from './lower/wrmasks.ts';
 export { markDivergence } from './mark-divergence.ts';
 export { splitVariables } from './opt/split-variables.ts';

@@ -12,7 +12,7 @@ import { Builder } from '../../ir/builder.ts';
 import type { Block } from '../../ir/control-flow.ts';
 import { Flag, type Instr, type Use, type Value } from '../../ir/instr.ts';
 import type { Func, Module } from '../../ir/module.ts';
-import { TIED, Trait } from '../../ir/ops/define.ts';
+import { type Opcode, TIED, Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import { appendChannel, broadcast, componentOf, type Swizzle } from '../../ir/swizzle.ts';
 import { scalarOf, vectorOf } from '../../ir/types.ts';
@@ -29,6 +29,8 @@ export interface ScalarOptions {
 
 const DERIVATIVES = [Op.ddx, Op.ddy, Op.ddx_fine, Op.ddy_fine, Op.ddx_coarse, Op.ddy_coarse];
 
+export const isDerivative = (op: Opcode): boolean => op.has(Trait.Convergent) && DERIVATIVES.includes(op);
+
 /** Operations that reduce vectors to a scalar, and become chains. */
 export const REDUCTIONS = [
   Op.fdot,
@@ -43,7 +45,7 @@ export const REDUCTIONS = [
 
 /** Whether it computes each channel by itself. Moves are not counted, since they compute nothing. */
 export function isChannelwise({ op }: Instr): boolean {
-  return op.kind === 'alu' ? op.has(Trait.PerComponent) && op !== Op.mov : DERIVATIVES.includes(op);
+  return op.kind === 'alu' ? op.has(Trait.PerComponent) && op !== Op.mov : isDerivative(op);
 }
 
 /** Makes a one-channel source read a component of `value`. A move that is left with nothing to do goes. */

@@ -1,0 +1,53 @@
+/** The operations that a target does not have, and the recipes that do without them. */
+import type { Builder } from '../../../ir/builder.ts';
+import { UsageError } from '../../../ir/diagnostics.ts';
+import type { Instr, Value } from '../../../ir/instr.ts';
+import { type Opcode, TIED } from '../../../ir/ops/define.ts';
+import * as Op from '../../../ir/ops.ts';
+
+/** Builds an operation's result out of others. The sources are already swizzled. */
+export type Recipe = (b: Builder, sources: Value[], instr: Instr, lacks: Lacks) => Value;
+
+/** By the name of the operation. */
+export type Recipes = Readonly<Partial<Record<keyof typeof Op, Recipe>>>;
+
+const ALL_SIZES = 1 | 8 | 16 | 32 | 64;
+
+/** The size that an operation works at. For a conversion between floats and integers, it is the integer's. */
+export function workingBits(instr: Instr): number {
+  const { op, type } = instr;
+  if (op.output.bits === TIED || instr.arity === 0 || op === Op.f2i || op === Op.f2u) return type.bits;
+  const { bits } = instr.src(0).type;
+  return op === Op.i2f || op === Op.u2f || op.output.bits > 0 || op.output.base === 'bool'
+    ? bits
+    : Math.max(bits, type.bits);
+}
+
+export class Lacks {
+  /** By opcode index, the sum of the bit sizes that are lacking. */
+  private readonly sizes = new Uint8Array(Object.keys(Op).length);
+
+  /**
+   * @param names Opcodes, each at every size or at one: `fdiv`, `imul@64`.
+   * @param except Taken off the list again, in the same form.
+   */
+  constructor(names: readonly string[], except: readonly string[] = []) {
+    for (const [op, sizes] of names.map(parseName)) this.sizes[op.index] |= sizes;
+    for (const [op, sizes] of except.map(parseName)) this.sizes[op.index] &= ~sizes;
+  }
+
+  includes(op: Opcode, bits: number): boolean {
+    return (this.sizes[op.index] & bits) !== 0;
+  }
+
+  covers(instr: Instr): boolean {
+    return this.sizes[instr.op.index] !== 0 && this.includes(instr.op, workingBits(instr));
+  }
+}
+
+function parseName(text: string): [op: Opcode, sizes: number] {
+  const [, name, bits] = text.match(/^(\w+)(?:@(1|8|16|32|64))?$/) ?? [];
+  const op = Object.hasOwn(Op, name) ? (Op as Record<string, Opcode>)[name] : undefined;
+  if (op === undefined) throw new UsageError(`there is no operation '${text}'`);
+  return [op, bits === undefined ? ALL_SIZES : Number(bits)];
+}
