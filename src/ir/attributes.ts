@@ -131,7 +131,7 @@ export interface XfbRun {
 
 /** What a lowered input, output or uniform access names. All but `base` is its semantics, which identify it. */
 export interface IoAttributes {
-  /** The driver's number for the slot at offset 0. */
+  /** The driver's number for the slot at offset 0, or the constant part of the index into a register array. */
   readonly base?: number;
   readonly builtin?: string;
   /** The slot at offset 0. The slots of a built-in count from 0. */
@@ -189,6 +189,13 @@ export interface Attributes extends IoAttributes, LoweredTextureAttributes {
   /** The format string of `debug_printf`. */
   readonly format?: string;
   readonly specId?: number;
+
+  /** The number of elements of a register array. */
+  readonly length?: number;
+  /** Modifiers of a register load, abs first, and of a register store. */
+  readonly fabs?: boolean;
+  readonly fneg?: boolean;
+  readonly fsat?: boolean;
 
   readonly dim?: ImageDim;
   readonly arrayed?: boolean;

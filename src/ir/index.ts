@@ -15,6 +15,7 @@ export * from './module.ts';
 export { FREE, Opcode, type OperandType, type OpKind, TIED, Trait } from './ops/define.ts';
 export * as Op from './ops.ts';
 export * from './print.ts';
+export * from './registers.ts';
 export * from './swizzle.ts';
 export * from './types.ts';
 export * from './validate.ts';

@@ -43,6 +43,14 @@ export interface Analysis<Result> {
   compute(fn: Func): Result;
 }
 
+/**
+ * How far a function has gone from SSA. In `registers` it may hold some; from `trivial` on, each load and store of
+ * one folds into its neighbours; in the legacy forms, modifiers fold too.
+ */
+export const FORMS = ['ssa', 'registers', 'trivial', 'legacy', 'legacy_without_abs'] as const;
+
+export type Form = (typeof FORMS)[number];
+
 export class Func {
   /** `param` instructions for values, and the `deref` of a variable for each parameter that is passed as one. */
   params: Instr[] = [];
@@ -52,6 +60,8 @@ export class Func {
   readonly end: Block = new Block(this.body);
   /** The result may be computed at medium precision. */
   relaxed = false;
+  /** Only the passes that end a pipeline set it, so the validator catches registers that another pass leaves. */
+  form: Form = 'ssa';
   private analyses: Map<Analysis<unknown>, unknown> | null = null;
 
   constructor(

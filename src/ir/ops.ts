@@ -4,5 +4,6 @@ export * from './ops/conversion.ts';
 export * from './ops/intrinsics.ts';
 export * from './ops/io.ts';
 export * from './ops/memory.ts';
+export * from './ops/registers.ts';
 export * from './ops/structure.ts';
 export * from './ops/textures.ts';

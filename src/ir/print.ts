@@ -4,6 +4,7 @@ import { type CfList, type Construct, incomingEdges } from './control-flow.ts';
 import { Flag, type Instr, type Use, type Value } from './instr.ts';
 import type { EntryPoint, Func, Initializer, Module, Variable } from './module.ts';
 import * as Op from './ops.ts';
+import { isRegisterStore } from './registers.ts';
 import { formatSwizzle, fullMask, swizzleOfMask } from './swizzle.ts';
 import { BOOL, F32, I32, type StructType, type Type, U32, VOID } from './types.ts';
 
@@ -135,7 +136,8 @@ export class Printer {
     if (op === Op.deref_member || op === Op.column) operands.push(String(instr.imm));
     if (operands.length > 0) text += ` ${operands.join(', ')}`;
     if (op.kind !== 'intrinsic' && op.kind !== 'texture' && op.kind !== 'input') return text;
-    const isWhole = op === Op.store_deref && instr.imm === fullMask(instr.src(1).type.components);
+    const isWhole =
+      (op === Op.store_deref || isRegisterStore(instr)) && instr.imm === fullMask(instr.src(1).type.components);
     const mask = instr.imm === 0 || isWhole ? undefined : formatSwizzle(swizzleOfMask(instr.imm));
     return text + formatProperties({ ...instr.attrs, mask });
   }
@@ -185,7 +187,7 @@ export class Printer {
           : this.variable(param.variable!),
       );
       const result = fn.returnType === VOID ? '' : `: ${this.type(fn.returnType)}`;
-      const properties = formatProperties({ relaxed: fn.relaxed });
+      const properties = formatProperties({ relaxed: fn.relaxed, form: fn.form === 'ssa' ? undefined : fn.form });
       this.lines.push(`fn ${this.globals.of(fn, fn.name)}(${params.join(', ')})${result}${properties} {`);
       for (const local of fn.locals) this.lines.push(`  var ${this.variable(local)}`);
       // Naming all values first numbers them in order, though a phi reads some before their line.

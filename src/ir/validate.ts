@@ -6,6 +6,7 @@ import type { Func, Module } from './module.ts';
 import * as Op from './ops.ts';
 import { Printer } from './print.ts';
 import { validateInstr } from './validate-instr.ts';
+import { validateRegisters } from './validate-registers.ts';
 import { calleesFirst, forEachBlock } from './walk.ts';
 
 /** The IR breaks a rule: a bug in whatever made or changed it. */
@@ -170,6 +171,7 @@ class Validator {
       }
     }
     validateInstr(instr, this.fn, check);
+    validateRegisters(instr, this.fn, check);
   }
 
   private useList(value: Value): void {

@@ -26,4 +26,5 @@ export { lowerWrmasks } from './lower/wrmasks.ts';
 export { markDivergence } from './mark-divergence.ts';
 export { splitVariables } from './opt/split-variables.ts';
 export { varsToSsa } from './opt/vars-to-ssa.ts';
+export * from './registers/passes.ts';
 export { repairSsa } from './repair-ssa.ts';

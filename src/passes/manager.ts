@@ -3,6 +3,7 @@ import { UsageError } from '../ir/diagnostics.ts';
 import type { Module } from '../ir/module.ts';
 import * as all from './all.ts';
 import type { Observer, Pass } from './pass.ts';
+import * as registerPasses from './registers/passes.ts';
 
 /** A pass's name, with its options as JSON if it has any: `lower_tex{"txp":true}`. */
 export type PassCall = string;
@@ -34,6 +35,13 @@ function parseOptions(name: string, json: string): never {
   }
 }
 
+/** Other passes would move register accesses as if they were values. */
+function requireSsa(module: Module, name: string, pass: Pass<never>): void {
+  if (module.functions.every(({ form }) => form === 'ssa')) return;
+  if (Object.values<Pass<never>>(registerPasses).includes(pass)) return;
+  throw new UsageError(`${name} needs SSA, which the shader has left: run it earlier, or after regs_to_ssa`);
+}
+
 export function runPasses(module: Module, calls: readonly PassCall[], observe?: Observer): boolean {
   const passes = passesByName();
   let progress = false;
@@ -43,6 +51,7 @@ export function runPasses(module: Module, calls: readonly PassCall[], observe?: 
     if (pass === undefined)
       throw new UsageError(`there is no pass '${name}'; there are ${[...passes.keys()].join(', ')}`);
     const options = parseOptions(name, call.slice(call.includes('{') ? call.indexOf('{') : call.length));
+    requireSsa(module, name, pass);
     if (pass(module, options)) progress = true;
     observe?.(name, module);
   }

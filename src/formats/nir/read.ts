@@ -5,10 +5,11 @@ import { Builder } from '../../ir/builder.ts';
 import { breakTarget, type CfList, type Construct, enclosingLoop, incomingEdges } from '../../ir/control-flow.ts';
 import type { Span } from '../../ir/diagnostics.ts';
 import type { Instr, Use } from '../../ir/instr.ts';
-import { Func, type Module } from '../../ir/module.ts';
+import { FORMS, type Form, Func, type Module } from '../../ir/module.ts';
 import type { Opcode } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import { FLAG_NAMES, TEXT_VERSION } from '../../ir/print.ts';
+import { isRegisterStore } from '../../ir/registers.ts';
 import { fullMask, maskOf, parseSwizzle, type Swizzle } from '../../ir/swizzle.ts';
 import { VOID, withBase } from '../../ir/types.ts';
 import { ValidationError, validate } from '../../ir/validate.ts';
@@ -87,7 +88,10 @@ class Reader extends Declarations {
     tokens.expect('(');
     tokens.list(')', () => this.param(fn));
     if (tokens.accept(':')) fn.returnType = this.type();
-    fn.relaxed = tokens.properties().relaxed === true;
+    const { relaxed, form = 'ssa' } = tokens.properties();
+    if (!FORMS.includes(form as Form)) throw tokens.error(`a form is one of ${FORMS.join(', ')}`, span);
+    fn.relaxed = relaxed === true;
+    fn.form = form as Form;
     this.body(fn);
     this.names = outer;
   }
@@ -179,7 +183,8 @@ class Reader extends Declarations {
       do this.source(instr);
       while (tokens.accept(','));
     }
-    if (op === Op.store_deref && instr.arity === 2) instr.imm = fullMask(instr.src(1).type.components);
+    if ((op === Op.store_deref || isRegisterStore(instr)) && instr.arity >= 2)
+      instr.imm = fullMask(instr.src(1).type.components);
     if (op.kind === 'intrinsic' || op.kind === 'texture' || op.kind === 'input') {
       const { mask, ...attrs } = tokens.properties();
       if (mask !== undefined) instr.imm = maskOf(this.swizzle(String(mask), b.span));

@@ -4,6 +4,7 @@
  */
 import type { Block, CfList, Construct, Edge, If, Loop, Switch } from '../../ir/control-flow.ts';
 import type { Instr } from '../../ir/instr.ts';
+import type { Func } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { stepBudgetError } from '../engine.ts';
 import { applyAlu } from './alu.ts';
@@ -12,6 +13,7 @@ import { HANDLERS } from './handlers/all.ts';
 import type { Invocations } from './invocations.ts';
 import type { Machine } from './machine.ts';
 import { initialize, pointerAt } from './pointer.ts';
+import { RegisterFile } from './registers.ts';
 import { LaneValue } from './value.ts';
 
 /** Where lanes wait that have jumped. */
@@ -70,6 +72,7 @@ function runAlu(group: Group, instr: Instr, lanes: Lanes): void {
 class Execution {
   /** The edge that each lane took last, which chooses the sources of phis. */
   private readonly lastEdge: Edge[];
+  private readonly registerFiles = new Map<Func, RegisterFile>();
 
   constructor(private readonly group: Group) {
     this.lastEdge = new Array<Edge>(group.count);
@@ -87,6 +90,13 @@ class Execution {
     return lanes;
   }
 
+  /** Null for a function in SSA form. */
+  private registersOf({ fn }: CfList): RegisterFile | null {
+    if (fn.form === 'ssa') return null;
+    if (!this.registerFiles.has(fn)) this.registerFiles.set(fn, new RegisterFile(this.group, fn));
+    return this.registerFiles.get(fn)!;
+  }
+
   private take(edge: Edge, lanes: Lanes): void {
     for (const lane of lanes) this.lastEdge[lane] = edge;
   }
@@ -94,14 +104,17 @@ class Execution {
   private runBlock(block: Block, entering: Lanes, exits: Exits): Lanes {
     const { group } = this;
     const { probe } = group.machine.options;
+    const registers = this.registersOf(block.list);
     let lanes = entering;
     if (block.first?.op === Op.phi) this.runPhis(block.phis(), lanes);
     for (let instr = block.firstAfterPhis; instr !== null && lanes.length > 0; instr = instr.next) {
+      if (registers?.before(instr, lanes)) continue;
       const isDone = probe?.before?.(group, instr, lanes);
       if (instr.op.kind === 'jump') return this.jump(instr, lanes, exits);
       if (instr.op === Op.call) lanes = this.call(instr, lanes);
       else if (!isDone) runInstr(group, instr, lanes);
       probe?.after?.(group, instr, lanes);
+      registers?.after(instr, lanes);
     }
     return lanes;
   }
@@ -164,6 +177,7 @@ class Execution {
   private partition(construct: If | Switch, lanes: Lanes): Lanes[] {
     const { group } = this;
     const { test, lists } = construct;
+    this.registersOf(construct.list)?.before(test, lanes);
     group.machine.options.probe?.before?.(group, test, lanes);
     const entering = lists.map((): number[] => []);
     for (const lane of lanes) {
