@@ -77,7 +77,7 @@ function textureSourceBase(instr: Instr, role: TextureSource, own: BaseType): Ba
   if (role === 'offset') return 'int';
   const { op } = instr;
   const samples = op === Op.tex || op === Op.txb || op === Op.txl || op === Op.txd || op === Op.tg4 || op === Op.lod;
-  return samples ? 'float' : own === 'uint' ? 'uint' : 'int';
+  return samples && role !== 'layer' ? 'float' : own === 'uint' ? 'uint' : 'int';
 }
 
 function producedType(instr: Instr): Type {

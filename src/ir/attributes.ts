@@ -71,6 +71,10 @@ export interface Qualifiers {
   assigned?: ('location' | 'set' | 'binding')[];
   /** The first slot of a loose uniform, once `lowerIo` has placed it. */
   driverLocation?: number;
+  /** For WGSL: the scalars that it holds, directly or in arrays, are declared as atomics. */
+  atomic?: boolean;
+  /** For WGSL: the bytes that the last member of a struct takes up, padding included. */
+  size?: number;
   /** For a variable that the compiler made: what it stands for in the source, such as `maps[1]` or `gl_DrawID`. */
   standsFor?: string;
   /** Decorations of SPIR-V input that mean nothing to the compiler, each as its words, to be written back. */
@@ -215,6 +219,8 @@ export type TextureSource =
   | 'sampler'
   /** `coordinateCount` components. `lod` takes no layer; a storage cube takes x, y and face + 6 × layer. */
   | 'coord'
+  /** The array layer as an integer, where a lowering has taken it out of `coord`. */
+  | 'layer'
   | 'projector'
   | 'comparator'
   | 'offset'

@@ -1,5 +1,7 @@
 import type { Block, CfList, Construct } from './control-flow.ts';
 import type { Instr } from './instr.ts';
+import { jump_halt, jump_return } from './ops/structure.ts';
+import { forEachBlock } from './walk.ts';
 
 /**
  * A gap between instructions. Every way of naming one gap gives the same two fields, so equality is plain.
@@ -49,6 +51,16 @@ export function startOfList(list: CfList): Cursor {
 
 export function endOfList(list: CfList): Cursor {
   return endOf(list.last);
+}
+
+/** The gaps after which a function's body returns or halts. */
+export function exitsOf(body: CfList): Cursor[] {
+  const exits: Cursor[] = [];
+  forEachBlock(body, (block) => {
+    const op = block.jump?.op ?? (block === body.last ? jump_return : null);
+    if (op === jump_return || op === jump_halt) exits.push(beforeJump(block));
+  });
+  return exits;
 }
 
 export function sameCursor(a: Cursor, b: Cursor): boolean {

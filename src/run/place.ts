@@ -1,9 +1,10 @@
 /** Where the parts of a variable lie, in bytes, whichever way its memory is laid out. */
+
+import { isPerVertex, slotCount } from '../analysis/io-slots.ts';
 import type { Qualifiers, Stage } from '../ir/attributes.ts';
 import { componentSize, explicitSize } from '../ir/layout.ts';
 import type { Variable } from '../ir/module.ts';
 import { childCount, childType, isAggregate, type StructType, type Type, withoutArrays } from '../ir/types.ts';
-import { isPerVertex, locationCount } from '../ir/varyings.ts';
 import { firstRow, ROW_COUNT } from './slots.ts';
 
 /**
@@ -82,7 +83,7 @@ export class Place {
   }
 
   private get columnBytes(): number {
-    if (this.arrangement === 'slots') return (locationCount(this.type) / this.type.columns) * SLOT_BYTES;
+    if (this.arrangement === 'slots') return (slotCount(this.type) / this.type.columns) * SLOT_BYTES;
     return this.columnStride || this.type.components * this.componentBytes;
   }
 
@@ -105,7 +106,7 @@ export class Place {
       case 'vertices':
         return VERTEX_BYTES;
       case 'slots':
-        return locationCount(element) * SLOT_BYTES;
+        return slotCount(element) * SLOT_BYTES;
       default:
         return packedSize(element);
     }
@@ -128,7 +129,7 @@ export class Place {
     for (let i = 0; i <= index; i++) {
       const row = firstRow(struct.members[i].qualifiers);
       if (row !== undefined) start = vertexStart + 4 * row;
-      else if (i > 0) start += locationCount(struct.members[i - 1].type) * SLOT_BYTES - (start % SLOT_BYTES);
+      else if (i > 0) start += slotCount(struct.members[i - 1].type) * SLOT_BYTES - (start % SLOT_BYTES);
     }
     return new Place(type, slotArrangement(own), start, { ...this.qualifiers, ...own });
   }

@@ -22,6 +22,12 @@ export const deref_atomic = intrinsic(
 export const deref_atomic_load = intrinsic('deref_atomic_load', 'd -> t*x1', Trait.Synchronizes);
 export const deref_atomic_store = intrinsic('deref_atomic_store', 'd t*x1 -> v', Trait.Writes | Trait.Synchronizes);
 export const barrier = intrinsic('barrier', '-> v', Trait.Synchronizes | Trait.Convergent);
+/** WGSL's: a load of shared memory between two barriers. Only the lowering for WGSL makes it. */
+export const workgroup_uniform_load = intrinsic(
+  'workgroup_uniform_load',
+  'd -> t*xm',
+  Trait.Synchronizes | Trait.Convergent,
+);
 export const begin_interlock = intrinsic('begin_interlock', '-> v', Trait.Synchronizes | Trait.Convergent);
 export const end_interlock = intrinsic('end_interlock', '-> v', Trait.Synchronizes | Trait.Convergent);
 

@@ -83,6 +83,13 @@ class Ladder {
   }
 }
 
+/** Puts a ladder in the place of an access, so that none of its derefs has a chosen step. */
+export function replaceByLadder(b: Builder, access: Instr, isChosen: (step: Deref) => boolean): void {
+  const sources = access.sources().map(({ def }) => def);
+  access.replaceWith(new Ladder(b, isChosen).build(access, sources));
+  sources.forEach(removeIfUnused);
+}
+
 export function lowerIndirectDerefs(module: Module, options: IndirectDerefOptions = {}): boolean {
   const { modes = [], componentModes = [], maxLength = Infinity } = options;
   const isChosen = (step: Deref): boolean => {
@@ -100,9 +107,7 @@ export function lowerIndirectDerefs(module: Module, options: IndirectDerefOption
     const { kind } = instr.op;
     if (instr.arity === 0 || (kind !== 'intrinsic' && kind !== 'texture')) return false;
     if (!hasChosenStep(instr.src(0)) && !(instr.arity > 1 && hasChosenStep(instr.src(1)))) return false;
-    const sources = instr.sources().map(({ def }) => def);
-    instr.replaceWith(new Ladder(b, isChosen).build(instr, sources));
-    sources.forEach(removeIfUnused);
+    replaceByLadder(b, instr, isChosen);
     return true;
   });
 }

@@ -8,10 +8,10 @@
  * A part of a block is named after the block, which is what the two stages have in common. Built-in members keep their
  * own names, and are dropped if nothing uses or captures them.
  */
+import { isPerVertex, slotCount } from '../../analysis/io-slots.ts';
 import type { Qualifiers, Stage } from '../../ir/attributes.ts';
 import { type Initializer, type Module, Variable } from '../../ir/module.ts';
 import { arrayType, leafCount, type Type, withoutArrays } from '../../ir/types.ts';
-import { isPerVertex, locationCount } from '../../ir/varyings.ts';
 import { type Parts, scatter } from '../scatter.ts';
 
 function childInitializer(initializer: Initializer | null, index: number): Initializer | null {
@@ -33,7 +33,7 @@ function splitVariable(module: Module, variable: Variable, stage: Stage): Variab
     const qualifiers = { ...inherited };
     if (location !== undefined && qualifiers.builtin === undefined) {
       qualifiers.location = location;
-      location += locationCount(type);
+      location += slotCount(type);
     }
     if (xfbOffset !== undefined && qualifiers.xfbOffset !== undefined) {
       const { bits, components, columns } = withoutArrays(type);

@@ -252,8 +252,7 @@ class Lowering implements Record<TextureLowering, () => void> {
   }
 }
 
-export function lowerTex(module: Module, options: TextureOptions = {}): boolean {
-  const { entry } = module;
+export function lowerTex(module: Module, options: TextureOptions = {}, entry = module.entry): boolean {
   return rewriteInstrs(module, (b, instr) => {
     if (pendingLowering(instr, options, entry) === undefined) return false;
     new Lowering(b, instr, options, entry).run();

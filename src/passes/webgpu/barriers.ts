@@ -1,0 +1,100 @@
+/**
+ * WGSL's barriers all make the workgroup wait, and must stand where WGSL can prove that all of it comes by.
+ *
+ * A barrier on memory alone joins the waiting one beside it. Where the proof fails only because a branch depends on
+ * shared memory, the loads that it depends on become `workgroupUniformLoad`s. What still fails is refused.
+ */
+import { findUniformityFaults } from '../../analysis/provable-uniformity.ts';
+import { Semantics } from '../../ir/attributes.ts';
+import type { Instr } from '../../ir/instr.ts';
+import type { Module } from '../../ir/module.ts';
+import * as Op from '../../ir/ops.ts';
+import { forEachInstr } from '../../ir/walk.ts';
+import { accessesOf } from '../lower/derefs.ts';
+import { rewriteInstrs } from '../pass.ts';
+import { builderBefore } from '../scatter.ts';
+import { splitCopyWhile } from './copies.ts';
+
+const OTHER_MEMORY = Semantics.BufferMemory | Semantics.ImageMemory;
+
+const isBarrier = ({ op }: Instr): boolean => op === Op.barrier || op === Op.workgroup_uniform_load;
+
+function mergeWithNext(barrier: Instr): boolean {
+  const { next, attrs } = barrier;
+  if (barrier.op !== Op.barrier || next === null || next.op !== Op.barrier) return false;
+  const executionScope =
+    attrs.executionScope === 'Workgroup' ? 'Workgroup' : (next.attrs.executionScope ?? attrs.executionScope);
+  next.attrs = { ...next.attrs, executionScope, semantics: (attrs.semantics ?? 0) | (next.attrs.semantics ?? 0) };
+  barrier.remove();
+  return true;
+}
+
+function checkScope(module: Module, barrier: Instr): void {
+  const { executionScope, scope, semantics = 0 } = barrier.attrs;
+  if (executionScope === 'Workgroup') return;
+  if (executionScope !== undefined)
+    throw module.error(`WGSL has no barrier for a ${executionScope.toLowerCase()}`, barrier);
+  if (scope !== 'Workgroup' && semantics & OTHER_MEMORY) {
+    throw module.error('WGSL has no memory barrier beyond the workgroup, nor one that does not wait', barrier);
+  }
+}
+
+/** Whether a value can reach a branch: directly, or through a variable or a call. */
+function maySteer(value: Instr): boolean {
+  const reached = new Set([value]);
+  for (const instr of reached) {
+    const { op } = instr;
+    if (op === Op.branch || op === Op.call || op === Op.jump_return) return true;
+    if (op === Op.store_deref && instr.src(0).mode === 'function_temp') return true;
+    for (const { user } of instr.uses()) reached.add(user);
+  }
+  return false;
+}
+
+/** The barrier next to a load on one side, past its derefs, if the load now does all its work. */
+function spareBarrier(load: Instr, side: 'prev' | 'next'): Instr | null {
+  let neighbour = load[side];
+  while (neighbour !== null && neighbour.op.kind === 'deref') neighbour = neighbour[side];
+  return neighbour?.op === Op.barrier && ((neighbour.attrs.semantics ?? 0) & OTHER_MEMORY) === 0 ? neighbour : null;
+}
+
+function makeLoadsUniform(module: Module): void {
+  const accesses = (): Instr[] => module.variables.filter(({ mode }) => mode === 'shared').flatMap(accessesOf);
+  for (const copy of accesses()) {
+    if (copy.op !== Op.copy_deref || copy.block === null || copy.src(0).mode !== 'function_temp') continue;
+    splitCopyWhile(builderBefore(copy), copy, () => true);
+  }
+  const loads = new Set(accesses().filter((load) => load.op === Op.load_deref && maySteer(load)));
+  const { varyingLoads } = findUniformityFaults(module, loads);
+  for (const load of loads) {
+    if (varyingLoads.has(load)) continue;
+    load.op = Op.workgroup_uniform_load;
+    spareBarrier(load, 'prev')?.remove();
+    spareBarrier(load, 'next')?.remove();
+    load.block!.list.fn.invalidate('controlFlow');
+  }
+}
+
+export function legalizeBarriers(module: Module): boolean {
+  const barriers: Instr[] = [];
+  const merged = rewriteInstrs(module, (_, instr) => mergeWithNext(instr));
+  for (const { body } of module.functions)
+    forEachInstr(body, (instr) => instr.op === Op.barrier && barriers.push(instr));
+  if (barriers.length === 0) return merged;
+  if (!module.entryPoints.some(({ stage }) => stage === 'compute')) {
+    throw module.error('WGSL has barriers only in compute shaders', barriers[0]);
+  }
+  for (const barrier of barriers) checkScope(module, barrier);
+
+  const findFault = (): Instr | undefined => [...findUniformityFaults(module).faults].find(isBarrier);
+  if (findFault() === undefined) return merged;
+  makeLoadsUniform(module);
+  const fault = findFault();
+  // The reader of WGSL has made the proof already, with a finer analysis.
+  if (fault === undefined || module.origin.language === 'wgsl') return true;
+  throw module.error(
+    'WGSL cannot prove that the whole workgroup reaches this barrier: ' +
+      'let the branches before it depend only on uniforms, readonly buffers, shared memory and the workgroup id',
+    fault,
+  );
+}

@@ -1,0 +1,136 @@
+/**
+ * WGSL evaluates constant expressions when it compiles, and rejects those that overflow, divide by zero or index out
+ * of range, where other languages only leave the result undefined. So none may be left for it: operations on constants
+ * are folded, and an operand that WGSL would reject is replaced by one that gives a result which the IR allows.
+ */
+
+import { decode } from '../../ir/bits.ts';
+import type { Builder } from '../../ir/builder.ts';
+import { evaluate, swizzleDatum } from '../../ir/evaluate.ts';
+import type { Deref, Instr, Use, Value } from '../../ir/instr.ts';
+import type { Initializer, Module } from '../../ir/module.ts';
+import * as Op from '../../ir/ops.ts';
+import { type BaseType, childCount, childType, withBase } from '../../ir/types.ts';
+import { expandComposite } from '../lower/composites.ts';
+import { rewriteDeeply } from '../pass.ts';
+
+/** An undef is written as zero. */
+const isKnown = ({ op }: Value): boolean => op === Op.constant || op === Op.undef;
+
+function known(b: Builder, { def, swizzle }: Use): Value {
+  const { type, constant } = swizzleDatum(def.isConstant ? def : b.zero(def.type), swizzle);
+  return b.constant(type, constant);
+}
+
+function fold(b: Builder, instr: Instr): Value | null {
+  for (let i = 0; i < instr.arity; i++) if (!isKnown(instr.src(i))) return null;
+  const sources = instr.sources().map((use) => known(b, use));
+  return b.constant(instr.type, evaluate(instr.op, instr.type, sources, instr.imm));
+}
+
+/** The part of a constant table that a deref with constant indices names. */
+function partOfTable(b: Builder, deref: Deref): Initializer | null {
+  if (deref.op === Op.deref_var) return deref.variable!.initializer;
+  const parent = partOfTable(b, deref.src(0));
+  if (parent === null || (deref.op === Op.deref_array && !deref.src(1).isConstant)) return null;
+  if (parent === 'zero') return parent;
+  const index = deref.op === Op.deref_member ? deref.imm : deref.src(1).uintAt();
+  if (Array.isArray(parent)) return parent[index];
+  const { isConstant, constant, type } = parent as Value;
+  const { components } = childType(type);
+  return isConstant ? b.constant(deref.type, constant.slice(index * components, (index + 1) * components)) : null;
+}
+
+function foldLoad(b: Builder, load: Instr): Value | null {
+  const place = load.src(0);
+  const part = place.mode === 'constant' ? partOfTable(b, place) : null;
+  return part === 'zero' ? b.zero(load.type) : (part as Value | null);
+}
+
+/** Passes each integer of a constant source through `limit`. */
+function limitSource(b: Builder, use: Use, limit: (value: number) => number, signed = false): boolean {
+  if (!isKnown(use.def)) return false;
+  const constant = known(b, use);
+  const values = constant.constant.map((_, i) => (signed ? constant.intAt(i) : constant.uintAt(i)));
+  if (values.every((value) => limit(value) === value)) return false;
+  const bits = values.map((value) => limit(value) >>> 0);
+  use.set(b.constant(constant.type, bits), bits.length);
+  return true;
+}
+
+function limitIndex(b: Builder, index: Use, count: number): boolean {
+  return limitSource(b, index, (value) => (value < 0 ? 0 : count > 0 ? Math.min(value, count - 1) : value), true);
+}
+
+/** Whether both bounds are constant and, in some component, not in the order that `inOrder` asks for. */
+function hasBadBounds(
+  b: Builder,
+  instr: Instr,
+  first: number,
+  inOrder: (low: number, high: number) => boolean,
+): boolean {
+  if (!isKnown(instr.src(first)) || !isKnown(instr.src(first + 1))) return false;
+  const type = withBase(instr.type, instr.op.output.base as BaseType);
+  const [low, high] = [first, first + 1].map((i) => known(b, instr.use(i)).constant);
+  return !low.every((bits, i) => inOrder(decode(bits, type), decode(high[i], type)));
+}
+
+/** One step takes an exponent as far as WGSL lets a constant one go, and another the rest of the way. */
+function splitExponent(b: Builder, instr: Instr): Value | null {
+  if (!instr.src(1).isConstant) return null;
+  const most = instr.type.bits === 16 ? 16 : 128;
+  const exponent = known(b, instr.use(1));
+  const wanted = exponent.constant.map((_, i) => Math.min(exponent.intAt(i), 3 * most));
+  if (wanted.every((value) => value <= most)) return null;
+  const first = b.literal(exponent.type, ...wanted.map((value) => Math.min(value, most)));
+  const rest = b.literal(exponent.type, ...wanted.map((value) => Math.max(value - most, 0)));
+  return b.ldexp(b.ldexp(b.read(instr.use(0)), first), rest);
+}
+
+function hasBadField(instr: Instr): boolean {
+  const [offset, width] = [instr.use(instr.arity - 2), instr.use(instr.arity - 1)];
+  if (!offset.def.isConstant || !width.def.isConstant) return false;
+  const [start, count] = [offset, width].map(({ def, swizzle }) => Number(swizzleDatum(def, swizzle).constant[0]));
+  return start + count > instr.type.bits;
+}
+
+function avoidError(b: Builder, instr: Instr): Value | boolean | null {
+  const { op } = instr;
+  if (op === Op.load_deref) return foldLoad(b, instr);
+  if (op === Op.deref_array) return limitIndex(b, instr.use(1), childCount(instr.src(0).type));
+  if (op.kind !== 'alu') return null;
+  const folded = fold(b, instr);
+  if (folded !== null) return folded;
+  switch (op) {
+    case Op.idiv:
+    case Op.udiv:
+    case Op.irem:
+    case Op.umod:
+      // Dividing by 1 gives what WGSL gives for 0 at run time.
+      return limitSource(b, instr.use(1), (divisor) => divisor || 1);
+    case Op.ishl:
+    case Op.ishr:
+    case Op.ushr:
+      return limitSource(b, instr.use(1), (count) => count % 32);
+    case Op.vector_extract:
+      return limitIndex(b, instr.use(1), instr.use(0).width);
+    case Op.fclamp:
+    case Op.iclamp:
+    case Op.uclamp:
+      return hasBadBounds(b, instr, 1, (low, high) => low <= high) && expandComposite(b, instr);
+    case Op.fsmoothstep:
+      return hasBadBounds(b, instr, 0, (low, high) => low < high) && expandComposite(b, instr);
+    case Op.ldexp:
+      return splitExponent(b, instr);
+    case Op.ubitfield_extract:
+    case Op.ibitfield_extract:
+    case Op.bitfield_insert:
+      return hasBadField(instr) && b.zero(instr.type);
+    default:
+      return null;
+  }
+}
+
+export function avoidConstantErrors(module: Module): boolean {
+  return rewriteDeeply(module, avoidError);
+}

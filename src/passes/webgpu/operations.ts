@@ -1,0 +1,138 @@
+/**
+ * Says the operations that WGSL lacks in terms of those that it has. The long ones become functions of their own.
+ *
+ *     mod(a, b)      →    a - b * floor(a / b)
+ *     isnan(a)       →    (bitcast<u32>(a) & 0x7fffffff) > 0x7f800000     since WGSL may assume that a == a
+ *     inverse(m)     →    inverse3x3(m)
+ */
+import { Builder } from '../../ir/builder.ts';
+import type { Instr, Value } from '../../ir/instr.ts';
+import type { Func, Module } from '../../ir/module.ts';
+import type { Opcode } from '../../ir/ops/define.ts';
+import * as Op from '../../ir/ops.ts';
+import { numericType, withBase } from '../../ir/types.ts';
+import { INTEGER_RECIPES } from '../lower/alu/integer.ts';
+import { Lacks } from '../lower/alu/lacks.ts';
+import { expandComposite } from '../lower/composites.ts';
+import { rewriteDeeply } from '../pass.ts';
+
+/** The big operations that WGSL has for scalars and vectors alike, or only for the shapes that the IR allows. */
+const KEPT = new Set([
+  ...[
+    Op.fradians,
+    Op.fdegrees,
+    Op.fclamp,
+    Op.iclamp,
+    Op.uclamp,
+    Op.flrp,
+    Op.fstep,
+    Op.fsmoothstep,
+    Op.length,
+    Op.distance,
+  ],
+  ...[
+    Op.cross,
+    Op.mat_times_scalar,
+    Op.mat_times_vec,
+    Op.vec_times_mat,
+    Op.mat_times_mat,
+    Op.transpose,
+    Op.determinant,
+  ],
+  ...[Op.pack_unorm_4x8, Op.pack_snorm_4x8, Op.pack_unorm_2x16, Op.pack_snorm_2x16, Op.pack_half_2x16],
+  ...[Op.unpack_unorm_4x8, Op.unpack_snorm_4x8, Op.unpack_unorm_2x16, Op.unpack_snorm_2x16, Op.unpack_half_2x16],
+]);
+
+const KEPT_FOR_VECTORS = new Set([
+  ...[Op.fdot, Op.normalize, Op.reflect, Op.refract, Op.faceforward, Op.bany, Op.ball, Op.vector_extract],
+]);
+
+const FUNCTION_NAMES = new Map([
+  [Op.inverse, 'inverse'],
+  [Op.umul_high, 'umulHigh'],
+]);
+
+const EXPONENT_BITS = 0x7f80_0000;
+
+function magnitudeBits(b: Builder, value: Value): Value {
+  const single = value.type.bits === 32 ? value : b.convert(Op.f2f, value);
+  return b.iand(single, 0x7fff_ffff);
+}
+
+const asNumber = (b: Builder, value: Value): Value => (value.type.bits === 1 ? b.convert(Op.b2i, value) : value);
+
+/** WGSL exchanges only numbers between invocations. */
+function exchangeAsNumbers(b: Builder, instr: Instr): Value {
+  const { op, attrs } = instr;
+  const [value, ...rest] = instr.sources().map(({ def }) => def);
+  const type = numericType('int', 32, value.type.components);
+  return b.ine(b.intrinsic(op, type, [asNumber(b, value), ...rest], attrs), 0);
+}
+
+function lowerCollective(b: Builder, instr: Instr): Value | boolean {
+  const { op, type } = instr;
+  if (op === Op.vote_ieq || op === Op.vote_feq) {
+    const value = asNumber(b, instr.src(0));
+    const first = b.intrinsic(Op.read_first_invocation, value.type, [value]);
+    return b.intrinsic(Op.vote_all, type, [b.ball(op === Op.vote_ieq ? b.ieq(value, first) : b.feq(value, first))]);
+  }
+  if (op === Op.read_invocation && !instr.src(1).isConstant)
+    return b.intrinsic(Op.shuffle, type, [instr.src(0), instr.src(1)]);
+  return op.output.base === 'any' && op.inputs[0].base === 'any' && type.bits === 1 && exchangeAsNumbers(b, instr);
+}
+
+function expand(b: Builder, instr: Instr): Value | null {
+  const { op } = instr;
+  const source = (index: number): Value => b.read(instr.use(index));
+  switch (op) {
+    case Op.fisnan:
+      return b.ult(EXPONENT_BITS, magnitudeBits(b, source(0)));
+    case Op.fisinf:
+      return b.ieq(magnitudeBits(b, source(0)), EXPONENT_BITS);
+    case Op.fmod:
+      return b.fsub(source(0), b.fmul(source(1), b.ffloor(b.fdiv(source(0), source(1)))));
+    case Op.imod: {
+      const remainder = b.irem(source(0), source(1));
+      const hasWrongSign = b.iand(b.ine(remainder, 0), b.ilt(b.ixor(remainder, source(1)), 0));
+      return b.bcsel(hasWrongSign, b.iadd(remainder, source(1)), remainder);
+    }
+    case Op.uadd_carry:
+    case Op.usub_borrow:
+    case Op.umul_high:
+    case Op.imul_high:
+    case Op.urol:
+    case Op.uror:
+      return INTEGER_RECIPES[op.name as 'urol']!(b, [source(0), source(1)], instr, new Lacks([]));
+    default: {
+      if (op.expand === null || KEPT.has(op) || (KEPT_FOR_VECTORS.has(op) && instr.use(0).width > 1)) return null;
+      return expandComposite(b, instr);
+    }
+  }
+}
+
+function functionFor(module: Module, name: string, instr: Instr, args: Value[]): Func {
+  const fn = module.addFunction(name, instr.type);
+  const params = args.map(({ type }, i) => fn.addParam('ab'[i], withBase(type, instr.type.base)));
+  const b = new Builder(fn);
+  const whole = b.emit(instr.op, instr.type, ...params);
+  b.return(whole);
+  whole.replaceWith(expand(b.replacing(whole), whole)!);
+  return fn;
+}
+
+export function lowerOperationsForWgsl(module: Module): boolean {
+  const functions = new Map<string, Func>();
+  const callFunction = (b: Builder, instr: Instr, op: Opcode): Value => {
+    const { columns, components, bits } = instr.type;
+    const name = `${FUNCTION_NAMES.get(op)}${columns > 1 ? `${columns}x` : ''}${components > 1 ? components : ''}${bits === 16 ? 'h' : ''}`;
+    const args = instr.sources().map((use) => b.read(use));
+    if (!functions.has(name)) functions.set(name, functionFor(module, name, instr, args));
+    return b.call(functions.get(name)!, args);
+  };
+  return rewriteDeeply(module, (b, instr) => {
+    const { op } = instr;
+    if (op.kind === 'intrinsic') return lowerCollective(b, instr);
+    if (op.kind !== 'alu') return null;
+    return FUNCTION_NAMES.has(op) ? callFunction(b, instr, op) : expand(b, instr);
+  });
+}

@@ -1,0 +1,171 @@
+/**
+ * Brings each texture instruction into the form of a WGSL function, or refuses it.
+ *
+ * Rectangle textures become 2D ones, and so do 1D ones if the module does more with them than WGSL can.
+ * The layer becomes an integer of its own, a depth texture yields one component, and sizes are unsigned. An integer
+ * texture, which WGSL can only gather from, is gathered at the corner of the texel that holds the coordinate.
+ */
+import { operationsOn, usesSampler } from '../../analysis/resource-use.ts';
+import type { TextureSource } from '../../ir/attributes.ts';
+import type { Builder } from '../../ir/builder.ts';
+import type { Instr, Value } from '../../ir/instr.ts';
+import type { Module, Variable } from '../../ir/module.ts';
+import * as Op from '../../ir/ops.ts';
+import { componentOf } from '../../ir/swizzle.ts';
+import { coordinateCount, type ImageType, imageType, scalarOf, U32, vectorOf, withBase } from '../../ir/types.ts';
+import { lowerTex } from '../lower/tex/lower-tex.ts';
+import { rewriteInstrs } from '../pass.ts';
+import { handlesOf } from './depth-textures.ts';
+
+const isZero = (value: Value | null): boolean =>
+  value === null || (value.isConstant && value.constant.every((bits) => !bits));
+
+/** What WGSL lacks for an instruction, if anything. */
+function lacking(instr: Instr, { element, image }: ImageType): string | null {
+  const { op } = instr;
+  const has = (role: TextureSource): boolean => instr.indexOfLabel(role) >= 0;
+  if (op === Op.lod) return 'query for the level of detail';
+  if (op === Op.image_atomic) return 'atomic operations on images';
+  if (instr.attrs.sparse) return 'sparse textures';
+  if (has('min_lod')) return 'clamp of the level of detail';
+  if (
+    has('comparator') &&
+    !['bias', 'lod', 'ddx', 'ddy'].every((role) => isZero(instr.labelled(role as TextureSource)))
+  ) {
+    return 'depth comparison at a chosen level other than 0';
+  }
+  if (image.depth && !has('comparator') && (op === Op.txb || op === Op.txd))
+    return 'bias or gradients for a depth texture';
+  if (element.base !== 'float' && usesSampler(instr) && op !== Op.tg4) {
+    if (image.dim !== '2d') return `sampling of a ${image.dim} integer texture`;
+    if (!isZero(instr.labelled('lod'))) return 'sampling of an integer texture at a level other than 0';
+  }
+  return null;
+}
+
+/** The integer nearest to a component of a float vector. WGSL's reader made such floats from integers. */
+function nearestInteger(b: Builder, vector: Value, component: number): Value {
+  const part = vector.op === Op.vec ? vector.use(component) : null;
+  const [maker, channel] = part === null ? [vector, component] : [part.def, componentOf(part.swizzle, 0)];
+  if (maker.op === Op.i2f || maker.op === Op.u2f) return b.channel(b.read(maker.use(0)), channel);
+  return b.convert(Op.f2i, b.fround_even(b.channel(vector, component)));
+}
+
+function splitLayer(b: Builder, instr: Instr, { image }: ImageType): boolean {
+  const coord = instr.labelled('coord');
+  const axes = coordinateCount({ dim: image.dim });
+  if (coord === null || !image.arrayed || coord.type.components === axes) return false;
+  instr.setLabelled('layer', usesSampler(instr) ? nearestInteger(b, coord, axes) : b.channel(coord, axes));
+  instr.setLabelled('coord', b.swizzle(coord, axes));
+  return true;
+}
+
+function sizeInTexels(b: Builder, texture: Value): Value {
+  const type = vectorOf(U32, coordinateCount((texture.type as ImageType).image));
+  return b.convert(Op.u2f, b.swizzle(b.texture(Op.txs, type, { texture, lod: b.int(0) }), 'xy'));
+}
+
+/** WGSL takes only small constant offsets. A gather reads level 0, so any other can go into its coordinate. */
+function absorbOffset(b: Builder, instr: Instr): boolean {
+  const offset = instr.labelled('offset');
+  const fits = (_: unknown, i: number): boolean => offset!.intAt(i) >= -8 && offset!.intAt(i) <= 7;
+  if (offset === null || (offset.isConstant && offset.constant.every(fits))) return false;
+  if (instr.op !== Op.tg4) throw b.module.error('WGSL has no texel offsets but constant ones from -8 to 7', instr);
+  const shift = b.fdiv(b.convert(Op.i2f, offset), sizeInTexels(b, instr.src(0)));
+  instr.setLabelled('coord', b.fadd(instr.labelled('coord')!, shift));
+  instr.setLabelled('offset', null);
+  return true;
+}
+
+function gatherNearest(b: Builder, instr: Instr, { element }: ImageType): Value {
+  const texture = instr.src(0);
+  const scale = sizeInTexels(b, texture);
+  const coord = b.fdiv(b.fadd(b.ffloor(b.fmul(instr.labelled('coord')!, scale)), 1), scale);
+  const [sampler, layer, offset] = (['sampler', 'layer', 'offset'] as const).map((role) => instr.labelled(role));
+  const gather = (component: number): Value =>
+    b.channel(b.texture(Op.tg4, vectorOf(element, 4), { texture, sampler, coord, layer, offset }, { component }), 3);
+  if (instr.op !== Op.txl) {
+    const message = 'WGSL can sample only level 0 of an integer texture, so any other levels go unread';
+    b.module.warnings.push({ ...b.module.locate(instr.span), severity: 'warning', message });
+  }
+  return b.vec([0, 1, 2, 3].map(gather));
+}
+
+/** Leaves a comparison that passed `lacking` with no more than an implicit level or level 0. */
+function simplifyComparison(b: Builder, instr: Instr): boolean {
+  if (instr.op !== Op.txb && instr.op !== Op.txd) return false;
+  instr.op = instr.op === Op.txb ? Op.tex : Op.txl;
+  for (const role of ['bias', 'ddx', 'ddy'] as const) instr.setLabelled(role, null);
+  if (instr.op === Op.txl) instr.setLabelled('lod', b.float(0));
+  return true;
+}
+
+function narrowToDepth(b: Builder, instr: Instr): boolean {
+  const isRead = instr.op === Op.tex || instr.op === Op.txl || instr.op === Op.txf || instr.op === Op.txf_ms;
+  if (!isRead || instr.type.components === 1) return false;
+  if (instr.op === Op.txl) instr.setLabelled('lod', nearestInteger(b, instr.labelled('lod')!, 0));
+  const uses = instr.uses();
+  instr.type = scalarOf(instr.type);
+  const texel = b.moveTo(instr.block!, instr.next).vec([instr, b.float(0, 0, 1)]);
+  for (const use of uses) use.set(texel);
+  return true;
+}
+
+function legalize(b: Builder, instr: Instr): Value | boolean {
+  if (instr.op.kind !== 'texture') return false;
+  const type = instr.src(0).type as ImageType;
+  const lack = lacking(instr, type);
+  if (lack !== null) throw b.module.error(`WGSL has no ${lack}`, instr);
+  if (instr.op.output.base === 'integer') {
+    const wasUnsigned = instr.type.base === 'uint';
+    instr.type = withBase(instr.type, 'uint');
+    return !wasUnsigned;
+  }
+  const changed = [splitLayer(b, instr, type), absorbOffset(b, instr)].includes(true);
+  if (type.element.base !== 'float' && usesSampler(instr) && instr.op !== Op.tg4) return gatherNearest(b, instr, type);
+  if (!type.image.depth) return changed;
+  return (instr.labelled('comparator') === null ? narrowToDepth(b, instr) : simplifyComparison(b, instr)) || changed;
+}
+
+/** Few formats can be both read and written in WebGPU, so an image of another gets the access that it needs. */
+function narrowAccess(variable: Variable): boolean {
+  const { type, qualifiers } = variable;
+  if (variable.mode !== 'image' || qualifiers.readonly || qualifiers.writeonly) return false;
+  if (type.kind !== 'image' || type.image.format?.startsWith('R32')) return false;
+  const ops = operationsOn(variable.deref).map(({ op }) => op);
+  if (ops.includes(Op.image_load) && ops.includes(Op.image_store)) return false;
+  variable.qualifiers = { ...qualifiers, [ops.includes(Op.image_load) ? 'readonly' : 'writeonly']: true };
+  return true;
+}
+
+function needsTwoDimensions({ type, deref }: Variable): boolean {
+  if (type.kind !== 'image' || type.image.dim !== '1d' || type.image.usage === 'storage') return false;
+  const isBeyond = (instr: Instr): boolean =>
+    usesSampler(instr) && (instr.op === Op.txb || instr.op === Op.txd || instr.labelled('offset') !== null);
+  return type.image.arrayed || type.image.depth || type.element.base !== 'float' || operationsOn(deref).some(isBeyond);
+}
+
+/** Retypes the textures whose instructions `lowerTex` has made 2D ones. */
+function makeTwoDimensional({ type, deref }: Variable, oneDimensional: boolean): boolean {
+  if (type.kind !== 'image') return false;
+  const { dim, usage } = type.image;
+  if (dim !== 'rect' && (dim !== '1d' || usage === 'storage' || !oneDimensional)) return false;
+  deref.type = imageType(type.element, { ...type.image, dim: '2d' });
+  for (const instr of operationsOn(deref)) instr.attrs = { ...instr.attrs, dim: '2d' };
+  return true;
+}
+
+export function legalizeTextures(module: Module): boolean {
+  const handles = handlesOf(module);
+  if (handles.length === 0) return false;
+  const oneDimensional = handles.some(needsTwoDimensions);
+  const options = { txp: true, offset: ['txf', 'rect'], rect: true, oneDimensional, tg4Offsets: true } as const;
+  const entry = module.entryPoints.find(({ stage }) => stage === 'fragment') ?? module.entryPoints[0];
+  return [
+    lowerTex(module, options, entry),
+    ...handles.map((handle) => makeTwoDimensional(handle, oneDimensional)),
+    // What was valid WGSL keeps the access that its bind group layouts were written for.
+    ...(module.origin.language === 'wgsl' ? [] : module.variables.map(narrowAccess)),
+    rewriteInstrs(module, legalize),
+  ].includes(true);
+}

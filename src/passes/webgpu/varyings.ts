@@ -1,0 +1,221 @@
+/**
+ * Makes inputs and outputs what WGSL has: scalars and vectors, one to a location, that only the entry function names.
+ * Any other becomes a temporary, which is filled when the entry function starts or handed on when it returns.
+ *
+ *     layout(location = 2) in mat2 m;    →    @location(2) m_0: vec2f, @location(3) m_1: vec2f
+ *                                             var m = mat2x2f(m_0, m_1);
+ *
+ * Built-ins get WGSL's types. Those that it lacks are dropped if they are unused, and refused otherwise.
+ * Blocks must be split first, and halts lowered.
+ */
+import { isUsedIn } from '../../analysis/resource-use.ts';
+import type { Qualifiers, Stage } from '../../ir/attributes.ts';
+import { Builder } from '../../ir/builder.ts';
+import { exitsOf, startOf } from '../../ir/cursor.ts';
+import type { Deref, Value } from '../../ir/instr.ts';
+import { type EntryPoint, type Func, type Module, Variable } from '../../ir/module.ts';
+import * as Op from '../../ir/ops.ts';
+import { swizzleOfMask } from '../../ir/swizzle.ts';
+import { childCount, childType, F32, type Type, U32, vectorOf, withBase, withoutArrays } from '../../ir/types.ts';
+import { callsOf } from '../../ir/walk.ts';
+import { usesThrough } from '../scatter.ts';
+import { removeVariable } from './bindings.ts';
+
+/** The built-ins that WGSL has, by stage: inputs, then outputs. */
+const BUILTINS: Partial<Record<Stage, [inputs: string, outputs: string]>> = {
+  vertex: ['VertexIndex VertexId InstanceIndex InstanceId', 'Position ClipDistance'],
+  fragment: [
+    'FragCoord FrontFacing SampleId SampleMask PrimitiveId SubgroupSize SubgroupLocalInvocationId',
+    'FragDepth SampleMask',
+  ],
+  compute: [
+    'LocalInvocationId LocalInvocationIndex GlobalInvocationId WorkgroupId NumWorkgroups SubgroupSize ' +
+      'SubgroupLocalInvocationId SubgroupId NumSubgroups',
+    '',
+  ],
+};
+
+/** Gives the entry point a function that nothing else starts at or calls. */
+function ownFunction(module: Module, entry: EntryPoint): boolean {
+  const isShared = module.entryPoints.some((other) => other !== entry && other.fn === entry.fn);
+  if (!isShared && (module.entryPoints.length === 1 || !isCalled(module, entry.fn))) return false;
+  const fn = module.addFunction(entry.name);
+  new Builder(fn).call(entry.fn, []);
+  entry.fn = fn;
+  return true;
+}
+
+function isCalled(module: Module, fn: Func): boolean {
+  return module.functions.some((caller) => callsOf(caller).some(({ callee }) => callee === fn));
+}
+
+/** WebGPU's points are one pixel wide, so a shader that asks for just that needs nothing. */
+function removeUnitPointSize({ deref }: Variable): void {
+  const stores = deref.uses().map(({ user }) => user);
+  if (
+    !stores.every((store) => store.op === Op.store_deref && store.src(1).isConstant && store.src(1).floatAt() === 1)
+  ) {
+    return;
+  }
+  for (const store of stores) store.remove();
+}
+
+function makeUnsigned(deref: Deref): void {
+  deref.type = withBase(deref.type, 'uint');
+  for (const { user } of deref.uses()) if (user.op.kind === 'deref') makeUnsigned(user);
+}
+
+function adaptBuiltin(module: Module, entry: EntryPoint, variable: Variable): boolean {
+  const { builtin } = variable.qualifiers;
+  if (builtin === undefined) return false;
+  if (BUILTINS[entry.stage]![variable.mode === 'shader_out' ? 1 : 0].split(' ').includes(builtin)) {
+    if (variable.type.base !== 'int') return false;
+    makeUnsigned(variable.deref);
+    return true;
+  }
+  if (builtin === 'PointSize') removeUnitPointSize(variable);
+  const [use] = usesThrough(variable.deref);
+  if (use !== undefined) {
+    const name = variable.name === '' ? builtin : `${builtin} (${variable.name})`;
+    throw module.error(`WGSL has no built-in ${name} in a ${entry.stage} shader`, use.user);
+  }
+  removeVariable(module, variable);
+  return true;
+}
+
+/** Integers cannot be interpolated, and WGSL wants that said on both sides. */
+function markFlat({ stage }: EntryPoint, variable: Variable): boolean {
+  const { qualifiers, mode, type } = variable;
+  if (qualifiers.builtin || qualifiers.flat || withoutArrays(type).base === 'float') return false;
+  if ((stage === 'vertex') !== (mode === 'shader_out')) return false;
+  variable.qualifiers = { ...qualifiers, flat: true };
+  return true;
+}
+
+function isDeclarable({ type, qualifiers }: Variable): boolean {
+  return qualifiers.builtin === 'ClipDistance' || (type.columns === 1 && qualifiers.component === undefined);
+}
+
+/** The variables that take the place of an entry point's temporaries, and the code that copies between them. */
+class Ports {
+  readonly ports: Variable[] = [];
+  /** Several variables that name components share the port of their location. */
+  private readonly packed = new Map<string, Variable>();
+
+  constructor(
+    private readonly module: Module,
+    private readonly entry: EntryPoint,
+  ) {}
+
+  isPacked({ mode, qualifiers: { location, index } }: Variable): boolean {
+    return this.entry.interface.some(
+      ({ mode: otherMode, qualifiers: other }) =>
+        other.component !== undefined && otherMode === mode && other.location === location && other.index === index,
+    );
+  }
+
+  private portFor(variable: Variable, name: string, type: Type, slot: number): Variable {
+    const { component, ...rest } = variable.qualifiers;
+    const qualifiers: Qualifiers = rest.location === undefined ? rest : { ...rest, location: rest.location + slot };
+    if (name !== variable.name) qualifiers.standsFor = variable.name;
+    const key = `${variable.mode} ${qualifiers.location} ${qualifiers.index} ${qualifiers.builtin}`;
+    let port = this.packed.get(key);
+    if (port === undefined) {
+      const declared = this.isPacked(variable) ? vectorOf(type, 4) : qualifiers.builtin === 'SampleMask' ? U32 : type;
+      port = new Variable(this.module, name, declared, variable.mode, qualifiers);
+      this.packed.set(key, port);
+      this.ports.push(port);
+    }
+    return port;
+  }
+
+  /** Copies between `place`, a part of the temporary, and its ports. */
+  connect(b: Builder, variable: Variable, place = variable.deref, name = variable.name, slot = { next: 0 }): void {
+    const { type } = place;
+    const { builtin, component = 0 } = variable.qualifiers;
+    const isInput = variable.mode !== 'shader_out';
+    const portOf = (partName: string, part: Type): Variable => this.portFor(variable, partName, part, slot.next++);
+    const maskOf = (part: Type): number => ((1 << part.components) - 1) << component;
+    const read = (partName: string, part: Type): Value =>
+      b.swizzle(b.load(portOf(partName, part)), swizzleOfMask(maskOf(part)));
+    const write = (partName: string, value: Value): void => {
+      const port = portOf(partName, value.type);
+      const mask = maskOf(value.type);
+      const isWhole = port.type.components === value.type.components;
+      b.store(port, isWhole ? value : b.insert(b.undef(port.type), swizzleOfMask(mask), value), mask);
+    };
+
+    if (builtin === 'ClipDistance') b.copy(portOf(name, type), place);
+    else if (type.kind === 'array') {
+      // WebGPU has at most 32 samples, which the first word of a mask holds.
+      const count = builtin === undefined ? childCount(type) : 1;
+      for (let i = 0; i < count; i++)
+        this.connect(b, variable, b.element(place, i), builtin ? name : `${name}_${i}`, slot);
+    } else if (type.columns === 1) {
+      if (isInput) b.store(place, read(name, type));
+      else write(name, b.load(place));
+    } else if (isInput) {
+      b.store(place, b.mat(Array.from({ length: type.columns }, (_, i) => read(`${name}_${i}`, childType(type)))));
+    } else for (const [i, column] of b.columns(b.load(place)).entries()) write(`${name}_${i}`, column);
+  }
+}
+
+/** Connects the variables that cannot stay as they are to new ones, and returns them. */
+function connectTemporaries(module: Module, entry: EntryPoint): Variable[] {
+  const { fn } = entry;
+  const ports = new Ports(module, entry);
+  const others = new Set(module.functions.filter((other) => other !== fn));
+  const mustMove = (variable: Variable): boolean =>
+    !isDeclarable(variable) ||
+    ports.isPacked(variable) ||
+    isUsedIn(variable, others) ||
+    usesThrough(variable.deref).some(({ user }) => user.op === Op.call);
+  const moved = entry.interface.filter(mustMove);
+  if (moved.length === 0) return moved;
+
+  const b = new Builder(fn);
+  const start = new Builder(fn).at(startOf(fn.start));
+  const exits = exitsOf(fn.body);
+  const declared = entry.interface.flatMap((variable) => {
+    if (!moved.includes(variable)) return [variable];
+    const known = ports.ports.length;
+    if (variable.mode !== 'shader_out') ports.connect(start, variable);
+    else for (const exit of exits) ports.connect(b.at(exit), variable);
+    return ports.ports.slice(known);
+  });
+  entry.interface = declared;
+  module.variables.push(...ports.ports);
+  fn.invalidate('controlFlow');
+  return moved;
+}
+
+function makeTemporary(module: Module, variable: Variable): void {
+  const [owner, ...others] = module.functions.filter((fn) => isUsedIn(variable, new Set([fn])));
+  variable.qualifiers = {};
+  variable.mode = 'shader_temp';
+  if (owner === undefined || others.length > 0) return;
+  removeVariable(module, variable);
+  variable.mode = 'function_temp';
+  owner.locals.push(variable);
+}
+
+function addPosition(module: Module, entry: EntryPoint): boolean {
+  if (entry.stage !== 'vertex' || entry.interface.some(({ qualifiers }) => qualifiers.builtin === 'Position'))
+    return false;
+  entry.interface.push(module.addVariable('position', vectorOf(F32, 4), 'shader_out', { builtin: 'Position' }));
+  return true;
+}
+
+export function legalizeVaryings(module: Module): boolean {
+  const changes: boolean[] = [];
+  const temporaries = new Set<Variable>();
+  for (const entry of module.entryPoints) {
+    if (!(entry.stage in BUILTINS)) throw module.error(`WGSL has no ${entry.stage} stage`);
+    changes.push(ownFunction(module, entry), addPosition(module, entry));
+    for (const variable of entry.interface)
+      changes.push(adaptBuiltin(module, entry, variable), markFlat(entry, variable));
+  }
+  for (const entry of module.entryPoints) for (const moved of connectTemporaries(module, entry)) temporaries.add(moved);
+  for (const variable of temporaries) makeTemporary(module, variable);
+  return temporaries.size > 0 || changes.includes(true);
+}
