@@ -1,0 +1,115 @@
+/** The fixed-function state of a draw. It is plain data, so that it can be posted to a worker. */
+import type { Address } from '../heap.ts';
+import type { Interpolation } from '../interpreter/invocations.ts';
+import type { Comparison, Texture } from '../resources.ts';
+
+/**
+ * - `gl`: clip y and FragCoord's y point up, and clip z runs from -w to w.
+ * - `vulkan`: both point down, and z runs from 0 to w.
+ * - `webgpu`: clip y points up, FragCoord's y down, and z runs from 0 to w.
+ */
+export type Coordinates = 'gl' | 'vulkan' | 'webgpu';
+
+export type Topology =
+  | 'points'
+  | 'lines'
+  | 'line-strip'
+  | 'line-loop'
+  | 'triangles'
+  | 'triangle-strip'
+  | 'triangle-fan'
+  | 'quads';
+
+type Operand = 'src' | 'src-alpha' | 'dst' | 'dst-alpha' | 'src1' | 'src1-alpha' | 'constant' | 'constant-alpha';
+
+export type BlendFactor = 'zero' | 'one' | 'src-alpha-saturated' | Operand | `one-minus-${Operand}`;
+
+/** As in WebGPU: by default `add`, `one` and `zero`. */
+export interface BlendComponent {
+  operation?: 'add' | 'subtract' | 'reverse-subtract' | 'min' | 'max';
+  srcFactor?: BlendFactor;
+  dstFactor?: BlendFactor;
+}
+
+export interface Blend {
+  color: BlendComponent;
+  /** As `color` by default. */
+  alpha?: BlendComponent;
+  constant?: readonly number[];
+}
+
+export interface Attachment {
+  readonly texture: Texture;
+  readonly blend?: Blend;
+  /** A bit for each channel that is written, red lowest. All by default. */
+  readonly writeMask?: number;
+}
+
+export interface DepthTest {
+  /** Its red channel is the depth. */
+  readonly texture: Texture;
+  readonly compare: Comparison;
+  readonly write: boolean;
+}
+
+/** Where a fragment goes, and what may stop it. The textures have one size. */
+export interface Targets {
+  readonly width: number;
+  readonly height: number;
+  /** By location. */
+  readonly attachments: readonly Attachment[];
+  readonly depth?: DepthTest;
+}
+
+/** The outputs of the vertices, in the order in which they are drawn. The first four columns are the position. */
+export interface VertexTable {
+  readonly address: Address;
+  /** 32-bit words a vertex. */
+  readonly columns: number;
+  /** Of one instance. */
+  readonly count: number;
+  readonly instances: number;
+}
+
+/** One word of a fragment's input, and the column of the vertex table that feeds it. */
+export interface Varying {
+  readonly row: number;
+  readonly column: number;
+  /** For primitives that face away, under OpenGL's two-sided colours. */
+  readonly backColumn: number;
+  readonly interpolation: Interpolation;
+  /** The shader interpolates it, but OpenGL's flat shade model gives all vertices the value of one. */
+  readonly isConstant?: boolean;
+}
+
+/** A half-space: the sum of some columns from `column` on, each times its factor, is not negative. */
+export interface ClipPlane {
+  readonly column: number;
+  readonly factors: readonly number[];
+  /** It drops a primitive that lies wholly outside, and cuts none. */
+  readonly cullsOnly?: boolean;
+}
+
+/** What the pipeline must know of a fragment shader's outputs. */
+export interface FragmentOutputs {
+  /** For each attachment, the scalar type and the width of what it gets, and from which slot. */
+  readonly colors: readonly ({ slot: number; base: string; bits: number; components: number } | undefined)[];
+  readonly writesDepth: boolean;
+  readonly writesSampleMask: boolean;
+  readonly hasEarlyTests: boolean;
+}
+
+export interface Draw {
+  readonly coordinates: Coordinates;
+  readonly topology: Topology;
+  readonly cull: 'none' | 'front' | 'back';
+  readonly frontFace: 'ccw' | 'cw';
+  readonly vertices: VertexTable;
+  readonly varyings: readonly Varying[];
+  /** Points are one pixel wide without it. */
+  readonly pointSizeColumn?: number;
+  /** Beside those of the view volume. */
+  readonly clipPlanes: readonly ClipPlane[];
+  readonly outputs: FragmentOutputs;
+  readonly targets: Targets;
+}
