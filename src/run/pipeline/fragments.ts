@@ -30,7 +30,8 @@ export class FragmentStage {
     const { attachments, depth } = draw.targets;
     const { colors, writesSampleMask } = draw.outputs;
     const isUntested = depth === undefined && !writesSampleMask;
-    this.canPaint = isUntested && attachments.length === 1 && colors[0]?.slot === 0 && isPlain(attachments[0], colors[0]);
+    this.canPaint =
+      isUntested && attachments.length === 1 && colors[0]?.slot === 0 && isPlain(attachments[0], colors[0]);
   }
 
   run(): void {
@@ -43,7 +44,8 @@ export class FragmentStage {
     }
     if (depth !== undefined && hasEarlyTests) this.testDepth(depth, false);
     shader.shadeQuads(batch);
-    if (writesSampleMask) this.keepPixels((lane) => (this.views.words[this.output(4 * Slot.SampleMask, lane)] & 1) === 1);
+    if (writesSampleMask)
+      this.keepPixels((lane) => (this.views.words[this.output(4 * Slot.SampleMask, lane)] & 1) === 1);
     if (depth !== undefined && !hasEarlyTests) this.testDepth(depth, writesDepth);
     attachments.forEach((attachment, location) => {
       const color = colors[location];

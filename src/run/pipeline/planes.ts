@@ -31,7 +31,9 @@ export function setUpPlanes({ floats, words }: HeapViews, draw: Draw, shape: Sha
   };
   const clipW = (vertex: number): number => floats[vertex + 3];
 
-  interpolate(4 * Slot.FragCoord + 2, (vertex) => (isGl ? (floats[vertex + 2] + clipW(vertex)) / 2 : floats[vertex + 2]));
+  interpolate(4 * Slot.FragCoord + 2, (vertex) =>
+    isGl ? (floats[vertex + 2] + clipW(vertex)) / 2 : floats[vertex + 2],
+  );
   interpolate(4 * Slot.FragCoord + 3, () => 1);
   words[planeOf(4 * Slot.FrontFacing)] = shape.isFront ? 0xffffffff : 0;
   words[planeOf(4 * Slot.PrimitiveId)] = shape.primitiveId;

@@ -46,7 +46,8 @@ export class Rasterizer {
     this.fragments = new FragmentStage(views, shader, draw, batch);
     this.bands = Array.from({ length: bandCount(draw) }, () => []);
     for (const shape of shapesOf(draw, views.floats)) {
-      for (let band = Math.floor(shape.top / BAND_ROWS); band * BAND_ROWS < shape.bottom; band++) this.bands[band].push(shape);
+      for (let band = Math.floor(shape.top / BAND_ROWS); band * BAND_ROWS < shape.bottom; band++)
+        this.bands[band].push(shape);
     }
   }
 
@@ -86,7 +87,8 @@ export class Rasterizer {
     const endOfWhole = Math.min(upper.right, lower.right) >> 1;
     const end = (Math.max(upper.right, lower.right) + 1) >> 1;
     for (let x = Math.min(upper.left, lower.left) >> 1; x < end; x++) {
-      const coverage = x >= firstWhole && x < endOfWhole ? ALL_COVERED : coverageOf(upper, x) | (coverageOf(lower, x) << 2);
+      const coverage =
+        x >= firstWhole && x < endOfWhole ? ALL_COVERED : coverageOf(upper, x) | (coverageOf(lower, x) << 2);
       if (coverage === 0) continue;
       words[quads + batch.count] = packQuad(x, y, coverage);
       if (++batch.count === BATCH_QUADS) this.flush();

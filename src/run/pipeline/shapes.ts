@@ -122,7 +122,17 @@ export function shapesOf(draw: Draw, floats: Float32Array): Shape[] {
       const rows = outline.filter((_, i) => i % 2 === 1).map(firstCentreFrom);
       const [top, bottom] = [Math.max(Math.min(...rows), 0), Math.min(Math.max(...rows), draw.targets.height)];
       if (top >= bottom) return;
-      shapes.push({ outline, top, bottom, vertices, provoking: startOf(provoking), weights, isFront, primitiveId, point });
+      shapes.push({
+        outline,
+        top,
+        bottom,
+        vertices,
+        provoking: startOf(provoking),
+        weights,
+        isFront,
+        primitiveId,
+        point,
+      });
     });
   }
   return shapes;

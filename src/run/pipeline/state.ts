@@ -11,14 +11,7 @@ import type { Comparison, Texture } from '../resources.ts';
 export type Coordinates = 'gl' | 'vulkan' | 'webgpu';
 
 export type Topology =
-  | 'points'
-  | 'lines'
-  | 'line-strip'
-  | 'line-loop'
-  | 'triangles'
-  | 'triangle-strip'
-  | 'triangle-fan'
-  | 'quads';
+  'points' | 'lines' | 'line-strip' | 'line-loop' | 'triangles' | 'triangle-strip' | 'triangle-fan' | 'quads';
 
 type Operand = 'src' | 'src-alpha' | 'dst' | 'dst-alpha' | 'src1' | 'src1-alpha' | 'constant' | 'constant-alpha';
 

@@ -1,0 +1,78 @@
+/** Matches a fragment shader's inputs with the outputs of the stage before it, word by word. */
+import type { Qualifiers } from '../../ir/attributes.ts';
+import type { EntryPoint, Variable } from '../../ir/module.ts';
+import { scalarOf, type Type } from '../../ir/types.ts';
+import { interpolationOf } from '../interpreter/memory.ts';
+import { Place } from '../place.ts';
+import { firstRow, Slot } from '../slots.ts';
+import type { FragmentOutputs, Varying } from './state.ts';
+
+/** One word of an input or an output. */
+export interface Word {
+  readonly row: number;
+  readonly variable: Variable;
+  /** Of the scalar that it is, or is half of. */
+  readonly type: Type;
+  readonly qualifiers: Qualifiers;
+}
+
+export function wordsOf(entry: EntryPoint, mode: 'shader_in' | 'shader_out'): Word[] {
+  const words: Word[] = [];
+  for (const variable of entry.interface.filter((candidate) => candidate.mode === mode)) {
+    Place.of(variable, entry.stage).forEachLeaf('', (leaf) => {
+      const { type, qualifiers } = leaf;
+      if (firstRow(qualifiers) === undefined) return;
+      for (let i = 0; i < type.components * type.columns; i++) {
+        const row = leaf.scalarOffset(i) / 4;
+        words.push({ row, variable, type: scalarOf(type), qualifiers });
+        if (type.bits === 64) words.push({ row: row + 1, variable, type: scalarOf(type), qualifiers });
+      }
+    });
+  }
+  return words;
+}
+
+/** Which rows of a vertex's outputs are kept in the vertex table. */
+export class Columns {
+  readonly rows: number[] = [0, 1, 2, 3].map((component) => 4 * Slot.Position + component);
+  /** Those that hold a 16-bit float which is interpolated, and so widened. */
+  readonly halves = new Set<number>();
+  /** Those that are clamped to [0, 1], as OpenGL's colours are. */
+  readonly saturated = new Set<number>();
+
+  /** The first of the columns for `count` rows in a run. */
+  add(row: number, count = 1): number {
+    return this.rows.push(...Array.from({ length: count }, (_, i) => row + i)) - count;
+  }
+}
+
+export function varyingFor({ row, type, qualifiers }: Word, columns: Columns, sourceRow = row): Varying {
+  const interpolation = interpolationOf(type, qualifiers);
+  const column = columns.add(sourceRow);
+  if (type.bits === 16 && interpolation !== 'flat') columns.halves.add(column);
+  return { row, column, backColumn: column, interpolation };
+}
+
+/** The inputs that come from the vertices, as opposed to those that the rasteriser makes. */
+export function interpolatedWordsOf(fragment: EntryPoint): Word[] {
+  const isOwn = ({ row }: Word): boolean => row >> 2 === Slot.PrimitiveId || row >> 2 === Slot.PointCoord;
+  return wordsOf(fragment, 'shader_in').filter((word) => !isOwn(word));
+}
+
+export function fragmentOutputsOf(fragment: EntryPoint): FragmentOutputs {
+  const words = wordsOf(fragment, 'shader_out');
+  const colors: FragmentOutputs['colors'][number][] = [];
+  for (const { row, type } of words.filter((word) => word.row < 4 * Slot.Position)) {
+    const slot = row >> 2;
+    const components = Math.max(colors[slot]?.components ?? 0, (row & 3) + 1);
+    colors[slot] = { slot, base: type.base, bits: type.bits, components };
+  }
+  const isWritten = (slot: Slot): boolean =>
+    words.some(({ row, variable }) => row === 4 * slot && variable.deref.firstUse !== null);
+  return {
+    colors,
+    writesDepth: isWritten(Slot.FragDepth),
+    writesSampleMask: isWritten(Slot.SampleMask),
+    hasEarlyTests: fragment.mode('EarlyFragmentTests') !== undefined,
+  };
+}
