@@ -1,0 +1,395 @@
+/** Rebuilds one function as statements: nested expressions, variables in place of phis, and loops as people write them. */
+import { isUntyped, settleValueTypes } from '../../../analysis/value-types.ts';
+import type { Block, Construct, Edge, Loop } from '../../../ir/control-flow.ts';
+import type { Span } from '../../../ir/diagnostics.ts';
+import type { Instr, Value } from '../../../ir/instr.ts';
+import type { Func } from '../../../ir/module.ts';
+import * as Op from '../../../ir/ops.ts';
+import { componentOf, fullMask, swizzleOfMask, widthOf } from '../../../ir/swizzle.ts';
+import { BOOL, type Type, VOID, vectorOf } from '../../../ir/types.ts';
+import { cutChains, LONGEST_CHAIN } from './chains.ts';
+import type { Dialect } from './dialect.ts';
+import { isLocal } from './effects.ts';
+import { isNested, resultParameter, swizzleLetters } from './expressions.ts';
+import { assignLocals, localOf } from './locals.ts';
+import { shapeLoop } from './loops.ts';
+import { Local, nodeOf, type Outline, Role, type Scope, type Site } from './outline.ts';
+import { plan } from './plan.ts';
+import {
+  type Branch,
+  type Declaration,
+  fallsThrough,
+  type Repetition,
+  type Simple,
+  type Statement,
+} from './statements.ts';
+import { Expr } from './syntax.ts';
+import { tidy } from './tidy.ts';
+
+export interface RebuiltFunction {
+  /** Each parameter with its name, but for the one that `returnType` stands for. */
+  params: { param: Instr; name: string }[];
+  returnType: Type;
+  body: Statement[];
+  /** For a dialect that has rules about them. */
+  loops: Map<Loop, Repetition>;
+}
+
+/** Changes the function on the way. Print the result before the next one is rebuilt. */
+export function rebuildFunction(fn: Func, dialect: Dialect): RebuiltFunction {
+  settleValueTypes(fn);
+  const outline = plan(fn, dialect, tidy(fn, dialect));
+  assignLocals(fn, outline, dialect);
+  return new Emitter(fn, outline, dialect).run();
+}
+
+/** One of the assignments that take place together on an edge. */
+interface Copy {
+  readonly local: Local;
+  readonly source: Value;
+  /** The other variables that its text mentions. */
+  reads: Local[];
+  /** Set once the value has been put aside to break a cycle. */
+  saved: Expr | null;
+}
+
+/** A name for a value that the source did not name. */
+function nameFor({ op, type }: Instr, value: Expr | null): string {
+  if (op.kind === 'texture' && op.output.base === 'any') return 'texel';
+  if (op === Op.load_deref && value !== null)
+    return /(\w+)(\[[^.]*)?$/.exec(value.text)?.[1].replace(/^[xyzw]+$/, 't') ?? 't';
+  return type.bits === 1 ? 'test' : 't';
+}
+
+class Emitter {
+  private scope!: Scope;
+  private position = 0;
+  private span: Span = 0;
+  private depth = 0;
+  private deepest = 0;
+  private readonly loops = new Map<Loop, Repetition>();
+  private readonly branches = new Map<Construct, Statement>();
+  private readonly result: Instr | null;
+
+  constructor(
+    private readonly fn: Func,
+    private readonly outline: Outline,
+    private readonly dialect: Dialect,
+  ) {
+    this.result = resultParameter(fn);
+  }
+
+  run(): RebuiltFunction {
+    const { fn, outline, dialect, result } = this;
+    const top = outline.stretches[0].scope;
+    this.scope = top;
+    const params: RebuiltFunction['params'] = [];
+    for (const param of fn.params) {
+      const local = nodeOf(param).local!;
+      if (param === result) {
+        local.wantedName ||= 'result';
+        local.isMutable = true;
+        this.declare(local, null);
+        continue;
+      }
+      const name = this.name(local, null);
+      params.push({ param, name: name.text });
+      if (param.op === Op.deref_var) local.expr = dialect.reference(name, param);
+    }
+    for (const { end } of outline.stretches) this.block(end.block);
+
+    const body = top.statements;
+    const returnType = result?.type ?? fn.returnType;
+    const last = body.at(-1);
+    if (returnType === VOID) {
+      if (last?.kind === 'exit' && last.text === 'return') body.pop();
+    } else if (fallsThrough(body)) this.return(result ?? fn.module.undef(returnType));
+    if (this.deepest > LONGEST_CHAIN) this.cutChains(body);
+    this.close(top);
+    dialect.names.leaveFunction();
+    return { params, returnType, body, loops: this.loops };
+  }
+
+  private block(block: Block): void {
+    const { outline, dialect } = this;
+    const stretch = outline.of(block);
+    this.scope = stretch.scope;
+    if (block.prev !== null) this.finish(block.prev);
+    for (let instr = block.first; instr !== null; instr = instr.next) {
+      const node = nodeOf(instr);
+      if (node.role === Role.Dead || node.role === Role.Nested || instr.op.kind === 'jump') continue;
+      if (instr.op !== Op.phi) this.instruction(instr);
+      else if (node.local!.expr === null) this.declare(node.local!, null);
+    }
+    this.enter(stretch.end, block.jump?.span || this.span);
+    if (stretch.edge !== null || stretch.hoisted !== null) this.copies(block);
+    if (block.jump !== null) this.jump(block.jump);
+
+    const { next, list } = block;
+    if (next === null) {
+      const following = list.parent?.lists[list.index + 1];
+      const goesOn = following !== undefined && outline.of(following.first).scope === this.scope;
+      if (list.parent !== null && !goesOn && this.scope.owner === list.parent) this.close(this.scope);
+      return;
+    }
+    this.deepest = Math.max(this.deepest, ++this.depth);
+    if (next.kind === 'loop') return;
+    this.enter(nodeOf(next.test), next.test.span);
+    const condition = dialect.source(next.test, 0);
+    const bodies = next.lists.map(({ first }) => outline.of(first).scope.statements);
+    const { span } = this;
+    if (next.kind === 'if') {
+      const whenFalse = bodies[1] === this.scope.statements ? [] : bodies[1];
+      const statement: Branch = { kind: 'if', span, newest: dialect.newest, condition, whenTrue: bodies[0], whenFalse };
+      this.branches.set(next, statement);
+      this.add(statement);
+      return;
+    }
+    const cases = next.cases.map(({ values, isDefault }, i) => {
+      const labels = values.map((bits): Expr | null => dialect.scalar(bits, condition.type, false));
+      return { labels: isDefault ? [...labels, null] : labels, body: bodies[i] };
+    });
+    this.add({ kind: 'switch', span, newest: 0, selector: condition, cases });
+  }
+
+  private finish(construct: Construct): void {
+    this.depth--;
+    if (construct.kind === 'loop') this.finishLoop(construct);
+    const statement = this.branches.get(construct);
+    if (statement?.kind !== 'if' || statement.whenTrue.length > 0 || statement.whenFalse.length === 0) return;
+    statement.condition = this.dialect.not(statement.condition);
+    [statement.whenTrue, statement.whenFalse] = [statement.whenFalse, statement.whenTrue];
+  }
+
+  private finishLoop(loop: Loop): void {
+    const { outline, dialect, scope } = this;
+    const { continueList } = loop;
+    const continuing = continueList === null ? [] : outline.of(continueList.first).scope.statements;
+    const end = outline.endOf(loop);
+    const endsWithLoop = (declaration: Statement): boolean => {
+      let last = 0;
+      const note = ({ position }: Site): void => {
+        last = Math.max(last, position);
+      };
+      for (const value of (declaration as Declaration).local.values) {
+        note(nodeOf(value));
+        outline.forEachMention(value, note);
+      }
+      return last <= end;
+    };
+    const statement = shapeLoop(
+      {
+        before: scope.statements,
+        body: outline.of(loop.header).scope.statements,
+        continuing: outline.continued.has(loop) ? continuing : null,
+        start: outline.startOf(loop),
+        endsWithLoop,
+        declareFlag: (name, value) => {
+          const flag = this.flag(name, value);
+          this.add(flag);
+          return flag.local.expr!;
+        },
+      },
+      dialect,
+    );
+    this.loops.set(loop, statement);
+    if (statement.start?.kind !== 'declare') return;
+    const { local } = statement.start;
+    scope.locals.splice(scope.locals.lastIndexOf(local), 1);
+    dialect.names.release(local.name);
+  }
+
+  /** A boolean that is declared after the code round it has been named, so it takes a name that none of that has. */
+  private flag(wanted: string, value: Expr): Declaration {
+    const local = new Local(this.fn.module.undef(BOOL), wanted, BOOL);
+    local.isMutable = true;
+    local.name = this.dialect.names.unused(wanted);
+    local.expr = new Expr(local.name, BOOL);
+    return { kind: 'declare', span: 0, newest: 0, local, value };
+  }
+
+  private cutChains(body: Statement[]): void {
+    cutChains(body, this.dialect, () => this.flag('undecided', this.dialect.literal('false', BOOL)));
+  }
+
+  private close({ locals }: Scope): void {
+    for (let i = locals.length - 1; i >= 0; i--) this.dialect.names.release(locals[i].name);
+  }
+
+  private enter(site: Site, span: Span): void {
+    this.position = site.position;
+    this.span = span;
+    if (site.declares !== null) for (const local of site.declares) this.declare(local, null);
+    this.dialect.newest = 0;
+  }
+
+  private add(statement: Statement): void {
+    this.scope.statements.push(statement);
+    this.dialect.newest = 0;
+  }
+
+  private simple(kind: Simple['kind'], text: string): void {
+    this.add({ kind, span: this.span, newest: this.dialect.newest, text });
+  }
+
+  private name(local: Local, value: Expr | null): Expr {
+    local.name = this.dialect.names.local(local.wantedName || nameFor(local.values[0], value));
+    local.expr = new Expr(local.name, local.type);
+    local.declaredAt = this.position;
+    this.scope.locals.push(local);
+    return local.expr;
+  }
+
+  private declare(local: Local, value: Expr | null): void {
+    this.name(local, value);
+    this.add({ kind: 'declare', span: this.span, newest: this.position, local, value });
+  }
+
+  private assign(target: Expr, value: Expr): void {
+    this.add({ kind: 'assign', span: this.span, newest: this.dialect.newest, target, value });
+  }
+
+  private assignLocal(local: Local, value: Expr): void {
+    if (local.expr === null) this.declare(local, value);
+    else this.assign(this.dialect.value(local.values[0]), value);
+  }
+
+  private instruction(instr: Instr): void {
+    const { dialect } = this;
+    const node = nodeOf(instr);
+    this.enter(node, instr.span);
+    if (node.local !== null) {
+      if (this.assignPart(node.local, instr)) return;
+      const expr = dialect.operation(instr);
+      this.assignLocal(node.local, expr.type === instr.type ? expr : dialect.cast(expr, instr.type));
+    } else if (instr.op === Op.store_deref && instr.imm !== fullMask(instr.src(1).type.components)) {
+      const swizzle = swizzleOfMask(instr.imm);
+      const value = dialect.read(instr.src(1), swizzle, instr.src(0).type);
+      this.assign(dialect.postfix(dialect.target(instr), swizzleLetters(swizzle), value.type), value);
+    } else if (instr.op === Op.store_deref || instr.op === Op.copy_deref) {
+      const value = dialect.source(instr, 1);
+      if (!this.declareWith(instr.src(0), value)) this.assign(dialect.target(instr), value);
+    } else if (instr.op === Op.call && resultParameter(instr.callee) !== null) {
+      const destination = instr.src(instr.arity - 1);
+      const value = dialect.operation(instr);
+      if (!this.declareWith(destination, value)) this.assign(dialect.value(destination), value);
+    } else this.simple('call', dialect.discardResult(dialect.operation(instr), instr));
+  }
+
+  /** Declares a variable of the IR with the first value that is stored in it. */
+  private declareWith(deref: Instr, value: Expr): boolean {
+    const local = deref.op === Op.deref_var && isLocal(deref.variable) ? nodeOf(deref).local! : null;
+    if (local === null || local.expr !== null) return false;
+    this.declare(local, value);
+    return true;
+  }
+
+  /** Writes a `vec` that keeps some channels of the variable that it goes to as `v.xy = …`. */
+  private assignPart(local: Local, vec: Instr): boolean {
+    if (vec.op !== Op.vec || local.expr === null || vec.type !== local.type) return false;
+    let changed = 0;
+    for (let i = 0; i < vec.arity; i++) {
+      const { def, swizzle } = vec.use(i);
+      if (def.op !== Op.undef && (localOf(def) !== local || componentOf(swizzle, 0) !== i)) changed |= 1 << i;
+    }
+    const { dialect } = this;
+    const swizzle = swizzleOfMask(changed);
+    if (changed === fullMask(vec.arity) || (widthOf(swizzle) > 1 && !dialect.features.swizzleStores)) return false;
+    if (changed === 0) return true;
+    const part = dialect.postfix(
+      dialect.value(local.values[0]),
+      swizzleLetters(swizzle),
+      vectorOf(vec.type, widthOf(swizzle)),
+    );
+    this.assign(part, dialect.gather(vec, swizzle));
+    return true;
+  }
+
+  private jump(jump: Instr): void {
+    const { op } = jump;
+    if (op === Op.jump_break) this.simple('break', 'break');
+    else if (op === Op.jump_continue) this.simple('continue', 'continue');
+    else if (op === Op.jump_terminate) this.simple(this.dialect.features.discardEnds ? 'exit' : 'call', 'discard');
+    else if (op === Op.jump_return) this.return(jump.arity > 0 ? jump.src(0) : this.result);
+    else throw new Error('halt must be lowered before source is written');
+  }
+
+  private return(value: Value | null): void {
+    const { dialect } = this;
+    if (value === null) {
+      this.simple('exit', 'return');
+      return;
+    }
+    const expr =
+      value === this.result ? dialect.value(value) : dialect.read(value, value.type.components, this.fn.returnType);
+    const { text } = expr;
+    this.simple('exit', dialect.minify && !/^\w/.test(text) ? `return${text}` : `return ${text}`);
+  }
+
+  /** The assignments to the phis that a block leads to. They happen at once, so each waits for those that read it. */
+  private copies(block: Block): void {
+    const { outline, dialect } = this;
+    const { edge, firstPhi, hoisted } = outline.of(block);
+    let pending: Copy[] = [];
+    const addCopy = (phi: Instr, from: Edge): void => {
+      const { local } = nodeOf(phi);
+      const source = phi.labelled(from)!;
+      if (local === null || localOf(source) === local) return;
+      if (source.op !== Op.undef) pending.push({ local, source, reads: [], saved: null });
+      else if (local.expr === null) this.declare(local, null);
+    };
+    for (const copy of hoisted ?? []) addCopy(copy.phi, copy.edge);
+    const before = firstPhi?.block?.prev?.prev;
+    const madeBefore = new Set(
+      before &&
+        outline
+          .of(before)
+          .hoisted?.filter((copy) => copy.edge === edge)
+          .map(({ phi }) => phi),
+    );
+    for (let phi = firstPhi; phi !== null && phi.op === Op.phi; phi = phi.next)
+      if (!madeBefore.has(phi)) addCopy(phi, edge!);
+
+    if (pending.length > 1) {
+      // In the order of the source, which leaves a loop's counter last.
+      const order = ({ source }: Copy): number => (source.floats ? 0 : nodeOf(source).position);
+      pending.sort((a, b) => order(a) - order(b));
+      for (const copy of pending) collectReads(copy.source, copy);
+    }
+    const textOf = ({ source, local }: Copy): Expr => dialect.read(source, source.type.components, local.type);
+    const release = (copy: Copy): void => {
+      for (const read of copy.reads) read.readers--;
+      copy.reads = [];
+    };
+    while (pending.length > 0) {
+      const waiting = pending.filter((copy) => {
+        if (copy.local.readers > 0) return true;
+        if (!isUntyped(copy.source)) this.span = copy.source.span || this.span;
+        if (copy.saved !== null) dialect.newest = this.position;
+        const isPart = copy.saved === null && isNested(copy.source) && this.assignPart(copy.local, copy.source);
+        if (!isPart) this.assignLocal(copy.local, copy.saved ?? textOf(copy));
+        release(copy);
+        return false;
+      });
+      if (waiting.length === pending.length) {
+        const copy = waiting.find(({ reads }) => reads.length > 0)!;
+        const { local } = copy;
+        const saved = new Local(local.values[0], `next_${local.wantedName || 't'}`, local.type);
+        this.declare(saved, textOf(copy));
+        copy.saved = saved.expr;
+        release(copy);
+      }
+      pending = waiting;
+    }
+  }
+}
+
+function collectReads(value: Value, copy: Copy): void {
+  const local = localOf(value);
+  if (local === null) {
+    if (!value.floats) for (let i = 0; i < value.arity; i++) collectReads(value.src(i), copy);
+  } else if (local !== copy.local) {
+    local.readers++;
+    copy.reads.push(local);
+  }
+}

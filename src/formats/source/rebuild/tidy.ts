@@ -1,0 +1,112 @@
+/** Reshapes a function's ifs into those that a person would write, before any text is made. */
+import { Builder } from '../../../ir/builder.ts';
+import type { CfList, If } from '../../../ir/control-flow.ts';
+import { deleteConstruct } from '../../../ir/edit.ts';
+import type { Instr } from '../../../ir/instr.ts';
+import type { Func } from '../../../ir/module.ts';
+import * as Op from '../../../ir/ops.ts';
+import { broadcast, fullMask } from '../../../ir/swizzle.ts';
+import { BOOL } from '../../../ir/types.ts';
+import { constructsOf, forEachInstr } from '../../../ir/walk.ts';
+import type { Dialect } from './dialect.ts';
+import { Effect, effectOf } from './effects.ts';
+
+/** The most instructions that the arms of one `?:`, `&&` or `||` may hold. */
+const LARGEST_ARMS = { readable: 16, minified: 48 };
+
+/**
+ * Ifs that became a `bcsel`, to be written as `?:`, `&&` or `||`. What their arms held now stands before the
+ * `bcsel`, and must be written inside it so that it still runs only when chosen.
+ */
+export class Conditionals {
+  readonly guarded = new Set<Instr>();
+  /** For each such `bcsel`, the effects of all that it guards. */
+  readonly effects = new Map<Instr, Effect>();
+}
+
+export function tidy(fn: Func, dialect: Dialect): Conditionals {
+  const conditionals = new Conditionals();
+  if (!dialect.features.swizzleStores) splitPartialStores(fn);
+  if (fn.body.isOneBlock) return conditionals;
+  for (const construct of constructsOf(fn.body)) {
+    if (construct.kind !== 'if') continue;
+    if (isExpression(construct, dialect)) foldIntoSelect(construct, conditionals);
+    else if (readsBetterSwapped(construct)) {
+      construct.condition = new Builder(fn).moveTo(construct.prev, null).inot(construct.condition);
+      construct.swapArms();
+    }
+  }
+  return conditionals;
+}
+
+/** An arm that jumps comes first, since the other then needs no `else`. Of two that jump, the plain one does. */
+function readsBetterSwapped({ thenList, elseList, prev }: If): boolean {
+  if (elseList.last.jump === null || prev.jump !== null) return false;
+  return thenList.last.jump === null || (elseList.isOneBlock && !thenList.isOneBlock);
+}
+
+/** Whether a choice between two scalar booleans is `&&` or `||`. */
+export function isLogical(condition: Instr, whenTrue: Instr, whenFalse: Instr): boolean {
+  if (whenTrue.type !== BOOL || whenFalse.type !== BOOL) return false;
+  return whenTrue.isConstant || whenFalse.isConstant || whenTrue === condition || whenFalse === condition;
+}
+
+function isExpression(node: If, dialect: Dialect): boolean {
+  const phi = node.next.first;
+  if (phi?.op !== Op.phi || phi.next?.op === Op.phi || phi.type.columns > 1 || node.prev.jump !== null) return false;
+  let room = dialect.minify ? LARGEST_ARMS.minified : LARGEST_ARMS.readable;
+  for (const arm of node.lists) {
+    if (!arm.isOneBlock || arm.last.jump !== null) return false;
+    for (let instr = arm.first.first; instr !== null; instr = instr.next) {
+      if (--room < 0 || !fitsInArm(instr, dialect)) return false;
+    }
+  }
+  return (
+    dialect.features.conditional ||
+    isLogical(node.condition, phi.labelled(node.thenList)!, phi.labelled(node.elseList)!)
+  );
+}
+
+function fitsInArm(instr: Instr, dialect: Dialect): boolean {
+  if (instr.firstUse === null || effectOf(instr) & Effect.Changes || dialect.needsName(instr)) return false;
+  if (instr.op === Op.load_deref && instr.src(0).op === Op.deref_var) return true;
+  return instr.hasOneUse && (dialect.minify || instr.name === '') && !dialect.repeats(instr.firstUse);
+}
+
+function foldIntoSelect(node: If, { guarded, effects }: Conditionals): void {
+  const { prev, next, condition } = node;
+  const select = next.first!;
+  let effect = Effect.None;
+  const hoist = (arm: CfList): Instr => {
+    for (let instr = arm.first.first; instr !== null; instr = arm.first.first) {
+      effect |= effectOf(instr);
+      guarded.add(instr);
+      arm.first.detach(instr);
+      prev.insert(instr, null);
+    }
+    return select.labelled(arm)!;
+  };
+  const whenTrue = hoist(node.thenList);
+  const whenFalse = hoist(node.elseList);
+  // The phi itself becomes the select, so that what a dialect knows about it still holds.
+  select.clearSources();
+  select.op = Op.bcsel;
+  select.addSource(condition, broadcast(0, select.type.components)).addSource(whenTrue).addSource(whenFalse);
+  next.detach(select);
+  prev.insert(select, null);
+  effects.set(select, effect);
+  deleteConstruct(node);
+}
+
+function splitPartialStores(fn: Func): void {
+  const b = new Builder(fn);
+  forEachInstr(fn.body, (store) => {
+    const mask = store.imm;
+    if (store.op !== Op.store_deref || (mask & (mask - 1)) === 0) return;
+    if (mask === fullMask(store.src(1).type.components)) return;
+    b.replacing(store);
+    for (let bit = 1; bit <= mask; bit <<= 1)
+      if (mask & bit) b.store(store.src(0), store.src(1), bit).data = store.data;
+    store.remove();
+  });
+}
