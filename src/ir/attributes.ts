@@ -155,6 +155,8 @@ export interface IoAttributes {
   readonly noVarying?: boolean;
   readonly noPerspective?: boolean;
   readonly xfb?: readonly XfbRun[];
+  /** On any load: an integer or a boolean arrives converted to a float, for hardware that has nothing else. */
+  readonly asFloat?: boolean;
 }
 
 /** What lowering has done to a texture instruction, so that it is not done twice. */
@@ -169,6 +171,10 @@ export interface LoweredTextureAttributes {
   readonly swizzled?: boolean;
   /** From sRGB. */
   readonly decoded?: boolean;
+  /** The residency code is tested at once. */
+  readonly tested?: boolean;
+  /** Which source each component of the coordinate holds. */
+  readonly packed?: readonly (TextureSource | 'none')[];
 }
 
 /** The constant indices of an intrinsic or a texture instruction. Shared between clones: replace, never mutate. */

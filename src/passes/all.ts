@@ -1,6 +1,7 @@
 /** Every pass, and nothing else. `--passes` knows each by its name in snake case: `lowerReturns` is `lower_returns`. */
 
 export { closeLoops } from './close-loops.ts';
+export { lowerAmul, lowerOddLoads } from './lower/addressing.ts';
 export { lowerBitSize } from './lower/alu/bit-size.ts';
 export {
   lower64bitPhis,
@@ -11,17 +12,36 @@ export {
   lowerInt64,
   lowerPack,
 } from './lower/alu/lower-alu.ts';
+export { lowerBoolToFloat, lowerBoolToInt32, lowerBoolToSized } from './lower/bools.ts';
 export { lowerComposites } from './lower/composites.ts';
 export { lowerCopies } from './lower/copies.ts';
 export { lowerExplicitIo } from './lower/explicit-io.ts';
 export { lowerIndirectDerefs } from './lower/indirect-derefs.ts';
+export { lowerIntToFloat } from './lower/int-to-float.ts';
 export { addConstantIoOffsets, recomputeIoBases } from './lower/io/bases.ts';
+export { fixupIoLocations, sortVaryings } from './lower/io/locations.ts';
 export { lowerIo } from './lower/io/lower-io.ts';
+export { lowerIoToScalar } from './lower/io/scalar-io.ts';
+export { lowerIoToTemporaries } from './lower/io/temporaries.ts';
+export { attachTransformFeedback } from './lower/io/transform-feedback.ts';
 export { lowerMatrices } from './lower/matrices.ts';
+export { formChannelOperations, formVectorOperations } from './lower/native-operations.ts';
 export { lowerAluToScalar, lowerConstantsToScalar, lowerPhisToScalar } from './lower/scalarize.ts';
 export { splitIoBlocks } from './lower/split-io-blocks.ts';
+export { lowerSubgroups } from './lower/subgroups.ts';
+export { lowerSwitch } from './lower/switch.ts';
+export {
+  lower64bitSystemValues,
+  lowerBaseInstance,
+  lowerBaseVertex,
+  lowerFragCoordW,
+  lowerHelperInvocation,
+  lowerSamplePosition,
+} from './lower/system-values.ts';
 export { normalizeCubemapCoords } from './lower/tex/cubemap.ts';
 export { lowerTex } from './lower/tex/lower-tex.ts';
+export { packTextureSources } from './lower/tex/pack-sources.ts';
+export { lowerSparseResidency } from './lower/tex/sparse.ts';
 export { lowerWrmasks } from './lower/wrmasks.ts';
 export { markDivergence } from './mark-divergence.ts';
 export { splitVariables } from './opt/split-variables.ts';

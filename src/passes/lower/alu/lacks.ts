@@ -36,6 +36,10 @@ export class Lacks {
     for (const [op, sizes] of except.map(parseName)) this.sizes[op.index] &= ~sizes;
   }
 
+  static from(lacks: readonly string[] | Lacks = []): Lacks {
+    return lacks instanceof Lacks ? lacks : new Lacks(lacks);
+  }
+
   includes(op: Opcode, bits: number): boolean {
     return (this.sizes[op.index] & bits) !== 0;
   }

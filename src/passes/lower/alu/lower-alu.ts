@@ -71,7 +71,7 @@ export function replaceDeeply(b: Builder, instr: Instr, build: (instr: Instr) =>
 }
 
 export function lowerAlu(module: Module, options: AluOptions = {}): boolean {
-  const lacks = options.lacks instanceof Lacks ? options.lacks : new Lacks(options.lacks ?? []);
+  const lacks = Lacks.from(options.lacks);
   return rewriteInstrs(
     module,
     (b, first) =>

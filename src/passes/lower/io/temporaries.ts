@@ -1,0 +1,89 @@
+/**
+ * Makes the shader work on local copies of its inputs and outputs, for hardware that cannot index them. Inputs are
+ * copied at the start. Outputs are copied wherever the shader ends or, in a geometry shader, before each vertex.
+ * Functions must be inlined. Tessellation control shares its outputs, so they stay.
+ *
+ *     store_deref @color[%i], %v     →     store_deref @copy[%i], %v
+ *                                          …
+ *                                          copy_deref @color, @copy
+ */
+import type { VariableMode } from '../../../ir/attributes.ts';
+import { Builder } from '../../../ir/builder.ts';
+import { before, type Cursor, endOf, startOf } from '../../../ir/cursor.ts';
+import type { Deref } from '../../../ir/instr.ts';
+import type { EntryPoint, Module, Variable } from '../../../ir/module.ts';
+import * as Op from '../../../ir/ops.ts';
+import { isPerVertex } from '../../../ir/varyings.ts';
+import { forEachInstr } from '../../../ir/walk.ts';
+import { accessesOf, stepsOf } from '../../scatter.ts';
+import { isIndirect } from '../derefs.ts';
+
+export interface TemporaryOptions {
+  /** Inputs and outputs by default. */
+  modes?: readonly VariableMode[];
+}
+
+/** An input gains from a copy only if it is indexed, and can have one only if it is merely read. */
+function needsInputCopy(variable: Variable, { stage }: EntryPoint): boolean {
+  const accesses = accessesOf(variable.deref);
+  return (
+    !isPerVertex(variable, stage) &&
+    accesses.some(({ def }) => stepsOf(def).some(isIndirect)) &&
+    accesses.every(({ user }) => user.op === Op.load_deref || user.op === Op.copy_deref)
+  );
+}
+
+/** The parts of an output that the shader may write. A block of built-ins has members that it never touches. */
+function writtenParts(b: Builder, output: Variable, copy: Variable, members: number[] | null): [Deref, Deref][] {
+  if (members === null) return [[output.deref, copy.deref]];
+  return members.map((index) => [b.member(output, index), b.member(copy, index)]);
+}
+
+/** The members of a struct that are used; null if it is none, or is used whole. */
+function usedMembers({ deref }: Variable): number[] | null {
+  const users = deref.uses().map(({ user }) => user);
+  if (!users.every(({ op }) => op === Op.deref_member)) return null;
+  return [...new Set(users.map(({ imm }) => imm))].sort((a, b) => a - b);
+}
+
+/** Where outputs are handed on, each with the stream that it is for. */
+function exitsOf({ fn, stage }: EntryPoint): { cursor: Cursor; stream: number }[] {
+  const exits: { cursor: Cursor; stream: number }[] = [];
+  const leaving = stage === 'geometry' ? [Op.emit_vertex] : [Op.jump_return, Op.jump_halt];
+  forEachInstr(fn.body, (instr) => {
+    if (leaving.includes(instr.op)) exits.push({ cursor: before(instr), stream: instr.attrs.stream ?? 0 });
+  });
+  if (stage !== 'geometry' && fn.body.last.jump === null) exits.push({ cursor: endOf(fn.body.last), stream: 0 });
+  return exits;
+}
+
+function streamOf({ qualifiers, type }: Variable): number {
+  return qualifiers.stream ?? (type.kind === 'struct' ? type.members[0].qualifiers.stream : undefined) ?? 0;
+}
+
+export function lowerIoToTemporaries(module: Module, options: TemporaryOptions = {}): boolean {
+  const { modes = ['shader_in', 'shader_out'] } = options;
+  const { entry } = module;
+  const { fn, stage } = entry;
+  const chosen = entry.interface.filter((variable) => {
+    if (!modes.includes(variable.mode) || variable.deref.firstUse === null) return false;
+    return variable.mode === 'shader_in' ? needsInputCopy(variable, entry) : stage !== 'tess_control';
+  });
+  if (chosen.length === 0) return false;
+  if (module.functions.length > 1)
+    throw module.error('inputs and outputs cannot be copied until functions are inlined');
+  const b = new Builder(fn);
+  const exits = exitsOf(entry);
+  for (const variable of chosen) {
+    const members = usedMembers(variable);
+    const copy = fn.addLocal(variable.name, variable.type);
+    variable.deref.replaceUses(copy.deref);
+    if (variable.mode === 'shader_in') b.at(startOf(fn.start)).copy(copy, variable);
+    for (const { cursor, stream } of variable.mode === 'shader_in' ? [] : exits) {
+      if (stream !== streamOf(variable)) continue;
+      for (const [output, kept] of writtenParts(b.at(cursor), variable, copy, members)) b.copy(output, kept);
+    }
+  }
+  fn.invalidate('controlFlow');
+  return true;
+}
