@@ -2,10 +2,24 @@
 import type { IoAttributes, Qualifiers, Stage } from '../ir/attributes.ts';
 import type { Variable } from '../ir/module.ts';
 import { childCount, childType, type StructType, type Type } from '../ir/types.ts';
-import { isPerVertex, locationCount } from '../ir/varyings.ts';
 
 /** How many 32-bit components each component of a value takes. */
 export const wordsPerComponent = (type: Type): number => (type.bits === 64 ? 2 : 1);
+
+/** Vectors take one slot, and wide 64-bit ones two. Textures and samplers take none. */
+export function slotCount(type: Type): number {
+  if (type.kind === 'array') return type.length * slotCount(type.element);
+  if (type.kind === 'struct') return type.members.reduce((count, member) => count + slotCount(member.type), 0);
+  return type.columns * Math.ceil((type.components * wordsPerComponent(type)) / 4);
+}
+
+/** Whether the variable's outermost array runs over vertices, and so takes no slots. */
+export function isPerVertex({ mode, qualifiers, type }: Variable, stage: Stage): boolean {
+  if (type.kind !== 'array' || qualifiers.patch || qualifiers.builtin?.startsWith('TessLevel')) return false;
+  if (type.element.kind === 'struct' && type.element.members[0].qualifiers.patch) return false;
+  if (mode === 'shader_out') return stage === 'tess_control';
+  return mode === 'shader_in' && stage !== 'vertex' && (stage !== 'fragment' || qualifiers.perVertex === true);
+}
 
 /** A variable or a part of one, with the qualifiers that it has or inherits. */
 export interface IoPart {
@@ -22,7 +36,7 @@ export function isCompact({ type, qualifiers }: IoPart): boolean {
 }
 
 export function slotsOfPart(part: IoPart): number {
-  return isCompact(part) ? Math.ceil(childCount(part.type) / 4) : locationCount(part.type);
+  return isCompact(part) ? Math.ceil(childCount(part.type) / 4) : slotCount(part.type);
 }
 
 /** A whole variable, or one vertex's share of it. */
@@ -38,8 +52,7 @@ export function partOfVariable(variable: Variable, stage: Stage): IoPart {
 
 function memberPart(parent: IoPart, { members }: StructType, index: number): IoPart {
   let { location } = parent;
-  for (let i = 0; i < index; i++)
-    location = (members[i].qualifiers.location ?? location) + locationCount(members[i].type);
+  for (let i = 0; i < index; i++) location = (members[i].qualifiers.location ?? location) + slotCount(members[i].type);
   const { type, qualifiers } = members[index];
   return {
     type,
@@ -55,10 +68,20 @@ export function childPart(parent: IoPart, index: number): IoPart {
   const { qualifiers, location, component } = parent;
   const type = childType(parent.type);
   if (parent.type.columns !== 1 && !isCompact(parent)) {
-    return { type, qualifiers, location: location + index * locationCount(type), component };
+    return { type, qualifiers, location: location + index * slotCount(type), component };
   }
   const word = component + index * wordsPerComponent(type);
   return { type, qualifiers, location: location + (word >> 2), component: word & 3 };
+}
+
+/** Visits the scalars of a part in order, each with the indices that lead to it. */
+export function forEachScalar(
+  part: IoPart,
+  visit: (scalar: IoPart, path: number[]) => void,
+  path: number[] = [],
+): void {
+  if (part.type.components === 1) visit(part, path);
+  else for (let i = 0; i < childCount(part.type); i++) forEachScalar(childPart(part, i), visit, [...path, i]);
 }
 
 /** The built-ins that take slots, in the order in which they get bases. */

@@ -14,6 +14,7 @@ import { EXPLICIT_OPS, type ExplicitOps, OUT_OF_BOUNDS } from '../../ir/explicit
 import type { Deref, Instr, Value } from '../../ir/instr.ts';
 import { componentSize } from '../../ir/layout.ts';
 import type { Module, Variable } from '../../ir/module.ts';
+import type { Opcode } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import { fullMask } from '../../ir/swizzle.ts';
 import { childCount, childType, numericType, type Type, U32, VOID, withoutArrays } from '../../ir/types.ts';
@@ -25,6 +26,8 @@ export interface ExplicitIoOptions {
   modes?: readonly VariableMode[];
   /** An index out of range gives an offset past the end of the whole buffer, not that of a neighbour. */
   robust?: boolean;
+  /** Multiplies with `amul`, which `lowerAmul` may make cheaper. */
+  amul?: boolean;
 }
 
 const BUFFER_MODES: readonly VariableMode[] = ['ubo', 'push_const', 'ssbo', 'global'];
@@ -76,6 +79,7 @@ class ExplicitIo {
     private readonly module: Module,
     private readonly modes: readonly VariableMode[],
     private readonly robust: boolean,
+    private readonly multiply: Opcode,
   ) {}
 
   run(): boolean {
@@ -150,7 +154,7 @@ class ExplicitIo {
     const count = childCount(parent.type) || Math.floor(OUT_OF_BOUNDS / 2 / stride);
     if (index.isConstant && index.uintAt() < count) return childOf(parent, index.uintAt());
     const address = childOf(parent, 0);
-    const offset = b.imul(index.type.bits === 32 ? index : b.convert(Op.i2i, index), stride);
+    const offset = b.alu(this.multiply, index.type.bits === 32 ? index : b.convert(Op.i2i, index), stride);
     address.dynamic = parent.dynamic === null ? offset : b.iadd(parent.dynamic, offset);
     if (this.robust && (index.type.bits >= 32 || count < 2 ** index.type.bits)) {
       const inRange = b.ult(index, count);
@@ -233,5 +237,10 @@ function store(b: Builder, address: Address, value: Value, mask: number, attrs: 
 }
 
 export function lowerExplicitIo(module: Module, options: ExplicitIoOptions = {}): boolean {
-  return new ExplicitIo(module, options.modes ?? BUFFER_MODES, options.robust ?? false).run();
+  return new ExplicitIo(
+    module,
+    options.modes ?? BUFFER_MODES,
+    options.robust ?? false,
+    options.amul ? Op.amul : Op.imul,
+  ).run();
 }

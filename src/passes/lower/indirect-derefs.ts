@@ -6,17 +6,15 @@
  *     %v = load_deref %e          →     else           { %y = load_deref @a[1] }
  *                                       %v = phi %x, %y
  */
-
+import { isPerVertex } from '../../analysis/io-slots.ts';
 import type { VariableMode } from '../../ir/attributes.ts';
 import type { Builder } from '../../ir/builder.ts';
 import type { Deref, Instr, Value } from '../../ir/instr.ts';
 import type { Module } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { childCount, VOID } from '../../ir/types.ts';
-import { isPerVertex } from '../../ir/varyings.ts';
 import { rewriteInstrs } from '../pass.ts';
-import { stepsOf } from '../scatter.ts';
-import { isIndirect, removeIfUnused } from './derefs.ts';
+import { isIndirect, removeIfUnused, stepsOf } from './derefs.ts';
 
 export interface IndirectDerefOptions {
   /** Compact arrays, such as the clip distances, qualify in any mode. */

@@ -1,4 +1,5 @@
 /** The state of invocations that run in lock step: a workgroup, a patch, or some vertices or quads. */
+import { decodeFloat } from '../../ir/bits.ts';
 import type { Instr, Value } from '../../ir/instr.ts';
 import { SUBGROUP_SIZE } from '../engine.ts';
 import type { BufferRange } from '../resources.ts';
@@ -113,6 +114,10 @@ export class Group {
 
   /** A word of a system value, which SPIR-V names. */
   systemValue(name: string, lane: number, word: number): number {
+    if (name === 'FragCoordClipW') {
+      const bits = this.systemValue('FragCoord', lane, word);
+      return word === 3 ? floatWord(1 / decodeFloat(bits, 32)) : bits;
+    }
     const slot = SLOT_BY_BUILTIN.get(name);
     if (slot === undefined) return (this.invocations.builtin?.(lane, name) ?? this.ownBuiltin(name, lane))[word] ?? 0;
     return this.invocations.input(lane, 4 * slot + word, name.endsWith('Coord') ? 'linear' : 'flat', 0, 0);

@@ -2,6 +2,7 @@
 import type { TextureSource } from '../../ir/attributes.ts';
 import { decodeFloat, encodeFloat, encodeInt } from '../../ir/bits.ts';
 import type { Instr } from '../../ir/instr.ts';
+import { swizzleOf } from '../../ir/swizzle.ts';
 import { coordinateCount, type ImageDim, type ImageType, U32 } from '../../ir/types.ts';
 import type { Address, HeapViews } from '../heap.ts';
 import { DEFAULT_SAMPLER, type Resource, type Sampler, type Texture } from '../resources.ts';
@@ -9,6 +10,14 @@ import { type Texel, texelAddress } from '../texture.ts';
 import type { Group } from './group.ts';
 import { pointerAt } from './pointer.ts';
 import { LaneValue } from './value.ts';
+
+/** A source, wherever it is packed. Nothing if there is none, or if the lane has not computed it. */
+export function textureSource(group: Group, instr: Instr, label: TextureSource, lane: number): LaneValue | undefined {
+  const channels = instr.attrs.packed?.flatMap((held, channel) => (held === label ? channel : [])) ?? [];
+  const source = instr.labelled(channels.length > 0 ? 'coord' : label);
+  const value = source === null ? undefined : group.valuesOf(source)[lane];
+  return channels.length > 0 ? value?.swizzled(swizzleOf(channels)) : value;
+}
 
 export class TextureAccess {
   readonly views: HeapViews;
@@ -44,8 +53,8 @@ export class TextureAccess {
   }
 
   source(label: TextureSource): LaneValue | undefined {
-    const value = this.instr.labelled(label);
-    return value === null ? undefined : this.using(this.group.valuesOf(value)[this.lane]);
+    const value = textureSource(this.group, this.instr, label, this.lane);
+    return value && this.using(value);
   }
 
   using(value: LaneValue): LaneValue {
@@ -78,7 +87,7 @@ export class TextureAccess {
     const level = this.texture.levels[this.source('lod')?.ints[0] ?? 0];
     if (level === undefined) return LaneValue.undefined(instr.type, instr);
     const sizes = [level.width, level.height, level.depth].slice(0, dim === 'cube' ? 2 : coordinateCount({ dim }));
-    sizes.push(dim === 'cube' ? level.depth / 6 : level.depth);
+    sizes.push(dim === 'cube' && !instr.attrs.countsFaces ? level.depth / 6 : level.depth);
     return this.result(sizes, false);
   }
 

@@ -1,8 +1,7 @@
 /** Keeps the bases and offsets of lowered inputs and outputs in step with what the shader still uses. */
-import { slotKey } from '../../../analysis/io-slots.ts';
+import { slotCount, slotKey } from '../../../analysis/io-slots.ts';
 import type { Instr } from '../../../ir/instr.ts';
 import type { EntryPoint, Module } from '../../../ir/module.ts';
-import { locationCount } from '../../../ir/varyings.ts';
 import { forEachInstr } from '../../../ir/walk.ts';
 import { rewriteInstrs } from '../../pass.ts';
 import { isInputLoad, isOutputAccess, isOutputStore, isSlotAccess, offsetOf } from './intrinsics.ts';
@@ -16,7 +15,7 @@ export function addConstantIoOffsets(module: Module): boolean {
   return rewriteInstrs(module, (b, access) => {
     if (!isSlotAccess(access) || !offsetOf(access).def.isConstant) return false;
     const { attrs } = access;
-    const slots = locationCount(isOutputStore(access) ? access.src(0).type : access.type);
+    const slots = slotCount(isOutputStore(access) ? access.src(0).type : access.type);
     const known = offsetOf(access).def.uintAt();
     if (known === 0 && attrs.slots === slots) return false;
     // An offset out of range must not reach the neighbours.

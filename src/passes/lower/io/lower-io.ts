@@ -9,8 +9,10 @@
 import {
   childPart,
   type IoPart,
+  isPerVertex,
   partOfVariable,
   semanticsOf,
+  slotCount,
   slotsOfPart,
   takesSlots,
 } from '../../../analysis/io-slots.ts';
@@ -22,10 +24,8 @@ import type { Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
 import { fullMask, swizzleOfMask } from '../../../ir/swizzle.ts';
 import { childCount, F32, type Type, U32, VOID, vectorOf } from '../../../ir/types.ts';
-import { isPerVertex, locationCount } from '../../../ir/varyings.ts';
 import { rewriteInstrs } from '../../pass.ts';
-import { stepsOf } from '../../scatter.ts';
-import { isIndirect, removeIfUnused } from '../derefs.ts';
+import { isIndirect, removeIfUnused, stepsOf } from '../derefs.ts';
 import { lowerIndirectDerefs } from '../indirect-derefs.ts';
 import { lowerMatrices } from '../matrices.ts';
 import { recomputeIoBases } from './bases.ts';
@@ -90,7 +90,7 @@ class Slots {
   private follow(step: Deref): void {
     const { b, part } = this;
     if (isIndirect(step)) {
-      const [index, stride] = [to32Bits(b, step.src(1)), locationCount(step.type)];
+      const [index, stride] = [to32Bits(b, step.src(1)), slotCount(step.type)];
       const term = stride === 1 ? index : b.imul(index, stride);
       this.dynamicOffset = this.dynamicOffset === null ? term : b.iadd(this.dynamicOffset, term);
       this.part = childPart(part, 0);
@@ -171,7 +171,7 @@ function lowerAccess(b: Builder, stage: Stage, access: Instr, split64: boolean):
 function placeUniforms({ variables }: Module): void {
   let next = 0;
   for (const variable of variables) {
-    const count = variable.mode === 'uniform' ? locationCount(variable.type) : 0;
+    const count = variable.mode === 'uniform' ? slotCount(variable.type) : 0;
     if (count === 0 || (variable.deref.firstUse === null && variable.qualifiers.driverLocation === undefined)) continue;
     variable.qualifiers = { driverLocation: next, ...variable.qualifiers };
     next = variable.qualifiers.driverLocation! + count;

@@ -7,16 +7,16 @@
  *                                          …
  *                                          copy_deref @color, @copy
  */
+
+import { isPerVertex } from '../../../analysis/io-slots.ts';
 import type { VariableMode } from '../../../ir/attributes.ts';
 import { Builder } from '../../../ir/builder.ts';
 import { before, type Cursor, endOf, startOf } from '../../../ir/cursor.ts';
 import type { Deref } from '../../../ir/instr.ts';
 import type { EntryPoint, Module, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
-import { isPerVertex } from '../../../ir/varyings.ts';
 import { forEachInstr } from '../../../ir/walk.ts';
-import { accessesOf, stepsOf } from '../../scatter.ts';
-import { isIndirect } from '../derefs.ts';
+import { accessesOf, isIndirect, stepsOf } from '../derefs.ts';
 
 export interface TemporaryOptions {
   /** Inputs and outputs by default. */
@@ -25,11 +25,11 @@ export interface TemporaryOptions {
 
 /** An input gains from a copy only if it is indexed, and can have one only if it is merely read. */
 function needsInputCopy(variable: Variable, { stage }: EntryPoint): boolean {
-  const accesses = accessesOf(variable.deref);
+  const accesses = accessesOf(variable);
   return (
     !isPerVertex(variable, stage) &&
-    accesses.some(({ def }) => stepsOf(def).some(isIndirect)) &&
-    accesses.every(({ user }) => user.op === Op.load_deref || user.op === Op.copy_deref)
+    accesses.some((access) => stepsOf(access.src(access.op === Op.copy_deref ? 1 : 0)).some(isIndirect)) &&
+    accesses.every(({ op }) => op === Op.load_deref || op === Op.copy_deref)
   );
 }
 

@@ -4,6 +4,7 @@ import { DERIVATIVE_HANDLERS } from './derivatives.ts';
 import type { Handler } from './handler.ts';
 import { IMAGE_HANDLERS } from './images.ts';
 import { OFFSET_HANDLERS } from './offsets.ts';
+import { SLOT_HANDLERS } from './slots.ts';
 import { STAGE_HANDLERS } from './stages.ts';
 import { SUBGROUP_HANDLERS } from './subgroups.ts';
 import { TEXTURE_HANDLERS } from './textures.ts';
@@ -13,6 +14,7 @@ export const HANDLERS: ReadonlyMap<Opcode, Handler> = new Map([
   ...DERIVATIVE_HANDLERS,
   ...IMAGE_HANDLERS,
   ...OFFSET_HANDLERS,
+  ...SLOT_HANDLERS,
   ...STAGE_HANDLERS,
   ...SUBGROUP_HANDLERS,
   ...TEXTURE_HANDLERS,

@@ -8,13 +8,16 @@ import type { Group } from '../group.ts';
 import { load, type Pointer, pointerAt, pointerInto, store } from '../pointer.ts';
 import { LaneValue } from '../value.ts';
 import { acting, type HandlerTable, yielding } from './handler.ts';
+import { converted, storedType } from './slots.ts';
 
 function target(group: Group, instr: Instr, lane: number, type: Type): Pointer {
   const { memory, place, isStray } = pointerAt(group, instr.src(0), lane);
   return { ...pointerInto(memory, place.offset + group.index(instr, 1, lane), type), isStray };
 }
 
-const loading = yielding((group, instr, lane) => load(group, instr, lane, target(group, instr, lane, instr.type)));
+const loading = yielding((group, instr, lane) =>
+  converted(instr, load(group, instr, lane, target(group, instr, lane, storedType(instr)))),
+);
 
 const storing = acting((group, instr, lane) => {
   const pointer = target(group, instr, lane, instr.src(2).type);

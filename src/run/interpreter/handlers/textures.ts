@@ -5,7 +5,7 @@ import { coordinateCount, vectorOf } from '../../../ir/types.ts';
 import { readTexel, type Texel } from '../../texture.ts';
 import type { Group, Lanes } from '../group.ts';
 import { Lookup } from '../sampling.ts';
-import { TextureAccess } from '../texture-access.ts';
+import { TextureAccess, textureSource } from '../texture-access.ts';
 import { LaneValue } from '../value.ts';
 import { Axis, difference } from './derivatives.ts';
 import { type Handler, type HandlerTable, yielding } from './handler.ts';
@@ -16,13 +16,12 @@ export function accessing(compute: (access: TextureAccess, lanes: Lanes) => Lane
 
 /** A lane's coordinate without its layer, divided by its projector. Nothing if the lane has not computed it. */
 function projectedCoord(group: Group, instr: Instr, lane: number): LaneValue | undefined {
-  const coord = group.valuesOf(instr.labelled('coord')!)[lane];
-  const projector = instr.labelled('projector');
-  const divisor = projector === null ? coord : group.valuesOf(projector)[lane];
-  if (coord === undefined || divisor === undefined) return undefined;
+  const coord = textureSource(group, instr, 'coord', lane);
+  const projector = textureSource(group, instr, 'projector', lane);
+  if (coord === undefined) return undefined;
   const spatial = coord.floats.slice(0, coordinateCount({ dim: instr.attrs.dim! }));
-  const projected = projector === null ? spatial : spatial.map((at) => at / divisor.floats[0]);
-  return LaneValue.ofFloats(vectorOf(coord.type, spatial.length), projected).dependingOn(coord, divisor);
+  const projected = projector === undefined ? spatial : spatial.map((at) => at / projector.floats[0]);
+  return LaneValue.ofFloats(vectorOf(coord.type, spatial.length), projected).dependingOn(coord, projector ?? coord);
 }
 
 function lookupOf(access: TextureAccess): Lookup {
@@ -57,13 +56,14 @@ function sampling(lodOf: (access: TextureAccess, lookup: Lookup, lanes: Lanes) =
 }
 
 function gather(access: TextureAccess): LaneValue {
-  const { component = 0, offsets } = access.instr.attrs;
+  const { component = 0, offsets, hardwareOrder } = access.instr.attrs;
   const lookup = lookupOf(access);
   const atOwnOffset = (index: number): Texel => {
     lookup.offset = offsets!.slice(2 * index, 2 * index + 2);
     return lookup.gather()[3];
   };
-  const texels = offsets === undefined ? lookup.gather() : [0, 1, 2, 3].map(atOwnOffset);
+  const ordered = offsets === undefined ? lookup.gather() : [0, 1, 2, 3].map(atOwnOffset);
+  const texels = hardwareOrder ? [3, 2, 0, 1].map((index) => ordered[index]) : ordered;
   return access.result(
     texels.map((texel) => (lookup.comparator === null ? access.swizzled(texel)[component] : texel[0])),
   );
