@@ -1,6 +1,7 @@
 import { type CompileOptions, type CompileResult, compileWith, inputFormat } from './compile.ts';
 import type { Format, FormatName, Source } from './formats/format.ts';
 import nir from './formats/nir/format.ts';
+import wgsl from './formats/wgsl/format.ts';
 import { UsageError } from './ir/diagnostics.ts';
 
 export type { CompileOptions, CompileResult } from './compile.ts';
@@ -9,7 +10,10 @@ export { CompileError, type Diagnostic, formatDiagnostic, UsageError } from './i
 export type { Reflection } from './reflect/reflection.ts';
 export { bindGroupLayouts } from './reflect/webgpu.ts';
 
-const FORMATS = new Map<FormatName, Format>([['nir', nir]]);
+const FORMATS = new Map<FormatName, Format>([
+  ['nir', nir],
+  ['wgsl', wgsl],
+]);
 
 function formatNamed(name: FormatName): Format {
   const format = FORMATS.get(name);

@@ -45,6 +45,8 @@ export interface Qualifiers {
   builtin?: string;
   precision?: 'lowp' | 'mediump' | 'highp';
   flat?: boolean;
+  /** A flat varying that may come from the first or the last vertex, as WGSL's `either`. */
+  eitherVertex?: boolean;
   noPerspective?: boolean;
   centroid?: boolean;
   sample?: boolean;
@@ -79,6 +81,8 @@ export interface Qualifiers {
   standsFor?: string;
   /** Decorations of SPIR-V input that mean nothing to the compiler, each as its words, to be written back. */
   spirvDecorations?: number[][];
+  /** A buffer whose source type is not a struct: its block was made to hold that as its only member. */
+  wrapped?: boolean;
   /** Marks a parameter that is passed as a deref. `result` receives a returned struct or array. */
   parameter?: 'in' | 'out' | 'inout' | 'result';
 }
@@ -257,4 +261,9 @@ export interface Origin {
   /** The capabilities that SPIR-V input declared. */
   capabilities?: string[];
   extensions?: string[];
+  /**
+   * The program relies on what WGSL defines and other formats do not, such as division by zero and indices out of
+   * bounds. `lowerDefinedBehaviour` adds the guards for that, and clears this.
+   */
+  needsGuards?: boolean;
 }

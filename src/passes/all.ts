@@ -15,6 +15,7 @@ export {
 export { lowerBoolToFloat, lowerBoolToInt32, lowerBoolToSized } from './lower/bools.ts';
 export { lowerComposites } from './lower/composites.ts';
 export { lowerCopies } from './lower/copies.ts';
+export { lowerDefinedBehaviour } from './lower/defined-behaviour.ts';
 export { lowerExplicitIo } from './lower/explicit-io.ts';
 export { lowerIndirectDerefs } from './lower/indirect-derefs.ts';
 export { lowerIntToFloat } from './lower/int-to-float.ts';
@@ -43,6 +44,7 @@ export { lowerTex } from './lower/tex/lower-tex.ts';
 export { packTextureSources } from './lower/tex/pack-sources.ts';
 export { lowerSparseResidency } from './lower/tex/sparse.ts';
 export { lowerWrmasks } from './lower/wrmasks.ts';
+export { zeroSharedMemory } from './lower/zero-shared.ts';
 export { markDivergence } from './mark-divergence.ts';
 export { splitVariables } from './opt/split-variables.ts';
 export { varsToSsa } from './opt/vars-to-ssa.ts';

@@ -34,6 +34,9 @@ export const irem = binary('irem', 'i i -> i', remainder);
 /** The remainder with the sign of the divisor. */
 export const imod = binary('imod', 'i i -> i', (a, b) => (b === 0n ? 0n : ((a % b) + b) % b));
 export const umod = binary('umod', 'u u -> u', remainder);
+// WGSL's division, in which a divisor of zero gives the dividend.
+export const idiv_total = composite('idiv_total', 'i i -> i', (m, a, b) => m.idiv(a, m.bcsel(m.ieq(b, 0), 1, b)));
+export const udiv_total = composite('udiv_total', 'u u -> u', (m, a, b) => m.udiv(a, m.umax(b, 1)));
 export const imin = commutative('imin', 'i i -> i', min);
 export const imax = commutative('imax', 'i i -> i', max);
 export const umin = commutative('umin', 'u u -> u', min);

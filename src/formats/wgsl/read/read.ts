@@ -1,0 +1,22 @@
+/** Reads WGSL: parses it, checks all of it, and then makes IR for what is used. */
+import { Module } from '../../../ir/module.ts';
+import type { ReadOptions, Source } from '../../format.ts';
+import { Reporter } from '../../source/reporter.ts';
+import { SourceSet, sourceText } from '../../source/source-set.ts';
+import { checkProgram } from './check/program.ts';
+import { emitModule } from './emit/module.ts';
+import { parse } from './syntax/parse.ts';
+
+/** Throws a `CompileError` with the errors of an invalid program. */
+export function readWgsl(source: Source, { filename = '<input>' }: ReadOptions = {}): Module {
+  const sources = new SourceSet();
+  const reporter = new Reporter(sources);
+  const program = parse(sources.add(filename, sourceText(source)), reporter);
+  const order = checkProgram(program, reporter);
+  const module = new Module();
+  module.origin = { language: 'wgsl', needsGuards: true };
+  module.locate = (span) => sources.locate(span);
+  module.warnings = reporter.warnings;
+  emitModule(module, program.declarations, order);
+  return module;
+}

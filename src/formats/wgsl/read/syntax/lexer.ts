@@ -1,0 +1,267 @@
+/** Cuts WGSL into tokens, and tells the brackets of template lists from comparisons and shifts as it goes. */
+import type { Reporter } from '../../../source/reporter.ts';
+import type { SourceFile } from '../../../source/source-set.ts';
+import { RESERVED_WORDS } from '../../reserved.ts';
+import { COMPOUND, SPELLINGS, Token, Word } from './tokens.ts';
+
+const enum Char {
+  Tab = 9,
+  LineFeed = 10,
+  Return = 13,
+  Space = 32,
+  Star = 42,
+  Plus = 43,
+  Minus = 45,
+  Dot = 46,
+  Slash = 47,
+  Zero = 48,
+  Nine = 57,
+  Equals = 61,
+  Greater = 62,
+  Underscore = 95,
+  A = 97,
+  E = 101,
+  P = 112,
+  X = 120,
+  Z = 122,
+  FirstNonAscii = 128,
+}
+
+/** Or-ed into a letter, gives its lower case. */
+const LOWER_CASE = 32;
+
+const KEYWORDS = new Map<string, Token>([
+  ...RESERVED_WORDS.map((word): [string, Token] => [word, Token.Reserved]),
+  ...SPELLINGS.map((word, token): [string, Token] => [word, token]).slice(Token.Underscore),
+  ['true', Token.Literal],
+  ['false', Token.Literal],
+]);
+
+/** The token that each ASCII character is by itself; `End` if it is none. */
+const PUNCTUATION = Uint8Array.from({ length: Char.FirstNonAscii }, (_, code) => {
+  const token = SPELLINGS.indexOf(String.fromCharCode(code));
+  return token < 0 ? Token.End : token;
+});
+
+const UNICODE_IDENTIFIER = /[_\p{XID_Start}]\p{XID_Continue}*/uy;
+const UNICODE_BLANK = /[\u0085\u200e\u200f\u2028\u2029]/;
+const REST_OF_LINE = /[^\n-\r\u0085\u2028\u2029]*/y;
+
+const isDigit = (code: number): boolean => code >= Char.Zero && code <= Char.Nine;
+
+const isLetter = (code: number): boolean =>
+  ((code | LOWER_CASE) >= Char.A && (code | LOWER_CASE) <= Char.Z) || code === Char.Underscore;
+
+export class Lexer {
+  /** The kind and the span of each token. */
+  readonly tokens: Token[] = [];
+  readonly spans: number[] = [];
+  /** The word of each token from `Underscore` on, in order. */
+  readonly words: Word[] = [];
+  private readonly text: string;
+  private readonly table: (Word | null)[];
+  /** The index and the bracket depth of each `<` that may yet prove to open a template list. */
+  private readonly candidates: number[] = [];
+  private readonly candidateDepths: number[] = [];
+  private depth = 0;
+
+  constructor(
+    private readonly file: SourceFile,
+    private readonly reporter: Reporter,
+  ) {
+    this.text = file.text;
+    this.table = new Array(1 << Math.max(6, 27 - Math.clz32(file.text.length))).fill(null);
+    this.scan();
+  }
+
+  private scan(): void {
+    const { text } = this;
+    for (let at = 0; at < text.length; ) {
+      const code = text.charCodeAt(at);
+      if (code === Char.Space || (code >= Char.Tab && code <= Char.Return)) at++;
+      else if (isLetter(code)) at = this.identifier(at);
+      else if (code >= Char.FirstNonAscii) at = UNICODE_BLANK.test(text[at]) ? at + 1 : this.unicodeIdentifier(at);
+      else if (isDigit(code) || (code === Char.Dot && isDigit(this.codeAt(at + 1)))) at = this.number(at);
+      else at = this.punctuation(at, PUNCTUATION[code]);
+    }
+    this.add(Token.End, text.length);
+  }
+
+  /** Reading past the end would make V8 compile every read for NaN. */
+  private codeAt(at: number): number {
+    return at < this.text.length ? this.text.charCodeAt(at) : 0;
+  }
+
+  private add(token: Token, at: number): void {
+    this.tokens.push(token);
+    this.spans.push(this.file.start + at);
+  }
+
+  private identifier(start: number): number {
+    let end = start;
+    let hash = 0;
+    let code = this.codeAt(end);
+    for (; isLetter(code) || isDigit(code); code = this.codeAt(++end)) hash = (Math.imul(hash, 31) + code) | 0;
+    if (code >= Char.FirstNonAscii && !UNICODE_BLANK.test(this.text[end])) return this.unicodeIdentifier(start);
+    return this.word(start, end, hash, Token.Identifier);
+  }
+
+  private unicodeIdentifier(start: number): number {
+    UNICODE_IDENTIFIER.lastIndex = start;
+    if (!UNICODE_IDENTIFIER.test(this.text)) this.refuseCharacter(start);
+    const end = UNICODE_IDENTIFIER.lastIndex;
+    return this.word(start, end, this.hash(start, end), Token.Identifier);
+  }
+
+  /** Takes all that could belong to a number. The parser checks its form, once for each spelling. */
+  private number(start: number): number {
+    const exponent = (this.codeAt(start + 1) | LOWER_CASE) === Char.X ? Char.P : Char.E;
+    let end = start;
+    for (let previous = 0; ; end++) {
+      const code = this.codeAt(end);
+      const isSign = (code === Char.Plus || code === Char.Minus) && (previous | LOWER_CASE) === exponent;
+      if (!(isDigit(code) || code === Char.Dot || isLetter(code) || isSign)) break;
+      previous = code;
+    }
+    return this.word(start, end, this.hash(start, end), Token.Literal);
+  }
+
+  private hash(start: number, end: number): number {
+    let hash = 0;
+    for (let at = start; at < end; at++) hash = (Math.imul(hash, 31) + this.text.charCodeAt(at)) | 0;
+    return hash;
+  }
+
+  private word(start: number, end: number, hash: number, token: Token): number {
+    const { text, table } = this;
+    const slot = (hash ^ (hash >>> 11)) & (table.length - 1);
+    let word = table[slot];
+    while (word !== null && !(word.text.length === end - start && text.startsWith(word.text, start))) word = word.next;
+    if (word === null) {
+      const spelling = text.slice(start, end);
+      if (spelling.startsWith('__')) this.reporter.error(this.file.start + start, "a name may not start with '__'");
+      word = new Word(spelling, KEYWORDS.get(spelling) ?? token, table[slot]);
+      table[slot] = word;
+    }
+    this.add(word.token, start);
+    this.words.push(word);
+    return end;
+  }
+
+  private punctuation(at: number, first: Token): number {
+    const next = this.codeAt(at + 1);
+    const isDoubled = next === this.text.charCodeAt(at);
+    let token = first;
+    switch (first) {
+      case Token.End:
+        return this.refuseCharacter(at);
+      case Token.Slash:
+        if (isDoubled) return this.lineComment(at);
+        if (next === Char.Star) return this.blockComment(at);
+        break;
+      case Token.Less:
+        if (isDoubled) token = Token.ShiftLeft;
+        else if (next === Char.Equals) token = Token.LessEqual;
+        else this.considerTemplate();
+        break;
+      case Token.Greater:
+        if (this.closesTemplate()) token = Token.CloseTemplate;
+        else if (isDoubled) token = Token.ShiftRight;
+        else if (next === Char.Equals) token = Token.GreaterEqual;
+        break;
+      case Token.OpenParen:
+      case Token.OpenBracket:
+        this.depth++;
+        break;
+      case Token.CloseParen:
+      case Token.CloseBracket:
+        this.dropCandidates(this.depth--);
+        break;
+      case Token.And:
+      case Token.Or:
+        if (!isDoubled) break;
+        token = first === Token.And ? Token.AndAnd : Token.OrOr;
+        this.dropCandidates(this.depth);
+        break;
+      case Token.Plus:
+        if (isDoubled) token = Token.Increment;
+        break;
+      case Token.Minus:
+        if (isDoubled) token = Token.Decrement;
+        else if (next === Char.Greater) token = Token.Arrow;
+        break;
+      case Token.Not:
+        if (next === Char.Equals) token = Token.NotEqual;
+        break;
+      case Token.Assign:
+        if (isDoubled) token = Token.Equal;
+        else this.endExpression();
+        break;
+      case Token.Semicolon:
+      case Token.OpenBrace:
+      case Token.Colon:
+        this.endExpression();
+    }
+    if (token < COMPOUND && this.codeAt(at + SPELLINGS[token].length) === Char.Equals) {
+      token += COMPOUND;
+      this.endExpression();
+    }
+    this.add(token, at);
+    return at + SPELLINGS[token].length;
+  }
+
+  private considerTemplate(): void {
+    const previous = this.tokens.at(-1);
+    if (previous !== Token.Identifier && previous !== Token.Var) return;
+    this.candidates.push(this.tokens.length);
+    this.candidateDepths.push(this.depth);
+  }
+
+  private closesTemplate(): boolean {
+    if (this.candidateDepths.at(-1) !== this.depth) return false;
+    this.candidateDepths.pop();
+    this.tokens[this.candidates.pop()!] = Token.OpenTemplate;
+    return true;
+  }
+
+  private dropCandidates(depth: number): void {
+    const depths = this.candidateDepths;
+    while (depths.length > 0 && depths[depths.length - 1] >= depth) {
+      depths.pop();
+      this.candidates.pop();
+    }
+  }
+
+  private endExpression(): void {
+    this.dropCandidates(0);
+    this.depth = 0;
+  }
+
+  private lineComment(start: number): number {
+    REST_OF_LINE.lastIndex = start;
+    REST_OF_LINE.test(this.text);
+    return REST_OF_LINE.lastIndex;
+  }
+
+  /** Block comments nest. */
+  private blockComment(start: number): number {
+    let open = 0;
+    for (let at = start; at < this.text.length; at++) {
+      const code = this.codeAt(at);
+      const next = this.codeAt(at + 1);
+      if (code === Char.Slash && next === Char.Star) open++;
+      else if (code === Char.Star && next === Char.Slash) open--;
+      else continue;
+      at++;
+      if (open === 0) return at + 1;
+    }
+    return this.reporter.fatal(this.file.start + start, 'this comment is never closed');
+  }
+
+  private refuseCharacter(at: number): never {
+    const code = this.text.codePointAt(at)!;
+    const isVisible = code > Char.Space && code < Char.FirstNonAscii - 1;
+    const shown = isVisible ? `'${this.text[at]}'` : `U+${code.toString(16).toUpperCase().padStart(4, '0')}`;
+    return this.reporter.fatal(this.file.start + at, `unexpected character ${shown}`);
+  }
+}
