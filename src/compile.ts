@@ -4,6 +4,7 @@ import type { Format, FormatName, ReadOptions, Source, WriteOptions } from './fo
 import { type Diagnostic, UsageError } from './ir/diagnostics.ts';
 import type { Module } from './ir/module.ts';
 import { validate } from './ir/validate.ts';
+import { lowerDefinedBehaviour } from './passes/lower/defined-behaviour.ts';
 import { type PassCall, runPasses } from './passes/manager.ts';
 import type { Observer } from './passes/pass.ts';
 import { reflect } from './reflect/reflect.ts';
@@ -66,6 +67,7 @@ export function read(reader: Format, source: Source, options: CompileOptions): M
 /** Everything between reading and writing. */
 export function transform(module: Module, _forSource: boolean, options: CompileOptions): void {
   const observe = observerFor(options);
+  if (options.to !== 'wgsl' && lowerDefinedBehaviour(module)) observe?.('lower_defined_behaviour', module);
   if (options.passes !== undefined) runPasses(module, options.passes, observe);
 }
 
