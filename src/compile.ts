@@ -1,7 +1,7 @@
 /** The pipeline behind `compile`. It is given its formats, so that the command line can load only those it needs. */
-import { formatOfFile, isSpirv, stageOfFile } from './formats/detect.ts';
+import { stageOfFile } from './formats/detect.ts';
 import type { Format, FormatName, ReadOptions, Source, WriteOptions } from './formats/format.ts';
-import { type Diagnostic, UsageError } from './ir/diagnostics.ts';
+import type { Diagnostic } from './ir/diagnostics.ts';
 import type { Module } from './ir/module.ts';
 import { validate } from './ir/validate.ts';
 import { lowerDefinedBehaviour } from './passes/lower/defined-behaviour.ts';
@@ -39,11 +39,7 @@ export interface CompileResult<Code = string | Uint32Array> {
   map?: string;
 }
 
-export function inputFormat(source: Source, { from, filename = '' }: CompileOptions): FormatName {
-  const format = from ?? (isSpirv(source) ? 'spirv' : formatOfFile(filename));
-  if (format !== undefined) return format;
-  throw new UsageError(`cannot tell the format of ${filename || 'the input'}: give it with 'from' (--from)`);
-}
+export { inputFormat } from './formats/detect.ts';
 
 function observerFor(options: CompileOptions): Observer | undefined {
   if (!options.validate) return options.afterPass;

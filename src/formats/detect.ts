@@ -1,5 +1,6 @@
 /** Formats and stages by file extension. */
 import type { Stage } from '../ir/attributes.ts';
+import { UsageError } from '../ir/diagnostics.ts';
 import type { FormatName, Source } from './format.ts';
 
 export const STAGE_BY_EXTENSION: ReadonlyMap<string, Stage> = new Map([
@@ -44,4 +45,13 @@ export function isSpirv(source: Source): boolean {
   if (typeof source === 'string' || source.byteLength < 4) return false;
   const first = new DataView(source.buffer, source.byteOffset).getUint32(0);
   return first === 0x07230203 || first === 0x03022307;
+}
+
+export function inputFormat(
+  source: Source,
+  { from, filename = '' }: { from?: FormatName; filename?: string },
+): FormatName {
+  const format = from ?? (isSpirv(source) ? 'spirv' : formatOfFile(filename));
+  if (format !== undefined) return format;
+  throw new UsageError(`cannot tell the format of ${filename || 'the input'}: give it with 'from' (--from)`);
 }

@@ -1,2 +1,14 @@
+export type { DeviceOptions, Resources } from './device.ts';
+export { type DispatchOptions, dispatch, Kernel, type RunOptions, type Workgroups } from './dispatch.ts';
+export { type DrawCall, type DrawOptions, draw, Renderer, type RendererOptions, type Stages } from './draw.ts';
+export { type EngineName, StepBudgetError } from './engine.ts';
+export type { SamplerOptions, TextureData } from './host-textures.ts';
+export type { HostValue } from './host-values.ts';
+export type { Trace, TraceStep } from './interpreter/trace.ts';
+export type { ShaderSource } from './load.ts';
+export type { Pixels } from './pipeline/framebuffer.ts';
+export type { Blend, Coordinates, Topology } from './pipeline/state.ts';
+export type { Attribute } from './pipeline/vertices.ts';
 export { type CompareOptions, compareOutcomes, type DifferenceOptions, differenceBetween } from './seeded/compare.ts';
 export { type Outcome, runSeeded, type SeededOptions } from './seeded/run.ts';
+export { createJobHandler, type JobWorker } from './threads.ts';

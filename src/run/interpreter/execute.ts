@@ -29,10 +29,24 @@ const NO_LANES: Lanes = [];
 
 const joined = (...parts: Lanes[]): Lanes => parts.flat().sort((a, b) => a - b);
 
+const allLanes = ({ count }: Group): Lanes => Array.from({ length: count }, (_, lane) => lane);
+
 /** Runs the entry point to its end. */
 export function runGroup(machine: Machine, invocations: Invocations): Group {
+  const group = startGroup(machine, invocations);
+  runFunction(group, machine.entry.fn);
+  return group;
+}
+
+/** Its parameters must be set. @param result The value that receives what it returns. */
+export function runFunction(group: Group, fn: Func, result: Instr | null = null): void {
+  new Execution(group).runList(fn.body, allLanes(group), { breaks: [], continues: [], returns: [], call: result });
+}
+
+/** A group whose variables have their initial values. */
+export function startGroup(machine: Machine, invocations: Invocations): Group {
   const group = new Group(machine, invocations);
-  const lanes = Array.from({ length: group.count }, (_, lane) => lane);
+  const lanes = allLanes(group);
   for (const variable of machine.module.variables) {
     const { mode, initializer, deref } = variable;
     const isOwnOutput = mode === 'shader_out' && machine.entry.interface.includes(variable);
@@ -40,7 +54,6 @@ export function runGroup(machine: Machine, invocations: Invocations): Group {
     for (const lane of mode === 'shared' ? [0] : lanes)
       initialize(group, pointerAt(group, deref, lane), initializer, lane);
   }
-  new Execution(group).runList(machine.entry.fn.body, lanes, { breaks: [], continues: [], returns: [], call: null });
   return group;
 }
 

@@ -19,6 +19,7 @@ export interface Pixels {
 export class Framebuffer {
   readonly colors: readonly Texture[];
   private depthTexture: Texture | undefined;
+  private clearedDepth = 1;
 
   /** @param formats One for each attachment, as SPIR-V names them. */
   constructor(
@@ -33,17 +34,22 @@ export class Framebuffer {
     this.colors = formats.map((format) => this.create(format));
   }
 
-  /** It starts at 1. */
+  /** Made when it is first needed. */
   get depth(): Texture {
     if (this.depthTexture === undefined) {
       this.depthTexture = this.create('r32f');
-      this.clear(this.depthTexture, [1]);
+      this.clearDepth(this.clearedDepth);
     }
     return this.depthTexture;
   }
 
   clear(texture: Texture, texel: ArrayLike<number>): void {
     clearLevel(this.heap.views, texture, texture.levels[0], texel);
+  }
+
+  clearDepth(depth: number): void {
+    this.clearedDepth = depth;
+    if (this.depthTexture !== undefined) this.clear(this.depthTexture, [depth]);
   }
 
   /** @param y The whole part of FragCoord's y. */

@@ -1,0 +1,37 @@
+/** From a shader's source to a module that an engine can compile. */
+import { inputFormat, stageOfFile } from '../formats/detect.ts';
+import type { FormatName, ReadOptions, Source } from '../formats/format.ts';
+import { readNir } from '../formats/nir/read.ts';
+import { sourceText } from '../formats/source/source-set.ts';
+import { readSpirv } from '../formats/spirv/read/module.ts';
+import { readTgsi } from '../formats/tgsi/read/read.ts';
+import type { Stage } from '../ir/attributes.ts';
+import { Module } from '../ir/module.ts';
+
+export interface SourceOptions extends Pick<ReadOptions, 'filename' | 'defines' | 'include'> {
+  /** By default the filename's extension tells, or SPIR-V's magic number. */
+  from?: FormatName;
+  /** Needed only where several entry points are of the wanted stage. */
+  entry?: string;
+}
+
+/** Source text, SPIR-V, or a module of the IR, which running it uses up. */
+export type ShaderSource = Source | Module;
+
+const READERS: Partial<Record<FormatName, (source: Source, options: ReadOptions) => Module>> = {
+  spirv: (source, options) => readSpirv(source as Uint32Array, options),
+  nir: (source, options) => readNir(sourceText(source), options),
+  tgsi: (source, options) => readTgsi(sourceText(source), options),
+};
+
+export function readShader(
+  source: ShaderSource,
+  stage: Stage | undefined,
+  options: SourceOptions & ReadOptions,
+): Module {
+  if (source instanceof Module) return source;
+  return READERS[inputFormat(source, options)]!(source, {
+    ...options,
+    stage: stage ?? stageOfFile(options.filename ?? ''),
+  });
+}
