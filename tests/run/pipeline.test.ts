@@ -11,9 +11,9 @@ test('without a vertex shader, inputs run from 0 to 1 across the picture', () =>
     %1: f32x4 = vec %uv.x, %uv.y, 0.0, 1.0
     store_deref @color, %1
   }`);
-  const pixels = draw({ fragment }, { width: 3, height: 5 });
+  const pixels = draw({ fragment }, { width: 4, height: 8 });
   expect([pixels.at(0, 0), pixels.at(2, 3)]).toEqual([
-    [43, 26, 0, 255],
-    [213, 179, 0, 255],
+    [32, 16, 0, 255],
+    [159, 112, 0, 255],
   ]);
 });
