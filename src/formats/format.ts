@@ -16,6 +16,8 @@ export interface ReadOptions {
   include?: (path: string, from: string) => string | { filename: string; source: string } | null | undefined;
   /** Where resources and varyings go, by name, if the source does not say. */
   bindings?: Record<string, { set?: number; binding?: number; location?: number }>;
+  /** Reads the source as a library: it needs no entry point, and keeps the functions that none reaches. */
+  library?: boolean;
   /** Keeps line information in SPIR-V, and gives text output a source map. */
   sourceMap?: boolean;
 }

@@ -2,7 +2,7 @@
 import { type Bits, decode, encode } from '../ir/bits.ts';
 import { UsageError } from '../ir/diagnostics.ts';
 import { childCount, isValueType, type Type } from '../ir/types.ts';
-import type { Place } from './place.ts';
+import { elementCount, type Place } from './place.ts';
 
 type Scalar = number | bigint | boolean;
 
@@ -58,6 +58,13 @@ export function writeHostValue(
       typeof item === 'number' && scalar.bits === 64 && scalar.base !== 'float' ? Math.trunc(item) || 0 : item;
     write(scalars[i].offset, scalar.bits, encode(qualifiers.boolean ? Boolean(item) : (whole as Scalar), scalar));
   });
+}
+
+/** Whether a value has one number for each scalar of a place. */
+export function fitsExactly(place: Place, value: HostValue): boolean {
+  const count = (part: HostValue): number =>
+    isScalar(part) ? 1 : Object.values(part ?? {}).reduce<number>((sum, inner) => sum + count(inner), 0);
+  return elementCount(place.type) === 0 && count(value) === scalarsOf(place).length;
 }
 
 function isScalar(value: unknown): value is Scalar {

@@ -1,3 +1,4 @@
+export { type CallOptions, functionOf, type ShaderFunction } from './call.ts';
 export type { DeviceOptions, Resources } from './device.ts';
 export { type DispatchOptions, dispatch, Kernel, type RunOptions, type Workgroups } from './dispatch.ts';
 export { type DrawCall, type DrawOptions, draw, Renderer, type RendererOptions, type Stages } from './draw.ts';

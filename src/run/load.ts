@@ -5,6 +5,7 @@ import { readNir } from '../formats/nir/read.ts';
 import { sourceText } from '../formats/source/source-set.ts';
 import { readSpirv } from '../formats/spirv/read/module.ts';
 import { readTgsi } from '../formats/tgsi/read/read.ts';
+import { readWgsl } from '../formats/wgsl/read/read.ts';
 import type { Stage } from '../ir/attributes.ts';
 import { Module } from '../ir/module.ts';
 
@@ -19,6 +20,7 @@ export interface SourceOptions extends Pick<ReadOptions, 'filename' | 'defines' 
 export type ShaderSource = Source | Module;
 
 const READERS: Partial<Record<FormatName, (source: Source, options: ReadOptions) => Module>> = {
+  wgsl: readWgsl,
   spirv: (source, options) => readSpirv(source as Uint32Array, options),
   nir: (source, options) => readNir(sourceText(source), options),
   tgsi: (source, options) => readTgsi(sourceText(source), options),

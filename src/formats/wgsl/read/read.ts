@@ -8,7 +8,7 @@ import { emitModule } from './emit/module.ts';
 import { parse } from './syntax/parse.ts';
 
 /** Throws a `CompileError` with the errors of an invalid program. */
-export function readWgsl(source: Source, { filename = '<input>' }: ReadOptions = {}): Module {
+export function readWgsl(source: Source, { filename = '<input>', library = false }: ReadOptions = {}): Module {
   const sources = new SourceSet();
   const reporter = new Reporter(sources);
   const program = parse(sources.add(filename, sourceText(source)), reporter);
@@ -17,6 +17,6 @@ export function readWgsl(source: Source, { filename = '<input>' }: ReadOptions =
   module.origin = { language: 'wgsl', needsGuards: true };
   module.locate = (span) => sources.locate(span);
   module.warnings = reporter.warnings;
-  emitModule(module, program.declarations, order);
+  emitModule(module, program.declarations, order, library);
   return module;
 }

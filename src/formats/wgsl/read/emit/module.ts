@@ -12,11 +12,16 @@ import { isBuffer } from './types.ts';
  * @param declarations As they stand in the source.
  * @param order The same, each after those that it uses.
  */
-export function emitModule(module: Module, declarations: readonly Declaration[], order: readonly Declaration[]): void {
+export function emitModule(
+  module: Module,
+  declarations: readonly Declaration[],
+  order: readonly Declaration[],
+  library: boolean,
+): void {
   const globals = new Globals(module);
   const entries = declarations.filter(({ stage }) => stage !== null);
   // A library of functions has no entry point, and keeps them all.
-  const roots = entries.length > 0 ? entries : declarations.filter(({ kind }) => kind === 'function');
+  const roots = entries.length > 0 && !library ? entries : declarations.filter(({ kind }) => kind === 'function');
   const reached = new Set(roots);
   for (const fn of reached) for (const callee of fn.facts!.callees) reached.add(callee);
   const isUsed = (variable: Declaration): boolean => roots.some(({ facts }) => facts!.touches.has(variable));
