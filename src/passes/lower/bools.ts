@@ -14,6 +14,7 @@ import * as Op from '../../ir/ops.ts';
 import { arrayType, childType, F32, numericType, structType, type Type, U32, vectorOf } from '../../ir/types.ts';
 import { forEachBlock } from '../../ir/walk.ts';
 import { eachFunction } from '../pass.ts';
+import { resize } from './alu/integer.ts';
 
 const B32 = numericType('bool', 32);
 /** Memory that only the shader writes, where true can be whatever it likes. */
@@ -166,8 +167,10 @@ class BoolLowering {
     if (op === Op.load_system_value) instr.attrs = { ...instr.attrs, asFloat: true };
     else if (op === Op.bcsel) instr.op = Op.fcsel;
     else if (op === Op.b2f) instr.op = instr.type.bits === 32 ? Op.mov : Op.f2f;
-    else if (FLOAT_COMPARISONS.has(op)) instr.op = FLOAT_COMPARISONS.get(op)!;
-    else if (FLOAT_LOGIC.has(op) && instr.src(0).type.base !== 'int' && instr.src(0).type.base !== 'uint') {
+    else if (FLOAT_COMPARISONS.has(op) && instr.src(0).type.bits <= 32) {
+      instr.op = FLOAT_COMPARISONS.get(op)!;
+      for (const use of instr.sources()) use.set(resize(this.b, Op.f2f, use.def, 32));
+    } else if (FLOAT_LOGIC.has(op) && instr.src(0).type.base !== 'int' && instr.src(0).type.base !== 'uint') {
       instr.op = FLOAT_LOGIC.get(op)!;
       if (op === Op.inot) instr.addSource(this.b.zero(instr.type));
     } else if (![Op.mov, Op.vec, Op.load_deref, Op.store_deref].includes(op)) {

@@ -1,0 +1,32 @@
+import type { Profile } from '../profile.ts';
+
+export const asahi: Profile = {
+  name: 'asahi',
+  hardware: 'Apple M1 and M2',
+  stages: ['vertex', 'fragment', 'compute'],
+  width: 1,
+  bool: 'b1',
+  sizes: [16, 32],
+  has: ['iadd@64', 'isub@64', 'ineg@64'],
+  lacks: [
+    'division',
+    'carry',
+    'insert',
+    'pack_half',
+    'find',
+    'set_compare',
+    'frexp',
+    'ldexp',
+    'ffract',
+    'fsign',
+    'isign',
+    'iabs',
+    'fdph',
+    'bitfield_insert',
+  ],
+  indirect: { uniforms: true, temporaries: 'scratch' },
+  textures: { txp: true, oneDimensional: true, txd: ['cube'], tg4Offsets: true },
+  subgroups: { scalar: true },
+  blend: 'all',
+  form: 'ssa',
+};

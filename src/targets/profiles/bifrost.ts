@@ -1,0 +1,35 @@
+import type { Profile } from '../profile.ts';
+import { MALI_TEXTURES } from './common.ts';
+
+export const bifrost: Profile = {
+  name: 'bifrost',
+  hardware: 'Arm Mali-G52 and G76 (v7)',
+  stages: ['vertex', 'fragment', 'compute'],
+  width: 1,
+  widths: { 16: 2 },
+  bool: 'sized',
+  sizes: [8, 16, 32],
+  has: ['fpow'],
+  lacks: [
+    'division',
+    'carry',
+    'mul_high',
+    'bitfield',
+    'find',
+    'pack_norm',
+    'pack_half',
+    'set_compare',
+    'fsqrt',
+    'ffract',
+    'fsign',
+    'isign',
+    'fdph',
+    'insert_u8',
+  ],
+  indirect: { uniforms: true, inputs: true, temporaries: 'scratch' },
+  textures: MALI_TEXTURES,
+  subgroups: { scalar: true },
+  quirks: ['whole_stores'],
+  blend: 'fallback',
+  form: 'ssa',
+};

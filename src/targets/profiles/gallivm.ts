@@ -1,0 +1,32 @@
+import type { Profile } from '../profile.ts';
+
+export const gallivm: Profile = {
+  name: 'gallivm',
+  hardware: 'The CPU, as llvmpipe and lavapipe use it',
+  width: 1,
+  bool: 'b32',
+  sizes: [8, 16, 32, 64],
+  has: ['fdiv', 'fpow'],
+  lacks: [
+    'carry',
+    'saturating',
+    'insert',
+    'extract',
+    'bitfield',
+    'pack_norm',
+    'pack_half',
+    'vector_compare',
+    'set_compare',
+    'ffma',
+    'fsat',
+    'frexp',
+    'ldexp',
+    'fdot',
+    'fdph',
+    'ifind_msb',
+  ],
+  indirect: { uniforms: true, inputs: true, outputs: true, temporaries: true },
+  textures: { txp: true, tg4Offsets: true },
+  derefs: ['inputs', 'outputs'],
+  form: 'regs',
+};

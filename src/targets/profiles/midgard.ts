@@ -1,0 +1,38 @@
+import type { Profile } from '../profile.ts';
+import { MALI_TEXTURES, SCALAR_TRANSCENDENTALS } from './common.ts';
+
+export const midgard: Profile = {
+  name: 'midgard',
+  hardware: 'Arm Mali-T600 to T800',
+  stages: ['vertex', 'fragment', 'compute'],
+  width: 4,
+  widths: { ...SCALAR_TRANSCENDENTALS, 64: 1 },
+  bool: 'b32',
+  sizes: [8, 16, 32, 64],
+  lacks: [
+    'division',
+    'carry',
+    'insert',
+    'extract',
+    'bitfield',
+    'bit_order',
+    'find',
+    'pack_norm',
+    'pack_half',
+    'set_compare',
+    'ffma',
+    'ffract',
+    'frexp',
+    'ldexp',
+    'fsign',
+    'isign',
+    'ineg',
+    'fdph',
+  ],
+  indirect: { uniforms: true, inputs: true },
+  textures: MALI_TEXTURES,
+  quirks: ['power_of_two_loads'],
+  blend: 'fallback',
+  form: 'trivial',
+  maskedWrites: true,
+};

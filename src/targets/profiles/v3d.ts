@@ -1,0 +1,37 @@
+import type { Profile } from '../profile.ts';
+import { allStagesBut } from './common.ts';
+
+export const v3d: Profile = {
+  name: 'v3d',
+  hardware: 'Broadcom VideoCore VI and VII',
+  stages: allStagesBut('tess_control', 'tess_eval'),
+  width: 1,
+  bool: 'b32',
+  sizes: [32],
+  has: ['unpack_unorm_2x16', 'unpack_snorm_2x16'],
+  lacks: [
+    'division',
+    'mul_high',
+    'saturating',
+    'insert',
+    'extract',
+    'bitfield',
+    'bit_order',
+    'find',
+    'pack_half',
+    'pack_norm',
+    'ffma',
+    'fsat',
+    'fsqrt',
+    'ffract',
+    'frexp',
+    'ldexp',
+    'isign',
+  ],
+  indirect: { uniforms: true, temporaries: 'scratch' },
+  textures: { txp: true, txd: true, tg4Offsets: true, tg4Swizzle: true, cubemap: true },
+  subgroups: { scalar: true },
+  scalarIo: 'varyings',
+  blend: 'logic_ops',
+  form: 'trivial',
+};

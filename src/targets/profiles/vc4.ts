@@ -1,0 +1,30 @@
+import type { Profile } from '../profile.ts';
+
+export const vc4: Profile = {
+  name: 'vc4',
+  hardware: 'Broadcom VideoCore IV',
+  stages: ['vertex', 'fragment'],
+  width: 1,
+  bool: 'b32',
+  sizes: [32],
+  lacks: [
+    'division',
+    'mul_high',
+    'insert',
+    'extract',
+    'ffma',
+    'fsat',
+    'fsqrt',
+    'ldexp',
+    'fneg',
+    'ineg',
+    'isign',
+    'umin',
+    'umax',
+  ],
+  indirect: { uniforms: true },
+  textures: { txp: true, cubemap: true },
+  scalarIo: 'varyings',
+  blend: 'all',
+  form: 'trivial',
+};

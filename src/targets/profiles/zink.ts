@@ -1,0 +1,30 @@
+import type { Profile } from '../profile.ts';
+
+export const zink: Profile = {
+  name: 'zink',
+  hardware: 'OpenGL on Vulkan, through SPIR-V',
+  width: 16,
+  widths: { bitfield_insert: 1, ubitfield_extract: 1, ibitfield_extract: 1 },
+  bool: 'b1',
+  sizes: [8, 16, 32, 64],
+  has: ['fmod', 'fdiv', 'bitcast'],
+  lacks: [
+    'carry',
+    'mul_high',
+    'saturating',
+    'insert',
+    'extract',
+    'vector_compare',
+    'set_compare',
+    'split_pack',
+    'ffma',
+    'fsat',
+    'ldexp',
+    'fdph',
+  ],
+  indirect: { uniforms: true, inputs: true, outputs: true, temporaries: true },
+  textures: { txp: ['cube', 'multisample', 'array'] },
+  derefs: ['inputs', 'outputs', 'memory'],
+  quirks: ['instance_index'],
+  form: 'regs',
+};
