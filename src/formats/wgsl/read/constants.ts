@@ -1,6 +1,6 @@
 /** The values of constant expressions, and conversions between them. */
 import { type Datum, decode, encode, roundFloat } from '../../../ir/bits.ts';
-import { ABSTRACT_FLOAT, ABSTRACT_INT, BOOL, Domain, I32, partType, U32, type WgslType } from './types.ts';
+import { ABSTRACT_FLOAT, ABSTRACT_INT, BOOL, Domain, F16, I32, partType, U32, type WgslType } from './types.ts';
 
 /** A bigint for an abstract integer, else a number. A bool is 0 or 1. */
 export type Scalar = number | bigint;
@@ -10,6 +10,9 @@ export type Constant = readonly Scalar[] | readonly Constant[];
 
 /** The zero value of every struct and array, which takes no room however large they are. */
 export const ZERO: Constant = [];
+
+export const LARGEST_F16 = 65504;
+const LARGEST_F32 = 3.4028234663852886e38;
 
 /** Evaluation broke a rule of the language. The checker gives it a place. */
 export class EvaluationError extends Error {}
@@ -47,9 +50,8 @@ function convertScalar(value: Scalar, from: WgslType, to: WgslType): Scalar {
   if (to === BOOL) return number === 0 ? 0 : 1;
   if (to === ABSTRACT_FLOAT) return number;
   if (to.domain & Domain.Float) {
-    const rounded = roundFloat(number, to.bits);
-    if (!Number.isFinite(rounded)) throw outOfRange(value, to);
-    return rounded;
+    if (Math.abs(number) > (to === F16 ? LARGEST_F16 : LARGEST_F32)) throw outOfRange(value, to);
+    return roundFloat(number, to.bits);
   }
   if (from.domain & Domain.Float) return truncate(number, from, to);
   if (from === ABSTRACT_INT && !fitsInteger(number, to)) throw outOfRange(value, to);

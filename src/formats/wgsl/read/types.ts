@@ -67,7 +67,7 @@ export class WgslType {
   align = 1;
   /** How deep arrays and structs nest in it. */
   depth = 0;
-  /** The most elements that an array in it has, those of nested arrays multiplied. */
+  /** The most elements that an array in it has. */
   longestArray = 0;
   private memberIndices: Map<string, number> | null = null;
 
@@ -174,7 +174,7 @@ export function arrayOf(element: WgslType, length: number, overrideLength: Expre
   type.align = element.align;
   type.size = Math.max(length, 1) * type.stride;
   type.depth = element.depth + 1;
-  type.longestArray = length * Math.max(element.longestArray, 1);
+  type.longestArray = Math.max(length, element.longestArray);
   return type;
 }
 

@@ -49,8 +49,8 @@ export interface Builtin {
   readonly collective: 'derivative' | 'barrier' | 'subgroup' | null;
   /** The index of an argument that must be uniform too, or -1. */
   readonly uniformArgument: number;
-  /** Its result is uniform if its `arguments` are, in every `workgroup` or `subgroup` regardless, or `never`. */
-  readonly uniformity: 'arguments' | 'workgroup' | 'subgroup' | 'never';
+  /** Its result is uniform if its `arguments` are, or then only within a `subgroup`, or `always`, or `never`. */
+  readonly uniformity: 'arguments' | 'subgroup' | 'always' | 'never';
 }
 
 export function builtin(resolve: Resolve, traits: Partial<Builtin>): Builtin {
@@ -129,12 +129,10 @@ function match(patterns: readonly Pattern[], { args }: Expression, domain: Domai
     const { type } = args[i];
     if (!fitsShape(shape, type, args[0].type.width)) return null;
     const scalar = shape === 'A' ? type.element.element : type.scalar;
-    const common: WgslType | null =
-      own === Domain.None ? commonScalar(tied ?? scalar, scalar, domain) : commonScalar(scalar, scalar, own);
-    if (common === null) return null;
-    if (own === Domain.None) tied = common;
+    if (own === Domain.None) tied = commonScalar(tied ?? scalar, scalar, Domain.Any);
+    if ((own === Domain.None ? tied : commonScalar(scalar, scalar, own)) === null) return null;
   }
-  return tied ?? ABSTRACT_INT;
+  return tied === null ? ABSTRACT_INT : commonScalar(tied, tied, domain);
 }
 
 /**

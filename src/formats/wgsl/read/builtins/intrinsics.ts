@@ -101,7 +101,7 @@ export const WORKGROUP_UNIFORM_LOAD = builtin(resolveUniformLoad, {
   stages: ['compute'],
   collective: 'barrier',
   uniformArgument: 0,
-  uniformity: 'workgroup',
+  uniformity: 'always',
 });
 
 function subgroup(domain: Domain, text: string, emit: Emit, traits?: Partial<Builtin>): Builtin {

@@ -7,9 +7,9 @@ import * as Op from '../../../../ir/ops.ts';
 import { type ByType, forType } from '../arithmetic.ts';
 import type { Checker } from '../check/checker.ts';
 import { typeArgument } from '../check/type-names.ts';
-import type { Scalar } from '../constants.ts';
+import { LARGEST_F16, type Scalar } from '../constants.ts';
 import type { Expression } from '../syntax/tree.ts';
-import { ABSTRACT_INT, Domain, I32, shaped, U32, type WgslType, withScalar } from '../types.ts';
+import { ABSTRACT_INT, Domain, F16, I32, shaped, U32, type WgslType, withScalar } from '../types.ts';
 import { type Builtin, builtin, type Compute, checkRange, refuseArguments, signature } from './builtin.ts';
 
 const FLOATS = Domain.Float;
@@ -17,8 +17,6 @@ const NUMBERS = Domain.Number;
 const INTEGERS = Domain.ConcreteInteger;
 /** For signatures in which every parameter names its own type. */
 const FIXED = Domain.None;
-
-const LARGEST_F16 = 65504;
 
 function pure(domain: Domain, text: string, compute: Compute, traits?: Partial<Builtin>): Builtin {
   return builtin(signature(domain, text), { compute, ...traits });
@@ -77,7 +75,7 @@ function checkBounds(first: number, wrong: (low: Scalar, high: Scalar) => boolea
 
 /** A whole power is exact where the result can be, as `i32(pow(10.0, 2.0))` needs. */
 function power(base: number, exponent: number): number {
-  if (!Number.isInteger(exponent) || Math.abs(exponent) > 64) return exp2(exponent * log2(base));
+  if (base <= 0 || !Number.isInteger(exponent) || Math.abs(exponent) > 64) return exp2(exponent * log2(base));
   let product = 1;
   for (let i = Math.abs(exponent); i > 0; i--) product *= base;
   return exponent < 0 ? 1 / product : product;
@@ -89,11 +87,19 @@ function foldPower(m: Algebra<Datum>, [bases, exponents]: Datum[]): Datum {
   return m.literal(type, ...bases.constant.map((_, i) => power(at(bases, i), at(exponents, i))));
 }
 
+/** Constants round halves up, as the specification says. At run time the target's own instruction decides. */
+function packNorm(op: Opcode, width: number, largest: number): Builtin {
+  return pure(FIXED, `${width}:f32 -> 1:u32`, one(op), {
+    fold: (m, [a]) => m.alu(op, m.fdiv(m.ffloor(m.fadd(m.fmul(a, largest), 0.5)), largest)),
+  });
+}
+
 function resolveBitcast(c: Checker, call: Expression): WgslType {
   if (call.template.length !== 1) c.fail(call, "'bitcast' takes 1 template argument");
   const to = typeArgument(c, call.template[0]);
   const [arg] = call.args;
   if (call.args.length !== 1 || !arg.type.isOf(NUMBERS)) refuseArguments(c, call);
+  if (arg.type.isAbstract && to.size === arg.type.width * F16.size) c.coerce(arg, withScalar(arg.type, F16));
   if (arg.type.scalar === ABSTRACT_INT) {
     const isUnsigned = to.scalar === U32 && (arg.constant as Scalar[]).every((value) => value >= 0);
     c.coerce(arg, withScalar(arg.type, isUnsigned ? U32 : I32));
@@ -213,10 +219,10 @@ export const NUMERIC_BUILTINS: Record<string, Builtin> = {
   pack4xU8Clamp: pure(FIXED, '4:u32 -> 1:u32', (m, [a]) => wordOf(m, m.umin(a, 255))),
   unpack4xI8: pure(FIXED, '1:u32 -> 4:i32', (m, [a]) => bytesOf(m, a, true)),
   unpack4xU8: pure(FIXED, '1:u32 -> 4:u32', (m, [a]) => bytesOf(m, a, false)),
-  pack4x8snorm: pure(FIXED, '4:f32 -> 1:u32', one(Op.pack_snorm_4x8)),
-  pack4x8unorm: pure(FIXED, '4:f32 -> 1:u32', one(Op.pack_unorm_4x8)),
-  pack2x16snorm: pure(FIXED, '2:f32 -> 1:u32', one(Op.pack_snorm_2x16)),
-  pack2x16unorm: pure(FIXED, '2:f32 -> 1:u32', one(Op.pack_unorm_2x16)),
+  pack4x8snorm: packNorm(Op.pack_snorm_4x8, 4, 127),
+  pack4x8unorm: packNorm(Op.pack_unorm_4x8, 4, 255),
+  pack2x16snorm: packNorm(Op.pack_snorm_2x16, 2, 32767),
+  pack2x16unorm: packNorm(Op.pack_unorm_2x16, 2, 65535),
   pack2x16float: pure(FIXED, '2:f32 -> 1:u32', one(Op.pack_half_2x16), {
     validate: (c, { args }) => checkRange(c, args[0], 'a half float', -LARGEST_F16, LARGEST_F16),
   }),

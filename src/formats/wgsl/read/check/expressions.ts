@@ -93,7 +93,7 @@ function checkName(c: Checker, node: Expression): void {
     case 'const':
       node.constant = declaration.constant;
       node.phase = Phase.Constant;
-      return;
+      break;
     case 'override':
       node.phase = Phase.Override;
       return;

@@ -140,6 +140,8 @@ export function checkLocations(c: Checker, items: readonly Declaration[]): void 
     if (blended !== undefined && (located.length !== 2 || location !== 0 || index === undefined)) {
       c.fail(item, "with '@blend_src', there must be just two outputs, both at location 0, with sources 0 and 1");
     }
+    if (blended !== undefined && item.type !== blended.type)
+      c.fail(item, 'the two sources of a blend must have one type');
     if (taken.has(location + (index ?? 0))) c.fail(item.attribute('location')!, `location ${location} is used twice`);
     taken.add(location + (index ?? 0));
   }

@@ -108,7 +108,7 @@ export class FlowGraph {
   private stageInput(parameter: Declaration): FlowNode {
     const isUniform = ({ builtin }: Declaration): boolean =>
       UNIFORM_BUILTINS.includes(builtin) ||
-      (builtin === 'subgroup_size' && (this.fn.stage === 'compute' || this.scope === 'subgroup')) ||
+      (builtin === 'subgroup_size' && this.fn.stage === 'compute') ||
       (builtin === 'subgroup_id' && this.scope === 'subgroup');
     if (ioItems(parameter).every(isUniform)) return new FlowNode([]);
     return caused(parameter.span, `the input '${parameter.name}' may differ between invocations`);
@@ -340,8 +340,8 @@ export class FlowGraph {
       }
     }
     const readsWritable = call.builtin === TEXTURE_LOAD && call.args[0].type.access === 'read_write';
-    if (uniformity === 'arguments' && !readsWritable) sink.sources.push(...args);
-    else if (uniformity !== 'workgroup' && uniformity !== this.scope) {
+    if ((uniformity === 'arguments' || uniformity === this.scope) && !readsWritable) sink.sources.push(...args);
+    else if (uniformity !== 'always') {
       sink.sources.push(caused(span, `the result of '${word.text}' may differ between invocations`));
     }
   }
