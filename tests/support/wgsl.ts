@@ -1,0 +1,51 @@
+/** The WGSL programs that the tests check by themselves, and the conformance suite checks against Tint and Dawn. */
+import { readdirSync, readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+
+const FOLDER = resolve(import.meta.dirname, '../formats/wgsl');
+
+export interface Verdict {
+  /** As it is written, which names the case. */
+  line: string;
+  source: string;
+  /** `column: message`, or null for a valid program. */
+  error: string | null;
+}
+
+/** Two shorthands: `{ … }` is the body of a function, and `FRAG …` that of a shader with a uniform and a varying. */
+function expand(line: string): string {
+  if (line.startsWith('{')) return `fn f() ${line}`;
+  const shader = '@group(0) @binding(0) var<uniform> u: f32; @fragment fn f(@location(0) v: f32) {';
+  return line.includes('FRAG') ? `${line.replace('FRAG', shader)} }` : line;
+}
+
+function filesIn(folder: string): [name: string, text: string][] {
+  const names = readdirSync(`${FOLDER}/${folder}`).sort();
+  return names.map((name) => [name, readFileSync(`${FOLDER}/${folder}/${name}`, 'utf8')]);
+}
+
+/** verdicts/ has a program on each line. An indented line below it gives its first error. */
+export function verdicts(): [file: string, Verdict[]][] {
+  return filesIn('verdicts').map(([name, text]) => [
+    name,
+    Array.from(text.matchAll(/^(\S.*)(?:\n +(.*))?/gm), ([, line, error = null]) => ({ line, source: expand(line), error })),
+  ]);
+}
+
+export interface WordsCase {
+  name: string;
+  source: string;
+  input: number[];
+  expected: number[];
+}
+
+/** A compute shader whose comments give the words of its buffer before and after it runs. */
+export function wordsCase(name: string, source: string): WordsCase {
+  const words = (label: string): number[] =>
+    Array.from(source.matchAll(new RegExp(`^// ${label}: (.*)`, 'gm'))).flatMap(([, list]) => list.split(' ').map((word) => Number(word) >>> 0));
+  return { name, source, input: words('input'), expected: words('expect') };
+}
+
+export function programs(): WordsCase[] {
+  return filesIn('programs').map(([name, source]) => wordsCase(name, source));
+}
