@@ -43,6 +43,7 @@ export { normalizeCubemapCoords } from './lower/tex/cubemap.ts';
 export { lowerTex } from './lower/tex/lower-tex.ts';
 export { packTextureSources } from './lower/tex/pack-sources.ts';
 export { lowerSparseResidency } from './lower/tex/sparse.ts';
+export { lowerUniformLayout } from './lower/uniform-layout.ts';
 export { lowerWrmasks } from './lower/wrmasks.ts';
 export { zeroSharedMemory } from './lower/zero-shared.ts';
 export { markDivergence } from './mark-divergence.ts';

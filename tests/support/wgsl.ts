@@ -28,7 +28,11 @@ function filesIn(folder: string): [name: string, text: string][] {
 export function verdicts(): [file: string, Verdict[]][] {
   return filesIn('verdicts').map(([name, text]) => [
     name,
-    Array.from(text.matchAll(/^(\S.*)(?:\n +(.*))?/gm), ([, line, error = null]) => ({ line, source: expand(line), error })),
+    Array.from(text.matchAll(/^(\S.*)(?:\n +(.*))?/gm), ([, line, error = null]) => ({
+      line,
+      source: expand(line),
+      error,
+    })),
   ]);
 }
 
@@ -42,7 +46,9 @@ export interface WordsCase {
 /** A compute shader whose comments give the words of its buffer before and after it runs. */
 export function wordsCase(name: string, source: string): WordsCase {
   const words = (label: string): number[] =>
-    Array.from(source.matchAll(new RegExp(`^// ${label}: (.*)`, 'gm'))).flatMap(([, list]) => list.split(' ').map((word) => Number(word) >>> 0));
+    Array.from(source.matchAll(new RegExp(`^// ${label}: (.*)`, 'gm'))).flatMap(([, list]) =>
+      list.split(' ').map((word) => Number(word) >>> 0),
+    );
   return { name, source, input: words('input'), expected: words('expect') };
 }
 

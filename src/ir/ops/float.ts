@@ -1,6 +1,7 @@
 /** Float arithmetic. Results round to nearest even, and denormals are kept. */
 import { roundFloat } from '../bits.ts';
 import * as math from '../math.ts';
+import { withBase } from '../types.ts';
 import { alu, composite, type Opcode, Trait } from './define.ts';
 
 const unary = (name: string, meaning: (a: number) => number): Opcode => alu(name, 'f -> f', meaning);
@@ -90,7 +91,9 @@ export const fdegrees = composite('fdegrees', 'f -> f', (m, a) => m.fmul(a, 180 
 export const fclamp = composite('fclamp', 'f f f -> f', (m, x, low, high) => m.fmin(m.fmax(x, low), high));
 /** GLSL's mix. */
 export const flrp = composite('flrp', 'f f f -> f', (m, a, b, t) => m.fadd(m.fmul(a, m.fsub(1, t)), m.fmul(b, t)));
-export const fstep = composite('fstep', 'f f -> f', (m, edge, x) => m.bcsel(m.flt(x, edge), m.like(x, 0), 1));
+export const fstep = composite('fstep', 'f f -> f', (m, edge, x) =>
+  m.bcsel(m.flt(x, edge), m.literal(withBase(x.type, 'float'), 0), 1),
+);
 
 export const fsmoothstep = composite('fsmoothstep', 'f f f -> f', (m, low, high, x) => {
   const t = m.fsat(m.fdiv(m.fsub(x, low), m.fsub(high, low)));

@@ -2,6 +2,7 @@
  * Integer and boolean arithmetic. Results wrap, shift counts wrap, and division by zero gives 0.
  * Output formats leave the last two undefined, so no rewrite may drop a guard because of them.
  */
+import { b2i } from './conversion.ts';
 import { alu, composite, type Opcode, Trait } from './define.ts';
 
 type Binary = (a: bigint, b: bigint, size: number) => bigint | boolean;
@@ -35,7 +36,9 @@ export const irem = binary('irem', 'i i -> i', remainder);
 export const imod = binary('imod', 'i i -> i', (a, b) => (b === 0n ? 0n : ((a % b) + b) % b));
 export const umod = binary('umod', 'u u -> u', remainder);
 // WGSL's division, in which a divisor of zero gives the dividend.
-export const idiv_total = composite('idiv_total', 'i i -> i', (m, a, b) => m.idiv(a, m.bcsel(m.ieq(b, 0), 1, b)));
+export const idiv_total = composite('idiv_total', 'i i -> i', (m, a, b) =>
+  m.idiv(a, m.ior(b, m.convert(b2i, m.ieq(b, 0), b.type.bits))),
+);
 export const udiv_total = composite('udiv_total', 'u u -> u', (m, a, b) => m.udiv(a, m.umax(b, 1)));
 export const imin = commutative('imin', 'i i -> i', min);
 export const imax = commutative('imax', 'i i -> i', max);

@@ -48,7 +48,7 @@ function guardSignedDivision(b: Builder, instr: Instr): Value | null {
   let divisor = b.read(instr.use(1));
   if (!isSafe) {
     const overflows = b.iand(b.ieq(dividend, LOWEST_INT), b.ieq(divisor, -1));
-    divisor = b.bcsel(b.ior(b.ieq(divisor, 0), overflows), 1, divisor);
+    divisor = b.bcsel(b.ior(b.ieq(divisor, 0), overflows), b.int(1), divisor);
   }
   const quotient = b.idiv(dividend, divisor);
   // Vulkan and GLSL leave the remainder undefined if either operand is negative.

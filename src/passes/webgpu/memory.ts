@@ -56,6 +56,8 @@ interface Route {
   atomic: boolean;
   /** It is a matrix that is declared as its transpose. */
   transposed: boolean;
+  /** It is this half of the word at `path`. */
+  half?: Value;
 }
 
 /** Null if the part is not in one piece there, and must be reached through its own parts. */
@@ -90,8 +92,8 @@ function typedRouter(source: Type, declared: Type, allAtomics: AtomicParts | und
   };
 }
 
-/** The offset of a part in words, and its type. */
-function wordOffset(b: Builder, block: Type, path: Path): [offset: Value, type: Type] {
+/** The offset of a part in words, or in another `unit` of bytes, and its type. */
+function wordOffset(b: Builder, block: Type, path: Path, unit = 4): [offset: Value, type: Type] {
   let type = block;
   let holder: Member | undefined;
   let inMatrix = false;
@@ -101,12 +103,12 @@ function wordOffset(b: Builder, block: Type, path: Path): [offset: Value, type: 
     const known = typeof index === 'number' ? index : index.isConstant ? index.uintAt() : null;
     if (type.kind === 'struct') {
       holder = type.members[known!];
-      constant += holder.offset / 4;
+      constant += holder.offset / unit;
     } else {
       const crossesVectors = type.columns > 1 ? !holder!.rowMajor : inMatrix && holder!.rowMajor;
       const stride = type.kind === 'array' ? type.stride : crossesVectors ? holder!.matrixStride : componentSize(type);
-      if (known !== null) constant += (known * stride) / 4;
-      else terms.push(stride === 4 ? (index as Value) : b.imul(index, stride / 4));
+      if (known !== null) constant += (known * stride) / unit;
+      else terms.push(stride === unit ? (index as Value) : b.imul(index, stride / unit));
     }
     inMatrix = type.columns > 1;
     type = childType(type, type.kind === 'struct' ? known! : 0);
@@ -115,10 +117,22 @@ function wordOffset(b: Builder, block: Type, path: Path): [offset: Value, type: 
   return [terms.reduce((sum, term) => b.iadd(sum, term)), type];
 }
 
+/** `(value >> shift) & mask`, which is a constant if the value is. */
+function bitsOf(b: Builder, value: Value, shift: number, mask = -1): Value {
+  if (value.isConstant) return b.uint((value.uintAt() >>> shift) & mask);
+  const shifted = shift === 0 ? value : b.ushr(value, shift);
+  return mask === -1 ? shifted : b.iand(shifted, mask);
+}
+
 function wordRouter(variable: Variable, source: Type, atomic: boolean): Router {
   return (sourcePath, b) => {
     const part = sourcePath.reduce<Type>((type, index) => childType(type, index as number), source);
     if (part.kind !== 'numeric' || part.components > 1) return null;
+    if (part.bits === 16 && variable.mode === 'ubo') {
+      const [halves] = wordOffset(b, source, sourcePath, 2);
+      const path = [0, bitsOf(b, halves, 3), bitsOf(b, halves, 1, 3)];
+      return { path, type: part, atomic, transposed: false, half: bitsOf(b, halves, 0, 1) };
+    }
     if (part.bits !== 32) {
       throw b.module.error(
         `WGSL cannot declare the layout of '${variable.name}', which holds ${part.bits}-bit data`,
@@ -126,8 +140,7 @@ function wordRouter(variable: Variable, source: Type, atomic: boolean): Router {
       );
     }
     const [offset] = wordOffset(b, source, sourcePath);
-    const known = offset.isConstant ? offset.uintAt() : null;
-    const inQuads = (): Path => (known === null ? [b.ushr(offset, 2), b.iand(offset, 3)] : [known >> 2, known & 3]);
+    const inQuads = (): Path => [bitsOf(b, offset, 2), bitsOf(b, offset, 0, 3)];
     return { path: [0, ...(variable.mode === 'ubo' ? inQuads() : [offset])], type: part, atomic, transposed: false };
   };
 }
@@ -154,6 +167,7 @@ class Accesses {
     }
     const place = this.place(b, route);
     if (route.atomic) return b.intrinsic(Op.deref_atomic_load, place.type, [place]);
+    if (route.half !== undefined) return b.vector_extract(b.bitcast(b.load(place), 16, type.base), route.half);
     return route.transposed ? b.transpose(b.load(place)) : b.load(place);
   }
 
@@ -196,11 +210,13 @@ function endsInOpenArray({ members }: StructType): boolean {
   return members.some(({ type }) => type.kind === 'array' && type.length === 0);
 }
 
-function restateVariable(variable: Variable): boolean {
+/** @param asWords Makes a buffer an array of words even if WGSL could declare it. */
+export function restateVariable(variable: Variable, asWords = false): boolean {
   const { type: source, mode, deref } = variable;
   const atomics = mode === 'ubo' ? undefined : findAtomics(usesThrough(deref));
   const restater = new Restater(mode);
   let declared = restater.restate(source, atomics);
+  if (asWords) restater.fits = false;
   const becomesAtomic = isAllAtomic(declared, atomics) && !variable.qualifiers.atomic;
   if (declared === source && restater.fits && !becomesAtomic) return false;
 
@@ -241,5 +257,5 @@ function isRowMajor(place: Deref): boolean {
 
 export function restateMemory(module: Module): boolean {
   const variables = module.variables.filter(({ mode }) => mode === 'ubo' || mode === 'ssbo' || mode === 'shared');
-  return variables.filter(restateVariable).length > 0;
+  return variables.filter((variable) => restateVariable(variable)).length > 0;
 }

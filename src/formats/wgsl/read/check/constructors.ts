@@ -13,7 +13,7 @@ import {
   withScalar,
 } from '../types.ts';
 import { type Checker, describeArguments, latestPhase } from './checker.ts';
-import { checkTypeLimits, SHAPES, typeNamed } from './type-names.ts';
+import { checkTypeLimits, MAX_VALUE_BYTES, SHAPES, typeNamed } from './type-names.ts';
 
 /** Checks a call of a type, whose arguments are checked. */
 export function checkConstructor(c: Checker, node: Expression): void {
@@ -70,7 +70,9 @@ function checkParts(c: Checker, node: Expression): void {
   const { args, type } = node;
   const isStruct = type.kind === 'struct';
   const count = isStruct ? type.members.length : type.length;
-  if (args.length !== count) c.fail(node, `${type.name} needs ${count} values, not ${args.length}`);
+  if (args.length !== count)
+    c.fail(node, `${type.name} needs ${count} value${count > 1 ? 's' : ''}, not ${args.length}`);
+  if (type.size > MAX_VALUE_BYTES) c.fail(node, `a value takes at most ${MAX_VALUE_BYTES} bytes`);
   args.forEach((arg, i) => {
     c.convert(arg, partType(type, i), isStruct ? `the member '${type.members[i].name}'` : 'an element');
   });

@@ -26,6 +26,8 @@ import { checkValue } from './expressions.ts';
 
 /** How deep arrays and structs may nest, as in Tint. The specification asks for 15. */
 const MAX_TYPE_DEPTH = 255;
+/** The most bytes of a constant, or of a variable outside storage buffers. It bounds the work of spelling one out. */
+export const MAX_VALUE_BYTES = 1 << 24;
 const MAX_TYPE_BYTES = 0xffff_ffff;
 
 export const SAMPLER = opaqueType('sampler', 'sampler');

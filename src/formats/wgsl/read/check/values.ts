@@ -4,7 +4,7 @@ import { BOOL, type WgslType } from '../types.ts';
 import { checkAttributes, integerOf } from './attributes.ts';
 import { type Checker, startOf } from './checker.ts';
 import { checkValue } from './expressions.ts';
-import { accessModeNamed, addressSpaceNamed, checkStorable, typeNamed } from './type-names.ts';
+import { accessModeNamed, addressSpaceNamed, checkStorable, MAX_VALUE_BYTES, typeNamed } from './type-names.ts';
 
 const MAX_OVERRIDE_ID = 65535;
 /** The most elements of an array outside storage buffers, as in Tint. */
@@ -81,6 +81,9 @@ function checkVariable(c: Checker, variable: Declaration, type: WgslType): void 
   if (space !== 'handle') checkStorable(c, variable, type, space, variable.access);
   if (space !== 'storage' && type.longestArray > MAX_ARRAY_LENGTH) {
     c.fail(variable, `an array outside a storage buffer has at most ${MAX_ARRAY_LENGTH} elements`);
+  }
+  if (space !== 'storage' && type.size > MAX_VALUE_BYTES) {
+    c.fail(variable, `a variable outside a storage buffer takes at most ${MAX_VALUE_BYTES} bytes`);
   }
   if (!isGlobal) return;
   if (initializer !== null) {

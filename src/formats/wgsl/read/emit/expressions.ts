@@ -98,7 +98,7 @@ export class ExpressionEmitter {
     const { b } = this;
     if (node.type.numeric !== null) b.store(destination, this.value(node));
     else if (node.constant !== null) b.copy(destination, this.place(node));
-    else if (node.kind === Expr.Call) this.call(node, destination);
+    else if (node.kind === Expr.Call && destination.mode === 'function_temp') this.call(node, destination);
     else if (node.kind === Expr.Construct) {
       for (let i = 0; i < node.args.length; i++) this.fill(b.child(destination, i), node.args[i]);
     } else if (node.builtin === WORKGROUP_UNIFORM_LOAD) this.uniformLoad(node, (place) => b.copy(destination, place));

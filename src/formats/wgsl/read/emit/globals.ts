@@ -3,7 +3,7 @@ import type { Qualifiers, VariableMode } from '../../../../ir/attributes.ts';
 import { type Bits, type Datum, decode, encode } from '../../../../ir/bits.ts';
 import { Builder } from '../../../../ir/builder.ts';
 import { evaluate, swizzleDatum } from '../../../../ir/evaluate.ts';
-import type { Deref, Value } from '../../../../ir/instr.ts';
+import { type Deref, Instr, type Value } from '../../../../ir/instr.ts';
 import type { Func, Initializer, Module } from '../../../../ir/module.ts';
 import * as Op from '../../../../ir/ops.ts';
 import { type Constant, type Scalar, ZERO } from '../constants.ts';
@@ -32,6 +32,11 @@ export function accessQualifiers({ space, access, type }: Declaration): Qualifie
   return mode === 'read' ? { readonly: true } : mode === 'write' ? { writeonly: true } : {};
 }
 
+function contentsOf(initializer: Initializer): string {
+  if (initializer instanceof Instr) return String(initializer.id);
+  return initializer === 'zero' ? initializer : `(${initializer.map(contentsOf)})`;
+}
+
 export class Globals {
   readonly types = new TypeTable((length) => {
     const value = this.specialization(length);
@@ -39,8 +44,8 @@ export class Globals {
     return { value, fallback: fallback === null ? 1 : Math.max(1, decode(fallback.constant[0], length.type.numeric!)) };
   });
   readonly functions = new Map<Declaration, Func>();
-  /** The variables of constant structs and arrays, by their type and value as text. */
-  private readonly tables = new Map<string, Deref>();
+  /** The variables of constant structs and arrays, by their values and by their contents as text. */
+  private readonly tables = new Map<Constant | string, Deref>();
   private readonly specializations = new Map<Expression, Value>();
 
   constructor(readonly module: Module) {}
@@ -55,15 +60,17 @@ export class Globals {
 
   /** A read-only variable that holds a struct or an array. */
   table(constant: Constant, type: WgslType, name: string): Deref {
-    // Each use converts an abstract constant afresh, so equal tables are found by their text.
-    const key = `${type.name} ${constant}`;
-    let table = this.tables.get(key);
+    const known = constant === ZERO ? undefined : this.tables.get(constant);
+    if (known !== undefined) return known;
+    const initializer = this.initializer(constant, type);
+    // Each use converts an abstract constant afresh, so equal tables are found by their contents too.
+    const contents = `${type.name} ${contentsOf(initializer)}`;
+    let table = this.tables.get(contents);
     if (table === undefined) {
-      const variable = this.module.addVariable(name, this.types.of(type), 'constant');
-      variable.initializer = this.initializer(constant, type);
-      table = variable.deref;
-      this.tables.set(key, table);
+      table = this.module.addVariable(name, this.types.of(type), 'constant').deref;
+      table.variable!.initializer = initializer;
     }
+    this.tables.set(contents, table).set(constant, table);
     return table;
   }
 
