@@ -1,5 +1,6 @@
 import { type CompileOptions, type CompileResult, compileWith, inputFormat } from './compile.ts';
 import type { Format, FormatName, Source } from './formats/format.ts';
+import glsl from './formats/glsl/format.ts';
 import nir from './formats/nir/format.ts';
 import wgsl from './formats/wgsl/format.ts';
 import { UsageError } from './ir/diagnostics.ts';
@@ -11,6 +12,7 @@ export type { Reflection } from './reflect/reflection.ts';
 export { bindGroupLayouts } from './reflect/webgpu.ts';
 
 const FORMATS = new Map<FormatName, Format>([
+  ['glsl', glsl],
   ['nir', nir],
   ['wgsl', wgsl],
 ]);

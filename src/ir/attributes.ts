@@ -69,6 +69,10 @@ export interface Qualifiers {
   stream?: number;
   /** A member of a buffer that the source declared as bool, and that is stored as 32-bit integers. */
   boolean?: boolean;
+  /** On FragCoord: OpenGL source asked for y to count from the top. */
+  originUpperLeft?: boolean;
+  /** For a loose uniform that was gathered into a block: the scalars of its initialiser, for the application to set. */
+  initialValue?: number[];
   /** The fields above that the compiler chose and the source did not write: `location`, `set`, `binding`. */
   assigned?: ('location' | 'set' | 'binding')[];
   /** The first slot of a loose uniform, once `lowerIo` has placed it. */

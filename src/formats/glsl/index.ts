@@ -1,0 +1,1 @@
+export { checkGlsl, type GlslReadOptions, type GlslUnit, readGlsl } from './read/read.ts';

@@ -1,0 +1,256 @@
+/** The built-in functions that reach beyond their arguments: derivatives, barriers, atomics and subgroups. */
+import { type AtomicOp, type Attributes, type Scope, Semantics } from '../../../../ir/attributes.ts';
+import type { Opcode } from '../../../../ir/ops/define.ts';
+import * as Op from '../../../../ir/ops.ts';
+import { type Type, VOID } from '../../../../ir/types.ts';
+import { foldInteger } from '../fold.ts';
+import { Is, Kind, qualifiersOf, rootOf } from '../tree.ts';
+import { type BuiltinFunction, type Check, type Emit, impure } from './define.ts';
+
+const DERIVATIVES = '@frag,comp 110 300es OES_standard_derivatives; fh: TN(TN)';
+const DERIVATIVE_CONTROL = '@frag,comp 450 ARB_derivative_control; fh: TN(TN)';
+const INTERPOLATION = '@frag 400 320es ARB_gpu_shader5 OES_shader_multisample_interpolation;';
+const COMPUTE = '430 310es ARB_compute_shader';
+const STREAMS = '@geom 400 ARB_gpu_shader5; v(!i)';
+const ALL_MEMORY = Semantics.BufferMemory | Semantics.SharedMemory | Semantics.ImageMemory;
+
+const call =
+  (op: Opcode, attrs?: Attributes): Emit =>
+  ({ b, args, signature }) =>
+    b.intrinsic(op, signature.returnType, args, attrs);
+
+const direct = (op: Opcode, overloads: string, attrs?: Attributes, check?: Check): BuiltinFunction =>
+  impure(overloads, call(op, attrs), check);
+
+const checkDerivatives: Check = (p, { span, signature }) => {
+  if (p.dialect.stage !== 'compute' || p.dialect.extensions.has('KHR_compute_shader_derivatives')) return;
+  p.error(span, `in a compute shader '${signature.name}' needs GL_KHR_compute_shader_derivatives`);
+};
+
+const derivative = (op: Opcode, overloads: string, isVertical = false): BuiltinFunction =>
+  impure(
+    overloads,
+    (site) => (isVertical && site.unit.flipsY ? site.b.fneg(call(op)(site)) : call(op)(site)),
+    checkDerivatives,
+  );
+
+const checkInterpolant: Check = (p, { list: [interpolant], signature }) => {
+  const root = rootOf(interpolant);
+  if (root.kind === Kind.Variable && root.definition.mode === 'shader_in') return;
+  p.error(interpolant.span, `the first argument of '${signature.name}' must be an input of the shader`);
+};
+
+const checkBarrier: Check = (p, { span }) => {
+  if (p.dialect.stage === 'tess_control' && !p.isAtTopOfMain) {
+    p.error(span, "in this stage 'barrier' must stand in main, outside all control flow and before any return");
+  }
+};
+
+const checkStream: Check = (p, { list: [stream] }) => {
+  if (stream.isKnown && foldInteger(stream) >>> 0 > 3) p.error(stream.span, 'a stream is 0, 1, 2 or 3');
+};
+
+const onStream = (op: Opcode): BuiltinFunction =>
+  impure(STREAMS, ({ b, args }) => b.intrinsic(op, VOID, [], { stream: args[0].intAt() }), checkStream);
+
+const memoryBarrier = (versions: string, scope: Scope, memory: number): BuiltinFunction =>
+  direct(Op.barrier, `${versions}; v()`, { scope, semantics: Semantics.AcquireRelease | memory });
+
+const barrier: Emit = ({ b, unit }) => {
+  const ordersMemory = unit.dialect.stage === 'compute';
+  return b.intrinsic(Op.barrier, VOID, [], {
+    executionScope: 'Workgroup',
+    scope: ordersMemory ? 'Workgroup' : 'Invocation',
+    semantics: ordersMemory ? Semantics.AcquireRelease | Semantics.SharedMemory : 0,
+  });
+};
+
+/** What follows `atomic`, `imageAtomic` or `atomicCounter`, and the operation without the letter of its type. */
+export const ATOMICS: Record<string, string> = {
+  Add: 'add',
+  Min: 'min',
+  Max: 'max',
+  And: 'and',
+  Or: 'or',
+  Xor: 'xor',
+  Exchange: 'xchg',
+  CompSwap: 'cmpxchg',
+};
+
+function typedName(operation: string, { base }: Type): string {
+  if (operation.endsWith('xchg')) return operation;
+  if (base === 'float') return `f${operation}`;
+  return `${base === 'uint' && /min|max/.test(operation) ? 'u' : 'i'}${operation}`;
+}
+
+export function atomicAttributes(operation: string, type: Type): Attributes {
+  return { atomic: typedName(operation, type) as AtomicOp, scope: 'Device' };
+}
+
+/** GLSL has the comparand before the data, and the IR after it. */
+const atomic =
+  (operation: string): Emit =>
+  ({ b, args: [memory, ...operands], signature: { returnType } }) =>
+    b.intrinsic(Op.deref_atomic, returnType, [memory, ...operands.reverse()], atomicAttributes(operation, returnType));
+
+const checkAtomic: Check = (p, { list: [memory], signature }) => {
+  const root = rootOf(memory);
+  const mode = root.kind === Kind.Variable ? root.definition.mode : null;
+  if (mode !== 'ssbo' && mode !== 'shared' && root.kind !== Kind.Dereference) {
+    p.error(memory.span, `the first argument of '${signature.name}' must be in a buffer or in shared memory`);
+  } else if (qualifiersOf(memory) & Is.ReadOnly) p.error(memory.span, 'this memory is readonly');
+};
+
+function atomics(): Record<string, BuiltinFunction> {
+  const counters = '420 310es ARB_shader_atomic_counters; ^u(a)';
+  const step =
+    (by: number): Emit =>
+    (site) =>
+      atomic('add')({ ...site, args: [site.args[0], site.b.uint(by)] });
+  const table: Record<string, BuiltinFunction> = {
+    atomicCounter: direct(Op.deref_atomic_load, counters, { scope: 'Device' }),
+    atomicCounterIncrement: impure(counters, step(1)),
+    atomicCounterDecrement: impure(counters, (site) => site.b.isub(step(-1)(site), 1)),
+  };
+  for (const [name, operation] of Object.entries({ ...ATOMICS, Subtract: 'sub' })) {
+    const operands = name === 'CompSwap' ? 'T T' : 'T';
+    table[`atomicCounter${name}`] = impure(`460; u: T(a ${operands})`, atomic(operation));
+    table[`atomicCounter${name}ARB`] = impure(`ARB_shader_atomic_counter_ops; u: T(a ${operands})`, atomic(operation));
+    if (name === 'Subtract') continue;
+    const form = `^T(&T ${operands})`;
+    const floats = name === 'Add' || name === 'Exchange' ? `| EXT_shader_atomic_float; fd: ${form}` : '';
+    const overloads = `${COMPUTE} ARB_shader_storage_buffer_object; ui: ${form} | EXT_shader_atomic_int64; Ll: ${form}`;
+    table[`atomic${name}`] = impure(overloads + floats, atomic(operation), checkAtomic);
+  }
+  return table;
+}
+
+const subgroup = (extension: string, forms: string): string => `KHR_shader_subgroup_${extension}; ${forms}`;
+
+const allEqual: Emit = (site) =>
+  call(site.signature.parameters[0].type.base === 'float' ? Op.vote_feq : Op.vote_ieq)(site);
+
+/** A last argument beyond `sourceCount` is the size of a cluster. */
+const clustered =
+  (op: Opcode, sourceCount: number, operation?: string): Emit =>
+  ({ b, args, signature: { returnType } }) =>
+    b.intrinsic(op, returnType, args.slice(0, sourceCount), {
+      ...(operation && { reduction: typedName(operation, returnType) }),
+      ...(args.length > sourceCount && { clusterSize: args[sourceCount].uintAt() }),
+    });
+
+const checkCluster: Check = (p, { list }) => {
+  const size = list[list.length - 1];
+  if (size.isKnown && !Number.isInteger(Math.log2(foldInteger(size))))
+    p.error(size.span, 'a cluster size is a power of 2');
+};
+
+function subgroups(): Record<string, BuiltinFunction> {
+  const basic = 'KHR_shader_subgroup_basic';
+  const [moved, movedBy] = ['FIUb: TN(TN)', 'FIUb: TN(TN u)'];
+  const count = subgroup('ballot', '^u(u4)');
+  const table: Record<string, BuiltinFunction> = {
+    subgroupBarrier: direct(Op.barrier, `${basic}; v()`, {
+      executionScope: 'Subgroup',
+      scope: 'Subgroup',
+      semantics: Semantics.AcquireRelease | ALL_MEMORY,
+    }),
+    subgroupMemoryBarrier: memoryBarrier(basic, 'Subgroup', ALL_MEMORY),
+    subgroupMemoryBarrierBuffer: memoryBarrier(basic, 'Subgroup', Semantics.BufferMemory),
+    subgroupMemoryBarrierShared: memoryBarrier(`@comp ${basic}`, 'Subgroup', Semantics.SharedMemory),
+    subgroupMemoryBarrierImage: memoryBarrier(basic, 'Subgroup', Semantics.ImageMemory),
+    subgroupElect: direct(Op.elect, subgroup('basic', 'b()')),
+    subgroupAll: direct(Op.vote_all, subgroup('vote', 'b(b)')),
+    subgroupAny: direct(Op.vote_any, subgroup('vote', 'b(b)')),
+    subgroupAllEqual: impure(subgroup('vote', 'FIUb: b(TN)'), allEqual),
+    subgroupBroadcast: direct(Op.read_invocation, subgroup('ballot', movedBy)),
+    subgroupBroadcastFirst: direct(Op.read_first_invocation, subgroup('ballot', moved)),
+    subgroupBallot: direct(Op.ballot, subgroup('ballot', '^u4(b)')),
+    subgroupInverseBallot: direct(Op.inverse_ballot, subgroup('ballot', 'b(u4)')),
+    subgroupBallotBitExtract: direct(Op.ballot_bit_extract, subgroup('ballot', 'b(u4 u)')),
+    subgroupBallotBitCount: direct(Op.ballot_bit_count, count),
+    subgroupBallotInclusiveBitCount: direct(Op.ballot_bit_count_inclusive, count),
+    subgroupBallotExclusiveBitCount: direct(Op.ballot_bit_count_exclusive, count),
+    subgroupBallotFindLSB: direct(Op.ballot_find_lsb, count),
+    subgroupBallotFindMSB: direct(Op.ballot_find_msb, count),
+    subgroupShuffle: direct(Op.shuffle, subgroup('shuffle', movedBy)),
+    subgroupShuffleXor: direct(Op.shuffle_xor, subgroup('shuffle', movedBy)),
+    subgroupShuffleUp: direct(Op.shuffle_up, subgroup('shuffle_relative', movedBy)),
+    subgroupShuffleDown: direct(Op.shuffle_down, subgroup('shuffle_relative', movedBy)),
+    subgroupRotate: direct(Op.rotate, subgroup('rotate', movedBy)),
+    subgroupClusteredRotate: impure(subgroup('rotate', 'FIUb: TN(TN u !u)'), clustered(Op.rotate, 2), checkCluster),
+    subgroupQuadBroadcast: direct(Op.quad_broadcast, subgroup('quad', movedBy)),
+    subgroupQuadSwapHorizontal: direct(Op.quad_swap_horizontal, subgroup('quad', moved)),
+    subgroupQuadSwapVertical: direct(Op.quad_swap_vertical, subgroup('quad', moved)),
+    subgroupQuadSwapDiagonal: direct(Op.quad_swap_diagonal, subgroup('quad', moved)),
+    subgroupQuadAll: direct(Op.quad_all, 'EXT_shader_quad_control; b(b)'),
+    subgroupQuadAny: direct(Op.quad_any, 'EXT_shader_quad_control; b(b)'),
+  };
+  for (const name of ['Add', 'Mul', 'Min', 'Max', 'And', 'Or', 'Xor']) {
+    const letters = /And|Or|Xor/.test(name) ? 'IUb' : 'FIU';
+    const operation = name.toLowerCase();
+    const overloads = subgroup('arithmetic', `${letters}: TN(TN)`);
+    table[`subgroup${name}`] = impure(overloads, clustered(Op.reduce, 1, operation));
+    table[`subgroupInclusive${name}`] = impure(overloads, clustered(Op.inclusive_scan, 1, operation));
+    table[`subgroupExclusive${name}`] = impure(overloads, clustered(Op.exclusive_scan, 1, operation));
+    const inClusters = subgroup('clustered', `${letters}: TN(TN !u)`);
+    table[`subgroupClustered${name}`] = impure(inClusters, clustered(Op.reduce, 1, operation), checkCluster);
+  }
+  for (const [suffix, versions] of [
+    ['', '460'],
+    ['ARB', 'ARB_shader_group_vote'],
+  ]) {
+    table[`anyInvocation${suffix}`] = direct(Op.vote_any, `${versions}; b(b)`);
+    table[`allInvocations${suffix}`] = direct(Op.vote_all, `${versions}; b(b)`);
+    table[`allInvocationsEqual${suffix}`] = impure(`${versions}; b(b)`, allEqual);
+  }
+  return table;
+}
+
+const checkInterlock: Check = (p, { span, signature }) => {
+  if (!p.isAtTopOfMain) p.error(span, `'${signature.name}' must stand in main, outside all control flow`);
+  const expected = ['begin', 'end'][p.interlockCalls++];
+  if (!signature.name.startsWith(expected)) p.error(span, 'an interlock begins once, and then ends once');
+};
+
+export const intrinsicFunctions = (): Record<string, BuiltinFunction> => ({
+  dFdx: derivative(Op.ddx, DERIVATIVES),
+  dFdy: derivative(Op.ddy, DERIVATIVES, true),
+  fwidth: derivative(Op.fwidth, DERIVATIVES),
+  dFdxFine: derivative(Op.ddx_fine, DERIVATIVE_CONTROL),
+  dFdyFine: derivative(Op.ddy_fine, DERIVATIVE_CONTROL, true),
+  fwidthFine: derivative(Op.fwidth_fine, DERIVATIVE_CONTROL),
+  dFdxCoarse: derivative(Op.ddx_coarse, DERIVATIVE_CONTROL),
+  dFdyCoarse: derivative(Op.ddy_coarse, DERIVATIVE_CONTROL, true),
+  fwidthCoarse: derivative(Op.fwidth_coarse, DERIVATIVE_CONTROL),
+  interpolateAtCentroid: impure(`${INTERPOLATION} fN(&fN)`, call(Op.interp_at_centroid), checkInterpolant),
+  interpolateAtSample: impure(`${INTERPOLATION} fN(&fN i)`, call(Op.interp_at_sample), checkInterpolant),
+  interpolateAtOffset: impure(`${INTERPOLATION} fN(&fN f2)`, call(Op.interp_at_offset), checkInterpolant),
+  helperInvocationEXT: direct(Op.is_helper_invocation, '@frag EXT_demote_to_helper_invocation; b()'),
+  beginInvocationInterlockARB: impure(
+    '@frag ARB_fragment_shader_interlock; v()',
+    call(Op.begin_interlock),
+    checkInterlock,
+  ),
+  endInvocationInterlockARB: impure('@frag ARB_fragment_shader_interlock; v()', call(Op.end_interlock), checkInterlock),
+
+  EmitVertex: direct(Op.emit_vertex, '@geom 150 310es; v()'),
+  EndPrimitive: direct(Op.end_primitive, '@geom 150 310es; v()'),
+  EmitStreamVertex: onStream(Op.emit_vertex),
+  EndStreamPrimitive: onStream(Op.end_primitive),
+
+  barrier: impure('@tesc,comp 110 310es; v()', barrier, checkBarrier),
+  memoryBarrier: memoryBarrier('420 310es ARB_shader_image_load_store ARB_compute_shader', 'Device', ALL_MEMORY),
+  memoryBarrierAtomicCounter: memoryBarrier(COMPUTE, 'Device', Semantics.BufferMemory),
+  memoryBarrierBuffer: memoryBarrier(COMPUTE, 'Device', Semantics.BufferMemory),
+  memoryBarrierImage: memoryBarrier(COMPUTE, 'Device', Semantics.ImageMemory),
+  memoryBarrierShared: memoryBarrier(`@comp ${COMPUTE}`, 'Device', Semantics.SharedMemory),
+  groupMemoryBarrier: memoryBarrier(`@comp ${COMPUTE}`, 'Workgroup', ALL_MEMORY),
+
+  clock2x32ARB: direct(Op.shader_clock, 'ARB_shader_clock; u2()', { scope: 'Subgroup' }),
+  clockARB: direct(Op.shader_clock, 'ARB_shader_clock; L()', { scope: 'Subgroup' }),
+  clockRealtime2x32EXT: direct(Op.shader_clock, 'EXT_shader_realtime_clock; ^u2()', { scope: 'Device' }),
+  clockRealtimeEXT: direct(Op.shader_clock, 'EXT_shader_realtime_clock; L()', { scope: 'Device' }),
+  ...atomics(),
+  ...subgroups(),
+});

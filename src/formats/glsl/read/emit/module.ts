@@ -1,0 +1,133 @@
+/** Makes the module of one stage: its interface, its entry point, and the functions that this reaches. */
+import type { ExecutionMode } from '../../../../ir/attributes.ts';
+import type { Value } from '../../../../ir/instr.ts';
+import type { EntryPoint, Module } from '../../../../ir/module.ts';
+import * as Op from '../../../../ir/ops.ts';
+import { broadcast } from '../../../../ir/swizzle.ts';
+import { arrayType, childType, U32, VOID } from '../../../../ir/types.ts';
+import { reference, type Signature, type Unit } from '../tree.ts';
+import { emitParameters, functionOf } from './calls.ts';
+import { Emitter } from './emitter.ts';
+import { emitInto, emitPlace, emitValue } from './expressions.ts';
+import { emitStatement } from './statements.ts';
+import { addGlobal, addInterface, pascalCase } from './variables.ts';
+
+/** The execution modes that are not simply the layout id in SPIR-V's spelling. */
+const MODE_NAMES = new Map([
+  ['equal_spacing', 'SpacingEqual'],
+  ['fractional_even_spacing', 'SpacingFractionalEven'],
+  ['fractional_odd_spacing', 'SpacingFractionalOdd'],
+  ['cw', 'VertexOrderCw'],
+  ['ccw', 'VertexOrderCcw'],
+  ['vertices', 'OutputVertices'],
+  ['max_vertices', 'OutputVertices'],
+  ['full_quads', 'RequireFullQuadsKHR'],
+  ['quad_derivatives', 'QuadDerivativesKHR'],
+]);
+
+function modeOf(key: string, value: number | string): ExecutionMode | null {
+  if (/^(local_size|xfb_stride|num_views)/.test(key) || value === 'depth_any') return null;
+  if (typeof value === 'number') return { name: MODE_NAMES.get(key) ?? pascalCase(key), operands: [value] };
+  let name = MODE_NAMES.get(value) ?? pascalCase(value);
+  if (key === 'output primitive') name = `Output${name}`;
+  else if (key === 'input primitive' && /points|lines_|^lines|adjacency/.test(value)) name = `Input${name}`;
+  else if (key === 'interlock') name += 'EXT';
+  else if (key === 'derivatives') name = name.replace(/nv$|khr$/, 'KHR');
+  return { name, operands: [] };
+}
+
+function addModes(
+  entry: EntryPoint,
+  { dialect: { stage }, layout, feedbackEnds, workgroupSize }: Unit,
+  module: Module,
+): void {
+  const ids = new Map(layout);
+  const setDefault = (key: string, value: number | string): unknown => ids.has(key) || ids.set(key, value);
+  if (stage === 'fragment') setDefault('origin', 'origin_upper_left');
+  if (stage === 'geometry') setDefault('invocations', 1);
+  if (stage === 'tess_eval')
+    for (const [key, value] of [
+      ['spacing', 'equal_spacing'],
+      ['winding', 'ccw'],
+    ])
+      setDefault(key, value);
+  if (feedbackEnds.size > 0) setDefault('feedback', 'xfb');
+  if (module.functions.some(({ start }) => start.instructions().some(({ op }) => op === Op.begin_interlock))) {
+    setDefault('interlock', 'pixel_interlock_ordered');
+  }
+  entry.modes = [...ids].flatMap(([key, value]) => modeOf(key, value) ?? []);
+  if (stage !== 'compute') return;
+  const size = (axis: string, i: number): Value =>
+    workgroupSize[i]?.ir ?? module.constant(U32, [Number(ids.get(`local_size_${axis}`) ?? 1)]);
+  entry.workgroupSize = [...'xyz'].map(size);
+}
+
+/** Where gl_FragCoord is to count otherwise than the IR's, the shader reads a global that holds it so. */
+function adjustFragCoord(e: Emitter): void {
+  const { unit, b } = e;
+  const definition = unit.globals.find(({ more }) => more?.builtin === 'FragCoord');
+  const isCentred = definition?.layout?.has('pixel_center_integer');
+  if (definition === undefined || !(isCentred || unit.flipsY)) return;
+  let position = b.load(addGlobal(e, definition));
+  if (isCentred) position = b.fsub(position, b.float(0.5, 0.5, 0, 0));
+  if (unit.flipsY) {
+    const resolution = emitValue(e, reference(unit.globals.find(({ name }) => name === 'iResolution')!, 0));
+    position = b.insert(position, broadcast(1), b.fsub(b.channel(resolution, 1), b.channel(position, 1)));
+  }
+  definition.ir = e.module.addVariable('fragCoord', position.type, 'shader_temp').deref;
+  b.store(definition.ir, position);
+}
+
+/** Runs the initialisers of globals that are no constants, in the order that they were written. */
+function initializeGlobals(e: Emitter): void {
+  adjustFragCoord(e);
+  for (const global of e.unit.globals) {
+    const { initializer, mode, span } = global;
+    if (mode === 'shader_temp' && initializer !== null && !initializer.isKnown)
+      emitInto(e, initializer, emitPlace(e, reference(global, span)));
+  }
+}
+
+function emitFunction(e: Emitter, signature: Signature, isMain: boolean): void {
+  const fn = signature.ir!;
+  e.begin(signature, fn);
+  const { b } = e;
+  b.span = signature.span;
+  if (isMain) initializeGlobals(e);
+  emitParameters(e, signature);
+  emitStatement(e, signature.body!);
+  if (!b.hasJumped && fn.returnType !== VOID) b.return(e.zeroes ? b.zero(fn.returnType) : b.undef(fn.returnType));
+}
+
+/** gl_FragData takes only as many locations as the shader writes. */
+function trimFragData(module: Module): void {
+  const deref = module.variables.find(({ name }) => name === 'gl_FragData')?.deref;
+  const users = deref?.uses().map(({ user }) => user) ?? [];
+  if (users.length === 0 || !users.every((user) => user.op === Op.deref_array && user.src(1).isConstant)) return;
+  deref!.type = arrayType(
+    childType(deref!.type),
+    users.reduce((length, user) => Math.max(length, user.src(1).intAt() + 1), 1),
+  );
+}
+
+/** @param isLibrary Keeps the functions that `main` does not reach, and needs no `main`. */
+export function emitModule(module: Module, unit: Unit, isLibrary: boolean): void {
+  const e = new Emitter(module, unit);
+  const { dialect, functions } = unit;
+  const main = functions.find(({ name, body }) => name === 'main' && body !== null);
+  module.origin = {
+    language: 'glsl',
+    version: `${dialect.version}${dialect.es && dialect.version > 100 ? ' es' : ''}`,
+  };
+  if (dialect.extensions.size > 0) module.origin.extensions = [...dialect.extensions].map((name) => `GL_${name}`);
+  addInterface(e);
+  for (const root of functions) if (root === main || (isLibrary && root.body !== null)) functionOf(e, root, root);
+  for (let i = 0; i < e.reached.length; i++) emitFunction(e, e.reached[i], e.reached[i] === main);
+  if (main === undefined) return;
+  if (dialect.stage === 'fragment') trimFragData(module);
+  const entry = module.addEntryPoint('main', dialect.stage, main.ir!);
+  entry.interface = module.variables.filter(
+    ({ mode }) => mode === 'shader_in' || mode === 'shader_out' || mode === 'system_value',
+  );
+  addModes(entry, unit, module);
+}

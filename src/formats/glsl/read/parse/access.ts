@@ -1,0 +1,216 @@
+/** Types what names and selects: variables, members, swizzles, indices and lengths; and what may be written. */
+import type { Span } from '../../../../ir/diagnostics.ts';
+import { appendChannel, broadcast, componentsOf, compose, maskOf, widthOf } from '../../../../ir/swizzle.ts';
+import { type ArrayType, childCount, childType, I32, vectorOf, withoutArrays } from '../../../../ir/types.ts';
+import { didYouMean } from '../../../source/suggest.ts';
+import { MAX_BUILTIN_LENGTH } from '../builtins/variables.ts';
+import { ARRAY_VALUES, feature, GPU_SHADER_5, PACK_420 } from '../dialect.ts';
+import { foldInteger } from '../fold.ts';
+import type { Word } from '../preprocess/tokens.ts';
+import {
+  type Definition,
+  Fact,
+  gathering,
+  Is,
+  Kind,
+  literal,
+  type Node,
+  operation,
+  Precision,
+  qualifiersOf,
+  reference,
+  rootOf,
+} from '../tree.ts';
+import { contains, isInteger, isOpaque, isScalar, isStorageImage, isUnsized, typeName } from '../types.ts';
+import { failUndeclared, lookUp, membersOf } from './names.ts';
+import type { Parser } from './parser.ts';
+import { isPerVertex, RUN_TIME } from './sizes.ts';
+
+const SWIZZLE_SETS = ['xyzw', 'rgba', 'stpq'];
+const VECTOR_LENGTH = feature('420 310es ARB_shading_language_420pack');
+
+export function named(p: Parser, word: Word, span: Span): Node {
+  const definition = word.definition ?? lookUp(p, word) ?? failUndeclared(p, word, span, 'name');
+  if (definition.kind === 'variable') return reference(definition, span);
+  if (definition.kind !== 'member') p.fail(span, `'${word.text}' is a ${definition.kind}, not a value`);
+  const { block, index } = definition.particulars;
+  return memberOf(reference(block!, span), definition, index, span);
+}
+
+function memberOf(whole: Node, member: Definition, index: number, span: Span): Node {
+  const node = operation(Kind.Member, member.type, span, index, whole);
+  node.data = member;
+  node.precision = member.precision;
+  return node;
+}
+
+/** `base.word`. */
+export function selected(p: Parser, base: Node, word: Word, span: Span): Node {
+  const { type } = base;
+  if (type.kind === 'numeric' && type.columns === 1) return swizzled(p, base, word, span);
+  if (type.kind === 'pointer') {
+    const block = operation(Kind.Dereference, p.referents.get(type)!, span, 0, base);
+    block.facts |= Fact.Varies;
+    return selected(p, block, word, span);
+  }
+  const members = membersOf(p, type);
+  let index = members.length - 1;
+  while (index >= 0 && members[index].word !== word) index--;
+  if (index < 0) {
+    const names = members.map(({ name }) => name);
+    p.fail(span, `'${typeName(type)}' has no member '${word.text}'${didYouMean(word.text, names)}`);
+  }
+  const member = members[index];
+  if (member.kind === 'member') return memberOf(base, member, index, span);
+  if (base.kind !== Kind.Index) p.fail(span, 'a member of gl_PerVertex can only be reached by indexing its array');
+  const element = operation(Kind.Index, childType(member.type), span, 0, reference(member, span), base.b);
+  element.precision = member.precision;
+  return element;
+}
+
+function swizzled(p: Parser, base: Node, word: Word, span: Span): Node {
+  const { text } = word;
+  const { type } = base;
+  if (word.swizzle === 0) {
+    const letters = SWIZZLE_SETS.find((set) => set.includes(text[0])) ?? '';
+    let swizzle = 0;
+    for (let i = 0; i < text.length; i++) {
+      const component = letters.indexOf(text[i]);
+      if (component < 0 || i > 3)
+        p.fail(span, `'${text}' is no swizzle: use up to four letters of xyzw, of rgba or of stpq`);
+      swizzle = appendChannel(swizzle, component);
+    }
+    word.swizzle = swizzle;
+  }
+  if (type.components === 1) p.require(PACK_420, span, 'a swizzle of a scalar');
+  if (maskOf(word.swizzle) >> type.components !== 0)
+    p.fail(span, `'${text}' reaches past the end of a '${typeName(type)}'`);
+  return swizzleOf(base, word.swizzle, span);
+}
+
+export function swizzleOf(base: Node, swizzle: number, span: Span): Node {
+  const type = vectorOf(base.type, widthOf(swizzle));
+  if (base.kind !== Kind.Swizzle || repeats(base.detail)) return operation(Kind.Swizzle, type, span, swizzle, base);
+  return operation(Kind.Swizzle, type, span, compose(base.detail, swizzle), base.a);
+}
+
+function repeats(swizzle: number): boolean {
+  const mask = maskOf(swizzle);
+  return (mask & 1) + ((mask >> 1) & 1) + ((mask >> 2) & 1) + (mask >> 3) !== widthOf(swizzle);
+}
+
+/** `base[index]`. */
+export function indexed(p: Parser, base: Node, index: Node, span: Span): Node {
+  const { type } = base;
+  if (type.kind !== 'array' && type.components <= 1) p.fail(span, `a '${typeName(type)}' cannot be indexed`);
+  if (!isScalar(index.type) || !isInteger(index.type))
+    p.fail(index.span, `an index must be an integer, not '${typeName(index.type)}'`);
+  if (index.isKnown) {
+    const value = foldInteger(index);
+    const count =
+      childCount(type) ||
+      (rootOf(base).definition?.depth === 0 && !isRootPerVertex(p, base) ? MAX_BUILTIN_LENGTH : Infinity);
+    const isSpecialized = type.kind === 'array' && type.specLength !== null;
+    if (value < 0 || (value >= count && !isSpecialized))
+      p.fail(index.span, `the index ${value} is out of range for '${typeName(type)}'`);
+    if (type.columns === 1) return swizzleOf(base, broadcast(value), span);
+    if (isUnsized(type)) p.unit.highestIndices.set(type, Math.max(value, p.unit.highestIndices.get(type) ?? 0));
+  } else if (type.kind === 'array') checkVariableIndex(p, base, type, index);
+  else if (base.kind === Kind.Swizzle && base.a.type.components > 1 && !repeats(base.detail)) {
+    // v.zx[i] is v[ivec2(2, 0)[i]], which can be written.
+    const components = componentsOf(base.detail).map((component) => literal(I32, component, span));
+    const table = gathering(Kind.Construct, vectorOf(I32, components.length), span, components);
+    return indexed(p, base.a, indexed(p, table, index, span), span);
+  }
+  const node = operation(Kind.Index, childType(type), span, 0, base, index);
+  node.precision = base.precision;
+  return node;
+}
+
+function isRootPerVertex(p: Parser, base: Node): boolean {
+  return base.kind === Kind.Variable && isPerVertex(p.dialect, base.definition);
+}
+
+function checkVariableIndex(p: Parser, base: Node, type: ArrayType, index: Node): void {
+  const { dialect } = p;
+  const element = withoutArrays(type);
+  const mode = base.kind === Kind.Variable ? base.definition.mode : null;
+  const isResource = isOpaque(element) || mode === 'ubo' || mode === 'ssbo';
+  if (type.length === 0 && p.unit.highestIndices.get(type) !== RUN_TIME) {
+    if (isResource && dialect.extensions.has('EXT_nonuniform_qualifier')) p.unit.highestIndices.set(type, RUN_TIME);
+    else if (!isRootPerVertex(p, base))
+      p.fail(index.span, 'an array must have its size before it is indexed by a variable');
+  }
+  if ((index.facts & Fact.Varies) === 0) return;
+  if (
+    dialect.stage === 'fragment' &&
+    mode === 'shader_out' &&
+    dialect.since(Infinity, 300) &&
+    base.definition.depth > 0
+  ) {
+    p.error(index.span, 'in GLSL ES an array of fragment outputs takes only constant indices');
+  }
+  const isFree = mode === 'ssbo' || isStorageImage(element) ? !dialect.es : !dialect.since(130, 300);
+  if (isResource && !isFree && !dialect.extensions.has('EXT_nonuniform_qualifier')) {
+    p.require(GPU_SHADER_5, index.span, 'a variable index into an array of textures or blocks');
+  }
+}
+
+/** `base.length()`. */
+export function lengthOf(p: Parser, base: Node, span: Span): Node {
+  const { type } = base;
+  if (type.kind !== 'array' && type.components <= 1) p.fail(span, `a '${typeName(type)}' has no length`);
+  p.require(type.kind === 'array' ? ARRAY_VALUES : VECTOR_LENGTH, span, `the length of a '${typeName(type)}'`);
+  if (type.kind === 'array' && (type.length === 0 || type.specLength !== null)) {
+    const isLinked = p.dialect.since(430) && !isRootPerVertex(p, base);
+    if (type.length === 0 && p.unit.highestIndices.get(type) !== RUN_TIME && !isLinked)
+      p.fail(span, 'this array has no size yet');
+    const node = operation(Kind.Length, I32, span, 0, base);
+    node.facts |= Fact.Varies;
+    node.precision = Precision.High;
+    return node;
+  }
+  const length = literal(I32, childCount(type), span);
+  return base.facts & Fact.HasEffects ? gathering(Kind.Sequence, I32, span, [base, length]) : length;
+}
+
+/** @param isTolerated Other compilers let this read pass, so shaders in use have it. */
+export function checkReadable(p: Parser, node: Node, isTolerated = false): void {
+  if ((qualifiersOf(node) & Is.WriteOnly) === 0 || contains(node.type, isOpaque)) return;
+  p[isTolerated ? 'warn' : 'error'](node.span, 'this memory is writeonly');
+}
+
+/** Checks that an expression can be assigned to, and notes that its variable is. */
+export function markWritten(p: Parser, target: Node): void {
+  let root = target;
+  let vertexIndex: Node | null = null;
+  for (; root.kind === Kind.Swizzle || root.kind === Kind.Member || root.kind === Kind.Index; root = root.a) {
+    if (root.kind === Kind.Swizzle && repeats(root.detail))
+      p.fail(root.span, 'a swizzle that repeats a component cannot be written');
+    vertexIndex = root.kind === Kind.Index ? root.b : null;
+  }
+  if (root.kind !== Kind.Variable && root.kind !== Kind.Dereference)
+    p.fail(target.span, 'this expression cannot be written');
+  if (target.type.shape === 0 && contains(target.type, isOpaque))
+    p.fail(target.span, `a '${typeName(target.type)}' cannot be written`);
+  if (root.kind === Kind.Variable) {
+    const variable = root.definition;
+    variable.isWritten = true;
+    if (variable.mode === 'function_temp' && (variable.is & Is.Const) === 0) return;
+    const reason = variable.is & Is.Const ? 'a constant' : READ_ONLY.get(variable.mode);
+    if (reason !== undefined)
+      p.fail(target.span, `'${variable.name || typeName(variable.type)}' is ${reason}, and cannot be written`);
+    const isOwnVertex = vertexIndex?.kind === Kind.Variable && vertexIndex.definition.name === 'gl_InvocationID';
+    if (!isOwnVertex && isPerVertex(p.dialect, variable))
+      p.error(target.span, 'only the vertex gl_InvocationID can be written');
+  }
+  if (qualifiersOf(target) & Is.ReadOnly) p.error(target.span, 'this memory is readonly');
+}
+
+const READ_ONLY = new Map([
+  ['shader_in', 'an input'],
+  ['system_value', 'an input'],
+  ['uniform', 'a uniform'],
+  ['ubo', 'a uniform'],
+  ['push_const', 'a uniform'],
+]);

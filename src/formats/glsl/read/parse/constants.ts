@@ -1,0 +1,61 @@
+/** Constants, specialisation constants, and the places that need a constant integer. */
+import type { Datum } from '../../../../ir/bits.ts';
+import { Builder } from '../../../../ir/builder.ts';
+import type { Value } from '../../../../ir/instr.ts';
+import type { Module } from '../../../../ir/module.ts';
+import * as Op from '../../../../ir/ops.ts';
+import { Folder, fold, foldInteger } from '../fold.ts';
+import { type Definition, Fact, type Folded, Is, type Node } from '../tree.ts';
+import { isInteger, isScalar } from '../types.ts';
+import type { Parser } from './parser.ts';
+
+/** Known values as the module's constants. */
+export function constantsOf(module: Module, folded: Folded): Folded<Value> {
+  if (Array.isArray(folded)) return folded.map((part) => constantsOf(module, part));
+  return module.constant(folded.type, folded.constant);
+}
+
+/** Builds a constant expression among the module's specialisations. */
+export function specialize(module: Module, node: Node): Folded<Value> {
+  const folder: Folder<Value> = new Folder<Value>(new Builder(module.specializations), (variable) => {
+    if ((variable.facts & Fact.Specialized) === 0) return constantsOf(module, variable.folded!);
+    variable.particulars.specialization ??= folder.fold(variable.initializer!);
+    return variable.particulars.specialization;
+  });
+  return folder.fold(node);
+}
+
+/** Gives a variable the value of a constant expression for good, or with `constant_id` as its default. */
+export function makeConstant(p: Parser, variable: Definition, value: Node): void {
+  variable.is |= Is.Const;
+  variable.folded = fold(value);
+  variable.facts = value.facts & Fact.Specialized;
+  variable.initializer = value;
+  const id = variable.layout?.get('constant_id');
+  if (id === undefined) {
+    variable.mode = variable.facts === Fact.None ? 'constant' : p.fn === null ? 'shader_temp' : 'function_temp';
+    if (variable.mode === 'shader_temp') p.unit.globals.push(variable);
+    return;
+  }
+  if (!isScalar(variable.type)) p.fail(variable.span, 'a specialisation constant must be a scalar');
+  if (!value.isKnown) p.fail(value.span, 'the default of a specialisation constant cannot depend on another');
+  const b = new Builder(p.module.specializations);
+  b.span = variable.span;
+  const fallback = b.constant(variable.type, (variable.folded as Datum).constant);
+  const known = b.block.instructions().find((instr) => instr.op === Op.spec_constant && instr.attrs.specId === id);
+  if (known !== undefined && known.type.shape !== variable.type.shape)
+    p.fail(variable.span, `the id ${id} is already used`);
+  const constant = known ?? b.intrinsic(Op.spec_constant, variable.type, [fallback], { specId: Number(id) });
+  constant.name ||= variable.name;
+  variable.mode = 'constant';
+  variable.facts = Fact.Specialized;
+  variable.ir = variable.particulars.specialization = constant;
+}
+
+/** @param what Begins the sentence that says that it must be one. */
+export function constantInteger(p: Parser, node: Node, what: string, allowed = Fact.None): number {
+  if (!isScalar(node.type) || !isInteger(node.type) || node.facts & Fact.Unknown & ~allowed) {
+    p.fail(node.span, `${what} must be a constant integer`);
+  }
+  return foldInteger(node);
+}

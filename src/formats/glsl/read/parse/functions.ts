@@ -1,0 +1,151 @@
+/** Prototypes and definitions of functions. */
+import type { Span } from '../../../../ir/diagnostics.ts';
+import { type Type, VOID, withoutArrays } from '../../../../ir/types.ts';
+import { builtinOverloads } from '../builtins/functions.ts';
+import { ARRAY_VALUES } from '../dialect.ts';
+import { Tok, type Word } from '../preprocess/tokens.ts';
+import { Definition, Fact, Is, type Parameter, Passing, Signature } from '../tree.ts';
+import { contains, equalTypes, isOpaque, isStorageImage, isUnsized, typeName } from '../types.ts';
+import { isAvailable } from './calls.ts';
+import { checkDeclarable } from './names.ts';
+import type { Parser } from './parser.ts';
+import { precisionOf } from './precision.ts';
+import { allowOnly, parseQualifiers, type Qualifiers } from './qualifiers.ts';
+import { parseArraySizes, parseType } from './specifiers.ts';
+import { parseBlock } from './statements.ts';
+
+const PARAMETER_QUALIFIERS = Is.Const | Is.InOut | Is.Precision | Is.Precise | Is.NonUniform;
+
+/** Reads from the opening parenthesis on, and says whether there was a body. */
+export function parseFunction(p: Parser, qualifiers: Qualifiers, returnType: Type, word: Word, span: Span): boolean {
+  checkDeclarable(p, word, span);
+  allowOnly(p, qualifiers, Is.Precision | Is.Precise, 'the result of a function');
+  if (returnType.kind === 'array') p.require(ARRAY_VALUES, span, 'returning an array');
+  if (returnType.shape === 0 && (contains(returnType, isOpaque) || contains(returnType, isUnsized))) {
+    p.error(span, `a function cannot return a '${typeName(returnType)}'`);
+  }
+  const precision = precisionOf(p, qualifiers.is, returnType, span);
+  const variables = parseParameters(p, word);
+  const hasBody = p.at(Tok.LeftBrace);
+  if (p.fn !== null && (hasBody || p.dialect.version !== 110))
+    p.fail(span, 'a function cannot be declared inside another');
+  if (word.text === 'main' && (returnType !== VOID || variables.length > 0))
+    p.error(span, "'main' takes and returns nothing");
+
+  const declared = new Signature(word.text, returnType, variables.map(parameterOf), span);
+  declared.precision = precision;
+  const signature = addOverload(p, word, declared, hasBody);
+  if (!hasBody) return false;
+  signature.span = span;
+  signature.variables = variables;
+  signature.isPrecise = (qualifiers.is & Is.Precise) !== 0;
+  p.fn = signature;
+  p.hasReturned = false;
+  p.openScope();
+  for (const variable of variables) if (variable.word !== null) p.declare(variable);
+  // Only in GLSL ES 1.00 is the body a scope apart from the parameters.
+  if (p.dialect.version === 100) p.openScope();
+  const { length: errors } = p.reporter.errors;
+  signature.body = parseBlock(p);
+  if (returnType !== VOID && !p.hasReturned && p.reporter.errors.length === errors)
+    p.error(span, `'${word.text}' never returns a value`);
+  p.closeScopes(1);
+  p.fn = null;
+  return true;
+}
+
+function parameterOf({ type, is }: Definition): Parameter {
+  return { type, is, passing: (is & Is.Out) === 0 ? Passing.In : is & Is.In ? Passing.InOut : Passing.Out };
+}
+
+export function parseParameters(p: Parser, fn: Word): Definition[] {
+  const variables: Definition[] = [];
+  const wasDoubtful = fn.isDoubtful;
+  fn.isDoubtful = true;
+  p.advance();
+  while (!p.accept(Tok.RightParen)) {
+    if (variables.length > 0) p.expect(Tok.Comma);
+    const qualifiers = parseQualifiers(p);
+    const { is } = qualifiers;
+    if (p.at(Tok.Struct) && p.dialect.since(Infinity, 300))
+      p.error(p.token.span, 'a struct cannot be defined in a parameter');
+    const base = parseType(p);
+    if (base === VOID && variables.length === 0 && is === Is.Plain && p.at(Tok.RightParen)) continue;
+    const { span } = p.token;
+    const word = p.at(Tok.Comma) || p.at(Tok.RightParen) ? null : p.expectName();
+    const variable = new Definition('variable', word, parseArraySizes(p, base), span);
+    if (word !== null) checkDeclarable(p, word, span);
+    variable.is = is;
+    variable.precision = precisionOf(p, is, base, span);
+    if (is & Is.NonUniform) variable.facts |= Fact.NonUniform;
+    if (is !== Is.Plain || variable.type.shape === 0) checkParameter(p, variable, qualifiers);
+    variables.push(variable);
+  }
+  fn.isDoubtful = wasDoubtful;
+  return variables;
+}
+
+function checkParameter(p: Parser, { type, span, is }: Definition, qualifiers: Qualifiers): void {
+  allowOnly(
+    p,
+    qualifiers,
+    PARAMETER_QUALIFIERS | (isStorageImage(withoutArrays(type)) ? Is.Memory : 0),
+    'this parameter',
+  );
+  if (type === VOID) p.fail(span, "a parameter cannot be 'void'");
+  if (contains(type, isUnsized)) p.fail(span, 'an array that is a parameter needs a size');
+  if ((is & Is.Out) === 0) return;
+  if (is & Is.Const) p.error(span, "a parameter cannot be both 'const' and 'out'");
+  if (contains(type, isOpaque)) p.error(span, `a '${typeName(type)}' can only be passed in`);
+  if (type.kind === 'array' && p.dialect.version === 110) p.require(ARRAY_VALUES, span, 'passing an array out');
+}
+
+export function sameParameters(a: Signature, b: Signature, equal = equalTypes): boolean {
+  return (
+    a.parameters.length === b.parameters.length &&
+    a.parameters.every(({ type }, i) => equal(type, b.parameters[i].type))
+  );
+}
+
+/** Returns the signature that an earlier prototype made, or else the new one. */
+function addOverload(p: Parser, word: Word, declared: Signature, hasBody: boolean): Signature {
+  const { span, name } = declared;
+  if (p.dialect.es) checkAgainstBuiltins(p, declared);
+  let definition = word.definition;
+  if (definition === null || definition.kind !== 'function') {
+    definition = new Definition('function', word, VOID, span);
+    p.declare(definition);
+  }
+  const { overloads } = definition.particulars;
+  // A prototype inside a function has left its scope, but not the unit.
+  const candidates = p.dialect.version === 110 ? p.unit.functions : overloads;
+  const earlier = candidates.find((other) => other.name === name && sameParameters(other, declared));
+  if (!overloads.includes(earlier ?? declared)) overloads.push(earlier ?? declared);
+  if (earlier === undefined) {
+    p.unit.functions.push(declared);
+    return declared;
+  }
+  const differs = ({ passing, is }: Parameter, i: number): boolean =>
+    passing !== earlier.parameters[i].passing || ((is ^ earlier.parameters[i].is) & (Is.Const | Is.Memory)) !== 0;
+  const notes = [{ span: earlier.span, message: 'it was first declared here' }];
+  if (hasBody && earlier.body !== null) p.error(span, `'${name}' is already defined with these parameters`, notes);
+  else if (
+    !equalTypes(earlier.returnType, declared.returnType) ||
+    (p.dialect.es && earlier.precision !== declared.precision)
+  ) {
+    p.error(span, `'${name}' was declared with another result`, notes);
+  } else if (declared.parameters.some(differs))
+    p.error(span, `the parameters of '${name}' were declared with other qualifiers`, notes);
+  else if (!hasBody && earlier.body === null && p.dialect.version === 100)
+    p.error(span, `'${name}' is already declared`, notes);
+  return equalTypes(earlier.returnType, declared.returnType) ? earlier : declared;
+}
+
+function checkAgainstBuiltins(p: Parser, declared: Signature): void {
+  const { name, parameters, span } = declared;
+  const clashes = (builtin: Signature): boolean =>
+    isAvailable(p.dialect, builtin) && (p.dialect.version >= 300 || sameParameters(builtin, declared));
+  if (builtinOverloads(name, parameters[0]?.type ?? VOID).some(clashes)) {
+    p.error(span, `'${name}' is a built-in function, which ${p.dialect.name} does not let a shader define`);
+  }
+}

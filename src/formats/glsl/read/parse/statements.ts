@@ -1,0 +1,335 @@
+/** Statements, and how reading goes on after an error in one. */
+import type { ControlHints } from '../../../../ir/control-flow.ts';
+import type { Span } from '../../../../ir/diagnostics.ts';
+import { BOOL, VOID } from '../../../../ir/types.ts';
+import { feature, PACK_420 } from '../dialect.ts';
+import { Tok } from '../preprocess/tokens.ts';
+import { gathering, Kind, literal, Node, reference } from '../tree.ts';
+import { conversionCost, equalTypes, isInteger, isScalar, NO_CONVERSION, typeName } from '../types.ts';
+import { constantInteger } from './constants.ts';
+import { parseDeclaration, parseDefaultPrecision } from './declarations.ts';
+import { parseArguments, parseExpression } from './expressions.ts';
+import { failUndeclared, typeOfName } from './names.ts';
+import { checkCondition, convertedFor } from './operators.ts';
+import type { Parser } from './parser.ts';
+
+const ATTRIBUTES = feature('EXT_control_flow_attributes');
+const HINTS = new Map([
+  ['unroll', 'Unroll'],
+  ['dont_unroll', 'DontUnroll'],
+  ['loop', 'DontUnroll'],
+  ['flatten', 'Flatten'],
+  ['dont_flatten', 'DontFlatten'],
+  ['branch', 'DontFlatten'],
+]);
+
+/** Parses one declaration or statement into `list`, or skips it after an error. */
+export function parseRecovering(p: Parser, list: Node[], parse: (p: Parser) => Node | null): void {
+  const { braces, depth, nesting, loops, switches, branches, fn } = p;
+  try {
+    const node = parse(p);
+    if (node !== null) list.push(node);
+  } catch (thrown) {
+    p.reporter.absorb(thrown);
+    Object.assign(p, { nesting, loops, switches, branches, fn, pending: null });
+    p.closeScopes(depth);
+    skipStatement(p, braces);
+  }
+}
+
+function skipStatement(p: Parser, braces: number): void {
+  while (!p.at(Tok.End) && !(p.at(Tok.RightBrace) && p.braces === braces && braces > 0)) {
+    const { kind } = p.token;
+    p.skip();
+    if (p.braces > braces || (kind !== Tok.Semicolon && kind !== Tok.RightBrace) || p.at(Tok.Else)) continue;
+    // The names after the body of a struct or a block belong to its declaration.
+    if (kind === Tok.Semicolon || !p.at(Tok.Name) || p.token.word!.definition !== null) break;
+  }
+  p.braces = braces;
+  if (p.at(Tok.End)) p.reporter.throwIfFailed();
+}
+
+/** `(`, what `parse` reads, and `)`. After an error in between, the statement that follows is still checked. */
+function parseHeader(p: Parser, parse: (p: Parser) => Node): Node {
+  const { parentheses, nesting } = p;
+  p.expect(Tok.LeftParen);
+  try {
+    const node = parse(p);
+    p.expect(Tok.RightParen);
+    return node;
+  } catch (thrown) {
+    p.reporter.absorb(thrown);
+    Object.assign(p, { nesting, pending: null });
+    while (p.parentheses > parentheses && !p.at(Tok.End) && !p.at(Tok.LeftBrace) && !p.at(Tok.RightBrace)) p.skip();
+    return new Node(Kind.Loop, VOID, p.token.span);
+  }
+}
+
+/** Statements in braces, in the current scope. */
+export function parseBlock(p: Parser): Node {
+  const block = new Node(Kind.Sequence, VOID, p.token.span);
+  p.expect(Tok.LeftBrace);
+  block.list = [];
+  while (!p.accept(Tok.RightBrace)) {
+    if (p.at(Tok.End)) p.reporter.fatal(block.span, "this '{' is never closed");
+    parseRecovering(p, block.list, parseStatement);
+  }
+  return block;
+}
+
+/** Null for one that does nothing. */
+function parseStatement(p: Parser): Node | null {
+  const { kind, span } = p.token;
+  switch (kind) {
+    case Tok.LeftBrace:
+      return parseScoped(p);
+    case Tok.If:
+      return parseIf(p);
+    case Tok.For:
+    case Tok.While:
+      return parseLoop(p);
+    case Tok.Do:
+      return parseDoLoop(p);
+    case Tok.Switch:
+      return parseSwitch(p);
+    case Tok.Return:
+      return parseReturn(p);
+    case Tok.Break:
+      return parseJump(p, Kind.Break, p.loops + p.switches > 0, 'in a loop or a switch');
+    case Tok.Continue:
+      return parseJump(p, Kind.Continue, p.loops > 0, 'in a loop');
+    case Tok.Discard:
+    case Tok.Demote:
+      return parseJump(
+        p,
+        kind === Tok.Demote ? Kind.Demote : Kind.Discard,
+        p.dialect.stage === 'fragment',
+        'in a fragment shader',
+      );
+    case Tok.Case:
+    case Tok.Default:
+      return p.fail(span, 'a label can stand only directly in a switch');
+    case Tok.Precision:
+      return parseDefaultPrecision(p);
+    case Tok.LeftBracket:
+      return parseAttributed(p);
+    default: {
+      const node = p.at(Tok.Semicolon) ? null : parseSimple(p);
+      p.expect(Tok.Semicolon);
+      return node;
+    }
+  }
+}
+
+/** A declaration or an expression, without its semicolon. */
+function parseSimple(p: Parser): Node | null {
+  const { kind, word, span } = p.token;
+  const isType =
+    kind === Tok.TypeName || kind === Tok.Struct || (kind === Tok.Name && word!.definition?.kind === 'type');
+  if (
+    isType ||
+    kind === Tok.Qualifier ||
+    (kind === Tok.Name && word!.definition === null && word!.text.startsWith('gl_') && typeOfName(p, word!) !== null)
+  ) {
+    const declaration = parseDeclaration(p);
+    if (p.pending === null) return declaration;
+  }
+  if (kind === Tok.Name && word!.definition === null && p.isBeforeName()) failUndeclared(p, word!, span, 'type');
+  return parseExpression(p);
+}
+
+/** A statement in a scope of its own. */
+function parseScoped(p: Parser, opensScope = true): Node {
+  const { depth, token } = p;
+  const { span } = token;
+  p.enter();
+  if (opensScope) p.openScope();
+  const node = p.at(Tok.LeftBrace) ? parseBlock(p) : (parseStatement(p) ?? new Node(Kind.Sequence, VOID, span));
+  p.closeScopes(depth);
+  p.nesting--;
+  return node;
+}
+
+const parseCondition = (p: Parser): Node => checkCondition(p, parseExpression(p));
+
+/** A chain of `else if` is read in a loop, since it may be thousands long. */
+function parseIf(p: Parser): Node {
+  const first = new Node(Kind.If, VOID, p.token.span);
+  p.branches++;
+  for (let node = first; ; node = node.c) {
+    p.advance();
+    node.a = parseHeader(p, parseCondition);
+    node.b = parseScoped(p);
+    if (!p.accept(Tok.Else)) break;
+    if (p.at(Tok.If)) node.c = new Node(Kind.If, VOID, p.token.span);
+    else {
+      node.c = parseScoped(p);
+      break;
+    }
+  }
+  p.branches--;
+  return first;
+}
+
+/** The condition of a loop may declare a variable. */
+function parseLoopCondition(p: Parser): Node {
+  const { span } = p.token;
+  const node = parseSimple(p) ?? p.fail(span, 'expected a condition');
+  if (node.kind !== Kind.Declare || node.a === null) return checkCondition(p, node);
+  return gathering(Kind.Sequence, BOOL, span, [node, checkCondition(p, reference(node.definition, span))]);
+}
+
+function parseLoop(p: Parser): Node {
+  const { depth, token } = p;
+  const loop = new Node(Kind.Loop, VOID, token.span);
+  const isFor = p.at(Tok.For);
+  let start: Node | null = null;
+  p.advance();
+  p.openScope();
+  parseHeader(p, () => {
+    if (isFor) {
+      if (!p.at(Tok.Semicolon)) start = parseSimple(p);
+      p.expect(Tok.Semicolon);
+    }
+    if (!isFor || !p.at(Tok.Semicolon)) loop.a = parseLoopCondition(p);
+    if (isFor) {
+      p.expect(Tok.Semicolon);
+      if (!p.at(Tok.RightParen)) loop.c = parseExpression(p);
+    }
+    return loop;
+  });
+  p.loops++;
+  loop.b = parseScoped(p, !p.dialect.since(130, 300));
+  p.loops--;
+  p.closeScopes(depth);
+  return start === null ? loop : gathering(Kind.Sequence, VOID, loop.span, [start, loop]);
+}
+
+function parseDoLoop(p: Parser): Node {
+  const loop = new Node(Kind.DoLoop, VOID, p.token.span);
+  p.advance();
+  p.loops++;
+  loop.b = parseScoped(p);
+  p.loops--;
+  if (!p.accept(Tok.While)) p.failExpecting("'while'");
+  loop.a = parseHeader(p, parseCondition);
+  p.expect(Tok.Semicolon);
+  return loop;
+}
+
+function parseSelector(p: Parser): Node {
+  const selector = parseExpression(p);
+  const { type, span } = selector;
+  if (!isScalar(type) || !isInteger(type)) p.fail(span, `a switch needs an integer, not a '${typeName(type)}'`);
+  return selector;
+}
+
+function parseSwitch(p: Parser): Node {
+  const { depth, token } = p;
+  const node = new Node(Kind.Switch, VOID, token.span);
+  const seen = new Map<number | null, Span>();
+  p.enter();
+  p.advance();
+  node.a = parseHeader(p, parseSelector);
+  node.list = [];
+  p.expect(Tok.LeftBrace);
+  p.openScope();
+  p.switches++;
+  let current: Node | null = null;
+  let endsInLabel = false;
+  while (!p.at(Tok.RightBrace)) {
+    if (p.at(Tok.End)) p.reporter.fatal(node.span, 'this switch is never closed');
+    const isLabel = p.at(Tok.Case) || p.at(Tok.Default);
+    if (isLabel && !endsInLabel) {
+      current = gathering(Kind.Case, VOID, token.span, []);
+      current.data = [];
+      node.list.push(current);
+    }
+    if (current === null) p.fail(token.span, 'a switch must begin with a label');
+    if (isLabel) parseRecovering(p, current.data as Node[], () => parseLabel(p, node.a, seen));
+    else parseRecovering(p, current.list, parseCaseStatement);
+    endsInLabel = isLabel;
+  }
+  if (endsInLabel && p.dialect.es) p.error(token.span, 'the last label of a switch needs a statement');
+  p.switches--;
+  p.closeScopes(depth);
+  p.nesting--;
+  p.advance();
+  return node;
+}
+
+/** A variable of the switch's own scope can be named in a later case, which its initialiser does not reach. */
+function parseCaseStatement(p: Parser): Node | null {
+  const isBlock = p.at(Tok.LeftBrace) || p.at(Tok.For);
+  const statement = parseStatement(p);
+  if (statement === null || isBlock) return statement;
+  for (const node of [statement, ...statement.list]) if (node.kind === Kind.Declare) node.definition.isWritten = true;
+  return statement;
+}
+
+/** The label's value; for `default`, a literal of type void. */
+function parseLabel(p: Parser, selector: Node, seen: Map<number | null, Span>): Node {
+  const { span, kind } = p.token;
+  p.advance();
+  const label = kind === Tok.Default ? literal(VOID, 0, span) : parseExpression(p);
+  const value = kind === Tok.Default ? null : constantInteger(p, label, 'a label');
+  if (value !== null && selector.type !== VOID) {
+    const cost = Math.min(
+      conversionCost(p.dialect, label.type, selector.type),
+      conversionCost(p.dialect, selector.type, label.type),
+    );
+    if (cost === NO_CONVERSION)
+      p.error(label.span, `this switch is on a '${typeName(selector.type)}', not a '${typeName(label.type)}'`);
+  }
+  const key = value !== null && label.type.bits === 32 ? value | 0 : value;
+  const first = seen.get(key);
+  if (first !== undefined)
+    p.error(span, 'this label appears twice', [{ span: first, message: 'it first appears here' }]);
+  seen.set(key, span);
+  p.expect(Tok.Colon);
+  return label;
+}
+
+function parseReturn(p: Parser): Node {
+  const node = new Node(Kind.Return, VOID, p.token.span);
+  const { name, returnType } = p.fn!;
+  p.advance();
+  if (!p.at(Tok.Semicolon)) {
+    const value = parseExpression(p);
+    if (returnType === VOID && (value.type !== VOID || p.dialect.since(420, 300)))
+      p.fail(value.span, `'${name}' returns nothing`);
+    node.a = convertedFor(p, value, returnType, `the result of '${name}'`);
+    if (!equalTypes(value.type, returnType)) p.require(PACK_420, value.span, 'converting a result');
+  } else if (returnType !== VOID) p.error(node.span, `'${name}' must return a '${typeName(returnType)}'`);
+  p.hasReturned = true;
+  p.expect(Tok.Semicolon);
+  return node;
+}
+
+function parseJump(p: Parser, kind: Kind, isAllowed: boolean, where: string): Node {
+  const { span, word } = p.token;
+  if (!isAllowed) p.error(span, `'${word!.text}' can stand only ${where}`);
+  p.advance();
+  p.expect(Tok.Semicolon);
+  return new Node(kind, VOID, span);
+}
+
+/** `[[unroll]] for (...)`. The extension has attributes that a compiler does not know ignored. */
+function parseAttributed(p: Parser): Node | null {
+  const hints: ControlHints = {};
+  p.require(ATTRIBUTES, p.token.span, 'an attribute');
+  p.advance();
+  p.expect(Tok.LeftBracket);
+  do {
+    const hint = HINTS.get(p.expectName().text);
+    if (hint !== undefined) hints[hint] = true;
+    if (p.at(Tok.LeftParen)) parseArguments(p);
+  } while (p.accept(Tok.Comma));
+  p.expect(Tok.RightBracket);
+  p.expect(Tok.RightBracket);
+  const isFor = p.at(Tok.For);
+  const statement = parseScoped(p);
+  const construct = isFor && statement.kind === Kind.Sequence ? statement.list[1] : statement;
+  if (construct.kind >= Kind.If && construct.kind <= Kind.Switch) construct.data = hints;
+  return statement;
+}

@@ -1,0 +1,332 @@
+/** Cuts text into tokens, one at a time and into one reused object. */
+import type { Span } from '../../../../ir/diagnostics.ts';
+import { F32, I32 } from '../../../../ir/types.ts';
+import { PUNCTUATION, punctuation, Tok, Token, Word } from './tokens.ts';
+
+const enum Code {
+  /** Follows the last character. */
+  End = 0,
+  Tab = 9,
+  LineFeed = 10,
+  Return = 13,
+  Space = 32,
+  Quote = 34,
+  Hash = 35,
+  Star = 42,
+  Plus = 43,
+  Minus = 45,
+  Dot = 46,
+  Slash = 47,
+  Zero = 48,
+  Nine = 57,
+  Equals = 61,
+  LowerE = 101,
+  LowerX = 120,
+}
+
+/** Setting this bit makes a letter lower case. */
+const LOWER_CASE = 32;
+
+const table = (entry: (character: string) => number): Uint8Array =>
+  Uint8Array.from({ length: 128 }, (_, code) => entry(String.fromCharCode(code)));
+
+const kindOf = (text: string): Tok => (PUNCTUATION.includes(text) ? Tok.LeftParen + PUNCTUATION.indexOf(text) : 0);
+
+const IS_WORD = table((character) => Number(/\w/.test(character)));
+const SINGLE = table((character) => kindOf(character) || Tok.Invalid);
+const DOUBLED = table((character) => kindOf(character + character));
+const WITH_EQUALS = table((character) => kindOf(`${character}=`));
+
+/** Up to this many digits a decimal is an exact double, and so is the power of ten that scales it. */
+const EXACT_DIGITS = 15;
+const INT_DIGITS = 9;
+
+const CONTINUATION = /\\(?:\r\n?|\n)/g;
+const CONTINUED_RUN = /\\(?:\r\n?|\n)(?:\\(?:\r\n?|\n)|\S)*/g;
+
+const encoder = new TextEncoder();
+
+/** A text being read. Each character is one byte, so that offsets are those of the original. */
+export class Input {
+  readonly text: string;
+  readonly codes: Uint8Array;
+  at = 0;
+
+  constructor(
+    original: string,
+    readonly start: Span,
+  ) {
+    // Joins continued lines, and makes up for the lost length at the next white space.
+    this.text = original.includes('\\')
+      ? original.replace(CONTINUED_RUN, (run) => run.replace(CONTINUATION, '').padEnd(run.length))
+      : original;
+    const { length } = original;
+    this.codes = new Uint8Array(length + 3);
+    const { read, written } = encoder.encodeInto(this.text, this.codes);
+    if (read !== length || written !== length || original.includes('\0')) {
+      encoder.encodeInto(this.text.replace(/[^\t-~]/g, '\x7f'), this.codes.fill(Code.End));
+    }
+  }
+}
+
+export interface ScannerHost {
+  /** Sees each word once, when it is first met. */
+  introduce(word: Word): void;
+  fatal(span: Span, message: string): never;
+}
+
+export class Scanner {
+  readonly token = new Token();
+  readonly words: Word[] = [];
+  /** Whether the end of a line is a token. */
+  inDirective = false;
+  private buckets = new Array<Word | null>(512).fill(null);
+  private tokenStart = 0;
+
+  constructor(
+    public input: Input,
+    private readonly host: ScannerHost,
+  ) {}
+
+  scan(): void {
+    const { input, token } = this;
+    const { codes } = input;
+    const previousEnd = input.at;
+    let at = previousEnd;
+    let startsLine = at === 0;
+    let code = codes[at];
+    for (; ; code = codes[++at]) {
+      if (code > Code.Slash) break;
+      if (code === Code.Space || code === Code.Tab) continue;
+      if (code === Code.LineFeed || code === Code.Return) {
+        if (this.inDirective) break;
+        startsLine = true;
+      } else if (code === Code.Slash && (codes[at + 1] === Code.Slash || codes[at + 1] === Code.Star)) {
+        at = this.endOfComment(at) - 1;
+      } else if (code < Code.Tab || code > Code.Return) break;
+    }
+    this.tokenStart = at;
+    token.span = input.start + at;
+    token.isSpaced = at !== previousEnd;
+    token.isFinal = false;
+    if (code > Code.Nine && IS_WORD[code] === 1) {
+      input.at = this.scanWord(codes, at);
+      return;
+    }
+    token.word = null;
+    if (isDigit(code) || (code === Code.Dot && isDigit(codes[at + 1]))) input.at = this.scanNumber(codes, at);
+    else if (code > Code.Hash) input.at = this.scanPunctuation(codes, at);
+    else input.at = this.scanRarity(codes, at, startsLine);
+  }
+
+  /** The text of the token that was just scanned, or of a copy of any. */
+  spelling(token: Token): string {
+    if (token.word !== null) return token.word.text;
+    if (token.kind >= Tok.LeftParen) return punctuation(token.kind);
+    if (token.kind <= Tok.Newline) return '';
+    return token.text || this.input.text.slice(this.tokenStart, this.input.at);
+  }
+
+  /** A copy of the current token that stays good. */
+  capture(): Token {
+    const copy = new Token().copy(this.token);
+    if (copy.kind === Tok.Number) copy.text = this.spelling(copy);
+    return copy;
+  }
+
+  /** Moves to the end of the line, and returns what it passed. */
+  skipLine(): string {
+    const { input } = this;
+    const { codes, at: start } = input;
+    let at = start;
+    for (let code = codes[at]; !endsLine(code); code = codes[at])
+      at = this.startsComment(at) ? this.endOfComment(at) : at + 1;
+    input.at = at;
+    return input.text.slice(start, at);
+  }
+
+  /** From within a line, moves past the `#` of the next directive without making tokens. False at the end. */
+  skipToDirective(): boolean {
+    const { input } = this;
+    const { codes } = input;
+    let startsLine = false;
+    for (let at = input.at; ; at++) {
+      const code = codes[at];
+      if (code > Code.Slash) startsLine = false;
+      else if (code === Code.Space || code === Code.Tab) continue;
+      else if (code === Code.LineFeed || code === Code.Return) startsLine = true;
+      else if (code === Code.End || (code === Code.Hash && startsLine)) {
+        input.at = code === Code.End ? at : at + 1;
+        return code !== Code.End;
+      } else if (this.startsComment(at)) at = this.endOfComment(at) - 1;
+      else startsLine = false;
+    }
+  }
+
+  /** Makes the first token of `text` the current one, and says whether there is no other. */
+  scanText(text: string, span: Span): boolean {
+    const { input, token } = this;
+    this.input = new Input(text, span);
+    this.scan();
+    token.span = span;
+    token.text = text;
+    const isWhole = this.input.at === text.length && this.tokenStart === 0;
+    this.input = input;
+    return isWhole;
+  }
+
+  /** The word with this spelling, which must be that of a name. */
+  intern(text: string): Word {
+    const codes = new Uint8Array(text.length);
+    let hash = 0;
+    for (let i = 0; i < text.length; i++) {
+      codes[i] = text.charCodeAt(i);
+      hash = nextHash(hash, codes[i]);
+    }
+    return this.findWord(codes, 0, text.length, hash) ?? this.addWord(text, codes, 0, hash);
+  }
+
+  private startsComment(at: number): boolean {
+    const { codes } = this.input;
+    return codes[at] === Code.Slash && (codes[at + 1] === Code.Slash || codes[at + 1] === Code.Star);
+  }
+
+  private endOfComment(start: number): number {
+    const { codes, text } = this.input;
+    if (codes[start + 1] === Code.Star) {
+      const end = text.indexOf('*/', start + 2);
+      return end < 0 ? this.host.fatal(this.input.start + start, 'this comment is never closed') : end + 2;
+    }
+    let at = start + 2;
+    while (codes[at] > Code.Return || !endsLine(codes[at])) at++;
+    return at;
+  }
+
+  private scanWord(codes: Uint8Array, start: number): number {
+    let at = start;
+    let hash = 0;
+    for (let code = codes[at]; IS_WORD[code] === 1; code = codes[++at]) hash = nextHash(hash, code);
+    const word =
+      this.findWord(codes, start, at - start, hash) ??
+      this.addWord(this.input.text.slice(start, at), codes, start, hash);
+    this.token.word = word;
+    this.token.kind = word.kind;
+    return at;
+  }
+
+  private findWord(codes: Uint8Array, start: number, length: number, hash: number): Word | null {
+    const { buckets } = this;
+    for (let word = buckets[hash & (buckets.length - 1)]; word !== null; word = word.next) {
+      if (word.hash !== hash || word.text.length !== length) continue;
+      const { codes: known, start: knownStart } = word;
+      let i = 0;
+      while (i < length && known[knownStart + i] === codes[start + i]) i++;
+      if (i === length) return word;
+    }
+    return null;
+  }
+
+  private addWord(text: string, codes: Uint8Array, start: number, hash: number): Word {
+    const word = new Word(text, hash, codes, start, null);
+    if (this.words.push(word) <= this.buckets.length) this.link(word);
+    else {
+      this.buckets = new Array<Word | null>(this.buckets.length * 4).fill(null);
+      for (const known of this.words) this.link(known);
+    }
+    this.host.introduce(word);
+    return word;
+  }
+
+  private link(word: Word): void {
+    const index = word.hash & (this.buckets.length - 1);
+    word.next = this.buckets[index];
+    this.buckets[index] = word;
+  }
+
+  private scanNumber(codes: Uint8Array, start: number): number {
+    const { token } = this;
+    let at = start;
+    let value = 0;
+    let scale = 1;
+    for (; isDigit(codes[at]); at++) value = value * 10 + (codes[at] - Code.Zero);
+    const isFloat = codes[at] === Code.Dot;
+    if (isFloat) {
+      for (at++; isDigit(codes[at]); at++, scale *= 10) value = value * 10 + (codes[at] - Code.Zero);
+    }
+    token.kind = Tok.Number;
+    const length = at - start;
+    const isPlain = isFloat
+      ? length <= EXACT_DIGITS
+      : length <= INT_DIGITS && (length === 1 || codes[start] !== Code.Zero);
+    if (isPlain && IS_WORD[codes[at]] === 0) {
+      token.numberType = isFloat ? F32 : I32;
+      token.value = value / scale;
+      token.text = '';
+      return at;
+    }
+    const isHex = (codes[start + 1] | LOWER_CASE) === Code.LowerX;
+    while (IS_WORD[codes[at]] === 1) {
+      const isExponent = !isHex && (codes[at++] | LOWER_CASE) === Code.LowerE;
+      if (isHex || (isExponent && (codes[at] === Code.Plus || codes[at] === Code.Minus))) at++;
+    }
+    token.numberType = null;
+    token.text = this.input.text.slice(start, at);
+    return at;
+  }
+
+  private scanPunctuation(codes: Uint8Array, at: number): number {
+    const { token } = this;
+    const code = codes[at];
+    const second = codes[at + 1];
+    if (second === code && DOUBLED[code] !== 0) {
+      const kind: Tok = DOUBLED[code];
+      const assigns = (kind === Tok.ShiftLeft || kind === Tok.ShiftRight) && codes[at + 2] === Code.Equals;
+      token.kind = assigns ? kind + Tok.TimesAssign - Tok.Times : kind;
+      return at + (assigns ? 3 : 2);
+    }
+    if (second === Code.Equals && WITH_EQUALS[code] !== 0) {
+      token.kind = WITH_EQUALS[code];
+      return at + 2;
+    }
+    token.kind = SINGLE[code];
+    if (token.kind === Tok.Invalid) token.text = this.input.text[at];
+    return at + 1;
+  }
+
+  /** The end of a line or of the text, a directive, a string, and the punctuation whose codes lie among theirs. */
+  private scanRarity(codes: Uint8Array, at: number, startsLine: boolean): number {
+    const { token } = this;
+    const code = codes[at];
+    if (endsLine(code)) {
+      token.kind = this.inDirective ? Tok.Newline : Tok.End;
+      return at;
+    }
+    if (code === Code.Hash && startsLine && !this.inDirective) {
+      token.kind = Tok.Directive;
+      return at + 1;
+    }
+    if (code === Code.Quote) {
+      let end = at + 1;
+      while (codes[end] !== Code.Quote && !endsLine(codes[end])) end++;
+      if (codes[end] === Code.Quote) {
+        token.kind = Tok.String;
+        token.text = this.input.text.slice(at, end + 1);
+        return end + 1;
+      }
+    }
+    return this.scanPunctuation(codes, at);
+  }
+}
+
+function isDigit(code: number): boolean {
+  return code >= Code.Zero && code <= Code.Nine;
+}
+
+function endsLine(code: number): boolean {
+  return code === Code.LineFeed || code === Code.Return || code === Code.End;
+}
+
+/** Stays within a small integer. */
+function nextHash(hash: number, code: number): number {
+  return (Math.imul(hash, 131) + code) & 0x3fffffff;
+}

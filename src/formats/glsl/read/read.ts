@@ -1,0 +1,159 @@
+/** Reads the GLSL of one stage. */
+import { STAGES, type Stage } from '../../../ir/attributes.ts';
+import { CompileError, type Diagnostic, type Span, UsageError } from '../../../ir/diagnostics.ts';
+import { Module } from '../../../ir/module.ts';
+import { applyBindings } from '../../../passes/interface/assign-bindings.ts';
+import { assignLocations } from '../../../passes/interface/assign-locations.ts';
+import { stageOfFile } from '../../detect.ts';
+import type { ReadOptions, Source } from '../../format.ts';
+import { type Note, Reporter } from '../../source/reporter.ts';
+import { sourceText } from '../../source/source-set.ts';
+import { emitModule } from './emit/module.ts';
+import { linkUnits } from './link-units.ts';
+import { Parser } from './parse/parser.ts';
+import { parseUnit } from './parse/unit.ts';
+import { Origins } from './preprocess/origins.ts';
+import { Preprocessor, type PreprocessorOptions } from './preprocess/preprocessor.ts';
+import { dialectOf, findVersion } from './preprocess/version.ts';
+import { isShadertoy, SHADERTOY_MAIN, SHADERTOY_PRELUDE } from './shadertoy.ts';
+import type { Unit } from './tree.ts';
+
+export interface GlslReadOptions extends ReadOptions, PreprocessorOptions {
+  /** The version of a source that has no `#version`, such as `120`. By default it is GLSL ES 1.00, or else 1.10. */
+  defaultVersion?: string;
+  /** `gl` says that y counts from the bottom already, so that Shadertoy's coordinates need no flip. */
+  coordinates?: string;
+}
+
+/** One source file of a stage. */
+export interface GlslUnit {
+  source: Source;
+  filename?: string;
+}
+
+/** As `#pragma shader_stage` names them, in the order of `STAGES`. */
+const PRAGMA_STAGES = ['vertex', 'tesscontrol', 'tesseval', 'geometry', 'fragment', 'compute'];
+
+/** Adds to each error the macros and includes that led to it. */
+class TrailReporter extends Reporter {
+  constructor(private readonly origins: Origins) {
+    super(origins);
+  }
+
+  override error(span: Span, message: string, notes: readonly Note[] = []): void {
+    super.error(span, message, [...this.origins.trail(span), ...notes]);
+  }
+}
+
+export function stageOfUnit({ source, filename = '' }: GlslUnit, isLibrary = false): Stage {
+  const named = stageOfFile(filename);
+  if (named !== undefined) return named;
+  const text = sourceText(source);
+  const stage = STAGES[PRAGMA_STAGES.indexOf(/^[ \t]*#[ \t]*pragma\s+shader_stage\((\w+)\)/m.exec(text)?.[1] ?? '')];
+  if (stage !== undefined || isLibrary || isShadertoy(text)) return stage ?? 'fragment';
+  throw new UsageError(`cannot tell the stage of ${filename || 'the input'}: give it with 'stage' (--stage)`);
+}
+
+/** The sources of one stage, on their way to a module. */
+class Reading {
+  readonly module = new Module();
+  readonly origins = new Origins();
+  readonly reporter = new TrailReporter(this.origins);
+  readonly units: Unit[];
+
+  constructor(units: GlslUnit[], stage: Stage, options: GlslReadOptions, defaultVersion: string) {
+    const { module, origins } = this;
+    module.locate = (span) => origins.locate(span);
+    module.warnings = this.reporter.warnings;
+    this.units = units.map((unit) => this.parse(unit, stage, options, defaultVersion));
+  }
+
+  private parse(
+    { source, filename = '<input>' }: GlslUnit,
+    stage: Stage,
+    options: GlslReadOptions,
+    defaultVersion: string,
+  ): Unit {
+    const { origins, reporter } = this;
+    const file = origins.addFile(filename, sourceText(source));
+    const written = findVersion(file.text);
+    const isToy = stage === 'fragment' && !options.library && isShadertoy(file.text);
+    const version = written?.text ?? (isToy ? '300 es' : defaultVersion);
+    const dialect = dialectOf(version, stage, file.start + (written?.start ?? 0), reporter);
+    const preprocessor = new Preprocessor(dialect, origins, reporter, options);
+    const p = new Parser(preprocessor, this.module);
+    // The file that is opened last is read first.
+    if (isToy) preprocessor.open(origins.addFile('<shadertoy>', SHADERTOY_MAIN));
+    preprocessor.open(file, written?.end);
+    preprocessor.openDefines();
+    if (!isToy) return parseUnit(p);
+
+    const prelude = origins.addFile('<shadertoy>', SHADERTOY_PRELUDE);
+    preprocessor.open(prelude);
+    preprocessor.isLenient = true;
+    [p.preludeStart, p.preludeEnd] = [prelude.start, prelude.start + prelude.text.length];
+    const unit = parseUnit(p);
+    unit.flipsY = options.coordinates !== 'gl';
+    const kept = unit.globals.filter(({ isUsed, name }) => isUsed || !/^iChannel\d$/.test(name));
+    unit.globals.splice(0, Infinity, ...kept);
+    return unit;
+  }
+}
+
+/** A source without `#version` is WebGL's if it can be, and otherwise the first desktop GLSL. */
+function parseStage(units: GlslUnit[], stage: Stage, options: GlslReadOptions): Reading {
+  if (options.defaultVersion !== undefined) return new Reading(units, stage, options, options.defaultVersion);
+  try {
+    return new Reading(units, stage, options, '100');
+  } catch (error) {
+    if (!(error instanceof CompileError) || units.every(({ source }) => findVersion(sourceText(source)))) throw error;
+    try {
+      return new Reading(units, stage, options, '110');
+    } catch (other) {
+      throw other instanceof CompileError && isNearer(other, error) ? other : error;
+    }
+  }
+}
+
+/** Whether one attempt came nearer than another to reading the source. */
+function isNearer({ diagnostics: a }: CompileError, { diagnostics: b }: CompileError): boolean {
+  return a.length < b.length && a[0].line >= b[0].line;
+}
+
+/** Reads and links the units of a stage. Its inputs and outputs have only the locations that the source gave. */
+export function readStage(units: GlslUnit[], stage: Stage, options: GlslReadOptions): Module {
+  const reading = parseStage(units, stage, options);
+  emitModule(reading.module, linkUnits(reading.units, reading.reporter, !options.library), options.library === true);
+  applyBindings(reading.module, options);
+  return reading.module;
+}
+
+/** Reads a shader in any version of GLSL. Throws a `CompileError` with all that is wrong with it. */
+export function readGlsl(source: Source, options: GlslReadOptions = {}): Module {
+  const unit = { source, filename: options.filename };
+  const module = readStage([unit], options.stage ?? stageOfUnit(unit, options.library), options);
+  assignLocations(module, options);
+  return module;
+}
+
+/**
+ * The errors and warnings of one unit, as a driver's compiler gives them. What only linking would find, such as a
+ * missing `main`, is a warning, since another unit may supply it.
+ */
+export function checkGlsl(source: Source, options: GlslReadOptions = {}): Diagnostic[] {
+  const unit = { source, filename: options.filename };
+  let reading: Reading | undefined;
+  try {
+    reading = parseStage([unit], options.stage ?? stageOfUnit(unit, options.library), options);
+    emitModule(reading.module, linkUnits(reading.units, reading.reporter, !options.library), false);
+    assignLocations(reading.module, options);
+    return reading.module.warnings;
+  } catch (error) {
+    if (!(error instanceof CompileError)) throw error;
+    if (reading === undefined) return error.diagnostics;
+    return [
+      ...reading.module.warnings,
+      ...error.diagnostics.map((fault): Diagnostic => ({ ...fault, severity: 'warning' })),
+    ];
+  }
+}

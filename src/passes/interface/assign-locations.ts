@@ -1,0 +1,101 @@
+/**
+ * Gives a location to each input and output that has none. In the order of their declarations, each gets the lowest
+ * run of free locations that holds it.
+ *
+ *     in mat2 turn;                        →    layout(location = 2) in mat2 turn;
+ *     layout(location = 1) in vec2 uv;          layout(location = 1) in vec2 uv;
+ *     in float fade;                            layout(location = 0) in float fade;
+ */
+import { forEachScalar, partOfVariable, slotCount } from '../../analysis/io-slots.ts';
+import type { Stage } from '../../ir/attributes.ts';
+import type { Module, Variable } from '../../ir/module.ts';
+import { withoutArrays } from '../../ir/types.ts';
+import { assign, type BindingOptions, chosenFor, interfaceName } from './assign-bindings.ts';
+
+/** Far more than any device has. */
+const MAX_LOCATIONS = 1 << 14;
+
+/** An input or an output, as one stage declares it. */
+export interface Varying {
+  variable: Variable;
+  module: Module;
+  stage: Stage;
+}
+
+export function varyingsOf(module: Module, mode: 'shader_in' | 'shader_out', entry = module.entry): Varying[] {
+  const isBuiltin = ({ qualifiers, type }: Variable): boolean => {
+    const element = withoutArrays(type);
+    return (element.kind === 'struct' ? element.members[0].qualifiers.builtin : qualifiers.builtin) !== undefined;
+  };
+  const variables = entry.interface.filter((variable) => variable.mode === mode && !isBuiltin(variable));
+  return variables.map((variable) => ({ variable, module, stage: entry.stage }));
+}
+
+/** Its first location, which for a block may be that of its first member. */
+export function locationOf({ variable: { qualifiers, type } }: Varying): number | undefined {
+  const element = withoutArrays(type);
+  return qualifiers.location ?? (element.kind === 'struct' ? element.members[0].qualifiers.location : undefined);
+}
+
+function sizeOf({ variable, module, stage }: Varying): number {
+  const size = slotCount(partOfVariable(variable, stage).type);
+  if (size > MAX_LOCATIONS)
+    throw module.error(`'${interfaceName(variable)}' needs more than ${MAX_LOCATIONS} locations`, variable.deref);
+  return size;
+}
+
+/** Marks the locations that the source gave, and refuses two variables of one stage in the same components. */
+function occupy(varying: Varying, taken: Set<number>, owners: Map<string, Variable>): void {
+  const { variable, module, stage } = varying;
+  const mayAlias = stage === 'vertex' && variable.mode === 'shader_in';
+  sizeOf(varying);
+  forEachScalar(partOfVariable(variable, stage), ({ location, component }) => {
+    const key = `${variable.mode} ${location} ${component} ${variable.qualifiers.index ?? 0}`;
+    const owner = owners.get(key);
+    if (owner !== undefined && !mayAlias && !(owner.name.startsWith('gl_') && variable.name.startsWith('gl_'))) {
+      throw module.error(
+        `'${interfaceName(variable)}' overlaps '${interfaceName(owner)}' in location ${location}`,
+        variable.deref,
+      );
+    }
+    owners.set(key, variable);
+    taken.add(location);
+  });
+}
+
+/** @param varyings Each is one varying, as the stages on either side of it declare it. */
+export function placeVaryings(varyings: Varying[][], options: BindingOptions): boolean {
+  const unplaced = varyings.flat().filter((varying) => locationOf(varying) === undefined);
+  for (const { variable } of unplaced) {
+    const { location } = chosenFor(variable, options);
+    if (location !== undefined) variable.qualifiers.location = location;
+  }
+  const taken = new Set<number>();
+  const owners = new Map<string, Variable>();
+  for (const varying of varyings.flat()) if (locationOf(varying) !== undefined) occupy(varying, taken, owners);
+  let lowestFree = 0;
+  for (const sides of varyings) {
+    let location = sides.map(locationOf).find((written) => written !== undefined);
+    if (location === undefined) {
+      const size = Math.max(...sides.map(sizeOf));
+      while (taken.has(lowestFree)) lowestFree++;
+      location = lowestFree;
+      for (let next = location; next < location + size; next++) if (taken.has(next)) location = next + 1;
+      for (let i = 0; i < size; i++) taken.add(location + i);
+    }
+    for (const side of sides)
+      if (locationOf(side) === undefined) assign(side.variable.qualifiers, 'location', location);
+  }
+  return unplaced.length > 0;
+}
+
+export function assignLocations(module: Module, options: BindingOptions = {}): boolean {
+  let progress = false;
+  for (const entry of module.entryPoints) {
+    for (const mode of ['shader_in', 'shader_out'] as const) {
+      const varyings = varyingsOf(module, mode, entry).map((varying) => [varying]);
+      if (placeVaryings(varyings, options)) progress = true;
+    }
+  }
+  return progress;
+}
