@@ -3,6 +3,7 @@ import type { Format, FormatName, Source } from './formats/format.ts';
 import glsl from './formats/glsl/format.ts';
 import nir from './formats/nir/format.ts';
 import wgsl from './formats/wgsl/format.ts';
+import spirv from './formats/spirv/format.ts';
 import { UsageError } from './ir/diagnostics.ts';
 
 export type { CompileOptions, CompileResult } from './compile.ts';
@@ -15,6 +16,7 @@ const FORMATS = new Map<FormatName, Format>([
   ['glsl', glsl],
   ['nir', nir],
   ['wgsl', wgsl],
+  ['spirv', spirv],
 ]);
 
 function formatNamed(name: FormatName): Format {

@@ -9,6 +9,7 @@ export const MAGIC = 0x07230203;
 
 /** By their numbers. */
 export const SCOPES: readonly Scope[] = ['CrossDevice', 'Device', 'Workgroup', 'Subgroup', 'Invocation', 'QueueFamily'];
+export const MEMORY_MODELS = ['Simple', 'GLSL450', 'OpenCL', 'Vulkan'];
 export const DIMS: readonly ImageDim[] = ['1d', '2d', '3d', 'cube', 'rect', 'buffer', 'subpass'];
 
 /** By bit. Those from `DependencyLength` on have an operand. */

@@ -45,11 +45,13 @@ function resolveWildcard(b: Builder, deref: Deref, index: number): Deref | null 
 /** Makes the copy out of copies of its parts, one level down, and returns the new instructions. */
 export function splitCopy(b: Builder, copy: Instr): Instr[] {
   const [to, from] = [copy.src(0), copy.src(1)];
+  // A part may be less aligned than the whole.
+  const attrs = copy.data === null ? null : { ...copy.attrs, align: undefined };
   const parts: Instr[] = [];
   const add = (toPart: Deref, fromPart: Deref): void => {
     const part = hasWildcard(toPart) ? b.emit(Op.copy_deref, copy.type, toPart, fromPart) : b.copy(toPart, fromPart);
-    part.data = copy.data;
-    if (part.op === Op.store_deref) part.src(1).data = copy.data;
+    part.data = attrs;
+    if (part.op === Op.store_deref) part.src(1).data = attrs;
     parts.push(part);
   };
   b.replacing(copy);

@@ -34,7 +34,7 @@ function isSplittable({ deref, type }: Variable): boolean {
 }
 
 /** Whether nothing but `except` may write the memory behind a deref. */
-function isOnlyRead(deref: Deref, except: Instr): boolean {
+export function isOnlyRead(deref: Deref, except: Instr | null): boolean {
   for (let use = deref.firstUse; use !== null; use = use.next) {
     const { user } = use;
     if (user.op.kind === 'deref' ? !isOnlyRead(user, except) : user.op === Op.call) return false;
@@ -58,11 +58,11 @@ function soleReadOnlyCopy({ deref }: Variable): Instr | null {
 }
 
 /** Gives the chains that start at `deref` the types that follow from it, which may have another layout. */
-function retype(deref: Deref): void {
+export function retypeChains(deref: Deref): void {
   for (let use = deref.firstUse; use !== null; use = use.next) {
     if (use.user.op.kind !== 'deref') continue;
     use.user.type = childType(deref.type, use.user.imm);
-    retype(use.user);
+    retypeChains(use.user);
   }
 }
 
@@ -73,7 +73,7 @@ function forwardCopy(b: Builder, { deref }: Variable, copy: Instr): void {
     use.set(rebuildDeref(b.replacing(use.user), origin));
     if (use.user.op.kind !== 'deref') continue;
     use.user.type = childType(origin.type, use.user.imm);
-    retype(use.user);
+    retypeChains(use.user);
   }
 }
 

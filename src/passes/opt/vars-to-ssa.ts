@@ -16,6 +16,7 @@ import { broadcast, fullMask, swizzleOfMask } from '../../ir/swizzle.ts';
 import { childCount, isValueType } from '../../ir/types.ts';
 import { eachFunction } from '../pass.ts';
 import { type Slot, SsaBuilder } from '../ssa-builder.ts';
+import { removeAccesses } from './dead-variables.ts';
 
 function isPromotable(deref: Deref): boolean {
   for (let use = deref.firstUse; use !== null; use = use.next) {
@@ -59,19 +60,17 @@ function flagsOf({ qualifiers: { precision } }: Variable): Flag {
   return precision === 'mediump' || precision === 'lowp' ? Flag.Relaxed : Flag.None;
 }
 
-export function promoteLocals(fn: Func): boolean {
+export function promoteLocals(fn: Func, candidates = fn.locals): boolean {
   const mark = fn.module.newMark();
-  const promoted: Variable[] = [];
-  const kept: Variable[] = [];
-  for (const local of fn.locals) (isValueType(local.type) && isPromotable(local.deref) ? promoted : kept).push(local);
+  const promoted = candidates.filter(({ type, deref }) => isValueType(type) && isPromotable(deref));
   if (promoted.length === 0) return false;
-  fn.locals = kept;
 
   const ssa = new SsaBuilder(fn);
   for (const variable of promoted) {
     variable.deref.mark = mark;
     variable.deref.note = ssa.addSlot(variable.type, variable.name, flagsOf(variable));
   }
+  fn.locals = fn.locals.filter(({ deref }) => deref.mark !== mark);
   const slotOf = (instr: Instr): Slot | null => {
     if (instr.op !== Op.load_deref && instr.op !== Op.store_deref) return null;
     const { root } = instr.src(0);
@@ -100,7 +99,7 @@ export function promoteLocals(fn: Func): boolean {
       instr.remove();
     }
   });
-  for (const { deref } of promoted) removeDerefs(deref);
+  for (const { deref } of promoted) removeAccesses(deref);
   return true;
 }
 
@@ -114,14 +113,6 @@ function storedValue(b: Builder, store: Instr, ssa: SsaBuilder, slot: Slot): Val
   if (deref.op !== Op.deref_var) value = insert(b, deref, ssa.read(slot), value);
   if (value.name === '' && !value.floats) value.name = slot.name;
   return value;
-}
-
-function removeDerefs(deref: Deref): void {
-  while (deref.firstUse !== null) {
-    const { user } = deref.firstUse;
-    removeDerefs(user);
-    user.remove();
-  }
 }
 
 export function varsToSsa(module: Module): boolean {

@@ -5,6 +5,7 @@ import type { Module } from '../../../ir/module.ts';
 import { VOID } from '../../../ir/types.ts';
 import { calleesFirst } from '../../../ir/walk.ts';
 import { BUILT_INS, CAPABILITIES, Decoration, EXECUTION_MODELS, EXECUTION_MODES, Spv } from '../grammar.generated.ts';
+import { MEMORY_MODELS } from '../tables.ts';
 import { readConstruct } from './composites.ts';
 import { readFunction } from './control-flow.ts';
 import { readBlank, readGlobalVariable, readScalarConstant, readType, workgroupSizeOf } from './declarations.ts';
@@ -21,8 +22,6 @@ const REFUSED_CAPABILITIES: readonly [RegExp, string][] = [
   [/^FloatControls2$/, 'fast-math modes'],
   [/^WorkgroupMemoryExplicitLayout/, 'aliased workgroup blocks'],
 ];
-
-const MEMORY_MODELS = ['Simple', 'GLSL450', 'OpenCL', 'Vulkan'];
 
 class ModuleReader {
   private readonly capabilities: string[] = [];

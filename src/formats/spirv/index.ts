@@ -1,0 +1,2 @@
+export { readSpirv } from './read/module.ts';
+export { writeSpirv } from './write/module.ts';

@@ -1,0 +1,55 @@
+/** Lowers a module to what SPIR-V can say. Each step costs next to nothing where there is nothing to do. */
+import type { Loop } from '../../../ir/control-flow.ts';
+import type { Instr } from '../../../ir/instr.ts';
+import type { Func, Module } from '../../../ir/module.ts';
+import * as Op from '../../../ir/ops.ts';
+import { sameType } from '../../../ir/types.ts';
+import { callsOf } from '../../../ir/walk.ts';
+import { hasPlainContinueList, lowerContinue } from '../../../passes/lower/continue.ts';
+import { lowerHalt } from '../../../passes/lower/halt.ts';
+import { inlineFunctions } from '../../../passes/opt/inline.ts';
+
+/** A pointer argument must be a whole variable of the parameter's own class and type, or an image or a sampler. */
+function canPass(arg: Instr, param: Instr): boolean {
+  if (param.op === Op.param) return true;
+  const { mode } = param;
+  if (arg.mode !== mode || !sameType(arg.type, param.type)) return false;
+  if (mode === 'uniform' || mode === 'image') return true;
+  return arg.op === Op.deref_var && (mode === 'function_temp' || mode === 'shader_temp' || mode === 'shared');
+}
+
+function unpassableCallees(module: Module): Set<Func> {
+  const calls = module.functions.length > 1 ? module.functions.flatMap(callsOf) : [];
+  const fits = (call: Instr): boolean => call.callee.params.every((param, i) => canPass(call.src(i), param));
+  return new Set(calls.filter((call) => !fits(call)).map((call) => call.callee));
+}
+
+/**
+ * Every specialisation constant needs an id, and a default that is a constant. One whose default is computed from
+ * others has neither way to be set, so it becomes that expression.
+ */
+function numberSpecializations(module: Module): void {
+  const constants = module.specializations.start.instructions().filter(({ op }) => op === Op.spec_constant);
+  const taken = new Set(constants.map(({ attrs }) => attrs.specId));
+  let free = 0;
+  for (const constant of constants) {
+    if (constant.arity > 0 && !constant.src(0).isConstant) {
+      const message = `the default of '${constant.name}' depends on other overrides, so SPIR-V cannot let a pipeline set it`;
+      module.warnings.push({ ...module.locate(constant.span), severity: 'warning', message });
+      constant.op = Op.mov;
+    } else if (constant.attrs.specId === undefined) {
+      while (taken.has(free)) free++;
+      constant.attrs = { ...constant.attrs, specId: free++ };
+    }
+  }
+}
+
+export function prepare(module: Module): void {
+  lowerHalt(module);
+  // Inlining one function can hand an access chain on to the next.
+  for (let callees = unpassableCallees(module); callees.size > 0; callees = unpassableCallees(module)) {
+    inlineFunctions(module, { only: (fn) => callees.has(fn) });
+  }
+  lowerContinue(module, { filter: (loop: Loop) => !hasPlainContinueList(loop) });
+  numberSpecializations(module);
+}

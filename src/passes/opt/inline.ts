@@ -1,0 +1,224 @@
+/**
+ * Replaces calls by the bodies of their callees, and drops the functions that no entry point then reaches.
+ *
+ *     fn @twice(%x) { %1 = fadd %x, %x; return %1 }
+ *     %2 = call @twice, %a                              →     %2 = fadd %a, %a
+ *
+ * A body is moved to its last call and copied only for the others. Callers are filled from the top down, so each
+ * instruction of a chain of single calls moves once.
+ */
+import { Builder } from '../../ir/builder.ts';
+import { Cloner } from '../../ir/clone.ts';
+import type { Block, CfList, Loop } from '../../ir/control-flow.ts';
+import { before, endOf, endOfList } from '../../ir/cursor.ts';
+import { deletePiece, deleteRange, extractList, reinsert, removeJump } from '../../ir/edit.ts';
+import type { Instr, Value } from '../../ir/instr.ts';
+import { MAX_INLINED_SIZE, MAX_NESTING } from '../../ir/limits.ts';
+import type { Func, Module } from '../../ir/module.ts';
+import * as Op from '../../ir/ops.ts';
+import { VOID } from '../../ir/types.ts';
+import { calleesFirst } from '../../ir/walk.ts';
+import { lowerContinueList } from '../lower/continue.ts';
+import { earlyReturns, lowerFunctionReturns } from '../lower/returns.ts';
+import { retypeChains } from './split-variables.ts';
+
+export interface InlineOptions {
+  /**
+   * `all`, the default, refuses a module that would pass the limits. `budget` keeps the functions that would make it
+   * many times larger. `shorter` keeps those that would make source text longer.
+   */
+  policy?: 'all' | 'budget' | 'shorter';
+  /** Inlines only the functions that pass. */
+  only?: (fn: Func) => boolean;
+  /** Improves a function before it is copied several times. */
+  simplify?: (fn: Func) => void;
+}
+
+/** The growth that `budget` allows: this many times the module's size, and this much for any module. */
+const GROWTH_FACTOR = 8;
+const GROWTH_ALLOWANCE = 40_000;
+/** What a call, and the head of a function, take in source text, as instructions. */
+const CALL_COST = 3;
+
+class Summary {
+  calls: Instr[] = [];
+  /** Its instructions and its depth of nesting: at first its own, then with what will be inlined into it. */
+  size = 0;
+  depth = 0;
+  /** Whether it may end the invocation. */
+  stops = false;
+  /** The calls of it that are left. */
+  callers = 0;
+  isInlined = false;
+  isEntry = false;
+
+  constructor(readonly fn: Func) {
+    this.scan();
+  }
+
+  scan(): void {
+    this.calls = [];
+    this.size = 0;
+    let depth = 0;
+    for (let block: Block | null = this.fn.start; block !== null; block = block.following) {
+      if (block.prev !== null) depth--;
+      for (let instr = block.first; instr !== null; instr = instr.next) {
+        this.size++;
+        if (instr.op === Op.call) this.calls.push(instr);
+      }
+      if (block.last?.op === Op.jump_halt || block.last?.op === Op.jump_terminate) this.stops = true;
+      if (block.next !== null) this.depth = Math.max(this.depth, ++depth);
+    }
+  }
+}
+
+class Inliner {
+  private readonly summaries = new Map<Func, Summary>();
+
+  constructor(
+    private readonly module: Module,
+    private readonly options: InlineOptions,
+  ) {}
+
+  run(): boolean {
+    const { module, summaries, options } = this;
+    const reached = calleesFirst(module);
+    for (const fn of reached) {
+      if (options.policy === 'shorter') options.simplify?.(fn);
+      summaries.set(fn, new Summary(fn));
+    }
+    for (const { fn } of module.entryPoints) summaries.get(fn)!.isEntry = true;
+    for (const { calls } of summaries.values()) for (const { callee } of calls) summaries.get(callee)!.callers++;
+    this.plan();
+    const all = [...summaries.values()];
+    for (const summary of all.filter(({ isInlined, callers, isEntry }) => !isInlined || callers > 1 || isEntry)) {
+      this.fill(summary);
+    }
+    const isLive = (fn: Func): boolean => summaries.get(fn)?.isEntry || summaries.get(fn)?.isInlined === false;
+    const live = module.functions.filter(isLive);
+    const progress = live.length < module.functions.length || all.some(({ isInlined }) => isInlined);
+    for (const fn of module.functions) if (!isLive(fn)) deletePiece(extractList(fn.body));
+    module.functions = live;
+    return progress;
+  }
+
+  private plan(): void {
+    const { policy = 'all', only } = this.options;
+    let total = 0;
+    for (const { size } of this.summaries.values()) total += size;
+    let budget =
+      policy === 'budget' ? Math.min(GROWTH_FACTOR * total + GROWTH_ALLOWANCE, MAX_INLINED_SIZE) : MAX_INLINED_SIZE;
+    for (const summary of this.summaries.values()) {
+      let deepest = 0;
+      for (const call of summary.calls) {
+        const callee = this.summaries.get(call.callee)!;
+        summary.stops ||= callee.stops;
+        if (!callee.isInlined) continue;
+        summary.size += callee.size;
+        deepest = Math.max(deepest, callee.depth);
+      }
+      summary.depth += deepest;
+      const { fn, callers, size, depth } = summary;
+      const growth = (callers - 1) * size;
+      if (callers === 0 || only?.(fn) === false) continue;
+      if (policy === 'shorter' && (growth > (callers + 1) * CALL_COST || earlyReturns(fn).length > 0)) continue;
+      summary.isInlined = growth <= budget && depth <= MAX_NESTING;
+      if (summary.isInlined) budget -= growth;
+      else if (policy === 'all')
+        throw this.module.error(`inlining '${fn.name}' would pass the limit on size or nesting`);
+    }
+  }
+
+  /** Inlines all that is planned into one function, and into what that brings. */
+  private fill(summary: Summary): void {
+    const { fn } = summary;
+    const b = new Builder(fn);
+    const pending = summary.calls.toReversed();
+    for (let call = pending.pop(); call !== undefined; call = pending.pop()) {
+      // A call that stood after a return went with it.
+      const callee = call.block === null ? null : this.summaries.get(call.callee)!;
+      if (callee === null || !callee.isInlined) continue;
+      if (callee.stops) leaveContinueLists(call);
+      lowerFunctionReturns(callee.fn);
+      if (--callee.callers > 0 || callee.isEntry) inlineCopy(b, call);
+      else {
+        inlineMoved(fn, call);
+        for (let i = callee.calls.length - 1; i >= 0; i--) pending.push(callee.calls[i]);
+      }
+    }
+    summary.calls = [];
+    fn.invalidate('controlFlow');
+    if (!summary.isInlined) return;
+    lowerFunctionReturns(fn);
+    this.options.simplify?.(fn);
+  }
+}
+
+/** A continue list may not end the invocation. */
+function leaveContinueLists(call: Instr): void {
+  const loops: Loop[] = [];
+  for (let list: CfList = call.block!.list; list.parent !== null; list = list.parent.list) {
+    if (list.parent.kind === 'loop' && list.index === 1) loops.push(list.parent);
+  }
+  loops.forEach(lowerContinueList);
+}
+
+/** Takes off a function's last return, if it has one, and gives what it returns. */
+function takeResult(fn: Func): Value | null {
+  const { jump } = fn.body.last;
+  if (jump === null || jump.op !== Op.jump_return) return null;
+  const result = jump.arity > 0 ? jump.src(0) : null;
+  removeJump(jump);
+  return result;
+}
+
+/** A body that ends the invocation can be joined to nothing, so what follows the call goes first. */
+function makeRoom(call: Instr, callee: Func): { block: Block; next: Instr | null } {
+  const block = call.block!;
+  if (callee.body.last.jump === null) return before(call);
+  deleteRange(before(call), endOfList(block.list));
+  return endOf(block);
+}
+
+function finishCall(call: Instr, result: Value | null, module: Module): void {
+  if (call.block === null) return;
+  if (call.type === VOID) call.remove();
+  else call.replaceWith(result ?? module.undef(call.type));
+}
+
+function inlineMoved(fn: Func, call: Instr): void {
+  const { callee } = call;
+  callee.params.forEach((param, i) => {
+    const arg = call.src(i);
+    if (arg.name === '' && !arg.floats && arg.op.kind !== 'deref') arg.name = param.name;
+    param.replaceUses(arg);
+    if (arg.op.kind === 'deref' && arg.type !== param.type) retypeChains(arg);
+  });
+  const result = takeResult(callee);
+  for (const local of callee.locals) fn.locals.push(local);
+  callee.locals = [];
+  const cursor = makeRoom(call, callee);
+  reinsert(extractList(callee.body), cursor);
+  finishCall(call, result, fn.module);
+}
+
+function inlineCopy(b: Builder, call: Instr): void {
+  const { callee } = call;
+  const cloner = new Cloner(b.module);
+  const args = callee.params.map((_, i) => call.src(i));
+  callee.params.forEach((param, i) => cloner.map(param, args[i]));
+  for (const { deref, name, type, qualifiers } of callee.locals)
+    cloner.map(deref, b.fn.addLocal(name, type, qualifiers).deref);
+  const hadReturn = callee.body.last.jump?.op === Op.jump_return;
+  const result = takeResult(callee);
+  cloner.list(callee.body, b.at(makeRoom(call, callee)));
+  if (hadReturn) new Builder(callee).return(result ?? undefined);
+  args.forEach((arg, i) => {
+    if (arg.op.kind === 'deref' && arg.type !== callee.params[i].type) retypeChains(arg);
+  });
+  finishCall(call, result && cloner.lookup(result), b.module);
+}
+
+export function inlineFunctions(module: Module, options: InlineOptions = {}): boolean {
+  return module.functions.length > 1 && module.entryPoints.length > 0 && new Inliner(module, options).run();
+}
