@@ -1,5 +1,5 @@
 /** Bundles each subpath that package.json exports, and the command line. */
-import { readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -14,3 +14,5 @@ await build({
   splitting: true,
   chunkNames: 'chunks/[hash]',
 });
+await build({ ...shared, entryPoints: { nir: 'src/node/cli.ts' }, splitting: true, chunkNames: 'cli/[hash]' });
+chmodSync('dist/nir.js', 0o755);

@@ -206,7 +206,7 @@ function inlineCopy(b: Builder, call: Instr): void {
   const { callee } = call;
   const cloner = new Cloner(b.module);
   const args = callee.params.map((_, i) => call.src(i));
-  callee.params.forEach((param, i) => cloner.map(param, args[i]));
+  for (let i = 0; i < args.length; i++) cloner.map(callee.params[i], args[i]);
   for (const { deref, name, type, qualifiers } of callee.locals)
     cloner.map(deref, b.fn.addLocal(name, type, qualifiers).deref);
   const hadReturn = callee.body.last.jump?.op === Op.jump_return;

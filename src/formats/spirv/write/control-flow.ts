@@ -108,11 +108,15 @@ class FunctionWriter {
     });
   }
 
+  private definePhis({ phis }: Target, ids: number[]): void {
+    for (let i = 0; i < phis.length; i++) this.w.define(phis[i], ids[i]);
+  }
+
   /** Goes on after a construct, and says whether control gets there. */
   private merge(target: Target): boolean {
     const ids = this.join(target);
     if (ids === null) this.w.code.emit(Spv.Unreachable);
-    else target.phis.forEach((phi, i) => this.w.define(phi, ids[i]));
+    else this.definePhis(target, ids);
     return ids !== null;
   }
 
@@ -278,7 +282,7 @@ class FunctionWriter {
       this.branch(Spv.Branch, header.label);
       return ids;
     }
-    latch.phis.forEach((phi, i) => w.define(phi, ids[i]));
+    this.definePhis(latch, ids);
     const exit = finalBreak(continueList);
     this.list(continueList, exit);
     this.edgeTo(header, continueList);

@@ -106,7 +106,7 @@ function splitSparse(w: Emitter, instr: Instr, opcode: Spv, operands: number[]):
     ),
     operands,
   );
-  parts.forEach((part, i) => w.define(part, w.op(Spv.CompositeExtract, w.type(part.type), pair, i)));
+  for (const [i, part] of parts.entries()) w.define(part, w.op(Spv.CompositeExtract, w.type(part.type), pair, i));
   w.features.need('SparseResidency');
   for (const use of instr.uses()) {
     const mask = maskOf(use.swizzle);

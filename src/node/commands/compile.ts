@@ -1,0 +1,70 @@
+import type { Command } from 'commander';
+import type { CompileOptions } from '../../compile.ts';
+import { formatOfFile } from '../../formats/detect.ts';
+import type { FormatName } from '../../formats/format.ts';
+import { UsageError } from '../../ir/diagnostics.ts';
+import { readInput, writeOutput } from '../files.ts';
+import { addShaderFlags, parseFormat, type ShaderFlags, shaderOptions } from '../flags.ts';
+import { loadFormat } from '../formats.ts';
+import { printDiagnostics } from '../report.ts';
+
+interface CompileFlags extends ShaderFlags {
+  output?: string;
+  to?: FormatName;
+  targetEnv?: string;
+  strip?: boolean;
+  g?: boolean;
+  passes?: string;
+  printAfter?: string;
+}
+
+async function debugOptions({ passes, printAfter }: CompileFlags): Promise<CompileOptions> {
+  if (passes === undefined && printAfter === undefined) return {};
+  const [{ splitPassList }, { printModule }] = await Promise.all([
+    import('../../passes/manager.ts'),
+    import('../../ir/print.ts'),
+  ]);
+  const shown = printAfter?.split(',') ?? [];
+  return {
+    passes: passes === undefined ? undefined : splitPassList(passes),
+    afterPass(pass, module) {
+      if (shown.includes(pass) || shown.includes('all')) console.error(`// after ${pass}\n${printModule(module)}`);
+    },
+  };
+}
+
+async function compileFile(input: string, flags: CompileFlags): Promise<void> {
+  const { output = '-', targetEnv, strip } = flags;
+  const to = flags.to ?? formatOfFile(output);
+  if (to === undefined) throw new UsageError('name the output with -o FILE, or its format with --to');
+  const source = readInput(input);
+  const options = {
+    ...shaderOptions(input, flags),
+    ...(await debugOptions(flags)),
+    to,
+    targetEnv,
+    strip,
+    sourceMap: flags.g,
+  };
+  const { compileWith, inputFormat } = await import('../../compile.ts');
+  const [reader, writer] = await Promise.all([loadFormat(inputFormat(source, options)), loadFormat(to)]);
+  const { code, warnings } = compileWith(reader, writer, source, options);
+  printDiagnostics(warnings);
+  writeOutput(output, code);
+}
+
+export function addCompile(program: Command): void {
+  const command = program
+    .command('compile')
+    .description('read a shader, optimise it and write it')
+    .argument('<input>', 'a shader; - is standard input')
+    .option('-o, --output <file>', 'where to write; its extension tells the format')
+    .option('--to <format>', 'the format of the output', parseFormat);
+  addShaderFlags(command)
+    .option('--target-env <env>', 'the Vulkan version that SPIR-V must suit, such as vulkan1.1')
+    .option('--strip', 'leave names out of SPIR-V')
+    .option('-g', 'keep line information')
+    .option('--passes <list>', 'run these passes in place of the optimiser')
+    .option('--print-after <pass>', 'show the IR after a pass, after read, or after all')
+    .action(compileFile);
+}

@@ -1,0 +1,47 @@
+/** Reading and writing files. A failure is a diagnostic on the file, and never leaves half of one. */
+import { lstatSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { getSystemErrorMap } from 'node:util';
+import { threadId } from 'node:worker_threads';
+import { errorAt } from '../ir/diagnostics.ts';
+
+function attempt<Result>(verb: string, file: string, action: () => Result): Result {
+  try {
+    return action();
+  } catch (error) {
+    const { errno = 0, message } = error as NodeJS.ErrnoException;
+    throw errorAt({ file, line: 0, column: 0 }, `cannot ${verb} it: ${getSystemErrorMap().get(errno)?.[1] ?? message}`);
+  }
+}
+
+/** `-` is standard input. */
+export function readInput(path: string): Buffer {
+  return attempt('read', path, () => readFileSync(path === '-' ? 0 : path));
+}
+
+/** Replaces a file whole, or leaves it as it was. `-` is standard output. */
+export function writeOutput(path: string, content: string | Uint8Array | Uint32Array): void {
+  const data =
+    typeof content === 'string' ? content : new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
+  if (path === '-') process.stdout.write(data);
+  else attempt('write', path, () => replaceFile(path, data));
+}
+
+function replaceFile(path: string, data: string | Uint8Array): void {
+  const existing = statSync(path, { throwIfNoEntry: false });
+  // Renaming over /dev/null or a pipe would destroy it.
+  if (existing !== undefined && !existing.isFile()) {
+    writeFileSync(path, data);
+    return;
+  }
+  const target = existing !== undefined && lstatSync(path).isSymbolicLink() ? realpathSync(path) : path;
+  const temporary = `${dirname(target)}/.nir-${process.pid}-${threadId}.tmp`;
+  mkdirSync(dirname(target), { recursive: true });
+  try {
+    writeFileSync(temporary, data, { mode: existing?.mode });
+    renameSync(temporary, target);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
+}

@@ -1,0 +1,56 @@
+/** The flags that say how to read and optimise a shader. Every command that takes shaders shares them. */
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { CompileOptions } from '../compile.ts';
+import { EXTENSION_BY_FORMAT, STAGE_BY_EXTENSION } from '../formats/detect.ts';
+import type { FormatName } from '../formats/format.ts';
+import { STAGES, type Stage } from '../ir/attributes.ts';
+
+export interface ShaderFlags {
+  from?: FormatName;
+  stage?: Stage;
+  entry?: string;
+  O?: string | true;
+  fastMath?: boolean;
+  constant?: CompileOptions['constants'];
+  validate?: boolean;
+}
+
+/** A format by its name or its extension. */
+export function parseFormat(text: string): FormatName {
+  const names = Object.keys(EXTENSION_BY_FORMAT) as FormatName[];
+  const name = names.find((candidate) => candidate === text || EXTENSION_BY_FORMAT[candidate] === text);
+  if (name === undefined) throw new InvalidArgumentError(`Choose one of ${names.join(', ')}.`);
+  return name;
+}
+
+function parseStage(text: string): Stage {
+  const stage = STAGE_BY_EXTENSION.get(text) ?? STAGES.find((name) => name === text);
+  if (stage === undefined)
+    throw new InvalidArgumentError(`Choose one of ${[...STAGE_BY_EXTENSION.keys()].join(', ')}.`);
+  return stage;
+}
+
+function parseConstant(text: string, earlier: ShaderFlags['constant']): ShaderFlags['constant'] {
+  const [, key, value] = text.match(/^([^=]+)=(true|false|-?(?:0x[\da-f]+|[\d.]+(?:e[-+]?\d+)?))$/i) ?? [];
+  const number = value === 'true' || value === 'false' ? value === 'true' : Number(value);
+  if (key === undefined || Number.isNaN(number))
+    throw new InvalidArgumentError('Write ID=VALUE, with a number, true or false.');
+  return { ...earlier, [key]: /^-?\d{16,}$/.test(value) ? BigInt(value) : number };
+}
+
+export function addShaderFlags(command: Command): Command {
+  return command
+    .option('--from <format>', 'the format of the input, if its extension does not tell', parseFormat)
+    .option('--stage <stage>', 'the stage of the input, if its extension does not tell', parseStage)
+    .option('--entry <name>', 'keep only this entry point')
+    .addOption(new Option('-O <level>', '-O0 turns the optimiser off').choices(['0', '1', '2', '3', 's']))
+    .option('--fast-math', 'allow rewrites that change float results by more than rounding')
+    .option('--constant <id=value>', 'fix a specialisation constant or an override', parseConstant)
+    .option('--validate', 'check the IR after each pass');
+}
+
+export function shaderOptions(input: string, flags: ShaderFlags): CompileOptions {
+  const { from, stage, entry, fastMath, constant: constants, validate } = flags;
+  const filename = input === '-' ? '<stdin>' : input;
+  return { filename, from, stage, entry, optimize: flags.O !== '0', fastMath, constants, validate };
+}
