@@ -4,9 +4,12 @@ import type { Format, FormatName, ReadOptions, Source, WriteOptions } from './fo
 import type { Diagnostic } from './ir/diagnostics.ts';
 import type { Module } from './ir/module.ts';
 import { validate } from './ir/validate.ts';
+import { extractEntryPoint } from './passes/entry-point.ts';
 import { lowerDefinedBehaviour } from './passes/lower/defined-behaviour.ts';
 import { type PassCall, runPasses } from './passes/manager.ts';
+import { optimize } from './passes/optimize.ts';
 import type { Observer } from './passes/pass.ts';
+import { fixSpecializations } from './passes/specialize.ts';
 import { reflect } from './reflect/reflect.ts';
 import type { Reflection } from './reflect/reflection.ts';
 
@@ -61,10 +64,14 @@ export function read(reader: Format, source: Source, options: CompileOptions): M
 }
 
 /** Everything between reading and writing. */
-export function transform(module: Module, _forSource: boolean, options: CompileOptions): void {
+export function transform(module: Module, forSource: boolean, options: CompileOptions): void {
   const observe = observerFor(options);
+  const { entry, constants, fastMath } = options;
+  if (entry !== undefined) extractEntryPoint(module, { name: entry, stage: options.stage });
+  if (constants !== undefined) fixSpecializations(module, { constants });
   if (options.to !== 'wgsl' && lowerDefinedBehaviour(module)) observe?.('lower_defined_behaviour', module);
   if (options.passes !== undefined) runPasses(module, options.passes, observe);
+  else if (options.optimize !== false) optimize(module, { goal: forSource ? 'source' : 'binary', fastMath, observe });
 }
 
 /** Writes a module. The writer lowers it in place, so that the reflection describes what was written. */

@@ -2,8 +2,8 @@ import { type CompileOptions, type CompileResult, compileWith, inputFormat } fro
 import type { Format, FormatName, Source } from './formats/format.ts';
 import glsl from './formats/glsl/format.ts';
 import nir from './formats/nir/format.ts';
-import wgsl from './formats/wgsl/format.ts';
 import spirv from './formats/spirv/format.ts';
+import wgsl from './formats/wgsl/format.ts';
 import { UsageError } from './ir/diagnostics.ts';
 
 export type { CompileOptions, CompileResult } from './compile.ts';

@@ -21,7 +21,12 @@ function union(a: FloatRange, b: FloatRange): FloatRange {
 }
 
 /** Only `nan_aware` minima and maxima are sure to drop a NaN in every output format. */
-function extreme(choose: (a: number, b: number) => number, a: FloatRange, b: FloatRange, dropsNaN: boolean): FloatRange {
+function extreme(
+  choose: (a: number, b: number) => number,
+  a: FloatRange,
+  b: FloatRange,
+  dropsNaN: boolean,
+): FloatRange {
   let result = range(choose(a.low, b.low), choose(a.high, b.high), false);
   if (a.mayBeNaN) result = union(result, b);
   if (b.mayBeNaN) result = union(result, a);
@@ -65,7 +70,9 @@ export function floatRange(value: Value, swizzle: Swizzle, depth = MAX_DEPTH): F
       return isSquare(value) ? NOT_NEGATIVE : ANY;
     case Op.fmul:
     case Op.fadd:
-      return (value.op === Op.fmul && isSquare(value)) || (source(1).low >= 0 && source(0).low >= 0) ? NOT_NEGATIVE : ANY;
+      return (value.op === Op.fmul && isSquare(value)) || (source(1).low >= 0 && source(0).low >= 0)
+        ? NOT_NEGATIVE
+        : ANY;
     case Op.fmin:
       return extreme(Math.min, source(0), source(1), dropsNaN);
     case Op.fmax:

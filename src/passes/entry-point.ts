@@ -1,6 +1,7 @@
 /** Leaves a module one entry point, with the functions that it reaches and the variables that are its own. */
-import { deletePiece, extractList } from '../ir/edit.ts';
+
 import type { Stage } from '../ir/attributes.ts';
+import { deletePiece, extractList } from '../ir/edit.ts';
 import type { Module } from '../ir/module.ts';
 import { calleesFirst } from '../ir/walk.ts';
 
@@ -18,7 +19,10 @@ export function extractEntryPoint(module: Module, { name, stage }: { name?: stri
   const chosen = all.filter((entry) => entry.name === (name ?? entry.name) && entry.stage === (stage ?? entry.stage));
   if (chosen.length !== 1) {
     const names = all.map((entry) => `${entry.name} (${entry.stage})`).join(', ');
-    const problem = chosen.length === 0 ? `there is no ${stage ? `${stage} ` : ''}entry point ${name ?? ''}`.trimEnd() : 'choose an entry point';
+    const problem =
+      chosen.length === 0
+        ? `there is no ${stage ? `${stage} ` : ''}entry point ${name ?? ''}`.trimEnd()
+        : 'choose an entry point';
     throw module.error(`${problem}; the module has ${names || 'none'}`);
   }
   if (all.length === 1) return false;
@@ -28,7 +32,8 @@ export function extractEntryPoint(module: Module, { name, stage }: { name?: stri
   const others = new Set(all.flatMap((entry) => entry.interface));
   removeUnreachedFunctions(module);
   module.variables = module.variables.filter(
-    (variable) => own.has(variable) || variable.deref.firstUse !== null || !(others.has(variable) || usedBefore.has(variable)),
+    (variable) =>
+      own.has(variable) || variable.deref.firstUse !== null || !(others.has(variable) || usedBefore.has(variable)),
   );
   return true;
 }

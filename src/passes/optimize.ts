@@ -89,7 +89,9 @@ class Optimizer {
       this.ran('dce', removeDeadCode(fn));
       if (sweep.stores > 1 && this.ran('dead_write_vars', removeDeadWrites(fn), fn)) changed = true;
       if (sweep.loops > 0 && !changed) {
-        changed = this.ran('loop_unroll', unrollLoops(fn, options), fn) || (!isSource && this.ran('licm', hoistInvariants(fn), fn));
+        changed =
+          this.ran('loop_unroll', unrollLoops(fn, options), fn) ||
+          (!isSource && this.ran('licm', hoistInvariants(fn), fn));
       }
     }
   }

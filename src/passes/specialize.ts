@@ -25,7 +25,12 @@ function givenValue(module: Module, constant: Instr, given: Map<string, number |
   if (key === undefined) return null;
   const value = given.get(key)!;
   const { type } = constant;
-  const fits = type.base === 'float' || type.base === 'bool' || typeof value === 'boolean' || (Number.isInteger(Number(value)) && BigInt[type.base === 'int' ? 'asIntN' : 'asUintN'](type.bits, BigInt(value)) === BigInt(value));
+  const fits =
+    type.base === 'float' ||
+    type.base === 'bool' ||
+    typeof value === 'boolean' ||
+    (Number.isInteger(Number(value)) &&
+      BigInt[type.base === 'int' ? 'asIntN' : 'asUintN'](type.bits, BigInt(value)) === BigInt(value));
   if (!fits) throw new UsageError(`the constant ${key} cannot hold ${value}`);
   return module.constant(type, [encode(value, type)]);
 }
@@ -34,14 +39,16 @@ export function fixSpecializations(module: Module, { constants = {}, all = false
   const given = new Map(Object.entries(constants));
   const instrs = module.specializations.start.instructions();
   for (const key of given.keys()) {
-    if (instrs.some(({ op, attrs, name }) => op === Op.spec_constant && (String(attrs.specId) === key || name === key))) continue;
+    if (instrs.some(({ op, attrs, name }) => op === Op.spec_constant && (String(attrs.specId) === key || name === key)))
+      continue;
     const message = `there is no specialisation constant or override ${key}`;
     module.warnings.push({ ...module.locate(0), severity: 'warning', message });
   }
   const fixed = new Map<Value, Value>();
   for (const instr of instrs) {
     const fallback = all ? (instr.arity > 0 ? instr.src(0) : module.zero(instr.type)) : null;
-    const value = instr.op === Op.spec_constant ? (givenValue(module, instr, given) ?? fallback) : foldAlu(module, instr);
+    const value =
+      instr.op === Op.spec_constant ? (givenValue(module, instr, given) ?? fallback) : foldAlu(module, instr);
     if (value === null) continue;
     fixed.set(instr, value);
     instr.replaceWith(value);
@@ -59,7 +66,8 @@ export function fixSpecializations(module: Module, { constants = {}, all = false
     if (type.specLength === null) return;
     const size = fixed.get(type.specLength) ?? type.specLength;
     const length = Number(evaluateSpecialization(size).constant[0]);
-    if (length < 1 || length >= 2 ** 31) throw module.error(`with these constants an array has ${length | 0} elements`, type.specLength);
+    if (length < 1 || length >= 2 ** 31)
+      throw module.error(`with these constants an array has ${length | 0} elements`, type.specLength);
     Object.assign(type, { length, specLength: size.isConstant ? null : size });
   };
   const fixInitializer = (part: Initializer): Initializer =>
@@ -73,6 +81,7 @@ export function fixSpecializations(module: Module, { constants = {}, all = false
     for (const { type } of [...fn.params, ...fn.locals]) fixType(type);
     fn.invalidate('controlFlow');
   }
-  for (const entry of module.entryPoints) entry.workgroupSize &&= entry.workgroupSize.map((size) => fixed.get(size) ?? size);
+  for (const entry of module.entryPoints)
+    entry.workgroupSize &&= entry.workgroupSize.map((size) => fixed.get(size) ?? size);
   return true;
 }

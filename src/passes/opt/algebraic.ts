@@ -247,5 +247,6 @@ export const ALGEBRAIC_RULES = new RuleSet([...FLOAT_RULES, ...INTEGER_RULES, ..
   isLowMask: (a) => integersOf(a).every((n) => (n & (n + 1n)) === 0n),
   isBelow: (a, limit) => integersOf(limit).every((n) => boundOf(a) < n),
   isAtMost: (a, limit) => integersOf(limit).every((n) => boundOf(a) <= n),
-  productFits: (a, factor) => integersOf(factor).every((n) => n > 0n && boundOf(a) * Number(n) <= -1 >>> (32 - a.def.type.bits)),
+  productFits: (a, factor) =>
+    integersOf(factor).every((n) => n > 0n && boundOf(a) * Number(n) <= -1 >>> (32 - a.def.type.bits)),
 });

@@ -28,7 +28,9 @@ export function initializerAt(module: Module, deref: Deref): Initializer | null 
   if (index >= childCount(deref.src(0).type)) return null;
   if (!('op' in parent)) return parent[index];
   const { components } = deref.type;
-  return parent.isConstant ? module.constant(deref.type, parent.constant.slice(index * components, (index + 1) * components)) : null;
+  return parent.isConstant
+    ? module.constant(deref.type, parent.constant.slice(index * components, (index + 1) * components))
+    : null;
 }
 
 export function foldLoad(module: Module, load: Instr): Value | null {

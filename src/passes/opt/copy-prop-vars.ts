@@ -65,7 +65,11 @@ class Place {
   get changedAt(): number {
     let time = Math.max(this.writtenAt, this.lastChildAt);
     for (let place: Place = this, parent = this.parent; parent !== null; place = parent, parent = parent.parent) {
-      const besides = !place.isIndirect ? parent.indirectAt : parent.lastChild === place ? parent.otherChildAt : parent.lastChildAt;
+      const besides = !place.isIndirect
+        ? parent.indirectAt
+        : parent.lastChild === place
+          ? parent.otherChildAt
+          : parent.lastChildAt;
       time = Math.max(time, parent.writtenAt, besides);
     }
     return time;
@@ -108,7 +112,8 @@ class Propagation {
       }
       if (block.next === null) break;
       // What a loop writes, it may have written before any of its instructions.
-      if (block.next.kind === 'loop') for (const inner of block.next.lists) forEachInstr(inner, (instr) => this.clobber(instr));
+      if (block.next.kind === 'loop')
+        for (const inner of block.next.lists) forEachInstr(inner, (instr) => this.clobber(instr));
       for (const inner of block.next.lists) this.list(inner);
     }
     list.mark = 0;
@@ -151,7 +156,8 @@ class Propagation {
   private visit(instr: Instr, list: CfList): void {
     if (instr.op === Op.load_deref && !isVolatile(instr)) this.load(instr, list);
     else if (instr.op === Op.store_deref && !isVolatile(instr)) this.store(instr, list);
-    else if (instr.op === Op.copy_deref && !isVolatile(instr) && !isVolatile(instr, instr.src(1))) this.copy(instr, list);
+    else if (instr.op === Op.copy_deref && !isVolatile(instr) && !isVolatile(instr, instr.src(1)))
+      this.copy(instr, list);
     else this.clobber(instr);
   }
 

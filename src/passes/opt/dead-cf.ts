@@ -7,7 +7,15 @@
  * Each function here returns the gap before the code that it set free, or null if it did nothing.
  */
 import type { Builder } from '../../ir/builder.ts';
-import { type CfList, type Construct, edgeTarget, type If, incomingEdges, type Loop, type Switch } from '../../ir/control-flow.ts';
+import {
+  type CfList,
+  type Construct,
+  edgeTarget,
+  type If,
+  incomingEdges,
+  type Loop,
+  type Switch,
+} from '../../ir/control-flow.ts';
 import { afterConstruct, type Cursor, endOfList } from '../../ir/cursor.ts';
 import { deleteConstruct, deleteRange, extractList, reinsert, removeJump } from '../../ir/edit.ts';
 import type { Value } from '../../ir/instr.ts';
@@ -39,14 +47,20 @@ export function foldIf(node: If): Cursor | null {
   const { condition } = node;
   if (!condition.isConstant && condition.op !== Op.undef) return null;
   const list = condition.isConstant && condition.constant[0] ? node.thenList : node.elseList;
-  return replaceByList(node, list, node.next.phis().map((phi) => phi.labelled(list)));
+  return replaceByList(
+    node,
+    list,
+    node.next.phis().map((phi) => phi.labelled(list)),
+  );
 }
 
 function dissolve(b: Builder, construct: Loop | Switch, list: CfList): Cursor | null {
   if (!canNestJumps(list, Op.jump_break)) return null;
   const phis = construct.next.phis();
   // Nesting changes which edges these phis have, so the end's own sources are held by stand-ins meanwhile.
-  const holders = phis.map((phi) => b.module.create(Op.mov, phi.type).addSource(phi.labelled(list) ?? b.undef(phi.type)));
+  const holders = phis.map((phi) =>
+    b.module.create(Op.mov, phi.type).addSource(phi.labelled(list) ?? b.undef(phi.type)),
+  );
   const results = nestJumps(b, list, Op.jump_break, phis, () => holders.map((holder) => holder.src(0)));
   for (const holder of holders) holder.clearSources();
   return replaceByList(construct, list, results);
@@ -61,7 +75,8 @@ export function foldSwitch(b: Builder, node: Switch): Cursor | null {
 export function foldLoop(b: Builder, loop: Loop): Cursor | null {
   if (loop.continueList !== null && alwaysJumps(loop.continueList)) mergeContinueList(loop);
   const { body, header } = loop;
-  if (!alwaysJumps(body) || jumpsOf(body, Op.jump_continue).length > 0 || !canNestJumps(body, Op.jump_break)) return null;
+  if (!alwaysJumps(body) || jumpsOf(body, Op.jump_continue).length > 0 || !canNestJumps(body, Op.jump_break))
+    return null;
   for (const phi of header.phis()) phi.replaceWith(phi.labelled(loop) ?? b.undef(phi.type));
   if (loop.continueList !== null) {
     for (const phi of loop.continueList.first.phis()) phi.replaceWith(b.undef(phi.type));

@@ -31,7 +31,10 @@ export function removeAccesses(deref: Deref): void {
   }
 }
 
-export function removeDeadVariables(module: Module, { modes = PRIVATE_MODES }: { modes?: readonly VariableMode[] } = {}): boolean {
+export function removeDeadVariables(
+  module: Module,
+  { modes = PRIVATE_MODES }: { modes?: readonly VariableMode[] } = {},
+): boolean {
   const dead = new Set<Variable>();
   const isLive = (variable: Variable): boolean => {
     const { mode, deref } = variable;

@@ -23,7 +23,8 @@ export function removeDeadWrites(fn: Func): boolean {
   const latest = new Map<Variable | null, Instr>();
   let progress = false;
 
-  const groupOf = ({ variable }: Deref): Variable | null => (hasPointers || variable?.mode === 'ssbo' ? null : variable);
+  const groupOf = ({ variable }: Deref): Variable | null =>
+    hasPointers || variable?.mode === 'ssbo' ? null : variable;
 
   function write(instr: Instr): void {
     const deref = instr.src(0);

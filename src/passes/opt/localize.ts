@@ -13,7 +13,7 @@ import { storeInitializer } from '../lower/initializers.ts';
 import { isOnlyRead } from './split-variables.ts';
 
 function soleUser({ deref }: Variable): Func | null {
-  const fn = deref.firstUse?.user.block!.list.fn ?? null;
+  const fn = deref.firstUse === null ? null : deref.firstUse.block.list.fn;
   for (let use = deref.firstUse; use !== null; use = use.next) if (use.user.block!.list.fn !== fn) return null;
   return fn;
 }

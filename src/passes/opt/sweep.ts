@@ -57,7 +57,10 @@ function untouchable({ entryPoints, origin: { capabilities } }: Module): ((instr
   if (!floats && !narrow) return null;
   return ({ op, type: { base, bits } }) =>
     (floats && (op.output.base === 'float' || op.inputs[0].base === 'float')) ||
-    (narrow === true && bits > 1 && bits < 32 && !capabilities!.includes(`${base === 'float' ? 'Float' : 'Int'}${bits}`));
+    (narrow === true &&
+      bits > 1 &&
+      bits < 32 &&
+      !capabilities!.includes(`${base === 'float' ? 'Float' : 'Int'}${bits}`));
 }
 
 export class Sweep {
@@ -170,7 +173,8 @@ export class Sweep {
 
   private load(load: Instr): Value | null {
     return (
-      (this.does(Step.Fold) ? foldLoad(this.module, load) : null) ?? (this.does(Step.Deref) ? widenLoad(this.b, load) : null)
+      (this.does(Step.Fold) ? foldLoad(this.module, load) : null) ??
+      (this.does(Step.Deref) ? widenLoad(this.b, load) : null)
     );
   }
 
@@ -185,7 +189,9 @@ export class Sweep {
   }
 
   private phi(phi: Instr): Value | null {
-    return (this.does(Step.Phis) ? simplifyPhi(phi) : null) ?? (this.does(Step.Ifs) ? phiAsCondition(this.b, phi) : null);
+    return (
+      (this.does(Step.Phis) ? simplifyPhi(phi) : null) ?? (this.does(Step.Ifs) ? phiAsCondition(this.b, phi) : null)
+    );
   }
 
   /** Inside an arm, the condition of its if is a constant. */
@@ -204,7 +210,12 @@ export class Sweep {
 
   /** Visits a construct, and returns where the walk goes on. */
   private construct(construct: Construct): Cursor {
-    const resume = construct.kind === 'if' ? this.if(construct) : construct.kind === 'loop' ? this.loop(construct) : this.switch(construct);
+    const resume =
+      construct.kind === 'if'
+        ? this.if(construct)
+        : construct.kind === 'loop'
+          ? this.loop(construct)
+          : this.switch(construct);
     if (resume !== null) {
       this.progress = true;
       return resume;
