@@ -14,10 +14,12 @@ export {
   lowerPack,
 } from './lower/alu/lower-alu.ts';
 export { lowerBoolToFloat, lowerBoolToInt32, lowerBoolToSized } from './lower/bools.ts';
+export { combineSamplers } from './lower/combine-samplers.ts';
 export { lowerComposites } from './lower/composites.ts';
 export { lowerContinue } from './lower/continue.ts';
 export { lowerCopies } from './lower/copies.ts';
 export { lowerDefinedBehaviour } from './lower/defined-behaviour.ts';
+export { lowerDemote } from './lower/demote.ts';
 export { lowerExplicitIo } from './lower/explicit-io.ts';
 export { lowerHalt } from './lower/halt.ts';
 export { lowerIndirectDerefs } from './lower/indirect-derefs.ts';

@@ -1,13 +1,11 @@
-import { UsageError } from '../../ir/diagnostics.ts';
 import type { Format } from '../format.ts';
 import { optionsForOutput } from './read/output-options.ts';
 import { readGlsl } from './read/read.ts';
+import { writeGlsl } from './write/write.ts';
 
 const format: Format = {
   read: (source, options) => readGlsl(source, optionsForOutput(options)),
-  write: () => {
-    throw new UsageError('GLSL cannot be written yet');
-  },
+  write: writeGlsl,
   isSource: true,
 };
 

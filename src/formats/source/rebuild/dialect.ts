@@ -10,6 +10,7 @@ import type { Instr, Use } from '../../../ir/instr.ts';
 import { Expressions } from './expressions.ts';
 import type { Names } from './names.ts';
 import type { Local } from './outline.ts';
+import type { Declaration, Repetition, Statement } from './statements.ts';
 import type { Expr } from './syntax.ts';
 
 export interface Features {
@@ -42,13 +43,18 @@ export abstract class Dialect extends Expressions {
   abstract declaration(local: Local, value: Expr | null): string;
 
   /** What a `store_deref` or a `copy_deref` assigns to. */
-  target(store: Instr): Expr {
+  destination(store: Instr): Expr {
     return this.value(store.src(0));
   }
 
   /** The statement for an instruction whose result, if it has one, is not used. */
   discardResult(expr: Expr, _instr: Instr): string {
     return expr.text;
+  }
+
+  /** The statements that say a loop, for a language that allows only some. `declare` makes a new variable. */
+  restateLoop(loop: Repetition, _declare: (name: string, value: Expr) => Declaration): Statement[] {
+    return [loop];
   }
 
   /** Whether a value must have a variable, as to raise its precision or to keep it from being a constant expression. */

@@ -14,7 +14,16 @@ import {
   type Swizzle,
   widthOf,
 } from '../../../ir/swizzle.ts';
-import { BOOL, type StructType, scalarOf, type Type, vectorOf, withBase } from '../../../ir/types.ts';
+import {
+  type BaseType,
+  BOOL,
+  childType,
+  type StructType,
+  scalarOf,
+  type Type,
+  vectorOf,
+  withBase,
+} from '../../../ir/types.ts';
 import { isReadOnly } from './effects.ts';
 import { nodeOf, Role } from './outline.ts';
 import { type Expr, Precedence, Syntax } from './syntax.ts';
@@ -66,6 +75,8 @@ export function swizzleLetters(swizzle: Swizzle): string {
 export abstract class Expressions extends Syntax {
   /** The latest declaration among the locals that were mentioned since it was last reset. */
   newest = 0;
+  /** The instruction that is being written, for the place of a refusal. */
+  current: Instr | undefined;
 
   /** The name of a type, as a constructor and in a declaration. */
   abstract typeName(type: Type): string;
@@ -122,7 +133,9 @@ export abstract class Expressions extends Syntax {
   abstract select(instr: Instr): Expr;
 
   construct(type: Type, parts: readonly Expr[]): Expr {
-    return this.call(this.typeName(type), parts, type);
+    const expr = this.call(this.typeName(type), parts, type);
+    if (parts.length > 1 && type.columns === 1) expr.parts = parts;
+    return expr;
   }
 
   /** What a call passes for a parameter. */
@@ -152,7 +165,7 @@ export abstract class Expressions extends Syntax {
   }
 
   /** A source, swizzled, in the type that its instruction wants or else in `base`. */
-  source(instr: Instr, index: number, base?: Type['base']): Expr {
+  source(instr: Instr, index: number, base?: BaseType): Expr {
     const use = instr.use(index);
     if (use.def.op.kind === 'deref') return this.value(use.def);
     return this.read(use.def, use.swizzle, base === undefined ? wantedType(use, index) : withBase(use.def.type, base));
@@ -177,9 +190,10 @@ export abstract class Expressions extends Syntax {
   }
 
   /** The first channel of a source: all that there is to one that `isSplat`. */
-  firstChannel(instr: Instr, index: number): Expr {
+  firstChannel(instr: Instr, index: number, base?: BaseType): Expr {
     const use = instr.use(index);
-    return this.read(use.def, broadcast(componentOf(use.swizzle, 0)), wantedType(use, index));
+    const wanted = base === undefined ? wantedType(use, index) : withBase(use.def.type, base);
+    return this.read(use.def, broadcast(componentOf(use.swizzle, 0)), wanted);
   }
 
   /** Some channels of a value. `wanted` is the type of the whole value as it is to be read. */
@@ -210,7 +224,8 @@ export abstract class Expressions extends Syntax {
       const wanted = withBase(def.type, type.base);
       if (widthOf(swizzle) === width) return this.read(def, swizzle, wanted);
       if (!isUntyped(def) && (def.type.components > 1 || isNested(def))) {
-        parts.push(this.read(def, swizzle, wanted));
+        const part = this.read(def, swizzle, wanted);
+        parts.push(...(part.parts ?? [part]));
         continue;
       }
       for (let i = 0; i < widthOf(swizzle); i++) {
@@ -259,10 +274,15 @@ export abstract class Expressions extends Syntax {
     if (parent.type.kind === 'struct')
       return this.postfix(this.value(parent), `.${this.memberName(parent.type, deref.imm)}`, type);
     const index = deref.src(1);
-    if (index.isConstant && parent.type.columns === 1) {
-      return this.postfix(this.value(parent), swizzleLetters(broadcast(index.uintAt())), type);
-    }
-    return this.postfix(this.value(parent), `[${this.index(deref).text}]`, type);
+    const container = this.value(parent);
+    // A built-in or a member of a buffer may be declared with another base than the IR gives it.
+    const element = type.kind === 'numeric' ? childType(container.type) : type;
+    const isComponent = index.isConstant && parent.type.columns === 1;
+    return this.postfix(
+      container,
+      isComponent ? swizzleLetters(broadcast(index.uintAt())) : `[${this.index(deref).text}]`,
+      element,
+    );
   }
 
   /** The index of a `deref_array`. */
@@ -282,6 +302,11 @@ export abstract class Expressions extends Syntax {
     return operator === '+' || operator === '-' || operator === '*' || operator === '/' || operator === '%';
   }
 
+  /** The base that the count of a shift is written in. */
+  shiftCount(_shift: Instr): BaseType {
+    return 'uint';
+  }
+
   /** An instruction with two sources as an operator. */
   arithmetic(operator: string, instr: Instr): Expr {
     const { type, op } = instr;
@@ -297,7 +322,8 @@ export abstract class Expressions extends Syntax {
     if (operator === '+' && (shortensRight || type.components === 1) && isNegative(instr.use(1), type)) {
       return this.binary('-', left, this.magnitude(instr.use(1), type), type);
     }
-    const right = shortensRight ? this.firstChannel(instr, 1) : this.source(instr, 1);
+    const base = operator === '<<' || operator === '>>' ? this.shiftCount(instr) : undefined;
+    const right = shortensRight ? this.firstChannel(instr, 1, base) : this.source(instr, 1, base);
     if (operator === '+' && right.operator === '-' && right.left === null)
       return this.binary('-', left, right.right!, type);
     const commutes = operator === '+' || op === Op.fmul || op === Op.imul;

@@ -15,14 +15,7 @@ import { assignLocals, localOf } from './locals.ts';
 import { shapeLoop } from './loops.ts';
 import { Local, nodeOf, type Outline, Role, type Scope, type Site } from './outline.ts';
 import { plan } from './plan.ts';
-import {
-  type Branch,
-  type Declaration,
-  fallsThrough,
-  type Repetition,
-  type Simple,
-  type Statement,
-} from './statements.ts';
+import { type Branch, type Declaration, fallsThrough, type Simple, type Statement } from './statements.ts';
 import { Expr } from './syntax.ts';
 import { tidy } from './tidy.ts';
 
@@ -31,8 +24,6 @@ export interface RebuiltFunction {
   params: { param: Instr; name: string }[];
   returnType: Type;
   body: Statement[];
-  /** For a dialect that has rules about them. */
-  loops: Map<Loop, Repetition>;
 }
 
 /** Changes the function on the way. Print the result before the next one is rebuilt. */
@@ -47,6 +38,7 @@ export function rebuildFunction(fn: Func, dialect: Dialect): RebuiltFunction {
 interface Copy {
   readonly local: Local;
   readonly source: Value;
+  readonly order: number;
   /** The other variables that its text mentions. */
   reads: Local[];
   /** Set once the value has been put aside to break a cycle. */
@@ -67,7 +59,7 @@ class Emitter {
   private span: Span = 0;
   private depth = 0;
   private deepest = 0;
-  private readonly loops = new Map<Loop, Repetition>();
+
   private readonly branches = new Map<Construct, Statement>();
   private readonly result: Instr | null;
 
@@ -107,7 +99,7 @@ class Emitter {
     if (this.deepest > LONGEST_CHAIN) this.cutChains(body);
     this.close(top);
     dialect.names.leaveFunction();
-    return { params, returnType, body, loops: this.loops };
+    return { params, returnType, body };
   }
 
   private block(block: Block): void {
@@ -192,19 +184,20 @@ class Emitter {
       },
       dialect,
     );
-    this.loops.set(loop, statement);
-    if (statement.start?.kind !== 'declare') return;
+    const restated = dialect.restateLoop(statement, (name, value) => this.flag(name, value));
+    scope.statements.push(...restated);
+    if (statement.start?.kind !== 'declare' || restated[0] !== statement) return;
     const { local } = statement.start;
     scope.locals.splice(scope.locals.lastIndexOf(local), 1);
     dialect.names.release(local.name);
   }
 
-  /** A boolean that is declared after the code round it has been named, so it takes a name that none of that has. */
+  /** A variable that is declared after the code round it has been named, so it takes a name that none of that has. */
   private flag(wanted: string, value: Expr): Declaration {
-    const local = new Local(this.fn.module.undef(BOOL), wanted, BOOL);
+    const local = new Local(this.fn.module.undef(value.type), wanted, value.type);
     local.isMutable = true;
     local.name = this.dialect.names.unused(wanted);
-    local.expr = new Expr(local.name, BOOL);
+    local.expr = new Expr(local.name, value.type);
     return { kind: 'declare', span: 0, newest: 0, local, value };
   }
 
@@ -245,7 +238,9 @@ class Emitter {
     this.add({ kind: 'declare', span: this.span, newest: this.position, local, value });
   }
 
-  private assign(target: Expr, value: Expr): void {
+  private assign(target: Expr, given: Expr): void {
+    const value =
+      target.type.kind === 'numeric' && given.type !== target.type ? this.dialect.cast(given, target.type) : given;
     this.add({ kind: 'assign', span: this.span, newest: this.dialect.newest, target, value });
   }
 
@@ -258,6 +253,7 @@ class Emitter {
     const { dialect } = this;
     const node = nodeOf(instr);
     this.enter(node, instr.span);
+    dialect.current = instr;
     if (node.local !== null) {
       if (this.assignPart(node.local, instr)) return;
       const expr = dialect.operation(instr);
@@ -265,10 +261,11 @@ class Emitter {
     } else if (instr.op === Op.store_deref && instr.imm !== fullMask(instr.src(1).type.components)) {
       const swizzle = swizzleOfMask(instr.imm);
       const value = dialect.read(instr.src(1), swizzle, instr.src(0).type);
-      this.assign(dialect.postfix(dialect.target(instr), swizzleLetters(swizzle), value.type), value);
+      const target = dialect.destination(instr);
+      this.assign(dialect.postfix(target, swizzleLetters(swizzle), vectorOf(target.type, widthOf(swizzle))), value);
     } else if (instr.op === Op.store_deref || instr.op === Op.copy_deref) {
       const value = dialect.source(instr, 1);
-      if (!this.declareWith(instr.src(0), value)) this.assign(dialect.target(instr), value);
+      if (!this.declareWith(instr.src(0), value)) this.assign(dialect.destination(instr), value);
     } else if (instr.op === Op.call && resultParameter(instr.callee) !== null) {
       const destination = instr.src(instr.arity - 1);
       const value = dialect.operation(instr);
@@ -326,6 +323,17 @@ class Emitter {
     this.simple('exit', dialect.minify && !/^\w/.test(text) ? `return${text}` : `return ${text}`);
   }
 
+  /** Copies keep the order of the source, but for a loop's counter, which goes last so that a `for` can take it. */
+  private orderOf(phi: Instr, source: Value): number {
+    const { prev, next, list } = phi.block!;
+    if (prev === null && list.index === 0 && next?.kind === 'if') {
+      let test = next.condition;
+      while (test.op === Op.inot) test = test.src(0);
+      if (test.sources().some(({ def }) => def === phi)) return Number.MAX_SAFE_INTEGER;
+    }
+    return source.floats ? 0 : nodeOf(source).position;
+  }
+
   /** The assignments to the phis that a block leads to. They happen at once, so each waits for those that read it. */
   private copies(block: Block): void {
     const { outline, dialect } = this;
@@ -335,7 +343,8 @@ class Emitter {
       const { local } = nodeOf(phi);
       const source = phi.labelled(from)!;
       if (local === null || localOf(source) === local) return;
-      if (source.op !== Op.undef) pending.push({ local, source, reads: [], saved: null });
+      if (source.op !== Op.undef)
+        pending.push({ local, source, order: this.orderOf(phi, source), reads: [], saved: null });
       else if (local.expr === null) this.declare(local, null);
     };
     for (const copy of hoisted ?? []) addCopy(copy.phi, copy.edge);
@@ -351,9 +360,7 @@ class Emitter {
       if (!madeBefore.has(phi)) addCopy(phi, edge!);
 
     if (pending.length > 1) {
-      // In the order of the source, which leaves a loop's counter last.
-      const order = ({ source }: Copy): number => (source.floats ? 0 : nodeOf(source).position);
-      pending.sort((a, b) => order(a) - order(b));
+      pending.sort((a, b) => a.order - b.order);
       for (const copy of pending) collectReads(copy.source, copy);
     }
     const textOf = ({ source, local }: Copy): Expr => dialect.read(source, source.type.components, local.type);

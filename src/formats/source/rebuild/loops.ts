@@ -5,7 +5,7 @@ import { assignment, type Branch, branch, breaksOut, type Repetition, type State
 import type { Expr } from './syntax.ts';
 
 export interface LoopParts {
-  /** The statements so far of the scope that the loop stands in. The loop is added to them. */
+  /** The statements so far of the scope that the loop stands in.  */
   before: Statement[];
   body: Statement[];
   /** What a `continue` goes to. Null if there is no `continue`: the continue list is then the end of `body`. */
@@ -65,7 +65,7 @@ export function shapeLoop(parts: LoopParts, dialect: Dialect): Repetition {
     const started = parts.declareFlag('started', dialect.literal('false', BOOL));
     body.unshift(branch(started, step), assignment(started, dialect.literal('true', BOOL)));
   }
-  parts.before.push(loop);
+
   return loop;
 }
 

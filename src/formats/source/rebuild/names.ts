@@ -38,17 +38,27 @@ export class Names {
   /** The names that were released and are not taken again. */
   private readonly used = new Set<string>();
 
-  /** @param isReserved Keywords, and built-ins that a name would hide. A reserved prefix is fine too. */
+  /**
+   * @param isReserved Keywords, and built-ins that a name would hide. A reserved prefix is fine too.
+   * @param isIllegal Those of them that not even a name of the interface may be.
+   */
   constructor(
     private readonly isReserved: (name: string) => boolean,
     private readonly minify: boolean,
+    private readonly isIllegal = isReserved,
   ) {}
 
   isFree(name: string): boolean {
     return !this.taken.has(name) && !this.isReserved(name);
   }
 
-  /** A name of the interface, which minifying leaves alone. Ask for these first. */
+  /** A name that the application looks up, which changes only if it must. Ask for these first. */
+  exact(wanted: string): string {
+    const isLegal = /^[A-Za-z_]\w*$/.test(wanted) && !this.isIllegal(wanted);
+    return isLegal && !this.taken.has(wanted) ? this.take(wanted) : this.kept(wanted);
+  }
+
+  /** A name that minifying leaves alone. Ask for these before the others. */
   kept(wanted: string): string {
     let base = plainName(wanted);
     if (this.isFree(base)) return this.take(base);
@@ -104,10 +114,11 @@ export class Names {
     this.nextLocal = 0;
   }
 
-  /** The names of a struct's members, which have a scope of their own. */
+  /** The names of a struct's members, which have a scope of their own and hide nothing. */
   members(wanted: readonly string[], areKept: boolean): string[] {
-    const scope = new Names(this.isReserved, this.minify && !areKept);
-    return wanted.map((name, index) => scope.local(name || `member${index}`));
+    const scope = new Names(areKept ? this.isIllegal : this.isReserved, this.minify);
+    const name = (own: string): string => (areKept ? scope.kept(own) : scope.local(own));
+    return wanted.map((own, index) => name(own || `member${index}`));
   }
 
   private take(name: string): string {

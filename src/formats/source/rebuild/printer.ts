@@ -36,6 +36,11 @@ export class Printer {
     this.text += this.dialect.minify ? text : `${this.indent}${text}\n`;
   }
 
+  /** A declaration, as its qualifiers and the rest. */
+  declare(head: string, declarator: string): void {
+    this.line(`${head}${declarator};`);
+  }
+
   /** An empty line between declarations. */
   gap(): void {
     if (!this.dialect.minify && this.text !== '') this.text += '\n';
@@ -134,7 +139,8 @@ export class Printer {
     const { space } = this;
     const { operator, left, right, precedence } = value;
     const isArithmetic =
-      precedence >= Precedence.Shift || (precedence >= Precedence.BitOr && precedence <= Precedence.BitAnd);
+      (precedence >= Precedence.Shift && precedence <= Precedence.Product) ||
+      (precedence >= Precedence.BitOr && precedence <= Precedence.BitAnd);
     let operand: Expr | null = null;
     if (left !== null && isArithmetic) {
       const commutes = COMMUTATIVE.includes(operator) && left.type.columns === 1 && right!.type.columns === 1;

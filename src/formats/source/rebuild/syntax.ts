@@ -26,6 +26,10 @@ export class Expr {
   right: Expr | null = null;
   /** A literal, or a constructor of literals. */
   isLiteral = false;
+  /** The arguments of a vector's constructor that has several, so that another constructor can take them over. */
+  parts: readonly Expr[] | null = null;
+  /** What a member, an element or a swizzle is picked from. */
+  container: Expr | null = null;
 
   constructor(
     readonly text: string,
@@ -142,10 +146,10 @@ export class Syntax {
 
   /** Appends `.member`, `.xy` or `[index]`. */
   postfix(operand: Expr, suffix: string, type: Type): Expr {
-    return new Expr(
-      operand.precedence < Precedence.Primary ? `(${operand.text})${suffix}` : operand.text + suffix,
-      type,
-    );
+    const text = operand.precedence < Precedence.Primary ? `(${operand.text})` : operand.text;
+    const expr = new Expr(text + suffix, type);
+    expr.container = operand;
+    return expr;
   }
 }
 

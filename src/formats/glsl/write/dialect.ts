@@ -1,0 +1,421 @@
+/** How GLSL spells values, for the rebuilding of source. */
+import { type Bits, decodeFloat, decodeInt, encode } from '../../../ir/bits.ts';
+import { type Deref, Flag, type Instr, type Value } from '../../../ir/instr.ts';
+import type { Func } from '../../../ir/module.ts';
+import * as Op from '../../../ir/ops.ts';
+import {
+  BOOL,
+  I32,
+  numericType,
+  pointerType,
+  type StructType,
+  scalarOf,
+  type Type,
+  U32,
+  U64,
+  withBase,
+  withoutArrays,
+} from '../../../ir/types.ts';
+import { Dialect, type Features } from '../../source/rebuild/dialect.ts';
+import type { Names } from '../../source/rebuild/names.ts';
+import type { Local } from '../../source/rebuild/outline.ts';
+import type { Declaration, Repetition, Statement } from '../../source/rebuild/statements.ts';
+import { Expr } from '../../source/rebuild/syntax.ts';
+import { GPU_SHADER_5 } from '../read/dialect.ts';
+import { builtinFor } from './built-ins.ts';
+import { type Counters, isCounted, recount } from './counted-loops.ts';
+import { glslFunctions } from './functions.ts';
+import { specialIntrinsic } from './intrinsics.ts';
+import { floatLiteral, integerLiteral } from './literals.ts';
+import type { Target } from './target.ts';
+import { textureCall } from './textures.ts';
+import { declaredType, Types } from './types.ts';
+
+const FEATURES: Features = {
+  conditional: true,
+  swizzleStores: true,
+  mutableParameters: true,
+  commas: true,
+  continuing: false,
+  discardEnds: false,
+  bracedBodies: false,
+};
+
+const VECTOR_COMPARISONS = new Map([
+  ['<', 'lessThan'],
+  ['>', 'greaterThan'],
+  ['<=', 'lessThanEqual'],
+  ['>=', 'greaterThanEqual'],
+  ['==', 'equal'],
+  ['!=', 'notEqual'],
+]);
+
+/** The sources that a function also takes as scalars, all of them or none. */
+const SCALAR_SOURCES = new Map([
+  ...[Op.fmin, Op.fmax, Op.imin, Op.imax, Op.umin, Op.umax, Op.fmod].map((op) => [op, [1]] as const),
+  ...[Op.fclamp, Op.iclamp, Op.uclamp].map((op) => [op, [1, 2]] as const),
+  [Op.flrp, [2]],
+  [Op.fstep, [0]],
+  [Op.fsmoothstep, [0, 1]],
+] as [typeof Op.fmin, readonly number[]][]);
+
+const CONVERSIONS = new Set([Op.f2f, Op.f2i, Op.f2u, Op.i2f, Op.u2f, Op.i2i, Op.u2u, Op.b2f, Op.b2i]);
+const BITWISE = /^([&|^%]|<<|>>)$/;
+const FLOAT_NAMES: Record<number, string> = { 16: 'float16', 32: 'float', 64: 'double' };
+/** Marks the conversion of a bool to a number, so that a test of that number can use the bool. */
+const FROM_BOOL = 'bool';
+
+/** The operations whose result `precise` protects from being fused or regrouped. */
+const isContractible = ({ op }: Instr): boolean =>
+  op === Op.fadd ||
+  op === Op.fsub ||
+  op === Op.fmul ||
+  op === Op.fdiv ||
+  op === Op.ffma ||
+  op === Op.fdot ||
+  op.resultType !== null;
+
+export class GlslDialect extends Dialect {
+  readonly features = FEATURES;
+  readonly types: Types;
+  /** The variables of the module, by their derefs, and the specialisations. */
+  readonly globals = new Map<Value, Expr>();
+  readonly functionNames = new Map<Func, string>();
+  /** Small functions that the output defines for itself, by their definitions with `$` for the name. */
+  readonly helpers = new Map<string, string>();
+  /** Values that have a variable for the sake of its precision. */
+  readonly raised = new Set<Value>();
+  /** Only GLSL ES 1.00 has rules about them. */
+  counters: Counters | null = null;
+  private readonly floats = new Map<Bits, Expr>();
+
+  constructor(
+    readonly target: Target,
+    names: Names,
+    minify: boolean,
+  ) {
+    super(names, minify);
+    this.types = new Types(target, names, (length) => this.global(length).text);
+  }
+
+  typeName(type: Type): string {
+    return this.types.name(type, this.current);
+  }
+
+  global(value: Value): Expr {
+    return this.globals.get(value)!;
+  }
+
+  functionName(fn: Func): string {
+    return this.functionNames.get(fn)!;
+  }
+
+  memberName(struct: StructType, index: number): string {
+    return this.types.memberName(struct, index);
+  }
+
+  declaration({ values, type, name }: Local): string {
+    const [first] = values;
+    const qualifiers = first.op === Op.deref_var ? first.variable!.qualifiers : null;
+    const isPrecise = qualifiers
+      ? qualifiers.precise
+      : values.some((value) => value.has(Flag.Exact) && isContractible(value));
+    const precision = qualifiers ? qualifiers.precision : first.has(Flag.Relaxed) ? 'mediump' : 'highp';
+    return (
+      (isPrecise && this.target.has(GPU_SHADER_5) ? 'precise ' : '') + this.types.declare(type, name, precision, first)
+    );
+  }
+
+  override needsName(value: Instr): boolean {
+    if (this.raised.size > 0 && this.raised.has(value)) return !this.isAlwaysNested(value);
+    if (!value.has(Flag.Exact) || !isContractible(value) || !this.target.has(GPU_SHADER_5)) return false;
+    // `precise` on a variable covers all that flows into it.
+    return value.uses().some(({ user }) => {
+      if (user.op === Op.store_deref) return !user.src(0).variable?.qualifiers.precise;
+      return !user.has(Flag.Exact) || !isContractible(user);
+    });
+  }
+
+  override isAlwaysNested(value: Instr): boolean {
+    return this.counters?.formulas.has(value) === true;
+  }
+
+  override isKeptApart(value: Instr): boolean {
+    return this.counters?.counters.has(value) === true;
+  }
+
+  override restateLoop(loop: Repetition, declare: (name: string, value: Expr) => Declaration): Statement[] {
+    if (this.counters === null || isCounted(loop, this.counters)) return [loop];
+    this.target.warn('this loop has no constant count, so it is written with a counter that never advances', loop);
+    return recount(loop, this, declare);
+  }
+
+  scalar(bits: Bits, type: Type, isConverted: boolean): Expr {
+    if (type.kind === 'pointer') return this.cast(this.scalar(bits, U64, false), type);
+    if (type.bits === 1) return this.literal(bits ? 'true' : 'false', type);
+    if (type.bits !== 32 || type.base === 'uint') this.typeName(type);
+    if (type.base === 'float') return this.float(bits, type, isConverted);
+    if (type.bits < 32) {
+      const number = type.base === 'int' ? decodeInt(bits, type.bits) : bits;
+      return isConverted
+        ? this.literal(String(number), type)
+        : this.construct(type, [this.literal(String(number), I32)]);
+    }
+    // The least integer has no positive twin to put a minus before.
+    const isLeast = type.base === 'int' && bits === (type.bits === 64 ? 1n << 63n : 0x8000_0000);
+    if (isLeast && !this.target.isLegacy)
+      return this.construct(type, [this.scalar(bits, withBase(type, 'uint'), false)]);
+    return this.literal(integerLiteral(bits, type, this.minify, isConverted), type);
+  }
+
+  private float(bits: Bits, type: Type, isConverted: boolean): Expr {
+    const isCached = type.bits === 32 && !(isConverted && this.minify);
+    let literal = isCached ? this.floats.get(bits) : undefined;
+    if (literal !== undefined) return literal;
+    const value = decodeFloat(bits, type.bits);
+    if (Number.isFinite(value)) literal = this.literal(floatLiteral(bits, type.bits, this.minify, isConverted), type);
+    else if (type.bits === 32 && this.target.since(330, 300)) literal = this.cast(this.scalar(bits, U32, false), type);
+    else {
+      const [numerator, zero] = [Number.isNaN(value) ? 0 : Math.sign(value), 0].map((number) =>
+        this.number(number, type),
+      );
+      literal = this.binary('/', numerator, zero, type);
+    }
+    if (isCached) this.floats.set(bits, literal);
+    return literal;
+  }
+
+  private number(value: number, type: Type): Expr {
+    return this.scalar(encode(value, type), scalarOf(type), false);
+  }
+
+  override composite(bits: readonly Bits[], type: Type): Expr {
+    const isDiagonal =
+      type.columns > 1 &&
+      bits.every((word, i) => (i % type.components === Math.floor(i / type.components) ? word === bits[0] : !word));
+    return isDiagonal
+      ? this.construct(type, [this.scalar(bits[0], scalarOf(type), true)])
+      : super.composite(bits, type);
+  }
+
+  cast(expr: Expr, type: Type): Expr {
+    const from = expr.type;
+    if (from.kind === 'pointer' && type.kind === 'pointer' && from.pointee === type.pointee) return expr;
+    if (from.kind === 'pointer' || type.kind === 'pointer') {
+      const address =
+        from.kind === 'pointer' ? this.construct(U64, [expr]) : from === U64 ? expr : this.cast(expr, U64);
+      if (type.kind !== 'pointer') return type === U64 ? address : this.cast(address, type);
+      return this.construct(type, [from.kind === 'pointer' ? expr : address]);
+    }
+    if (type.bits === 1 && expr.operator === FROM_BOOL) return expr.right!;
+    if (from.bits === 1 || type.bits === 1 || (from.base !== 'float' && type.base !== 'float'))
+      return this.convert(expr, type);
+    this.target.require('330 300es ARB_shader_bit_encoding ARB_gpu_shader5', 'the bits of a float', this.current);
+    const integer = from.base === 'float' ? type : from;
+    this.typeName(integer);
+    const [float, whole] = [FLOAT_NAMES[type.bits], integer.base + (type.bits === 32 ? '' : type.bits)];
+    const [source, result] = from.base === 'float' ? [float, whole] : [whole, float];
+    return this.call(`${source}BitsTo${result[0].toUpperCase()}${result.slice(1)}`, [expr], type);
+  }
+
+  private convert(expr: Expr, type: Type): Expr {
+    const converted = this.construct(type, [expr]);
+    if (expr.type.bits === 1) {
+      converted.operator = FROM_BOOL;
+      converted.right = expr;
+    }
+    return converted;
+  }
+
+  override compare(operator: string, left: Expr, right: Expr, type: Type): Expr {
+    if (left.operator === FROM_BOOL && right.isLiteral && /^(\w+\()?0u?\)?$/.test(right.text)) {
+      if (operator === '!=') return left.right!;
+      if (operator === '==' && type === BOOL) return this.not(left.right!);
+    }
+    if (type === BOOL) return this.binary(operator, left, right, type);
+    const comparison = this.call(VECTOR_COMPARISONS.get(operator)!, [left, right], type);
+    comparison.operator = VECTOR_COMPARISONS.get(operator)!;
+    comparison.left = left;
+    comparison.right = right;
+    return comparison;
+  }
+
+  override takesScalar(operator: string, isRight: boolean): boolean {
+    return isRight || (operator !== '<<' && operator !== '>>');
+  }
+
+  override arithmetic(operator: string, instr: Instr): Expr {
+    if (this.target.isLegacy && instr.type.bits > 1 && BITWISE.test(operator)) {
+      this.target.require('130 300es EXT_gpu_shader4', `the operator '${operator}'`, instr);
+    }
+    return super.arithmetic(operator, instr);
+  }
+
+  override shiftCount(instr: Instr): Type['base'] {
+    const count = instr.src(1);
+    return count.type.base === 'int' || (count.isConstant && count.constant.every((bits) => bits < 64))
+      ? 'int'
+      : 'uint';
+  }
+
+  select(instr: Instr): Expr {
+    const [whenTrue, whenFalse] = [this.source(instr, 1), this.source(instr, 2)];
+    if (this.isSplat(instr.use(0))) return this.conditional(this.firstChannel(instr, 0), whenTrue, whenFalse);
+    return this.call('mix', [whenFalse, whenTrue, this.source(instr, 0)], instr.type);
+  }
+
+  nonUniform(expr: Expr): Expr {
+    return this.target.obtain('EXT_nonuniform_qualifier') ? this.call('nonuniformEXT', [expr], expr.type) : expr;
+  }
+
+  override index(deref: Deref): Expr {
+    const index = super.index(deref);
+    const element = withoutArrays(deref.type);
+    const isResource =
+      element.kind === 'image' ||
+      element.kind === 'sampler' ||
+      (element.kind === 'struct' && element.block && deref.mode !== 'shader_in' && deref.mode !== 'shader_out');
+    if (!isResource || deref.src(1).isConstant) return index;
+    if (this.counters === null)
+      this.target.require(
+        '400 320es ARB_gpu_shader5 EXT_gpu_shader5 110-130',
+        'an array of resources with an index that varies',
+        deref,
+      );
+    return deref.has(Flag.NonUniform) ? this.nonUniform(index) : index;
+  }
+
+  override path(deref: Deref): Expr {
+    if (deref.op === Op.deref_cast) {
+      const reference = this.cast(this.source(deref, 0), pointerType(deref.type));
+      return deref.type.kind === 'struct' && deref.type.block
+        ? reference
+        : this.postfix(reference, '.value', deref.type);
+    }
+    const parent = deref.src(0);
+    if (parent.type.kind !== 'struct') {
+      // A built-in for each vertex is a member of gl_in or gl_out.
+      const array =
+        parent.op === Op.deref_var && parent.variable!.qualifiers.builtin !== undefined ? this.global(parent) : null;
+      if (array?.right) return new Expr(`${array.text}[${this.index(deref).text}].${array.right.text}`, deref.type);
+      return super.path(deref);
+    }
+    const member = parent.type.members[deref.imm];
+    const name =
+      member.qualifiers.builtin === undefined
+        ? this.memberName(parent.type, deref.imm)
+        : builtinFor(this.target, member.qualifiers, deref.mode, deref).name;
+    const container = this.value(parent);
+    return container.text === ''
+      ? new Expr(name, declaredType(member))
+      : this.postfix(container, `.${name}`, declaredType(member));
+  }
+
+  override operation(instr: Instr): Expr {
+    const { op, type } = instr;
+    if (op === Op.load_deref || op.kind === 'deref') return super.operation(instr);
+    this.current = instr;
+    if (op.kind === 'texture') return textureCall(this, instr);
+    const special = op.kind === 'intrinsic' ? specialIntrinsic(this, instr) : null;
+    if (special !== null) return special;
+    const known = glslFunctions().get(op);
+    if (known !== undefined) {
+      this.target.require(known.needs, `'${known.name}'`, instr);
+      return this.builtin(known.name, instr);
+    }
+    if (CONVERSIONS.has(op)) return this.convert(this.source(instr, 0), type);
+    if (op === Op.frcp) return this.binary('/', this.number(1, type), this.source(instr, 0), type);
+    if (op === Op.imod) return this.arithmetic('%', instr);
+    if (op === Op.bitcast) return this.repack(this.source(instr, 0), type);
+    if (op === Op.inot && type !== BOOL && type.bits === 1) return this.call('not', this.sources(instr), type);
+    if (op === Op.inot && type.bits > 1) this.target.require('130 300es EXT_gpu_shader4', "the operator '~'", instr);
+    if (op === Op.mat) return this.matrix(this.sources(instr), type);
+    if (op.kind === 'intrinsic') throw this.target.refusal(`the operation ${op.name}`, instr);
+    return super.operation(instr);
+  }
+
+  private builtin(name: string, instr: Instr): Expr {
+    const { op, type } = instr;
+    if (op === Op.fsat)
+      return this.call(name, [this.source(instr, 0), this.number(0, type), this.number(1, type)], type);
+    if (op === Op.bany || op === Op.ball) {
+      const vector = this.source(instr, 0);
+      if (vector.type === BOOL) return vector;
+      const isWhole = vector.operator === (op === Op.ball ? 'equal' : 'notEqual');
+      return isWhole
+        ? this.binary(op === Op.ball ? '==' : '!=', vector.left!, vector.right!, BOOL)
+        : this.call(name, [vector], BOOL);
+    }
+    const scalars = type.components > 1 ? SCALAR_SOURCES.get(op) : undefined;
+    const shortens = scalars?.every((index) => this.isSplat(instr.use(index)));
+    const args: Expr[] = [];
+    for (let i = 0; i < instr.arity; i++) {
+      const isField = name.startsWith('bitfield') && op.input(i).width === 1;
+      args.push(
+        shortens && scalars!.includes(i)
+          ? this.firstChannel(instr, i)
+          : this.source(instr, i, isField ? 'int' : undefined),
+      );
+    }
+    if (name === 'frexp' || name.endsWith('Extended'))
+      return this.call(this.helper(name, instr, args[0].type), args, type);
+    return this.call(name, args, type);
+  }
+
+  /** A function that returns one of the results which a built-in gives through parameters. */
+  private helper(builtin: string, { op, type }: Instr, operand: Type): string {
+    const [given, result] = [this.typeName(operand), this.typeName(type)];
+    const high = this.target.es ? 'highp ' : '';
+    const exponent = `${high}${this.typeName(numericType('int', 32, type.components))} exponent`;
+    const [wanted, definition] =
+      builtin !== 'frexp'
+        ? [
+            'highProduct',
+            `${given} $(${high}${given} a, ${high}${given} b) { ${high}${given} high, low; ${builtin}(a, b, high, low); return high; }`,
+          ]
+        : op === Op.frexp_sig
+          ? ['significandOf', `${result} $(${high}${given} x) { ${exponent}; return frexp(x, exponent); }`]
+          : ['exponentOf', `${result} $(${high}${given} x) { ${exponent}; frexp(x, exponent); return exponent; }`];
+    if (!this.helpers.has(high + definition)) this.helpers.set(high + definition, this.names.unused(wanted));
+    return this.helpers.get(high + definition)!;
+  }
+
+  /** The same bits in components of another size, where one side is a scalar. */
+  private repack(expr: Expr, type: Type): Expr {
+    const packs = type.bits > expr.type.bits;
+    const [parts, whole] = packs ? [expr.type, type] : [type, expr.type];
+    const unsigned = (of: Type): Type => withBase(of, 'uint');
+    const through = (name: string, from: Type, to: Type): Expr =>
+      this.call(name, [expr.type === from ? expr : this.cast(expr, from)], to);
+    const [named, wide, narrow] =
+      whole.base === 'float' && whole.bits === 64 && parts.bits === 32
+        ? ['Double2x32', whole, unsigned(parts)]
+        : parts.base === 'float' && parts.bits === 16 && whole.bits === 32
+          ? ['Float2x16', unsigned(whole), parts]
+          : [
+              parts.bits === 32 ? 'Uint2x32' : String(packs ? whole.bits : parts.bits),
+              unsigned(whole),
+              unsigned(parts),
+            ];
+    this.typeName(wide);
+    this.typeName(narrow);
+    return packs ? through(`pack${named}`, narrow, wide) : through(`unpack${named}`, wide, narrow);
+  }
+
+  /** `mat3(m)` where the columns are the upper left of another matrix, and one flat list where that is shorter. */
+  private matrix(columns: Expr[], type: Type): Expr {
+    const [, whole, swizzle = ''] = /^([\w.]+(?:\[\w+\])?)\[0\](\.xyz?)?$/.exec(columns[0].text) ?? [];
+    const isCorner =
+      whole !== undefined &&
+      this.isMatrix(columns[0]) &&
+      columns.every(({ text }, i) => text === `${whole}[${i}]${swizzle}`);
+    if (isCorner && this.target.since(120, 100)) return this.construct(type, [new Expr(whole, type)]);
+    return this.construct(type, this.minify ? columns.flatMap((column) => column.parts ?? column) : columns);
+  }
+
+  /** Whether a column, perhaps swizzled, was picked from a matrix and not from an array. */
+  private isMatrix(column: Expr): boolean {
+    const { container } = column;
+    return container !== null && (container.type.columns > 1 || (container.container?.type.columns ?? 0) > 1);
+  }
+}

@@ -1,0 +1,49 @@
+/** Stores, at the start of `main`, the initial values that a declaration cannot or should not hold. */
+import { Builder } from '../../../ir/builder.ts';
+import { startOf } from '../../../ir/cursor.ts';
+import { type Deref, Instr } from '../../../ir/instr.ts';
+import type { Initializer, Module, Variable } from '../../../ir/module.ts';
+import { childCount, I32, isAggregate, leafCount } from '../../../ir/types.ts';
+import { ARRAY_VALUES } from '../read/dialect.ts';
+import { contains } from '../read/types.ts';
+import type { Target } from './target.ts';
+
+/** A longer run of zeros is stored by a loop. */
+const MOST_ZEROS = 16;
+
+function needsStores({ mode, type, initializer, deref }: Variable, target: Target): boolean {
+  if (initializer === null || mode === 'uniform') return false;
+  if (mode !== 'shader_temp' && mode !== 'constant') return true;
+  if (deref.firstUse === null || !contains(type, ({ kind }) => kind === 'array')) return false;
+  const isSizedLater = contains(type, (part) => part.kind === 'array' && part.specLength !== null);
+  return !target.has(ARRAY_VALUES) || (initializer === 'zero' && (isSizedLater || leafCount(type) > MOST_ZEROS));
+}
+
+function store(b: Builder, place: Deref, initializer: Initializer): void {
+  const { type } = place;
+  if (!isAggregate(type)) b.store(place, initializer instanceof Instr ? initializer : b.zero(type));
+  else if (initializer === 'zero' && type.kind === 'array' && (type.length > 1 || type.specLength !== null)) {
+    const loop = b.pushLoop();
+    const index = b.phi(loop.header, I32, [loop, b.int(0)]);
+    index.name = 'i';
+    b.if(b.ige(index, type.specLength ?? b.int(type.length)), () => b.break());
+    store(b, b.element(place, index), 'zero');
+    index.setLabelled(loop.body, b.iadd(index, 1));
+    b.leave(loop);
+  } else {
+    for (let i = 0; i < childCount(type); i++)
+      store(b, b.child(place, i), Array.isArray(initializer) ? initializer[i] : initializer);
+  }
+}
+
+export function storeInitialValues(module: Module, target: Target): void {
+  const { fn, interface: own } = module.entry;
+  const b = new Builder(fn).at(startOf(fn.start));
+  for (const variable of module.variables) {
+    if (!needsStores(variable, target) || (variable.mode === 'shader_out' && !own.includes(variable))) continue;
+    if (variable.mode === 'constant') variable.mode = 'shader_temp';
+    store(b, variable.deref, variable.initializer!);
+    variable.initializer = null;
+    fn.invalidate();
+  }
+}

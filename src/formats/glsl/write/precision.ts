@@ -1,0 +1,101 @@
+/**
+ * Keeps the precision of every expression from falling.
+ *
+ * In GLSL an operation is as precise as its most precise operand. Once `highp float x = mediumInput;` has been
+ * optimised away, `x * x` would be computed at medium precision, so one operand gets its variable back.
+ */
+import type { Qualifiers } from '../../../ir/attributes.ts';
+import { Builder } from '../../../ir/builder.ts';
+import { type Deref, Flag, type Instr, type Value } from '../../../ir/instr.ts';
+import type { Func } from '../../../ir/module.ts';
+import * as Op from '../../../ir/ops.ts';
+import { forEachInstr } from '../../../ir/walk.ts';
+
+const enum Level {
+  /** Literals and booleans, which take the precision of what is round them. */
+  None,
+  Low,
+  Medium,
+  High,
+}
+
+/** Quarters up to this are exact at medium precision. */
+const EXACT_RANGE = 256;
+
+const levelOfName = (name: Qualifiers['precision']): Level =>
+  name === 'lowp' ? Level.Low : name === 'mediump' ? Level.Medium : Level.High;
+const levelOfFlag = (value: Value): Level => (value.has(Flag.Relaxed) ? Level.Medium : Level.High);
+
+function levelOfMemory(deref: Deref): Level {
+  for (let step = deref; ; step = step.src(0)) {
+    if (step.op === Op.deref_var) return levelOfName(step.variable!.qualifiers.precision);
+    if (step.op === Op.deref_cast) return Level.High;
+    const parent = step.src(0).type;
+    if (parent.kind === 'struct') return levelOfName(parent.members[step.imm].qualifiers.precision);
+  }
+}
+
+/** Whether the result is one of the operands, or is the same at any precision. */
+function onlyMoves(instr: Instr): boolean {
+  const { op } = instr;
+  if (op.kind === 'intrinsic' || op === Op.mov || op === Op.column || op === Op.fneg || op === Op.fabs)
+    return op !== Op.fwidth;
+  if (op.output.base !== 'any' && op.output.base !== 'bool' && op !== Op.mat && op !== Op.transpose)
+    return op.output.bits > 0;
+  // A literal is rounded to the precision of its neighbours.
+  for (let i = 0; i < instr.arity; i++) {
+    const source = instr.src(i);
+    if (!source.isConstant || source.type.bits !== 32) continue;
+    for (let component = 0; component < source.constant.length; component++) {
+      const number = source.type.base === 'float' ? source.floatAt(component) : source.intAt(component);
+      if (!Number.isInteger(number * 4) || Math.abs(number) > EXACT_RANGE) return false;
+    }
+  }
+  return true;
+}
+
+/** Adds to `raised` the values that must have a variable for their users' sake. */
+export function keepPrecision(fn: Func, raised: Set<Value>): void {
+  const mark = fn.module.newMark();
+  const levelOf = (value: Value): Level => {
+    if (value.type.bits !== 32 || value.op === Op.constant || value.op === Op.undef) return Level.None;
+    if (value.op.kind === 'deref') return levelOfMemory(value);
+    return value.mark === mark ? (value.note as Level) : levelOfFlag(value);
+  };
+  const settle = (value: Value, level: Level): void => {
+    value.mark = mark;
+    // Should it get a variable, that has the precision of its flag.
+    value.note = Math.min(level, levelOfFlag(value));
+  };
+
+  forEachInstr(fn.body, (instr) => {
+    const { op } = instr;
+    if (op.kind === 'deref' || instr.type.shape === 0) return;
+    if (op === Op.call) return settle(instr, instr.callee.relaxed ? Level.Medium : Level.High);
+    if (op.kind === 'texture')
+      return settle(instr, op.output.base === 'any' ? levelOfMemory(instr.src(0)) : Level.High);
+    if (op === Op.phi && instr.block!.prev?.kind !== 'if') return;
+    let best = -1;
+    let level = Level.None;
+    for (let i = 0; i < instr.arity; i++) {
+      // The count of a shift and an index do not lend their precision.
+      const own = i > 0 && op.input(i).bits < 0 ? Level.None : levelOf(instr.src(i));
+      if (own > level) [best, level] = [i, own];
+    }
+    const needed = levelOfFlag(instr);
+    if (level === Level.None || level >= needed || onlyMoves(instr)) return settle(instr, level);
+    if (op === Op.phi) {
+      raised.add(instr);
+      return;
+    }
+    let operand = instr.src(best);
+    if (operand.floats) {
+      operand = new Builder(fn).replacing(instr).emit(Op.mov, operand.type, operand);
+      instr.use(best).set(operand);
+    }
+    if (needed === Level.High) operand.flags &= ~Flag.Relaxed;
+    raised.add(operand);
+    settle(operand, Level.High);
+    settle(instr, needed);
+  });
+}

@@ -1,0 +1,101 @@
+/** Lowers a module to what one version of GLSL can say. */
+import { isUsedIn, operationsOn } from '../../../analysis/resource-use.ts';
+import type { Instr } from '../../../ir/instr.ts';
+import type { Func, Module, Variable } from '../../../ir/module.ts';
+import * as Op from '../../../ir/ops.ts';
+import { withoutArrays } from '../../../ir/types.ts';
+import { calleesFirst, callsOf } from '../../../ir/walk.ts';
+import { assignBindings } from '../../../passes/interface/assign-bindings.ts';
+import { assignLocations } from '../../../passes/interface/assign-locations.ts';
+import { combineSamplers, needsCombining } from '../../../passes/lower/combine-samplers.ts';
+import { lowerDemote } from '../../../passes/lower/demote.ts';
+import { lowerHalt } from '../../../passes/lower/halt.ts';
+import { splitIoBlocks } from '../../../passes/lower/split-io-blocks.ts';
+import { lowerSwitch } from '../../../passes/lower/switch.ts';
+import { lowerUniformLayout } from '../../../passes/lower/uniform-layout.ts';
+import { zeroSharedMemory } from '../../../passes/lower/zero-shared.ts';
+import { inlineFunctions } from '../../../passes/opt/inline.ts';
+import { varsToSsa } from '../../../passes/opt/vars-to-ssa.ts';
+import { rewriteDeeply } from '../../../passes/pass.ts';
+import { summary } from '../../source/rebuild/effects.ts';
+import { ARRAY_VALUES } from '../read/dialect.ts';
+import { contains, isOpaque } from '../read/types.ts';
+import { storeInitialValues } from './initializers.ts';
+import { lowerOperation } from './operations.ts';
+import type { Target } from './target.ts';
+
+/**
+ * GLSL copies arguments in and out. That is the same as passing a reference unless the function can reach the memory
+ * in another way too, or it is memory that others see.
+ */
+function needsReferences(call: Instr): boolean {
+  const { callee } = call;
+  const { written } = callee.analyse(summary);
+  const roots = call
+    .sources()
+    .map(({ def }) => (def.op.kind === 'deref' && !contains(def.type, isOpaque) ? def.root : null));
+  return roots.some((root, i) => {
+    if (root === null) return false;
+    const { mode, variable } = root;
+    const isResult = callee.params[i].variable!.qualifiers.parameter === 'result';
+    if (mode === 'ssbo' || mode === 'shared' || mode === 'global') return !isResult;
+    if (roots.some((other, j) => other === root && j !== i && (written[i] || written[j]))) return true;
+    if (mode !== 'shader_temp' && mode !== 'shader_out') return false;
+    return isUsedIn(variable!, new Set(calleesFirst(callee.module, [callee])));
+  });
+}
+
+function takesWhatGlslCannot({ params }: Func, target: Target, inlinesTextures: boolean): boolean {
+  return params.some(({ type, op, data }) => {
+    if (op !== Op.deref_var) return false;
+    const inner = withoutArrays(type);
+    const { mode, qualifiers } = data as Variable;
+    if (isOpaque(inner)) return inlinesTextures || mode === 'image';
+    const isArrayResult = qualifiers.parameter === 'result' && contains(type, ({ kind }) => kind === 'array');
+    return (
+      (inner.kind === 'struct' && inner.block) || mode === 'shader_in' || (isArrayResult && !target.has(ARRAY_VALUES))
+    );
+  });
+}
+
+function inlineWhereNeeded(module: Module, target: Target, inlinesTextures: boolean): void {
+  if (module.functions.length === 1) return;
+  for (;;) {
+    const functions = calleesFirst(module);
+    const chosen = new Set(functions.filter((fn) => takesWhatGlslCannot(fn, target, inlinesTextures)));
+    for (const fn of functions) {
+      fn.analyse(summary);
+      for (const call of callsOf(fn)) if (needsReferences(call)) chosen.add(call.callee);
+    }
+    if (chosen.size === 0) return;
+    inlineFunctions(module, { only: (fn) => chosen.has(fn) });
+    for (const fn of module.functions) fn.invalidate();
+    varsToSsa(module);
+  }
+}
+
+export function prepare(module: Module, target: Target): void {
+  lowerHalt(module);
+  zeroSharedMemory(module);
+  storeInitialValues(module, target);
+  if (target.vulkan) {
+    assignBindings(module);
+    assignLocations(module);
+  }
+  if (module.origin.language === 'wgsl') lowerUniformLayout(module);
+  const combines = module.variables.some((variable) =>
+    needsCombining(variable, () => operationsOn(variable.deref), target.vulkan),
+  );
+  inlineWhereNeeded(module, target, combines);
+  if (combines || !target.vulkan) combineSamplers(module, { keepSeparate: target.vulkan });
+  if (!target.vulkan) lowerDemote(module);
+  const hasBlocks = module.entry.interface.some(({ type }) =>
+    contains(type, (part) => part.kind === 'struct' && part.block),
+  );
+  if (hasBlocks && !target.obtain('150 320es EXT_shader_io_blocks')) splitIoBlocks(module);
+  if (target.isLegacy) {
+    lowerSwitch(module);
+    varsToSsa(module);
+  }
+  rewriteDeeply(module, (b, instr) => lowerOperation(b, instr, target));
+}

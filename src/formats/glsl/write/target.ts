@@ -1,0 +1,162 @@
+/** The version of GLSL that is being written: what it has, which extensions it needs, and what it must refuse. */
+import type { Stage } from '../../../ir/attributes.ts';
+import { type Span, UsageError } from '../../../ir/diagnostics.ts';
+import type { Module, Variable } from '../../../ir/module.ts';
+import { DESKTOP_VERSIONS, Dialect, ES_VERSIONS, type Feature, feature, versionName } from '../read/dialect.ts';
+import { contains } from '../read/types.ts';
+
+type Place = { span: Span } | undefined;
+
+/** Extensions that a version of GLSL ES has in place of what later versions have built in, or that WebGL offers. */
+const ES_EXTENSIONS: Record<number, RegExp> = {
+  100: /derivatives$|texture_lod|frag_depth|draw_buffers|shadow_samplers|texture_3D|image_external$|blend_func|multi_draw/,
+  300: /ANGLE|OVR|clip_cull|blend_func|conservative|sample_variables|interpolation|essl3|shadow_lod/,
+};
+
+const VULKAN_ONLY =
+  /buffer_reference|debug_printf|demote|device_group|EXT_multiview|nonuniform|samplerless|scalar_block|explicit_arithmetic|bit_storage|atomic_float/;
+
+const VULKAN_VERSION = 450;
+
+/** Whether a GLSL source declared something that only Vulkan has. */
+function isForVulkan({ name, mode, type, qualifiers }: Variable): boolean {
+  if (qualifiers.set !== undefined && !qualifiers.assigned?.includes('set')) return true;
+  if (mode === 'push_const' || /^gl_(Vertex|Instance|View)Index$/.test(name)) return true;
+  return contains(
+    type,
+    (part) =>
+      part.kind === 'sampler' ||
+      (part.kind === 'image' && (part.image.usage === 'texture' || part.image.dim === 'subpass')),
+  );
+}
+
+/** GLSL stays in its own version, and everything else becomes GLSL for Vulkan. */
+function defaultVersion({ origin, variables, specializations }: Module): string {
+  if (origin.language !== 'glsl' || origin.version === undefined) return 'vulkan';
+  const needsVulkan = !specializations.body.isEmpty || variables.some(isForVulkan);
+  return needsVulkan ? 'vulkan' : origin.version;
+}
+
+export class Target {
+  readonly vulkan: boolean;
+  readonly version: number;
+  readonly es: boolean;
+  readonly stage: Stage;
+  /** Whether the output needs the fixed-function built-ins of desktop OpenGL. */
+  isCompatibility = false;
+  /** With the extensions that the output has turned on so far. */
+  readonly language: Dialect;
+  private readonly enabled = new Set<string>();
+  /** Those that the source turned on, and that the target knows. */
+  private readonly offered: string[];
+  private readonly features = new Map<string, Feature>();
+
+  constructor(
+    readonly module: Module,
+    wanted = defaultVersion(module),
+  ) {
+    const [, digits, profile] = /^(\d+)\s*(es|core|compatibility)?$/.exec(wanted.trim()) ?? [];
+    this.vulkan = wanted === 'vulkan';
+    this.version = this.vulkan ? VULKAN_VERSION : Number(digits);
+    this.es = ES_VERSIONS.includes(this.version);
+    if (
+      this.es ? profile !== undefined && profile !== 'es' : !DESKTOP_VERSIONS.includes(this.version) || profile === 'es'
+    ) {
+      throw new UsageError(
+        `there is no GLSL version '${wanted}': use '100', '300 es', '310 es', '330', '450' or 'vulkan'`,
+      );
+    }
+    this.stage = module.entry.stage;
+    this.language = new Dialect(this.stage, this.version, this.es);
+    const declared = module.origin.language === 'glsl' ? (module.origin.extensions ?? []) : [];
+    const isSameVersion = module.origin.version?.split(' ')[0] === String(this.version);
+    this.offered = isSameVersion ? declared.map((name) => name.replace(/^GL_/, '')) : [];
+  }
+
+  get name(): string {
+    return this.vulkan ? 'GLSL for Vulkan' : versionName(this.version, this.es);
+  }
+
+  /** Whether precision qualifiers mean anything. */
+  get hasPrecision(): boolean {
+    return this.es || this.vulkan;
+  }
+
+  /** Whether it is one of the versions with `attribute`, `varying` and `texture2D`. */
+  get isLegacy(): boolean {
+    return this.version < 130;
+  }
+
+  since(desktop: number, es?: number): boolean {
+    return this.language.since(desktop, es);
+  }
+
+  /** Whether the version has a feature, or the source had an extension for it, which is then turned on. */
+  has(needs: Feature | string): boolean {
+    const wanted = this.parse(needs);
+    return this.language.has(wanted) || this.enableFirst(wanted, (name) => this.offered.includes(name));
+  }
+
+  /** Whether the feature can be had, through an extension if need be, which is then turned on. */
+  obtain(needs: Feature | string): boolean {
+    const wanted = this.parse(needs);
+    return this.has(wanted) || this.enableFirst(wanted, (name) => this.mayEnable(name, wanted));
+  }
+
+  /** @param what Names the feature in the refusal: `storage buffers`. */
+  require(needs: Feature | string, what: string, at?: Place): void {
+    if (this.obtain(needs)) return;
+    const wanted = this.parse(needs);
+    const start = this.es ? wanted.esStart : wanted.desktopStart;
+    const isLater = start > this.version && (this.es ? ES_VERSIONS : DESKTOP_VERSIONS).includes(start);
+    throw this.refusal(
+      what,
+      at,
+      isLater && !this.vulkan ? `: the first version that can is ${versionName(start, this.es)}` : '',
+    );
+  }
+
+  requireVulkan(what: string, at?: Place): void {
+    if (!this.vulkan) throw this.refusal(what, at, ": only the version 'vulkan' can");
+  }
+
+  refusal(what: string, at?: Place, advice = ''): Error {
+    return this.module.error(`${this.name} cannot express ${what}${advice}`, at);
+  }
+
+  warn(message: string, at?: Place): void {
+    this.module.warnings.push({ ...this.module.locate(at?.span ?? 0), severity: 'warning', message });
+  }
+
+  /** The `#version` and `#extension` lines. */
+  directives(minify: boolean): string {
+    const profile =
+      this.es && this.version > 100 ? ' es' : this.isCompatibility && this.version >= 150 ? ' compatibility' : '';
+    const lines = minify && this.version === 100 ? [] : [`#version ${this.version}${profile}\n`];
+    for (const name of this.enabled) lines.push(`#extension GL_${name}${minify ? ':' : ' : '}require\n`);
+    return lines.join('');
+  }
+
+  private parse(needs: Feature | string): Feature {
+    if (typeof needs !== 'string') return needs;
+    if (!this.features.has(needs)) this.features.set(needs, feature(needs));
+    return this.features.get(needs)!;
+  }
+
+  private enableFirst(wanted: Feature, accepts: (name: string) => boolean): boolean {
+    const name = this.language.isForStage(wanted) ? wanted.extensions.find(accepts) : undefined;
+    if (name === undefined) return false;
+    this.enabled.add(name);
+    this.language.setExtension(name, true);
+    return true;
+  }
+
+  /** A driver of an older desktop version need not have what a later one added, so that is refused. */
+  private mayEnable(name: string, wanted: Feature): boolean {
+    if (VULKAN_ONLY.test(name) && !this.vulkan) return false;
+    if (this.vulkan && /^OVR/.test(name)) return false;
+    if (!this.language.supports(name) && !wanted.extensions.every((other) => /^ARB_sparse/.test(other))) return false;
+    if (this.es) return ES_EXTENSIONS[this.version]?.test(name) ?? !/^ANGLE|^ARB|external$/.test(name);
+    return this.version >= 330 && wanted.desktopStart > VULKAN_VERSION;
+  }
+}

@@ -1,0 +1,220 @@
+/** Writes a module as GLSL. */
+
+import { settleValueTypes } from '../../../analysis/value-types.ts';
+import type { Qualifiers } from '../../../ir/attributes.ts';
+import { Builder } from '../../../ir/builder.ts';
+import { Flag, type Instr } from '../../../ir/instr.ts';
+import type { Func, Module } from '../../../ir/module.ts';
+import * as Op from '../../../ir/ops.ts';
+import { type Type, withoutArrays } from '../../../ir/types.ts';
+import { calleesFirst, forEachInstr } from '../../../ir/walk.ts';
+import { hasWildcard, lowerCopy } from '../../../passes/lower/copies.ts';
+import { passCopy } from '../../../passes/scatter.ts';
+import { splitCopyWhile } from '../../../passes/webgpu/copies.ts';
+import type { WriteOptions } from '../../format.ts';
+import { summary } from '../../source/rebuild/effects.ts';
+import { rebuildFunction } from '../../source/rebuild/function.ts';
+import { Names } from '../../source/rebuild/names.ts';
+import { Printer } from '../../source/rebuild/printer.ts';
+import { ARRAY_VALUES } from '../read/dialect.ts';
+import { contains } from '../read/types.ts';
+import { Counters } from './counted-loops.ts';
+import { Declarations } from './declarations.ts';
+import { GlslDialect } from './dialect.ts';
+import { glslFunctions } from './functions.ts';
+import { requireStage } from './modes.ts';
+import { keepPrecision } from './precision.ts';
+import { prepare } from './prepare.ts';
+import { isBuiltinFunction, isKeyword, isRisky } from './reserved.ts';
+import { Target } from './target.ts';
+import { declaredType } from './types.ts';
+
+/** What the functions of a module turn out to use. */
+class Survey {
+  /** The built-in functions that the output calls, which no variable may hide. */
+  readonly called = new Set<string>();
+  readonly copies: Instr[] = [];
+  usesTextures = false;
+  hasLowPrecision = false;
+  /** The kinds of number that something needs at high precision. */
+  readonly high = { float: false, int: false };
+
+  constructor(module: Module, functions: Func[]) {
+    for (const { type, qualifiers } of module.variables)
+      if (qualifiers.builtin === undefined) this.noteType(type, qualifiers.precision);
+    for (const fn of functions) {
+      for (const { type, qualifiers } of fn.locals) this.noteType(type, qualifiers.precision);
+      for (const param of fn.params) this.noteValue(param);
+      this.noteType(fn.returnType, fn.relaxed ? 'mediump' : 'highp');
+      forEachInstr(fn.body, (instr) => this.noteInstr(instr));
+    }
+  }
+
+  private noteInstr(instr: Instr): void {
+    const { op, type } = instr;
+    if (op.kind === 'deref') return;
+    const known = glslFunctions().get(op);
+    if (known !== undefined) this.called.add(known.name);
+    else if (op === Op.bcsel && type.components > 1) this.called.add('mix');
+    else if (op.kind === 'texture') this.usesTextures = true;
+    else if (op === Op.copy_deref || op === Op.call) this.copies.push(instr);
+    else if (type.bits === 1 && type.components > 1) {
+      for (const name of ['not', 'equal', 'notEqual', 'lessThan', 'lessThanEqual', 'greaterThan', 'greaterThanEqual'])
+        this.called.add(name);
+    }
+    if (op !== Op.mov && op !== Op.load_deref) this.noteValue(instr);
+  }
+
+  private noteValue(value: Instr): void {
+    if (value.op === Op.deref_var) this.noteType(value.type, value.variable!.qualifiers.precision);
+    else this.noteType(value.type, value.has(Flag.Relaxed) ? 'mediump' : 'highp');
+  }
+
+  private noteType(type: Type, precision: Qualifiers['precision'] = 'highp'): void {
+    const inner = withoutArrays(type);
+    if (inner.kind === 'struct')
+      for (const member of inner.members) this.noteType(member.type, member.qualifiers.precision);
+    else if (precision !== 'highp') this.hasLowPrecision = true;
+    else if (inner.bits === 32) this.high[inner.base === 'float' ? 'float' : 'int'] = true;
+  }
+}
+
+class Writer {
+  private readonly glsl: GlslDialect;
+  private readonly functions: Func[];
+  private readonly survey: Survey;
+
+  constructor(
+    private readonly module: Module,
+    private readonly target: Target,
+    private readonly options: WriteOptions,
+  ) {
+    this.functions = calleesFirst(module);
+    this.survey = new Survey(module, this.functions);
+    const { called, usesTextures } = this.survey;
+    const isCalled = (name: string): boolean =>
+      called.has(name) ||
+      (isBuiltinFunction(name) && /^barrier|[A-Z\d]/.test(name) && !/^(exp|log)2/.test(name)) ||
+      (usesTextures && name === 'texture' && !target.isLegacy);
+    const names = new Names(
+      (name) => isRisky(name) || isCalled(name),
+      options.minify === true,
+      (name) => isKeyword(name, target) || isCalled(name),
+    );
+    this.glsl = new GlslDialect(target, names, options.minify === true);
+  }
+
+  write(): { code: string; map?: string } {
+    const { glsl, module, target, functions, survey } = this;
+    const { defaults } = glsl.types;
+    for (const kind of ['float', 'int'] as const)
+      defaults.set(kind, target.es && !survey.high[kind] && target.stage === 'fragment' ? 'mediump' : 'highp');
+    settleValueTypes(module.specializations);
+    const declarations = new Declarations(glsl);
+    declarations.nameInterface();
+    this.nameFunctions();
+    declarations.namePrivate();
+    for (const instr of survey.copies) this.matchTypes(instr);
+
+    const out = new Printer(glsl, this.options.sourceMap);
+    for (const fn of functions) {
+      fn.invalidate('controlFlow');
+      this.writeFunction(out, fn);
+    }
+    const helpers = [...glsl.helpers].map(
+      ([definition, name]) => definition.replace('$', name) + (glsl.minify ? '' : '\n'),
+    );
+    const declared = declarations.print();
+    const sections = [target.directives(glsl.minify) + this.precisions(), declared, helpers.join(''), ''];
+    return out.finish(
+      module,
+      glsl.minify ? sections.join('') : `${sections.filter((section) => section !== '').join('\n')}\n`,
+    );
+  }
+
+  private nameFunctions(): void {
+    const { names, types, functionNames } = this.glsl;
+    for (const fn of this.functions) {
+      const wanted = isBuiltinFunction(fn.name) ? `${fn.name}_` : fn.name || 'helper';
+      functionNames.set(fn, fn === this.module.entry.fn ? 'main' : names.global(wanted));
+      for (const { type } of [...fn.params, ...fn.locals]) types.register(type, false);
+    }
+  }
+
+  /** Structs and arrays can be assigned or passed only between equal types. */
+  private matchTypes(instr: Instr): void {
+    const { types } = this.glsl;
+    const b = new Builder(instr.block!.list.fn);
+    const typeOf = (deref: Instr): Type => {
+      const parent = deref.op === Op.deref_member ? deref.src(0).type : null;
+      return parent?.kind === 'struct' ? declaredType(parent.members[deref.imm]) : deref.type;
+    };
+    const isWhole = (deref: Instr): boolean => {
+      const inner = withoutArrays(deref.type);
+      const isBuiltin = deref.variable?.qualifiers.builtin !== undefined || deref.variable?.name.startsWith('gl_');
+      if (isBuiltin || (inner.kind === 'struct' && inner.block && deref.mode !== 'function_temp'))
+        return deref.type.shape !== 0;
+      return true;
+    };
+    const mustSplit = (copy: Instr): boolean => {
+      const [to, from] = [copy.src(0), copy.src(1)];
+      if (!isWhole(to) || !isWhole(from) || !types.areSame(typeOf(to), typeOf(from))) return true;
+      return !this.target.has(ARRAY_VALUES) && contains(to.type, ({ kind }) => kind === 'array');
+    };
+    if (instr.op === Op.copy_deref) {
+      // The old versions have no unsigned counter for a loop.
+      if (!this.target.isLegacy) splitCopyWhile(b, instr, mustSplit);
+      else if (hasWildcard(instr.src(0)) || mustSplit(instr)) lowerCopy(b, instr);
+      return;
+    }
+    for (const [i, use] of instr.sources().entries()) {
+      const param = instr.callee.params[i];
+      if (param.op !== Op.deref_var || (isWhole(use.def) && types.areSame(typeOf(use.def), param.type))) continue;
+      passCopy(use);
+      types.register(use.def.type, false);
+      for (const { user } of use.def.uses()) if (user.op === Op.copy_deref) this.matchTypes(user);
+    }
+  }
+
+  private writeFunction(out: Printer, fn: Func): void {
+    const { glsl, target } = this;
+    const { types } = glsl;
+    if (target.version === 100) {
+      glsl.counters = new Counters();
+      glsl.counters.prepare(fn, target);
+    }
+    if (target.hasPrecision && this.survey.hasLowPrecision) keepPrecision(fn, glsl.raised);
+    const { params, returnType, body } = rebuildFunction(fn, glsl);
+    const { written } = fn.analyse(summary);
+    const list = params.map(({ param, name }, i) => {
+      if (param.op === Op.param) return types.declare(param.type, name, param.has(Flag.Relaxed) ? 'mediump' : 'highp');
+      const { parameter, precision } = param.variable!.qualifiers;
+      const direction = !written[i] ? '' : parameter === 'out' ? 'out ' : 'inout ';
+      return direction + types.declare(param.type, name, precision);
+    });
+    const result = types.precision(returnType, fn.relaxed ? 'mediump' : 'highp') + types.name(returnType);
+    out.gap();
+    out.block(`${result} ${glsl.functionName(fn)}(${list.join(glsl.comma)})`, body);
+  }
+
+  /** The `precision` statements that differ from the language's own defaults. */
+  private precisions(): string {
+    const { target, glsl } = this;
+    if (!target.es) return '';
+    const builtIn = (type: string): Qualifiers['precision'] => {
+      if (/^sampler(2D|Cube|ExternalOES)$/.test(type)) return 'lowp';
+      if (type !== 'float' && type !== 'int') return undefined;
+      return target.stage !== 'fragment' ? 'highp' : type === 'int' ? 'mediump' : undefined;
+    };
+    const needed = [...glsl.types.defaults].filter(([type, precision]) => precision !== builtIn(type));
+    return needed.map(([type, precision]) => `precision ${precision} ${type};${glsl.minify ? '' : '\n'}`).join('');
+  }
+}
+
+/** Lowers the module in place to what the version can say. It must have one entry point. */
+export function writeGlsl(module: Module, options: WriteOptions = {}): { code: string; map?: string } {
+  const target = new Target(module, options.glslVersion);
+  requireStage(target);
+  prepare(module, target);
+  return new Writer(module, target, options).write();
+}
