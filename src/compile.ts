@@ -1,7 +1,7 @@
 /** The pipeline behind `compile`. It is given its formats, so that the command line can load only those it needs. */
 import { stageOfFile } from './formats/detect.ts';
 import type { Format, FormatName, ReadOptions, Source, WriteOptions } from './formats/format.ts';
-import type { Diagnostic } from './ir/diagnostics.ts';
+import { type Diagnostic, UsageError } from './ir/diagnostics.ts';
 import type { Module } from './ir/module.ts';
 import { validate } from './ir/validate.ts';
 import { extractEntryPoint } from './passes/entry-point.ts';
@@ -10,6 +10,7 @@ import { type PassCall, runPasses } from './passes/manager.ts';
 import { optimize } from './passes/optimize.ts';
 import type { Observer } from './passes/pass.ts';
 import { fixSpecializations } from './passes/specialize.ts';
+import { lowerGlCoordinates } from './passes/webgpu/gl-coordinates.ts';
 import { reflect } from './reflect/reflect.ts';
 import type { Reflection } from './reflect/reflection.ts';
 
@@ -26,6 +27,8 @@ export interface CompileOptions extends ReadOptions, WriteOptions {
   fastMath?: boolean;
   /** Fixes specialisation constants and overrides, by id or name. */
   constants?: Record<string, number | bigint | boolean>;
+  /** Says that the source assumes OpenGL's coordinates, and that the output must draw the same without them. */
+  coordinates?: 'gl';
   /** Runs these in place of the optimiser. */
   passes?: readonly PassCall[];
   /** Checks the IR after each pass. */
@@ -63,6 +66,16 @@ export function read(reader: Format, source: Source, options: CompileOptions): M
   return module;
 }
 
+function keepCoordinates(
+  module: Module,
+  { coordinates, to = 'spirv', glslVersion, bindings }: CompileOptions,
+): boolean {
+  if (coordinates === undefined) return false;
+  if (coordinates !== 'gl') throw new UsageError(`there are no coordinates '${coordinates}'; there is only 'gl'`);
+  const isOpenGl = to === 'tgsi' || (to === 'glsl' && glslVersion !== 'vulkan');
+  return !isOpenGl && lowerGlCoordinates(module, { clipYDown: to !== 'wgsl', binding: bindings?.glCoordinates });
+}
+
 /** Everything between reading and writing. */
 export function transform(module: Module, forSource: boolean, options: CompileOptions): void {
   const observe = observerFor(options);
@@ -70,6 +83,7 @@ export function transform(module: Module, forSource: boolean, options: CompileOp
   if (entry !== undefined) extractEntryPoint(module, { name: entry, stage: options.stage });
   if (constants !== undefined) fixSpecializations(module, { constants });
   if (options.to !== 'wgsl' && lowerDefinedBehaviour(module)) observe?.('lower_defined_behaviour', module);
+  if (keepCoordinates(module, options)) observe?.('lower_gl_coordinates', module);
   if (options.passes !== undefined) runPasses(module, options.passes, observe);
   else if (options.optimize !== false) optimize(module, { goal: forSource ? 'source' : 'binary', fastMath, observe });
 }

@@ -5,7 +5,7 @@
  */
 import { type CfList, type Construct, Loop } from '../ir/control-flow.ts';
 import type { Deref, Instr, Value } from '../ir/instr.ts';
-import type { Func, Module } from '../ir/module.ts';
+import type { Func, Module, Variable } from '../ir/module.ts';
 import { Trait } from '../ir/ops/define.ts';
 import * as Op from '../ir/ops.ts';
 
@@ -17,7 +17,8 @@ const enum Escape {
   Return = 4,
 }
 
-const UNIFORM_BUILTINS = ['WorkgroupId', 'NumWorkgroups'];
+/** The built-ins that WGSL takes to be the same for a whole workgroup. */
+export const UNIFORM_BUILTINS: readonly string[] = ['WorkgroupId', 'NumWorkgroups', 'SubgroupSize', 'NumSubgroups'];
 /** A value that goes round loops for longer than this is taken to vary, which keeps the time linear. */
 const MOST_ROUNDS = 12;
 
@@ -26,15 +27,6 @@ export interface Uniformity {
   faults: Set<Instr>;
   /** The trusted loads that are made under varying control, or from a varying address. */
   varyingLoads: Set<Instr>;
-}
-
-function holdsUniformData({ variable }: Deref): boolean {
-  if (variable === null) return false;
-  const { mode, qualifiers } = variable;
-  if (mode === 'system_value') return UNIFORM_BUILTINS.includes(qualifiers.builtin!);
-  if (mode === 'ssbo') return qualifiers.readonly === true;
-  // What a local or a parameter holds is followed through its deref.
-  return mode === 'ubo' || mode === 'constant' || mode === 'function_temp' || qualifiers.parameter === 'in';
 }
 
 /** One function, under one assumption about its arguments and the control at its call. */
@@ -118,6 +110,8 @@ class Walk {
     }
     if (op.kind === 'alu' || op.kind === 'deref' || op === Op.phi) return varying;
     if (op === Op.call) return this.call(instr, control);
+    // It is written as `discard`, after which the invocation goes on.
+    if (op === Op.jump_terminate) return varying;
     if (op.kind === 'jump') {
       this.escapes |= op === Op.jump_break ? Escape.Break : op === Op.jump_continue ? Escape.Continue : Escape.Return;
       if (op === Op.jump_return && varying) this.yieldsVarying = true;
@@ -125,7 +119,8 @@ class Walk {
     }
     if (op === Op.load_deref) return this.analysis.load(instr, varying);
     if (op === Op.store_deref || op === Op.copy_deref) {
-      if (varying || (op === Op.copy_deref && !holdsUniformData(instr.src(1)))) this.taintLocal(instr.src(0));
+      if (varying || (op === Op.copy_deref && !this.analysis.holdsUniformData(instr.src(1))))
+        this.taintLocal(instr.src(0));
       return false;
     }
     if (!op.has(Trait.Convergent)) return varying || op === Op.image_load || op.has(Trait.Synchronizes);
@@ -142,7 +137,10 @@ class Walk {
   private call(call: Instr, control: boolean): boolean {
     const args = call.sources().map(({ def }) => def);
     const holdsVarying = (arg: Value): boolean =>
-      arg.op.kind === 'deref' && arg.type.kind !== 'image' && arg.type.kind !== 'sampler' && !holdsUniformData(arg);
+      arg.op.kind === 'deref' &&
+      arg.type.kind !== 'image' &&
+      arg.type.kind !== 'sampler' &&
+      !this.analysis.holdsUniformData(arg);
     const varyingArgs = args.map((arg) => this.isVarying(arg) || holdsVarying(arg));
     const varying = this.analysis.call(call.callee, control, varyingArgs);
     args.forEach((arg, i) => {
@@ -158,7 +156,20 @@ class Analysis implements Uniformity {
   readonly varyingLoads = new Set<Instr>();
   private readonly results = new Map<Func, Map<string, boolean>>();
 
-  constructor(private readonly trusted: ReadonlySet<Instr>) {}
+  constructor(
+    private readonly trusted: ReadonlySet<Instr>,
+    private readonly computeInputs: ReadonlySet<Variable>,
+  ) {}
+
+  holdsUniformData({ variable }: Deref): boolean {
+    if (variable === null) return false;
+    const { mode, qualifiers } = variable;
+    if (mode === 'system_value')
+      return UNIFORM_BUILTINS.includes(qualifiers.builtin!) && this.computeInputs.has(variable);
+    if (mode === 'ssbo') return qualifiers.readonly === true;
+    // What a local or a parameter holds is followed through its deref.
+    return mode === 'ubo' || mode === 'constant' || mode === 'function_temp' || qualifiers.parameter === 'in';
+  }
 
   call(fn: Func, control: boolean, varyingArgs: boolean[]): boolean {
     const known = this.results.get(fn) ?? new Map<string, boolean>();
@@ -168,7 +179,7 @@ class Analysis implements Uniformity {
   }
 
   load(load: Instr, varying: boolean): boolean {
-    if (!this.trusted.has(load)) return varying || !holdsUniformData(load.src(0));
+    if (!this.trusted.has(load)) return varying || !this.holdsUniformData(load.src(0));
     if (varying) this.varyingLoads.add(load);
     return varying;
   }
@@ -176,7 +187,8 @@ class Analysis implements Uniformity {
 
 /** @param trusted Loads that are taken to give all invocations the same value, if they read the same address. */
 export function findUniformityFaults(module: Module, trusted: ReadonlySet<Instr> = new Set()): Uniformity {
-  const analysis = new Analysis(trusted);
+  const computeInputs = module.entryPoints.flatMap((entry) => (entry.stage === 'compute' ? entry.interface : []));
+  const analysis = new Analysis(trusted, new Set(computeInputs));
   for (const { fn } of module.entryPoints) analysis.call(fn, false, []);
   return analysis;
 }

@@ -12,6 +12,7 @@ export interface ShaderFlags {
   O?: string | true;
   fastMath?: boolean;
   constant?: CompileOptions['constants'];
+  coordinates?: 'gl';
   validate?: boolean;
 }
 
@@ -46,11 +47,12 @@ export function addShaderFlags(command: Command): Command {
     .addOption(new Option('-O <level>', '-O0 turns the optimiser off').choices(['0', '1', '2', '3', 's']))
     .option('--fast-math', 'allow rewrites that change float results by more than rounding')
     .option('--constant <id=value>', 'fix a specialisation constant or an override', parseConstant)
+    .addOption(new Option('--coordinates <system>', "the source assumes OpenGL's coordinates").choices(['gl']))
     .option('--validate', 'check the IR after each pass');
 }
 
 export function shaderOptions(input: string, flags: ShaderFlags): CompileOptions {
-  const { from, stage, entry, fastMath, constant: constants, validate } = flags;
+  const { from, stage, entry, fastMath, constant: constants, coordinates, validate } = flags;
   const filename = input === '-' ? '<stdin>' : input;
-  return { filename, from, stage, entry, optimize: flags.O !== '0', fastMath, constants, validate };
+  return { filename, from, stage, entry, optimize: flags.O !== '0', fastMath, constants, coordinates, validate };
 }

@@ -2,6 +2,7 @@
  * The optimiser. It gets to the fixed point of its passes without a loop over all of them: the sweep does the local
  * ones together, and each of the others runs only where the sweep saw work for it, or after something changed.
  */
+import { keepResources } from '../analysis/resource-use.ts';
 import type { Func, Module } from '../ir/module.ts';
 import { propagateVariables } from './opt/copy-prop-vars.ts';
 import { removeDeadCode } from './opt/dce.ts';
@@ -44,6 +45,8 @@ class Optimizer {
   run(): void {
     const { module } = this;
     const policy = POLICIES[this.options.goal ?? 'source'];
+    // WebGPU derives a pipeline's layout from what the text names, which must not depend on the optimiser.
+    if (policy === 'shorter') keepResources(module);
     this.ran('propagate_precise', propagatePrecise(module));
     this.ran('inline_functions', inlineFunctions(module, { policy, simplify: (fn) => this.tidy(fn) }));
     this.ran('localize_variables', localizeVariables(module));

@@ -1,13 +1,7 @@
-import { UsageError } from '../../ir/diagnostics.ts';
 import type { Format } from '../format.ts';
 import { readWgsl } from './read/read.ts';
+import { writeWgsl } from './write/write.ts';
 
-const format: Format = {
-  read: readWgsl,
-  write: () => {
-    throw new UsageError('WGSL cannot be written yet');
-  },
-  isSource: true,
-};
+const format: Format = { read: readWgsl, write: writeWgsl, isSource: true };
 
 export default format;

@@ -10,9 +10,22 @@ import { evaluate, swizzleDatum } from '../../ir/evaluate.ts';
 import type { Deref, Instr, Use, Value } from '../../ir/instr.ts';
 import type { Initializer, Module } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
+import { componentsOf } from '../../ir/swizzle.ts';
 import { type BaseType, childCount, childType, withBase } from '../../ir/types.ts';
 import { expandComposite } from '../lower/composites.ts';
 import { rewriteDeeply } from '../pass.ts';
+
+const CHECKS_SECOND_OPERAND = [
+  Op.idiv,
+  Op.udiv,
+  Op.idiv_total,
+  Op.udiv_total,
+  Op.irem,
+  Op.umod,
+  Op.ishl,
+  Op.ishr,
+  Op.ushr,
+];
 
 /** An undef is written as zero. */
 const isKnown = ({ op }: Value): boolean => op === Op.constant || op === Op.undef;
@@ -20,6 +33,14 @@ const isKnown = ({ op }: Value): boolean => op === Op.constant || op === Op.unde
 function known(b: Builder, { def, swizzle }: Use): Value {
   const { type, constant } = swizzleDatum(def.isConstant ? def : b.zero(def.type), swizzle);
   return b.constant(type, constant);
+}
+
+/** Reads the constant channels of a `vec` directly, as the text would show them. */
+function seeThroughVec(b: Builder, use: Use): boolean {
+  const parts = componentsOf(use.swizzle).map((component) => use.def.use(component));
+  if (!parts.every(({ def }) => isKnown(def))) return false;
+  use.set(b.vec(parts.map((part) => known(b, part))), parts.length);
+  return true;
 }
 
 function fold(b: Builder, instr: Instr): Value | null {
@@ -94,16 +115,43 @@ function hasBadField(instr: Instr): boolean {
   return start + count > instr.type.bits;
 }
 
+const isOverride = (value: Value): boolean => value.floats && value.block !== null;
+
+/**
+ * WGSL evaluates an expression on overrides when the pipeline is made, with the same errors, even in a branch that
+ * would not run. Reading one override through a move, which is written as a `let`, leaves it to run time.
+ */
+function shieldOverrides(b: Builder, instr: Instr): boolean {
+  const { op, arity } = instr;
+  let shielded = -1;
+  for (let i = 0; i < arity; i++) {
+    if (isOverride(instr.src(i))) shielded = i;
+    else if (!isKnown(instr.src(i)) && (i > 0 || !CHECKS_SECOND_OPERAND.includes(op))) return false;
+  }
+  if (shielded < 0 || op === Op.mov || op.output.base === 'bool' || instr.type.bits === 1) return false;
+  const use = instr.use(shielded);
+  use.set(b.emit(Op.mov, use.def.type, use.def));
+  return true;
+}
+
 function avoidError(b: Builder, instr: Instr): Value | boolean | null {
   const { op } = instr;
   if (op === Op.load_deref) return foldLoad(b, instr);
   if (op === Op.deref_array) return limitIndex(b, instr.use(1), childCount(instr.src(0).type));
   if (op.kind !== 'alu') return null;
-  const folded = fold(b, instr);
-  if (folded !== null) return folded;
-  switch (op) {
+  let sawThrough = false;
+  for (let i = 0; i < instr.arity; i++) {
+    if (instr.src(i).op === Op.vec && !instr.use(i).isWhole && seeThroughVec(b, instr.use(i))) sawThrough = true;
+  }
+  return fold(b, instr) ?? (shieldOverrides(b, instr) || limitOperands(b, instr) || sawThrough);
+}
+
+function limitOperands(b: Builder, instr: Instr): Value | boolean | null {
+  switch (instr.op) {
     case Op.idiv:
     case Op.udiv:
+    case Op.idiv_total:
+    case Op.udiv_total:
     case Op.irem:
     case Op.umod:
       // Dividing by 1 gives what WGSL gives for 0 at run time.

@@ -24,7 +24,7 @@ export type AtomicParts = Map<number, AtomicParts>;
 /** What arrays and structs are aligned to in a uniform buffer. */
 const UNIFORM_ALIGNMENT = 16;
 
-const alignmentOf = (type: Type): number => new Layout('std430').alignmentOf(type);
+export const alignmentOf = (type: Type): number => new Layout('std430').alignmentOf(type);
 
 /** The size that WGSL gives a type whose members stand at their offsets. A run-time array counts as empty. */
 export function declaredSize(type: Type): number {
@@ -45,6 +45,10 @@ function placed(name: string, type: Type, offset: number, atomic = false): Membe
   const inner = withoutArrays(type);
   const matrixStride = offset >= 0 && inner.columns > 1 ? alignmentOf(inner) : 0;
   return { ...member(name, type, atomic ? { atomic } : {}), offset, matrixStride };
+}
+
+function paddedName({ kind, components }: Type): string {
+  return `Padded${kind === 'array' ? 'Array' : components === 1 ? 'Scalar' : 'Vector'}`;
 }
 
 export class Restater {
@@ -95,7 +99,7 @@ export class Restater {
     const members = isStruct ? element.members : [placed('value', element, 0, isAllAtomic(element, atomics))];
     const last = members[members.length - 1];
     const widened = { ...last, qualifiers: { ...last.qualifiers, size: stride - last.offset } };
-    return structType(isStruct ? element.name : 'Padded', members.with(-1, widened));
+    return structType(isStruct ? element.name : paddedName(element), members.with(-1, widened));
   }
 
   private struct(type: StructType, atomics?: AtomicParts): StructType {

@@ -17,35 +17,14 @@ import { expandComposite } from '../lower/composites.ts';
 import { rewriteDeeply } from '../pass.ts';
 
 /** The big operations that WGSL has for scalars and vectors alike, or only for the shapes that the IR allows. */
-const KEPT = new Set([
-  ...[
-    Op.fradians,
-    Op.fdegrees,
-    Op.fclamp,
-    Op.iclamp,
-    Op.uclamp,
-    Op.flrp,
-    Op.fstep,
-    Op.fsmoothstep,
-    Op.length,
-    Op.distance,
-  ],
-  ...[
-    Op.cross,
-    Op.mat_times_scalar,
-    Op.mat_times_vec,
-    Op.vec_times_mat,
-    Op.mat_times_mat,
-    Op.transpose,
-    Op.determinant,
-  ],
-  ...[Op.pack_unorm_4x8, Op.pack_snorm_4x8, Op.pack_unorm_2x16, Op.pack_snorm_2x16, Op.pack_half_2x16],
-  ...[Op.unpack_unorm_4x8, Op.unpack_snorm_4x8, Op.unpack_unorm_2x16, Op.unpack_snorm_2x16, Op.unpack_half_2x16],
-]);
+const KEPT = new Set(
+  `fradians fdegrees fclamp iclamp uclamp flrp fstep fsmoothstep length distance cross idiv_total udiv_total
+  mat_times_scalar mat_times_vec vec_times_mat mat_times_mat transpose determinant
+  pack_unorm_4x8 pack_snorm_4x8 pack_unorm_2x16 pack_snorm_2x16 pack_half_2x16
+  unpack_unorm_4x8 unpack_snorm_4x8 unpack_unorm_2x16 unpack_snorm_2x16 unpack_half_2x16`.split(/\s+/),
+);
 
-const KEPT_FOR_VECTORS = new Set([
-  ...[Op.fdot, Op.normalize, Op.reflect, Op.refract, Op.faceforward, Op.bany, Op.ball, Op.vector_extract],
-]);
+const KEPT_FOR_VECTORS = new Set('fdot normalize reflect refract faceforward bany ball vector_extract'.split(' '));
 
 const FUNCTION_NAMES = new Map([
   [Op.inverse, 'inverse'],
@@ -104,7 +83,8 @@ function expand(b: Builder, instr: Instr): Value | null {
     case Op.uror:
       return INTEGER_RECIPES[op.name as 'urol']!(b, [source(0), source(1)], instr, new Lacks([]));
     default: {
-      if (op.expand === null || KEPT.has(op) || (KEPT_FOR_VECTORS.has(op) && instr.use(0).width > 1)) return null;
+      if (op.expand === null || KEPT.has(op.name) || (KEPT_FOR_VECTORS.has(op.name) && instr.use(0).width > 1))
+        return null;
       return expandComposite(b, instr);
     }
   }
@@ -133,6 +113,8 @@ export function lowerOperationsForWgsl(module: Module): boolean {
     const { op } = instr;
     if (op.kind === 'intrinsic') return lowerCollective(b, instr);
     if (op.kind !== 'alu') return null;
+    // WGSL's only 16-bit type.
+    if (op === Op.bitcast && instr.type.bits === 16) instr.type = withBase(instr.type, 'float');
     return FUNCTION_NAMES.has(op) ? callFunction(b, instr, op) : expand(b, instr);
   });
 }

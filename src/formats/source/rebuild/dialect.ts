@@ -31,6 +31,8 @@ export interface Features {
 
 export abstract class Dialect extends Expressions {
   abstract readonly features: Features;
+  /** The statement for a return with no value. An entry point of WGSL hands its outputs back there. */
+  plainReturn = 'return';
 
   constructor(
     readonly names: Names,

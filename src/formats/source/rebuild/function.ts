@@ -94,7 +94,7 @@ class Emitter {
     const returnType = result?.type ?? fn.returnType;
     const last = body.at(-1);
     if (returnType === VOID) {
-      if (last?.kind === 'exit' && last.text === 'return') body.pop();
+      if (last?.kind === 'exit' && last.text === dialect.plainReturn) body.pop();
     } else if (fallsThrough(body)) this.return(result ?? fn.module.undef(returnType));
     if (this.deepest > LONGEST_CHAIN) this.cutChains(body);
     this.close(top);
@@ -314,7 +314,7 @@ class Emitter {
   private return(value: Value | null): void {
     const { dialect } = this;
     if (value === null) {
-      this.simple('exit', 'return');
+      this.simple('exit', dialect.plainReturn);
       return;
     }
     const expr =

@@ -1,0 +1,139 @@
+/** The module's overrides, constants and variables: their names and their declarations. */
+import { isResource } from '../../../analysis/resource-use.ts';
+import { settleValueTypes } from '../../../analysis/value-types.ts';
+import type { Value } from '../../../ir/instr.ts';
+import type { Initializer, Variable } from '../../../ir/module.ts';
+import * as Op from '../../../ir/ops.ts';
+import { childType, type Type } from '../../../ir/types.ts';
+import type { Printer } from '../../source/rebuild/printer.ts';
+import { Expr } from '../../source/rebuild/syntax.ts';
+import type { Wgsl } from './dialect.ts';
+import { everyValue, isFiniteConstant } from './initializers.ts';
+
+const isBuffer = ({ mode }: Variable): boolean => mode === 'ubo' || mode === 'ssbo';
+const isPrivate = ({ mode }: Variable): boolean => mode === 'constant' || mode === 'shader_temp' || mode === 'shared';
+
+/** A block that the source gave no instance name is called after its type. */
+function wantedName({ name, type }: Variable): string {
+  return name || (type.kind === 'struct' && type.name ? type.name[0].toLowerCase() + type.name.slice(1) : 'table');
+}
+
+function initializerText(wgsl: Wgsl, initializer: Initializer, type: Type): Expr {
+  if (initializer === 'zero') return wgsl.construct(type, []);
+  if (!Array.isArray(initializer)) return wgsl.read(initializer as Value, type.components, type);
+  const parts = initializer.map((part, i) => initializerText(wgsl, part, childType(type, i)));
+  return wgsl.construct(type, parts);
+}
+
+export class Globals {
+  private readonly overrides: Value[];
+  private readonly resources: Variable[];
+  private readonly privates: Variable[];
+
+  constructor(private readonly wgsl: Wgsl) {
+    const { specializations, variables } = wgsl.module;
+    settleValueTypes(specializations);
+    // An expression on overrides gets a name where it would be written more than once.
+    this.overrides = specializations.start
+      .instructions()
+      .filter((value) => value.op === Op.spec_constant || (value.type.components === 1 && value.firstUse?.next));
+    this.resources = variables.filter(isResource);
+    this.privates = variables.filter((variable) => isPrivate(variable) && variable.deref.firstUse !== null);
+  }
+
+  /** @param interfaceName Gives the name by which a pipeline sets an override. */
+  nameInterface(interfaceName: (wanted: string) => string): void {
+    const { wgsl } = this;
+    for (const override of this.overrides) {
+      if (override.op !== Op.spec_constant) continue;
+      override.name = interfaceName(override.name || `override${override.attrs.specId ?? ''}`);
+      this.setName(override, override.name);
+    }
+    for (const resource of this.resources) this.setName(resource.deref, wgsl.names.kept(wantedName(resource)));
+  }
+
+  /** Names the rest, and every struct that a variable holds. */
+  nameInternals(): void {
+    const { wgsl } = this;
+    for (const value of this.overrides) {
+      if (value.op !== Op.spec_constant) this.setName(value, wgsl.names.global(value.name || 'derived'));
+    }
+    for (const variable of [...this.resources.filter(isBuffer), ...this.privates]) this.typeOf(variable);
+    for (const variable of this.privates) {
+      const { deref, type } = variable;
+      if (variable.mode === 'constant' && variable.initializer === 'zero')
+        wgsl.globals.set(deref, wgsl.construct(type, []));
+      else this.setName(deref, wgsl.names.global(wantedName(variable)));
+    }
+  }
+
+  print(printer: Printer): void {
+    const groups = [
+      this.overrides.map((override) => [this.override(override), override.span] as const),
+      this.resources.map((resource) => [this.resource(resource), resource.deref.span] as const),
+      this.privates
+        .filter(({ mode, initializer }) => mode !== 'constant' || initializer !== 'zero')
+        .map((variable) => [this.private(variable), variable.deref.span] as const),
+    ];
+    for (const group of groups) {
+      if (group.length > 0) printer.gap();
+      for (const [declaration, span] of group) printer.line(`${declaration};`, span);
+    }
+  }
+
+  private setName(value: Value, name: string): void {
+    this.wgsl.globals.set(value, new Expr(name, value.type));
+  }
+
+  private typeOf(variable: Variable): string {
+    this.wgsl.span = variable.deref.span;
+    return this.wgsl.types.ofVariable(variable);
+  }
+
+  private head(keyword: string, value: Value, type: string | null): string {
+    const { space, globals } = this.wgsl;
+    const gap = keyword.endsWith('>') ? space : ' ';
+    return `${keyword}${gap}${globals.get(value)!.text}${type === null ? '' : `:${space}${type}`}`;
+  }
+
+  private withValue(head: string, value: Expr): string {
+    return `${head}${this.wgsl.space}=${this.wgsl.space}${value.text}`;
+  }
+
+  private override(override: Value): string {
+    const { wgsl } = this;
+    const { op, type, arity, span } = override;
+    wgsl.span = span;
+    const head = this.head('override', override, wgsl.typeName(type));
+    if (op !== Op.spec_constant) {
+      const value = wgsl.operation(override);
+      return this.withValue(head, value.type === type ? value : wgsl.cast(value, type));
+    }
+    const { specId } = override.attrs;
+    if (specId !== undefined && specId > 0xffff) wgsl.refuse(`override ids above 65535, as ${specId} is`);
+    if (arity > 0 && !isFiniteConstant(override.src(0), type))
+      wgsl.refuse('infinity or NaN as the default of an override');
+    const declared = specId === undefined ? head : `@id(${specId})${wgsl.space}${head}`;
+    return arity === 0 ? declared : this.withValue(declared, wgsl.source(override, 0));
+  }
+
+  private resource(variable: Variable): string {
+    const { space, comma } = this.wgsl;
+    const { mode, deref, qualifiers } = variable;
+    const storage = qualifiers.readonly ? 'var<storage>' : `var<storage${comma}read_write>`;
+    const keyword = mode === 'ubo' ? 'var<uniform>' : mode === 'ssbo' ? storage : 'var';
+    const place = `@group(${qualifiers.set ?? 0})${space}@binding(${qualifiers.binding ?? 0})${space}`;
+    return place + this.head(keyword, deref, this.typeOf(variable));
+  }
+
+  private private(variable: Variable): string {
+    const { mode, deref, type, initializer } = variable;
+    const keyword = mode === 'shared' ? 'var<workgroup>' : 'var<private>';
+    if (initializer === null || initializer === 'zero' || mode === 'shared')
+      return this.head(keyword, deref, this.typeOf(variable));
+    const isConstant = mode === 'constant' && everyValue(initializer, type, (value) => value.block === null);
+    // The type keeps a scalar from being an abstract number.
+    const head = this.head(isConstant ? 'const' : keyword, deref, type.components === 1 ? this.typeOf(variable) : null);
+    return this.withValue(head, initializerText(this.wgsl, initializer, type));
+  }
+}

@@ -1,0 +1,82 @@
+/**
+ * How derefs are passed. One that the callee writes is a pointer to a whole local variable, which is all that every
+ * browser takes; any other is passed by value. A call that fits neither is inlined.
+ */
+import { Builder } from '../../../ir/builder.ts';
+import { enclosingLoop } from '../../../ir/control-flow.ts';
+import { startOf } from '../../../ir/cursor.ts';
+import type { Instr } from '../../../ir/instr.ts';
+import type { Func, Module } from '../../../ir/module.ts';
+import * as Op from '../../../ir/ops.ts';
+import { sameType, type Type, withoutArrays } from '../../../ir/types.ts';
+import { callsOf, someInstr } from '../../../ir/walk.ts';
+import { rewriteInstrs } from '../../../passes/pass.ts';
+import { passCopy } from '../../../passes/scatter.ts';
+import { splitCopyWhile } from '../../../passes/webgpu/copies.ts';
+import { isWritten } from '../../source/rebuild/effects.ts';
+
+const passing = (param: Instr): string | undefined =>
+  param.op === Op.deref_var ? param.variable!.qualifiers.parameter : undefined;
+
+export function isPointer(param: Instr): boolean {
+  return (passing(param) === 'out' || passing(param) === 'inout') && isWritten(param);
+}
+
+function holdsHandle(type: Type): boolean {
+  const inner = withoutArrays(type);
+  if (inner.kind === 'struct') return inner.members.some((member) => holdsHandle(member.type));
+  return inner.kind === 'image' || inner.kind === 'sampler';
+}
+
+function argumentNeedsInlining(call: Instr, index: number): boolean {
+  const [arg, param] = [call.src(index), call.callee.params[index]];
+  if (arg.op.kind !== 'deref' || passing(param) === 'result') return false;
+  const { type, mode } = arg;
+  // A storage texture's access is part of its type, and arrays of handles are about to be split.
+  if (holdsHandle(type))
+    return mode === 'image' || type.kind === 'array' || type.kind === 'struct' || !sameType(type, param.type);
+  if (passing(param) === 'in') return false;
+  if (mode !== 'function_temp') return true;
+  const isAlias = (other: Instr, at: number): boolean =>
+    at !== index && other.op.kind === 'deref' && other.root === arg.root;
+  return (
+    isPointer(param) &&
+    call.sources().some(({ def }, at) => isAlias(def, at) && passing(call.callee.params[at]) !== 'result')
+  );
+}
+
+export function needsInlining(call: Instr): boolean {
+  for (let i = 0; i < call.arity; i++) if (argumentNeedsInlining(call, i)) return true;
+  return false;
+}
+
+/** WGSL's `discard` goes on as a helper, so a loop that only a `discard` ends needs a `return` in the same function. */
+export function discardsInLoop(call: Instr): boolean {
+  const discards = (fn: Func): boolean =>
+    someInstr(fn.body, (instr) => instr.op === Op.jump_terminate || (instr.op === Op.call && discards(instr.callee)));
+  return enclosingLoop(call.block!.list) !== null && discards(call.callee);
+}
+
+/** Values that are passed to a function cannot be assigned to, so such a parameter gets a local copy. */
+export function copyWrittenParameters(fn: Func): void {
+  for (const param of fn.params) {
+    if (passing(param) !== 'in' || !isWritten(param)) continue;
+    const copy = fn.addLocal(param.variable!.name, param.type);
+    param.replaceUses(copy.deref);
+    new Builder(fn).at(startOf(fn.start)).copy(copy, param);
+    fn.invalidate('controlFlow');
+  }
+}
+
+/** Leaves both sides of every copy and argument with one type in the text, and every pointer a whole variable. */
+export function matchTypes(module: Module, typeName: (type: Type) => string): void {
+  const differ = (a: Type, b: Type): boolean => a !== b && typeName(a) !== typeName(b);
+  for (const call of module.functions.length > 1 ? module.functions.flatMap(callsOf) : []) {
+    call.callee.params.forEach((param, i) => {
+      const arg = call.src(i);
+      if (arg.op.kind !== 'deref' || holdsHandle(arg.type)) return;
+      if (differ(arg.type, param.type) || (arg.op !== Op.deref_var && isPointer(param))) passCopy(call.use(i));
+    });
+  }
+  rewriteInstrs(module, (b, instr) => splitCopyWhile(b, instr, (copy) => differ(copy.src(0).type, copy.src(1).type)));
+}

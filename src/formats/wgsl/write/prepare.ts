@@ -1,0 +1,144 @@
+/** Lowers a module to what WGSL can say, and refuses the rest by name. */
+import { UNIFORM_BUILTINS } from '../../../analysis/provable-uniformity.ts';
+import { keepResources, operationsOn, resourcesOf } from '../../../analysis/resource-use.ts';
+import { Builder } from '../../../ir/builder.ts';
+import { enclosingLoop } from '../../../ir/control-flow.ts';
+import { removeJump } from '../../../ir/edit.ts';
+import type { Instr } from '../../../ir/instr.ts';
+import type { EntryPoint, Func, Module, Variable } from '../../../ir/module.ts';
+import { Trait } from '../../../ir/ops/define.ts';
+import * as Op from '../../../ir/ops.ts';
+import { type StructType, VOID } from '../../../ir/types.ts';
+import { calleesFirst, callsOf, forEachBlock } from '../../../ir/walk.ts';
+import { assignBindings } from '../../../passes/interface/assign-bindings.ts';
+import { lowerHalt } from '../../../passes/lower/halt.ts';
+import { lowerInitializers } from '../../../passes/lower/initializers.ts';
+import { splitIoBlocks } from '../../../passes/lower/split-io-blocks.ts';
+import { inlineFunctions } from '../../../passes/opt/inline.ts';
+import { addStandInUniforms } from '../../../passes/webgpu/added-uniforms.ts';
+import { legalizeBarriers } from '../../../passes/webgpu/barriers.ts';
+import { splitCombinedSamplers } from '../../../passes/webgpu/combined-samplers.ts';
+import { avoidConstantErrors } from '../../../passes/webgpu/constants.ts';
+import { typeDepthTextures } from '../../../passes/webgpu/depth-textures.ts';
+import { restateMemory } from '../../../passes/webgpu/memory.ts';
+import { lowerOperationsForWgsl } from '../../../passes/webgpu/operations.ts';
+import { splitResourceArrays } from '../../../passes/webgpu/resource-arrays.ts';
+import { legalizeTextures } from '../../../passes/webgpu/textures.ts';
+import { legalizeVaryings } from '../../../passes/webgpu/varyings.ts';
+import type { ReadOptions } from '../../format.ts';
+import { storeNonFiniteInitializers } from './initializers.ts';
+import { copyWrittenParameters, discardsInLoop, needsInlining } from './parameters.ts';
+
+/** The execution modes that WGSL has by itself, or that only allow an optimisation. */
+const HARMLESS_MODES = /^(OriginUpperLeft|Depth\w+|MaximallyReconvergesKHR|SubgroupUniformControlFlowKHR)$/;
+
+function checkStage(module: Module, { stage, modes }: EntryPoint): void {
+  if (stage === 'geometry' || stage.startsWith('tess')) throw module.error(`WGSL has no ${stage} stage`);
+  const mode = modes.find(({ name }) => !HARMLESS_MODES.test(name));
+  if (mode !== undefined) throw module.error(`WGSL has no execution mode ${mode.name}`);
+}
+
+/** Inlining one call can bring others into the same fix, so it goes on until none is left. */
+function inlineWhere(module: Module, test: (call: Instr) => boolean): boolean {
+  for (let progress = false; ; progress = true) {
+    const calls = module.functions.length > 1 ? module.functions.flatMap(callsOf) : [];
+    const chosen = new Set(calls.filter(test).map(({ callee }) => callee));
+    if (chosen.size === 0 || !inlineFunctions(module, { only: (fn) => chosen.has(fn) })) return progress;
+  }
+}
+
+/** WGSL takes a built-in that has gone through a private variable to vary, though these are the same for a workgroup. */
+function readsWorkgroupBuiltins({ callee }: Instr): boolean {
+  return callee.module.variables.some(
+    ({ qualifiers: { builtin }, deref }) =>
+      UNIFORM_BUILTINS.includes(builtin ?? '') && deref.uses().some(({ block }) => block.list.fn === callee),
+  );
+}
+
+function returnAfterDiscardsInLoops(fn: Func): void {
+  forEachBlock(fn.body, (block) => {
+    const { jump } = block;
+    if (jump?.op !== Op.jump_terminate || enclosingLoop(block.list) === null) return;
+    const b = new Builder(fn).replacing(jump);
+    b.intrinsic(Op.demote, VOID);
+    removeJump(jump);
+    b.moveTo(block, null).return(fn.returnType === VOID ? undefined : b.undef(fn.returnType));
+  });
+}
+
+/** WGSL says on the variable whether a storage buffer is written, and a vertex shader may use only those that are not. */
+function settleAccess(module: Module, buffer: Variable): void {
+  const inVertexStage = module.entryPoints.some((entry) => entry.stage === 'vertex' && entry.keptResources.has(buffer));
+  const write = inVertexStage
+    ? operationsOn(buffer.deref).find((instr) => instr.op.has(Trait.Writes) && instr.src(0).root === buffer.deref)
+    : undefined;
+  if (write !== undefined) throw module.error('WGSL has no writes to storage buffers in a vertex shader', write);
+  const readonly =
+    inVertexStage ||
+    buffer.qualifiers.readonly ||
+    (buffer.type as StructType).members.every(({ qualifiers }) => qualifiers.readonly);
+  buffer.qualifiers = { ...buffer.qualifiers, readonly, writeonly: false };
+  for (const member of (buffer.type as StructType).members) member.qualifiers.writeonly &&= false;
+}
+
+function checkBindings(module: Module, entry: EntryPoint): void {
+  const nameOf = ({ name, type }: Variable): string => name || (type as StructType).name;
+  const holders = new Map<string, Variable>();
+  for (const resource of resourcesOf(entry)) {
+    const place = `binding ${resource.qualifiers.binding} of group ${resource.qualifiers.set ?? 0}`;
+    const other = holders.get(place);
+    if (other !== undefined) {
+      throw module.error(
+        `WGSL has no resources that share a binding, as '${nameOf(other)}' and '${nameOf(resource)}' share ${place}`,
+        resource.deref,
+      );
+    }
+    holders.set(place, resource);
+  }
+}
+
+/** Lets the caller place the resources that the lowerings added, as it can those of the source. */
+function applyBindings(module: Module, declared: Set<Variable>, bindings: NonNullable<ReadOptions['bindings']>): void {
+  for (const variable of module.variables) {
+    const { name, qualifiers } = variable;
+    const isAdded = !declared.has(variable) || qualifiers.standsFor === 'push_constant';
+    if (!isAdded || qualifiers.binding === undefined || !Object.hasOwn(bindings, name)) continue;
+    const { set = qualifiers.set, binding = qualifiers.binding } = bindings[name];
+    variable.qualifiers = { ...qualifiers, set, binding };
+  }
+}
+
+function prepareResources(module: Module, bindings: ReadOptions['bindings']): void {
+  assignBindings(module, { bindings });
+  const declared = new Set(module.variables);
+  splitResourceArrays(module);
+  splitCombinedSamplers(module);
+  while (typeDepthTextures(module) && inlineWhere(module, needsInlining));
+  legalizeTextures(module);
+  addStandInUniforms(module);
+  keepResources(module);
+  for (const variable of module.variables) if (variable.mode === 'ssbo') settleAccess(module, variable);
+  restateMemory(module);
+  if (bindings !== undefined) applyBindings(module, declared, bindings);
+  for (const entry of module.entryPoints) checkBindings(module, entry);
+}
+
+/** Returns the functions to write, each after those that it calls. */
+export function prepare(module: Module, bindings: ReadOptions['bindings']): Func[] {
+  for (const entry of module.entryPoints) checkStage(module, entry);
+  lowerHalt(module);
+  inlineWhere(module, (call) => needsInlining(call) || discardsInLoop(call) || readsWorkgroupBuiltins(call));
+  lowerInitializers(module, { modes: ['shader_out'] });
+  storeNonFiniteInitializers(module);
+  splitIoBlocks(module);
+  prepareResources(module, bindings);
+  for (const fn of module.functions) {
+    copyWrittenParameters(fn);
+    returnAfterDiscardsInLoops(fn);
+  }
+  legalizeVaryings(module);
+  lowerOperationsForWgsl(module);
+  avoidConstantErrors(module);
+  legalizeBarriers(module);
+  return calleesFirst(module, module.entryPoints.length > 0 ? undefined : module.functions);
+}
