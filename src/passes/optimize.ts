@@ -13,9 +13,11 @@ import { hoistInvariants } from './opt/licm.ts';
 import { localizeVariables } from './opt/localize.ts';
 import { type UnrollOptions, unrollLoops } from './opt/loop-unroll.ts';
 import { propagatePrecise } from './opt/precise.ts';
+import { shrinkFunction } from './opt/shrink-vectors.ts';
 import { splitLocals } from './opt/split-variables.ts';
 import { Step, Sweep, type SweepOptions } from './opt/sweep.ts';
 import { promoteLocals } from './opt/vars-to-ssa.ts';
+import { vectorizeFunction } from './opt/vectorize.ts';
 import type { Observer } from './pass.ts';
 
 export interface OptimizeOptions extends SweepOptions, UnrollOptions {
@@ -83,6 +85,7 @@ class Optimizer {
   private optimize(fn: Func): void {
     const { options } = this;
     const isSource = (options.goal ?? 'source') === 'source';
+    let isReshaped = false;
     this.promote(fn);
     for (let round = 0, changed = true; changed && round < MAX_ROUNDS; round++) {
       const sweep = new Sweep(fn, Step.All, options);
@@ -91,6 +94,11 @@ class Optimizer {
       if (sweep.mutableLoads > 0 && this.ran('copy_prop_vars', propagateVariables(fn), fn)) changed = true;
       this.ran('dce', removeDeadCode(fn));
       if (sweep.stores > 1 && this.ran('dead_write_vars', removeDeadWrites(fn), fn)) changed = true;
+      if (!changed && !isReshaped) {
+        isReshaped = true;
+        changed = this.ran('shrink_vectors', shrinkFunction(fn), fn);
+        if (options.vectorize !== false && this.ran('vectorize', vectorizeFunction(fn), fn)) changed = true;
+      }
       if (sweep.loops > 0 && !changed) {
         changed =
           this.ran('loop_unroll', unrollLoops(fn, options), fn) ||

@@ -4,7 +4,7 @@ import { encode } from '../../../ir/bits.ts';
 import { Flag, type Instr } from '../../../ir/instr.ts';
 import type { Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
-import { broadcast, componentOf, isBroadcast } from '../../../ir/swizzle.ts';
+import { broadcast, componentOf, fullMask, isBroadcast } from '../../../ir/swizzle.ts';
 import { numericType, type Type } from '../../../ir/types.ts';
 import { Glsl, Spv } from '../grammar.generated.ts';
 import {
@@ -16,7 +16,6 @@ import {
   PAIRED_OPERATIONS,
 } from '../tables.ts';
 import type { Emitter } from './emitter.ts';
-import { buildVector, channelOf } from './vectors.ts';
 
 /** A table by opcode index, with 0 where there is no entry. */
 function byOpcode(rows: readonly (readonly [number, Opcode])[]): Uint16Array {
@@ -51,6 +50,14 @@ function isNegatedComparison(instr: Instr): boolean {
   return (
     NEGATED[instr.op.index] !== 0 && instr.hasOneUse && instr.firstUse!.user.op === Op.inot && instr.firstUse!.isWhole
   );
+}
+
+/** A vector that is only ever read in parts need not be put together. */
+function isReadWhole(vec: Instr): boolean {
+  for (let use = vec.firstUse; use !== null; use = use.next) {
+    if (use.isWhole && (use.user.op !== Op.store_deref || use.user.imm === fullMask(use.width))) return true;
+  }
+  return false;
 }
 
 function writeProduct(w: Emitter, instr: Instr, typeId: number): number {
@@ -161,8 +168,7 @@ export function writeAlu(w: Emitter, instr: Instr): boolean {
   const { op, arity } = instr;
   if (op === Op.mov || op === Op.column || isNegatedComparison(instr)) return true;
   if (op === Op.vec) {
-    const channels = instr.sources().map(({ def, swizzle }) => channelOf(def, componentOf(swizzle, 0)));
-    w.define(instr, buildVector(w, channels, instr.type));
+    if (w.isSpecializing || isReadWhole(instr)) w.define(instr, w.whole(instr));
     return true;
   }
   const typeId = w.type(instr.type);

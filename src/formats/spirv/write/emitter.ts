@@ -9,11 +9,12 @@ import { swizzleDatum } from '../../../ir/evaluate.ts';
 import { Flag, type Instr, type Value } from '../../../ir/instr.ts';
 import type { Func } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
-import { componentOf, componentsOf, compose, type Swizzle, widthOf } from '../../../ir/swizzle.ts';
+import { broadcast, componentOf, componentsOf, compose, type Swizzle, widthOf } from '../../../ir/swizzle.ts';
 import { type BaseType, numericType, type Type, U64, vectorOf } from '../../../ir/types.ts';
 import { Decoration, type Glsl, Spv } from '../grammar.generated.ts';
 import { Globals } from './globals.ts';
 import { Section } from './section.ts';
+import { buildVector, channelOf } from './vectors.ts';
 
 class Scope {
   isOpen = true;
@@ -186,12 +187,25 @@ export class Emitter extends Globals {
     const width = widthOf(swizzle);
     const own = value.op === Op.constant ? U64 : value.type;
     const typeId = this.type(type);
-    if (own.base !== type.base || own.kind === 'pointer' || type.kind === 'pointer') {
+    if (value.op === Op.vec && (value.mark !== this.mark || width === 1)) {
+      const channels = componentsOf(swizzle).map((component) => channelOf(value, component));
+      return width === 1
+        ? this.read(channels[0].def, broadcast(channels[0].component), type)
+        : buildVector(this, channels, type);
+    }
+    // A vector that is read in several ways is cast once, whole.
+    const castsFirst = own.components > 1 && swizzle !== own.components && !value.hasOneUse && type.kind === 'numeric';
+    if (!castsFirst && (own.base !== type.base || own.kind === 'pointer' || type.kind === 'pointer')) {
       const from = own.kind === 'pointer' ? own : vectorOf(own, width);
       return this.cast(this.read(value, swizzle, from), from, type);
     }
     const first = componentOf(swizzle, 0);
-    if (value.op === Op.column && value.mark !== this.mark && (width === 1 || swizzle === own.components)) {
+    if (
+      value.op === Op.column &&
+      value.mark !== this.mark &&
+      own.base === type.base &&
+      (width === 1 || swizzle === own.components)
+    ) {
       return this.op(
         Spv.CompositeExtract,
         typeId,
@@ -202,7 +216,7 @@ export class Emitter extends Globals {
     }
     if (value.mark !== this.mark && value.op !== Op.column)
       throw this.module.error('a value is used where SPIR-V cannot see it', value);
-    const whole = this.whole(value);
+    const whole = this.whole(value, type);
     if (width === 1) return this.op(Spv.CompositeExtract, typeId, whole, first);
     if (own.components === 1) return this.opList(Spv.CompositeConstruct, typeId, new Array(width).fill(whole));
     return this.opList(Spv.VectorShuffle, typeId, [whole, whole, ...componentsOf(swizzle)]);

@@ -12,8 +12,9 @@ export interface Channel {
   component: number;
 }
 
-/** Sees through swizzles, which are never written for their own sake. */
+/** Where a component's bits are made. */
 export function channelOf(def: Value, component: number): Channel {
+  if (def.op === Op.vec) return channelOf(def.src(component), componentOf(def.use(component).swizzle, 0));
   return def.op === Op.mov ? channelOf(def.src(0), componentOf(def.use(0).swizzle, component)) : { def, component };
 }
 
