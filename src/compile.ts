@@ -13,6 +13,7 @@ import { fixSpecializations } from './passes/specialize.ts';
 import { lowerGlCoordinates } from './passes/webgpu/gl-coordinates.ts';
 import { reflect } from './reflect/reflect.ts';
 import type { Reflection } from './reflect/reflection.ts';
+import { checkTarget, formatViolation, lowerForTarget, type Profile } from './targets/index.ts';
 
 export interface CompileOptions extends ReadOptions, WriteOptions {
   /** By default the filename's extension tells, or SPIR-V's magic number. */
@@ -29,6 +30,8 @@ export interface CompileOptions extends ReadOptions, WriteOptions {
   constants?: Record<string, number | bigint | boolean>;
   /** Says that the source assumes OpenGL's coordinates, and that the output must draw the same without them. */
   coordinates?: 'gl';
+  /** Lowers the shader for a GPU: the name of a profile of `nir-ts/targets`, or one's own. It always optimises. */
+  target?: string | Profile;
   /** Runs these in place of the optimiser. */
   passes?: readonly PassCall[];
   /** Checks the IR after each pass. */
@@ -79,13 +82,19 @@ function keepCoordinates(
 /** Everything between reading and writing. */
 export function transform(module: Module, forSource: boolean, options: CompileOptions): void {
   const observe = observerFor(options);
-  const { entry, constants, fastMath } = options;
-  if (entry !== undefined) extractEntryPoint(module, { name: entry, stage: options.stage });
+  const { entry, constants, fastMath, target } = options;
+  if (entry !== undefined || target !== undefined) extractEntryPoint(module, { name: entry, stage: options.stage });
   if (constants !== undefined) fixSpecializations(module, { constants });
   if (options.to !== 'wgsl' && lowerDefinedBehaviour(module)) observe?.('lower_defined_behaviour', module);
   if (keepCoordinates(module, options)) observe?.('lower_gl_coordinates', module);
   if (options.passes !== undefined) runPasses(module, options.passes, observe);
-  else if (options.optimize !== false) optimize(module, { goal: forSource ? 'source' : 'binary', fastMath, observe });
+  else if (options.optimize !== false && target === undefined) {
+    optimize(module, { goal: forSource ? 'source' : 'binary', fastMath, observe });
+  }
+  if (target === undefined) return;
+  lowerForTarget(module, target, { fastMath, observe });
+  const violations = options.validate ? checkTarget(module, target) : [];
+  if (violations.length > 0) throw new Error(`after lowering: ${formatViolation(violations[0])}`);
 }
 
 /** Writes a module. The writer lowers it in place, so that the reflection describes what was written. */

@@ -13,6 +13,7 @@ export interface ShaderFlags {
   fastMath?: boolean;
   constant?: CompileOptions['constants'];
   coordinates?: 'gl';
+  target?: string;
   validate?: boolean;
 }
 
@@ -48,11 +49,23 @@ export function addShaderFlags(command: Command): Command {
     .option('--fast-math', 'allow rewrites that change float results by more than rounding')
     .option('--constant <id=value>', 'fix a specialisation constant or an override', parseConstant)
     .addOption(new Option('--coordinates <system>', "the source assumes OpenGL's coordinates").choices(['gl']))
+    .option('--target <profile>', 'lower the shader for a GPU, such as v3d or zink')
     .option('--validate', 'check the IR after each pass');
 }
 
 export function shaderOptions(input: string, flags: ShaderFlags): CompileOptions {
-  const { from, stage, entry, fastMath, constant: constants, coordinates, validate } = flags;
+  const { from, stage, entry, fastMath, constant: constants, coordinates, target, validate } = flags;
   const filename = input === '-' ? '<stdin>' : input;
-  return { filename, from, stage, entry, optimize: flags.O !== '0', fastMath, constants, coordinates, validate };
+  return {
+    filename,
+    from,
+    stage,
+    entry,
+    optimize: flags.O !== '0',
+    fastMath,
+    constants,
+    coordinates,
+    target,
+    validate,
+  };
 }

@@ -26,6 +26,7 @@ export { lowerIndirectDerefs } from './lower/indirect-derefs.ts';
 export { lowerInitializers } from './lower/initializers.ts';
 export { lowerIntToFloat } from './lower/int-to-float.ts';
 export { addConstantIoOffsets, recomputeIoBases } from './lower/io/bases.ts';
+export { lowerIoGroup, removeIoIndirects, settleIo } from './lower/io/group.ts';
 export { fixupIoLocations, sortVaryings } from './lower/io/locations.ts';
 export { lowerIo } from './lower/io/lower-io.ts';
 export { lowerIoToScalar } from './lower/io/scalar-io.ts';

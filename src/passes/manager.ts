@@ -8,9 +8,10 @@ import * as registerPasses from './registers/passes.ts';
 /** A pass's name, with its options as JSON if it has any: `lower_tex{"txp":true}`. */
 export type PassCall = string;
 
+export const snakeCase = (name: string): string =>
+  name.replace(/[A-Z]|(?<=^lower)\d/g, (start) => `_${start.toLowerCase()}`);
+
 export function passesByName(): Map<string, Pass<never>> {
-  const snakeCase = (name: string): string =>
-    name.replace(/[A-Z]|(?<=^lower)\d/g, (start) => `_${start.toLowerCase()}`);
   return new Map(Object.entries(all).map(([name, pass]) => [snakeCase(name), pass as Pass<never>]));
 }
 

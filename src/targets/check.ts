@@ -115,11 +115,11 @@ const subgroups: Rule = (instr, { profile }) =>
 const textures: Rule = (instr, { profile }, entry) => {
   if (instr.op.kind !== 'texture') return false;
   if (profile.textures === null) return 'textures';
+  const lowering = pendingLowering(instr, profile.textures, entry);
+  if (lowering !== undefined) return `the texture form that ${lowering} lowers`;
   const { cubemap, packed } = profile.textures;
   if (cubemap && isRawCubeLookup(instr)) return 'cube directions of any length';
-  if (packed !== undefined && packingOf(instr, { sources: packed }) !== null) return 'separate texture sources';
-  const lowering = pendingLowering(instr, profile.textures, entry);
-  return lowering && `the texture form that ${lowering} lowers`;
+  return packed !== undefined && packingOf(instr, { sources: packed }) !== null && 'separate texture sources';
 };
 
 const RULES = [structure, operations, widths, booleans, indirects, accesses, systemValues, subgroups, textures];

@@ -18,7 +18,13 @@ const NEVER_ROUNDED = new Set(
 
 const isFloatAlu = ({ op }: Instr): boolean => op.kind === 'alu' && op.output.base === 'float';
 
-/** Makes a NaN, an infinity and a quotient by zero undefined. */
+/** The channels of an `fpow` whose base is not positive and whose power is 0. */
+function zeroPowers(group: Group, instr: Instr, lane: number): number {
+  const [bases, powers] = [0, 1].map((i) => group.source(instr, i, lane).swizzled(instr.use(i).swizzle).floats);
+  return bases.reduce((mask, base, i) => (base <= 0 && powers[i] === 0 ? mask | (1 << i) : mask), 0);
+}
+
+/** Makes a NaN, an infinity, a quotient by zero and the power 0 of what is not positive undefined. */
 export function markUnspecified(group: Group, instr: Instr, lanes: Lanes): void {
   const isDivision = DIVISIONS.has(instr.op);
   if (!isDivision && !isFloatAlu(instr)) return;
@@ -29,7 +35,10 @@ export function markUnspecified(group: Group, instr: Instr, lanes: Lanes): void 
       const isOpen = isDivision ? !bits : !Number.isFinite(decodeFloat(bits, instr.type.bits));
       return isOpen ? open | (1 << i) : open;
     }, 0);
-    results[lane] = results[lane].undefinedBy(instr, mask);
+    results[lane] = results[lane].undefinedBy(
+      instr,
+      mask | (instr.op === Op.fpow ? zeroPowers(group, instr, lane) : 0),
+    );
   }
 }
 

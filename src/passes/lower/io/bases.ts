@@ -30,7 +30,8 @@ export function addConstantIoOffsets(module: Module): boolean {
 /** Records a fact about the lowered shader among the entry point's modes, and says whether it is new. */
 export function recordMode(entry: EntryPoint, name: string, operands: number[]): boolean {
   if (String(entry.mode(name)) === String(operands)) return false;
-  entry.modes = [...entry.modes.filter((mode) => mode.name !== name), { name, operands }];
+  const index = entry.modes.findIndex((mode) => mode.name === name);
+  entry.modes = index < 0 ? [...entry.modes, { name, operands }] : entry.modes.with(index, { name, operands });
   return true;
 }
 

@@ -1,0 +1,134 @@
+/**
+ * Lowers the corpus for the target profiles. Each result must validate, pass the profile's checker and write what the
+ * original writes in the interpreter, or be refused for the reason that target-refusals.txt gives.
+ *
+ * By default each SPIR-V module goes to a few profiles in turn. `FULL=1` takes every shader of every language to all
+ * of them, and with `UPDATE=1` rewrites the list of refusals.
+ */
+import { readFileSync, writeFileSync } from 'node:fs';
+import { CompileError } from 'nir-ts';
+import { readGlsl } from 'nir-ts/glsl';
+import { type Module, validate } from 'nir-ts/ir';
+import { extractEntryPoint, lowerDefinedBehaviour } from 'nir-ts/passes';
+import { differenceBetween } from 'nir-ts/run';
+import { readSpirv, writeSpirv } from 'nir-ts/spirv';
+import { checkTarget, formatViolation, lowerForTarget, PROFILES, type Profile } from 'nir-ts/targets';
+import { readWgsl } from 'nir-ts/wgsl';
+import { type CorpusFile, corpus, failureOf, isEngine, type Report, spirvFault } from '../suite.ts';
+
+const { FULL, UPDATE, ONLY = '' } = process.env;
+const REFUSALS = `${import.meta.dirname}/../target-refusals.txt`;
+const UNIVERSAL = ['zink', 'intel', 'nouveau', 'gallivm'];
+/** Of the sixteen profiles, how many lower each module by default. The first of them is also run. */
+const SAMPLED = 3;
+
+const STAGES = {
+  vert: 'vertex',
+  tesc: 'tess_control',
+  tese: 'tess_eval',
+  geom: 'geometry',
+  frag: 'fragment',
+  comp: 'compute',
+} as const;
+
+interface Shader {
+  name: string;
+  entry: CorpusFile;
+  read(): Module;
+}
+
+function readWhole({ language, file, stage }: CorpusFile): Module {
+  const bytes = readFileSync(file);
+  if (language === 'spirv') return readSpirv(new Uint32Array(new Uint8Array(bytes).buffer), { filename: file });
+  if (language === 'wgsl') return readWgsl(bytes.toString(), { filename: file });
+  return readGlsl(bytes.toString(), { filename: file, stage: STAGES[stage as keyof typeof STAGES] });
+}
+
+/** One for each entry point. */
+function shadersOf(entry: CorpusFile): Shader[] {
+  return readWhole(entry).entryPoints.map(({ name, stage }, _, all) => ({
+    name: all.length === 1 ? entry.path : `${entry.path}#${name}`,
+    entry,
+    read(): Module {
+      const module = readWhole(entry);
+      extractEntryPoint(module, { name, stage });
+      lowerDefinedBehaviour(module);
+      return module;
+    },
+  }));
+}
+
+/** A line has a shader, the profiles that refuse it, and why. Stages that a profile lacks are not listed. */
+class Refusals {
+  private readonly listed = new Map<string, string>();
+  private readonly found = new Map<string, string[]>();
+
+  constructor() {
+    for (const line of readFileSync(REFUSALS, 'utf8').split('\n')) {
+      const [shader, profiles = '', reason] = line.split('\t');
+      for (const profile of profiles.split(' ')) this.listed.set(`${profile} ${shader}`, reason);
+    }
+  }
+
+  /** What is wrong with a profile refusing a shader for this reason, or with null accepting it. */
+  faultOf(shader: Shader, { name }: Profile, reason: string | null): string | null {
+    const key = `${shader.name}\t${reason}`;
+    if (reason !== null) this.found.set(key, [...(this.found.get(key) ?? []), name]);
+    if (reason !== null && UNIVERSAL.includes(name) && isEngine(shader.entry))
+      return `refuses an engine's shader: ${reason}`;
+    if (UPDATE || (reason !== null) === this.listed.has(`${name} ${shader.name}`)) return null;
+    return reason === null ? 'is no longer refused' : `is refused: ${reason}`;
+  }
+
+  save(): void {
+    const lines = [...this.found].map(([key, profiles]) => key.replace('\t', `\t${profiles.sort().join(' ')}\t`));
+    writeFileSync(REFUSALS, `${lines.sort().join('\n')}\n`);
+  }
+}
+
+function refusalOf(module: Module, profile: Profile): string | null {
+  try {
+    lowerForTarget(module, profile);
+    return null;
+  } catch (error) {
+    if (!(error instanceof CompileError)) throw error;
+    return error.diagnostics[0].message.replace(new RegExp(`^(${profile.name}|the target) `), '');
+  }
+}
+
+function faultOf(shader: Shader, profile: Profile, refusals: Refusals, seeds: number[]): string | null {
+  const module = shader.read();
+  const { stage } = module.entry;
+  const reason = refusalOf(module, profile);
+  if (profile.stages?.includes(stage) === false)
+    return reason === `has no ${stage} shaders` ? null : 'takes a stage that it lacks';
+  const wrongRefusal = refusals.faultOf(shader, profile, reason);
+  if (reason !== null || wrongRefusal !== null) return wrongRefusal;
+  validate(module);
+  const [violation] = checkTarget(module, profile);
+  if (violation !== undefined) return formatViolation(violation);
+  const difference = seeds.length === 0 ? null : differenceBetween(shader.read(), module, { seeds });
+  if (difference !== null || profile.name !== 'zink') return difference;
+  return spirvFault(writeSpirv(module), shader.entry.targetEnv ?? 'vulkan1.3');
+}
+
+export default function targets(report: Report): void {
+  const profiles = [...PROFILES.values()];
+  const refusals = new Refusals();
+  const files = FULL ? (['spirv', 'glsl', 'wgsl'] as const).flatMap(corpus) : corpus('spirv');
+  files.forEach((file, index) => {
+    if (!file.path.includes(ONLY)) return;
+    for (const shader of shadersOf(file)) {
+      for (let turn = 0; turn < (FULL ? profiles.length : SAMPLED); turn++) {
+        // 5 and 16 have no common factor, so the turns reach every profile.
+        const profile = profiles[(index + 5 * turn) % profiles.length];
+        const seeds = FULL || turn === 0 ? [(turn + (index >> 4)) % 4] : [];
+        report(
+          `${profile.name} ${shader.name}`,
+          failureOf(() => faultOf(shader, profile, refusals, seeds)),
+        );
+      }
+    }
+  });
+  if (FULL && UPDATE && ONLY === '') refusals.save();
+}

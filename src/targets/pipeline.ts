@@ -1,0 +1,170 @@
+/** The one pipeline that lowers a shader for any profile. It ends where a driver would select instructions. */
+import { VARIABLE_MODES } from '../ir/attributes.ts';
+import type { Module } from '../ir/module.ts';
+import { forEachInstr } from '../ir/walk.ts';
+import * as all from '../passes/all.ts';
+import type { TextureOptions } from '../passes/lower/tex/options.ts';
+import { snakeCase } from '../passes/manager.ts';
+import type { Observer, Pass } from '../passes/pass.ts';
+import { targetOf } from './named.ts';
+import type { Profile } from './profile.ts';
+import type { Target } from './target.ts';
+
+export interface TargetOptions {
+  /** Allows rewrites that change float results by more than rounding, or that assume no NaN and no infinity. */
+  fastMath?: boolean;
+  /** The state of textures and samplers that the shader is to apply itself. */
+  textureState?: Pick<TextureOptions, 'saturate' | 'swizzle' | 'srgb'>;
+  /** Sees the module after each pass that changes it. */
+  observe?: Observer;
+}
+
+const UNROLLED_ITERATIONS = 32;
+
+const PASSES = { ...all };
+
+type PassName = keyof typeof PASSES;
+
+class Pipeline {
+  private readonly profile: Profile;
+
+  constructor(
+    private readonly module: Module,
+    private readonly target: Target,
+    private readonly options: TargetOptions,
+  ) {
+    this.profile = target.profile;
+  }
+
+  lower(): void {
+    const { module, target, profile } = this;
+    const { stage } = module.entry;
+    if (!target.runs(stage)) throw module.error(`${profile.name} has no ${stage} shaders`);
+    this.flatten();
+    profile.prepare?.(module);
+    this.refuseWhatCannotBeLowered();
+    this.lowerStageOperations();
+    this.lowerAccesses();
+    this.lowerArithmetic();
+    this.finish();
+  }
+
+  private run<Name extends PassName>(name: Name, options?: Parameters<(typeof PASSES)[Name]>[1]): boolean {
+    const progress = (PASSES[name] as Pass<typeof options>)(this.module, options);
+    if (progress) this.options.observe?.(snakeCase(name), this.module);
+    return progress;
+  }
+
+  private optimize(maxIterations?: number): void {
+    const { fastMath, observe } = this.options;
+    this.run('optimize', {
+      goal: 'target',
+      vectorize: false,
+      maxIterations,
+      fastMath,
+      observe,
+      allows: this.target.allows,
+    });
+  }
+
+  private promoteTemporaries(): void {
+    this.run('localizeVariables');
+    this.run('splitVariables');
+    this.run('varsToSsa');
+  }
+
+  /** Leaves one optimised function, made of ifs and plain loops. */
+  private flatten(): void {
+    this.run('fixSpecializations', { all: true });
+    this.run('lowerInitializers');
+    this.optimize(UNROLLED_ITERATIONS);
+    this.run('lowerHalt');
+    this.run('lowerReturns');
+    this.run('lowerSwitch');
+    this.run('lowerContinue');
+  }
+
+  private refuseWhatCannotBeLowered(): void {
+    const { module, target, profile } = this;
+    if (profile.sizes.includes(64) && profile.textures !== null) return;
+    forEachInstr(module.entry.fn.body, (instr) => {
+      if (target.lacksDoublesFor(instr)) throw module.error(`${profile.name} has no 64-bit floats`, instr);
+      if (instr.op.kind === 'texture' && profile.textures === null)
+        throw module.error(`${profile.name} has no textures`, instr);
+    });
+  }
+
+  private lowerStageOperations(): void {
+    const { target, profile } = this;
+    if (target.hasQuirk('clip_w')) this.run('lowerFragCoordW');
+    if (target.hasQuirk('instance_index')) this.run('lowerBaseInstance');
+    if (profile.subgroups !== undefined) this.run('lowerSubgroups', profile.subgroups);
+    this.run('lowerTex', { ...profile.textures, ...this.options.textureState });
+    if (profile.textures?.cubemap) this.run('normalizeCubemapCoords');
+  }
+
+  private lowerAccesses(): void {
+    const { module, target, profile } = this;
+    const { stage } = module.entry;
+    const indexed = VARIABLE_MODES.filter((mode) => target.indexes(mode, stage));
+    const { slotModes, offsetModes } = target;
+    if (slotModes.includes('shader_in') || slotModes.includes('shader_out') || indexed.length < VARIABLE_MODES.length) {
+      this.run('removeIoIndirects', { indirect: indexed });
+    }
+    this.run('lowerCopies');
+    this.promoteTemporaries();
+    this.run('lowerMatrices');
+    const modes = VARIABLE_MODES.filter((mode) => !indexed.includes(mode));
+    if (this.run('lowerIndirectDerefs', { modes, componentModes: ['function_temp'] })) this.promoteTemporaries();
+    this.run('lowerIo', { modes: slotModes, split64: true });
+    this.run('lowerExplicitIo', { modes: offsetModes, amul: profile.has?.includes('imul24') });
+    if (profile.has?.includes('imul24')) this.run('lowerAmul');
+    if (target.hasQuirk('whole_stores')) this.run('lowerWrmasks');
+    if (target.hasQuirk('power_of_two_loads')) this.run('lowerOddLoads');
+    if (profile.scalarIo !== undefined) this.run('lowerIoToScalar', { modes: target.scalarModes(stage) });
+  }
+
+  private lowerArithmetic(): void {
+    const { lacks } = this.target;
+    this.run('formVectorOperations', { lacks });
+    this.fitOperations();
+    if (this.profile.bool === 'float' && this.run('lowerIntToFloat')) this.fitOperations();
+    do this.optimize();
+    while (this.fitOperations());
+  }
+
+  /** Leaves only the operations, sizes and widths that the target has. */
+  private fitOperations(): boolean {
+    const { lacks, sizeFor, widthOf } = this.target;
+    const { sizes } = this.profile;
+    return [
+      this.run('lowerAlu', { lacks }),
+      !sizes.includes(64) && this.run('lower64bitPhis'),
+      !sizes.includes(8) && this.run('lowerBitSize', { sizeFor }) && (this.run('lowerAlu', { lacks }) || true),
+      this.run('lowerPhisToScalar', { widthOf }),
+      this.run('lowerAluToScalar', { widthOf }),
+    ].includes(true);
+  }
+
+  /** What the optimiser would undo. */
+  private finish(): void {
+    const { target, profile } = this;
+    this.run('settleIo');
+    if (profile.textures?.packed !== undefined) this.run('packTextureSources', { sources: profile.textures.packed });
+    this.run('formChannelOperations', { lacks: target.lacks });
+    if (profile.bool === 'b32') this.run('lowerBoolToInt32');
+    if (profile.bool === 'sized') this.run('lowerBoolToSized');
+    if (profile.bool === 'float') this.run('lowerBoolToFloat');
+    this.run('copyProp');
+    this.run('dce');
+    if (profile.width === 1) this.run('lowerConstantsToScalar');
+  }
+}
+
+/**
+ * Optimises a module of one entry point, and lowers it in place to what a target can run. Throws a `CompileError` with
+ * the reason if it cannot be.
+ */
+export function lowerForTarget(module: Module, target: string | Profile, options: TargetOptions = {}): void {
+  new Pipeline(module, targetOf(target), options).lower();
+}
