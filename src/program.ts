@@ -30,11 +30,17 @@ export function readProgram(reader: Format, units: readonly ProgramUnit[], optio
   if (reader.readProgram !== undefined) return reader.readProgram(units, options);
   const modules = units.map(({ source, filename, stage }) => read(reader, source, { ...options, filename, stage }));
   const order = ({ entry }: Module): number => STAGES.indexOf(entry.stage);
-  if (new Set(modules.map(order)).size < modules.length) throw new UsageError('only in GLSL can a stage have several files');
+  if (new Set(modules.map(order)).size < modules.length)
+    throw new UsageError('only in GLSL can a stage have several files');
   return modules.sort((a, b) => order(a) - order(b));
 }
 
-export function compileProgramWith(reader: Format, writer: Format, units: readonly ProgramUnit[], options: CompileOptions): ProgramResult {
+export function compileProgramWith(
+  reader: Format,
+  writer: Format,
+  units: readonly ProgramUnit[],
+  options: CompileOptions,
+): ProgramResult {
   const { to = 'spirv', glslVersion } = options;
   const modules = readProgram(reader, units, options);
   const needsBindings = to === 'spirv' || to === 'wgsl' || glslVersion === 'vulkan';

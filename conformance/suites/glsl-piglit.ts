@@ -9,7 +9,8 @@ import type { Suite } from '../suite.ts';
 const PIGLIT = '/usr/lib/x86_64-linux-gnu/piglit';
 
 /** The extensions that became part of desktop GLSL. A test that needs any other is not run. */
-const CORE = `arrays_of_arrays compute_shader conservative_depth cull_distance derivative_control draw_buffers draw_instanced
+const CORE =
+  `arrays_of_arrays compute_shader conservative_depth cull_distance derivative_control draw_buffers draw_instanced
 enhanced_layouts ES2_compatibility ES3_compatibility ES3_1_compatibility explicit_attrib_location explicit_uniform_location
 fragment_coord_conventions fragment_layer_viewport gpu_shader5 gpu_shader_fp64 sample_shading separate_shader_objects
 shader_atomic_counter_ops shader_atomic_counters shader_bit_encoding shader_draw_parameters shader_group_vote
@@ -17,8 +18,8 @@ shader_image_load_store shader_image_size shader_precision shader_storage_buffer
 shader_texture_image_samples shader_texture_lod shading_language_420pack shading_language_packing tessellation_shader
 texture_cube_map_array texture_gather texture_multisample texture_query_levels texture_query_lod texture_rectangle
 uniform_buffer_object vertex_attrib_64bit viewport_array`
-  .split(/\s/)
-  .map((name) => `GL_ARB_${name}`);
+    .split(/\s/)
+    .map((name) => `GL_ARB_${name}`);
 
 /** These did not, but the reader has them. */
 const ALSO = ['GL_ARB_gpu_shader_int64', 'GL_ARB_fragment_shader_interlock', 'GL_OES_standard_derivatives'];

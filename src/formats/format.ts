@@ -1,5 +1,7 @@
 /** What `compile` needs of a format. Each format's `format.ts` exports one of these as its default. */
+
 import type { Stage } from '../ir/attributes.ts';
+import type { Diagnostic } from '../ir/diagnostics.ts';
 import type { Module } from '../ir/module.ts';
 
 export type FormatName = 'glsl' | 'wgsl' | 'spirv' | 'tgsi' | 'nir';
@@ -22,7 +24,7 @@ export interface ReadOptions {
   sourceMap?: boolean;
 }
 
-export interface WriteOptions {
+export interface WriteOptions extends Pick<ReadOptions, 'bindings'> {
   /** The Vulkan version that SPIR-V output is for: `vulkan1.0` to `vulkan1.4`. */
   targetEnv?: string;
   /** `100`, `300 es`, `310 es`, `330`, `450` or `vulkan`. */
@@ -39,8 +41,17 @@ export interface Output {
   map?: string;
 }
 
+/** One source file of a program. */
+export interface ProgramUnit extends Pick<ReadOptions, 'filename' | 'stage'> {
+  source: Source;
+}
+
 export interface Format {
   read(source: Source, options: ReadOptions): Module;
+  /** For a language with rules of linking: a module for each stage, in pipeline order. */
+  readProgram?(units: readonly ProgramUnit[], options: ReadOptions): Module[];
+  /** For a language in which one file may be less than a module: what is wrong with it even so. */
+  check?(source: Source, options: ReadOptions): Diagnostic[];
   /** Lowers the module in place to what the format can say, so that reflection afterwards describes the output. */
   write(module: Module, options: WriteOptions): Output;
   /** Whether output is source for people, which keeps functions and early returns where that reads better. */

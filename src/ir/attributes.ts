@@ -73,6 +73,8 @@ export interface Qualifiers {
   originUpperLeft?: boolean;
   /** For a loose uniform that was gathered into a block: the scalars of its initialiser, for the application to set. */
   initialValue?: number[];
+  /** An array that was declared without a size, and has as many elements as the shader uses. */
+  implicitSize?: boolean;
   /** The fields above that the compiler chose and the source did not write: `location`, `set`, `binding`. */
   assigned?: ('location' | 'set' | 'binding')[];
   /** The first slot of a loose uniform, once `lowerIo` has placed it. */

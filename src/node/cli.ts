@@ -1,7 +1,8 @@
 #!/usr/bin/env node
-/** The `nir` command. Each command is a file in commands/, and loads the compiler only when it runs. */
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+/** The `nir` command. Each command is a file in commands/, and loads the compiler only when it runs. */
+import { addCheck } from './commands/check.ts';
 import { addCompile } from './commands/compile.ts';
 import { addReflect } from './commands/reflect.ts';
 import { report } from './report.ts';
@@ -9,6 +10,7 @@ import { report } from './report.ts';
 const program = new Command('nir').description(manifest.description).version(manifest.version).exitOverride();
 
 addCompile(program);
+addCheck(program);
 addReflect(program);
 
 program.parseAsync().catch((error) => {

@@ -1,9 +1,12 @@
 /** The flags that say how to read and optimise a shader. Every command that takes shaders shares them. */
+
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { CompileOptions } from '../compile.ts';
 import { EXTENSION_BY_FORMAT, STAGE_BY_EXTENSION } from '../formats/detect.ts';
 import type { FormatName } from '../formats/format.ts';
 import { STAGES, type Stage } from '../ir/attributes.ts';
+import { readInput } from './files.ts';
+import { includeFrom } from './includes.ts';
 
 export interface ShaderFlags {
   from?: FormatName;
@@ -15,6 +18,9 @@ export interface ShaderFlags {
   coordinates?: 'gl';
   target?: string;
   validate?: boolean;
+  D?: CompileOptions['defines'];
+  I?: string[];
+  bindings?: CompileOptions['bindings'];
 }
 
 /** A format by its name or its extension. */
@@ -40,10 +46,27 @@ function parseConstant(text: string, earlier: ShaderFlags['constant']): ShaderFl
   return { ...earlier, [key]: /^-?\d{16,}$/.test(value) ? BigInt(value) : number };
 }
 
+function parseDefine(text: string, earlier: ShaderFlags['D']): ShaderFlags['D'] {
+  const [, name, value = '1'] = text.match(/^([^=]*)(?:=(.*))?$/s)!;
+  return { ...earlier, [name]: value };
+}
+
+function parseBindings(file: string): ShaderFlags['bindings'] {
+  const text = new TextDecoder().decode(readInput(file));
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InvalidArgumentError(`It is not JSON: ${(error as Error).message}`);
+  }
+}
+
 export function addShaderFlags(command: Command): Command {
   return command
     .option('--from <format>', 'the format of the input, if its extension does not tell', parseFormat)
     .option('--stage <stage>', 'the stage of the input, if its extension does not tell', parseStage)
+    .option('-D <name[=value]>', 'define a macro for GLSL', parseDefine)
+    .option('-I <folder>', 'look for included files here too', (folder, earlier: string[] = []) => [...earlier, folder])
+    .option('--bindings <file>', 'JSON that gives sets, bindings and locations by name', parseBindings)
     .option('--entry <name>', 'keep only this entry point')
     .addOption(new Option('-O <level>', '-O0 turns the optimiser off').choices(['0', '1', '2', '3', 's']))
     .option('--fast-math', 'allow rewrites that change float results by more than rounding')

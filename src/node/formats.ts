@@ -3,6 +3,7 @@ import type { Format, FormatName } from '../formats/format.ts';
 import { UsageError } from '../ir/diagnostics.ts';
 
 const LOADERS: Partial<Record<FormatName, () => Promise<{ default: Format }>>> = {
+  glsl: () => import('../formats/glsl/format.ts'),
   nir: () => import('../formats/nir/format.ts'),
   wgsl: () => import('../formats/wgsl/format.ts'),
   spirv: () => import('../formats/spirv/format.ts'),

@@ -2,6 +2,9 @@
 
 export { closeLoops } from './close-loops.ts';
 export { extractEntryPoint } from './entry-point.ts';
+export { assignBindings } from './interface/assign-bindings.ts';
+export { assignLocations } from './interface/assign-locations.ts';
+export { gatherUniforms, splitUniformStructs } from './interface/gather-uniforms.ts';
 export { lowerAmul, lowerOddLoads } from './lower/addressing.ts';
 export { lowerBitSize } from './lower/alu/bit-size.ts';
 export {

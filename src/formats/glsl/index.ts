@@ -1,2 +1,3 @@
-export { checkGlsl, type GlslReadOptions, type GlslUnit, readGlsl } from './read/read.ts';
+export { readGlslProgram } from './read/link-program.ts';
+export { checkGlsl, type GlslReadOptions, readGlsl } from './read/read.ts';
 export { writeGlsl } from './write/write.ts';

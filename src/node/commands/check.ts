@@ -21,7 +21,10 @@ async function checkFile(input: string, flags: CheckFlags): Promise<Diagnostic[]
 async function checkProgram(inputs: string[], flags: CheckFlags): Promise<Diagnostic[]> {
   const units = inputs.map((filename) => ({ filename, source: readInput(filename) }));
   const options = shaderOptions(inputs[0], flags);
-  const [{ readProgram }, format] = await Promise.all([import('../../program.ts'), loadFormat(inputFormat(units[0].source, options))]);
+  const [{ readProgram }, format] = await Promise.all([
+    import('../../program.ts'),
+    loadFormat(inputFormat(units[0].source, options)),
+  ]);
   return readProgram(format, units, options).flatMap(({ warnings }) => warnings);
 }
 

@@ -5,7 +5,9 @@
  *     uniform sampler2D albedo;                    →    layout(set = 0, binding = 1) uniform sampler2D albedo;
  *     layout(binding = 0) uniform Frame { ... };        layout(set = 0, binding = 0) uniform Frame { ... };
  */
+
 import type { Qualifiers } from '../../ir/attributes.ts';
+import { UsageError } from '../../ir/diagnostics.ts';
 import type { Module, Variable } from '../../ir/module.ts';
 import { withoutArrays } from '../../ir/types.ts';
 
@@ -24,8 +26,14 @@ export function chosenFor(
   variable: Variable,
   { bindings }: BindingOptions,
 ): NonNullable<BindingOptions['bindings']>[string] {
-  const name = bindings && [interfaceName(variable), variable.name].find((name) => Object.hasOwn(bindings, name));
-  return name === undefined ? {} : bindings![name];
+  const name = bindings
+    ? [interfaceName(variable), variable.name].find((name) => Object.hasOwn(bindings, name))
+    : undefined;
+  const chosen = name === undefined ? {} : bindings![name];
+  const isValid = ([field, value]: [string, number]): boolean =>
+    ['set', 'binding', 'location'].includes(field) && (value === undefined || value === value >>> 0);
+  if (typeof chosen === 'object' && chosen !== null && Object.entries(chosen).every(isValid)) return chosen;
+  throw new UsageError(`the binding of '${name}' must be an object with whole numbers for set, binding or location`);
 }
 
 export function isResource({ mode, type }: Variable): boolean {

@@ -50,13 +50,26 @@ function withoutHandles(type: Type, copies: Map<Type, Type>): Type {
   if (type.kind !== 'struct' || !holdsHandle(type)) return type;
   if (!copies.has(type)) {
     const kept = type.members.filter((inner) => holdsData(inner.type));
-    copies.set(type, structType(type.name, kept.map((inner) => ({ ...inner, type: withoutHandles(inner.type, copies) }))));
+    copies.set(
+      type,
+      structType(
+        type.name,
+        kept.map((inner) => ({ ...inner, type: withoutHandles(inner.type, copies) })),
+      ),
+    );
   }
   return copies.get(type)!;
 }
 
 /** A variable for each texture in a type, by its path. It is an array over all the arrays on the way, flattened. */
-function handlesOf(whole: Variable, type: Type, path: string, count: number, handles: Map<string, Variable>, module: Module): void {
+function handlesOf(
+  whole: Variable,
+  type: Type,
+  path: string,
+  count: number,
+  handles: Map<string, Variable>,
+  module: Module,
+): void {
   if (type.kind === 'array') handlesOf(whole, type.element, path, Math.max(count, 1) * type.length, handles, module);
   else if (type.kind === 'struct') {
     for (const inner of type.members) handlesOf(whole, inner.type, `${path}.${inner.name}`, count, handles, module);
@@ -77,7 +90,14 @@ function splitHandles(module: Module, whole: Variable, copies: Map<Type, Type>):
     const membersAt = (step: Deref): Member[] => (step.src(0).type as StructType).members;
     if (!holdsHandle(use.def.type)) {
       const follow = (parent: Deref, step: Deref): Deref =>
-        step.op === Op.deref_member ? b.member(parent, membersAt(step).slice(0, step.imm).filter(({ type }) => holdsData(type)).length) : b.follow(parent, step);
+        step.op === Op.deref_member
+          ? b.member(
+              parent,
+              membersAt(step)
+                .slice(0, step.imm)
+                .filter(({ type }) => holdsData(type)).length,
+            )
+          : b.follow(parent, step);
       use.set(steps.reduce(follow, data.deref));
       continue;
     }
@@ -88,13 +108,18 @@ function splitHandles(module: Module, whole: Variable, copies: Map<Type, Type>):
       const { length } = step.src(0).type as ArrayType;
       const inner = step.src(1);
       if (index === null) index = inner;
-      else index = index.isConstant && inner.isConstant ? b.int(index.intAt() * length + inner.intAt()) : b.iadd(b.imul(index, length), inner);
+      else
+        index =
+          index.isConstant && inner.isConstant
+            ? b.int(index.intAt() * length + inner.intAt())
+            : b.iadd(b.imul(index, length), inner);
     }
     use.set(index === null ? handle.deref : b.element(handle, index));
   }
   removeIdleSteps(whole.deref);
   const parts = [...(holdsData(whole.type) ? [data] : []), ...handles.values()];
-  for (const { keptResources } of module.entryPoints) if (keptResources.delete(whole)) for (const part of parts) keptResources.add(part);
+  for (const { keptResources } of module.entryPoints)
+    if (keptResources.delete(whole)) for (const part of parts) keptResources.add(part);
   return parts;
 }
 
@@ -105,12 +130,18 @@ export function splitUniformStructs(module: Module): boolean {
   if (mixed.length === 0) return false;
   for (;;) {
     const uses = mixed.flatMap(({ deref }) => usesThrough(deref));
-    const callees = new Set(uses.filter(({ user, def }) => user.op === Op.call && def.type.shape === 0 && def.type.kind !== 'image').map(({ user }) => user.callee));
+    const callees = new Set(
+      uses
+        .filter(({ user, def }) => user.op === Op.call && def.type.shape === 0 && def.type.kind !== 'image')
+        .map(({ user }) => user.callee),
+    );
     if (callees.size === 0) break;
     inlineFunctions(module, { only: (fn) => callees.has(fn) });
   }
   const copies = new Map<Type, Type>();
-  module.variables = module.variables.flatMap((variable) => (isMixed(variable) ? splitHandles(module, variable, copies) : variable));
+  module.variables = module.variables.flatMap((variable) =>
+    isMixed(variable) ? splitHandles(module, variable, copies) : variable,
+  );
   return true;
 }
 

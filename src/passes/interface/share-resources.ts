@@ -23,7 +23,10 @@ export function shareResources(modules: Module[], options: BindingOptions = {}):
     if (own.size === 0) continue;
     const all = uniforms.map((declarations) => {
       const { name, type, qualifiers } = declarations[0];
-      return declarations.find((variable) => own.has(variable)) ?? new Variable(module, name, type, 'uniform', { ...qualifiers });
+      return (
+        declarations.find((variable) => own.has(variable)) ??
+        new Variable(module, name, type, 'uniform', { ...qualifiers })
+      );
     });
     module.variables = [...all, ...module.variables.filter((variable) => !own.has(variable))];
     gatherUniforms(module);

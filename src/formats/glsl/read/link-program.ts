@@ -51,7 +51,8 @@ class Linker {
   private error(variable: Variable, message: string, other?: Variable): void {
     const place = (of: Variable): Diagnostic => {
       const module = this.modules.find(({ variables }) => variables.includes(of))!;
-      return module.error(of === variable ? `'${interfaceName(of)}' ${message}` : 'it is also declared here', of.deref).diagnostics[0];
+      return module.error(of === variable ? `'${interfaceName(of)}' ${message}` : 'it is also declared here', of.deref)
+        .diagnostics[0];
     };
     this.errors.push({ ...place(variable), ...(other && { notes: [{ ...place(other), severity: 'note' }] }) });
   }
@@ -61,9 +62,13 @@ class Linker {
     const [first] = modules;
     const has = (stage: string): boolean => modules.some(({ entry }) => entry.stage === stage);
     if (has('compute') && modules.length > 1) throw first.error('a compute shader cannot be linked with other stages');
-    if (has('tess_control') && !has('tess_eval') && modules.length > 1) throw first.error('a tess_control shader needs a tess_eval shader');
-    const odd = modules.find((module) => (isEs(module) || isEs(first)) && module.origin.version !== first.origin.version);
-    if (odd !== undefined) throw odd.error(`version ${odd.origin.version} cannot be linked with version ${first.origin.version}`);
+    if (has('tess_control') && !has('tess_eval') && modules.length > 1)
+      throw first.error('a tess_control shader needs a tess_eval shader');
+    const odd = modules.find(
+      (module) => (isEs(module) || isEs(first)) && module.origin.version !== first.origin.version,
+    );
+    if (odd !== undefined)
+      throw odd.error(`version ${odd.origin.version} cannot be linked with version ${first.origin.version}`);
     const setsPosition = first.variables.some(({ qualifiers }) => qualifiers.builtin === 'Position');
     if (has('vertex') && !isEs(first) && versionOf(first) < 140 && !setsPosition) {
       throw first.error('before GLSL 1.40 a vertex shader must write gl_Position');
@@ -78,10 +83,17 @@ class Linker {
     }
     for (const field of ['location', 'set', 'binding', 'precision'] as const) {
       const [a, b] = [first.qualifiers[field], second.qualifiers[field]];
-      const counts = field !== 'precision' || (isEs(this.modules[0]) && isUsed(first) && isUsed(second) && first.type.kind !== 'image');
-      if (counts && a !== undefined && b !== undefined && a !== b) this.error(second, `has the ${field} ${b} here, but ${a} in another stage`, first);
+      const counts =
+        field !== 'precision' ||
+        (isEs(this.modules[0]) && isUsed(first) && isUsed(second) && first.type.kind !== 'image');
+      if (counts && a !== undefined && b !== undefined && a !== b)
+        this.error(second, `has the ${field} ${b} here, but ${a} in another stage`, first);
     }
-    if (first.initializer !== null && second.initializer !== null && bitsOf(first.initializer) !== bitsOf(second.initializer)) {
+    if (
+      first.initializer !== null &&
+      second.initializer !== null &&
+      bitsOf(first.initializer) !== bitsOf(second.initializer)
+    ) {
       this.error(second, 'has another initial value in another stage', first);
     }
   }
@@ -94,8 +106,13 @@ class Linker {
       const location = locationOf(input);
       const component = ({ variable }: Varying): number => variable.qualifiers.component ?? 0;
       const output =
-        outputs.find((other) => location !== undefined && locationOf(other) === location && component(other) === component(input)) ??
-        outputs.find((other) => varyingName(other) === varyingName(input) && (location === undefined || locationOf(other) === undefined));
+        outputs.find(
+          (other) => location !== undefined && locationOf(other) === location && component(other) === component(input),
+        ) ??
+        outputs.find(
+          (other) =>
+            varyingName(other) === varyingName(input) && (location === undefined || locationOf(other) === undefined),
+        );
       if (output !== undefined) {
         this.matchVarying(output, input);
         pairs.get(output)!.push(input);
@@ -106,7 +123,10 @@ class Linker {
         const hint = didYouMean(varyingName(input), outputs.map(varyingName));
         this.error(variable, `is read, but the ${producer.entry.stage} shader has no such output${hint}`);
       }
-      pairs.set(input, producer.entry.stage === 'tess_control' || location !== undefined ? [input] : [feed(producer, input), input]);
+      pairs.set(
+        input,
+        producer.entry.stage === 'tess_control' || location !== undefined ? [input] : [feed(producer, input), input],
+      );
     }
     return [...pairs.values()];
   }
@@ -115,9 +135,18 @@ class Linker {
     const { variable, module } = input;
     if (variable.name === 'gl_TexCoord' && input.stage === 'fragment') growToMatch(output.variable, variable);
     const [written, read] = [typeOf(output), typeOf(input)];
-    const isPrefix = locationOf(input) !== undefined && written.columns === 1 && read.columns === 1 && written.base === read.base && written.components >= read.components;
+    const isPrefix =
+      locationOf(input) !== undefined &&
+      written.columns === 1 &&
+      read.columns === 1 &&
+      written.base === read.base &&
+      written.components >= read.components;
     if (!matchingTypes(written, read) && !isPrefix && !variable.name.startsWith('gl_')) {
-      this.error(variable, `is a '${typeName(read)}' here, but the ${output.stage} shader writes a different '${typeName(written)}'`, output.variable);
+      this.error(
+        variable,
+        `is a '${typeName(read)}' here, but the ${output.stage} shader writes a different '${typeName(written)}'`,
+        output.variable,
+      );
     }
     const version = versionOf(module);
     const mustAgree = {
@@ -127,7 +156,11 @@ class Linker {
       invariant: isEs(module) ? version === 100 : version < 420,
     };
     for (const flag of ['patch', 'flat', 'noPerspective', 'invariant'] as const) {
-      if (mustAgree[flag] && variable.qualifiers[flag] !== output.variable.qualifiers[flag] && !variable.name.startsWith('gl_')) {
+      if (
+        mustAgree[flag] &&
+        variable.qualifiers[flag] !== output.variable.qualifiers[flag] &&
+        !variable.name.startsWith('gl_')
+      ) {
         this.error(variable, `must be '${flag.toLowerCase()}' in both stages or in neither`, output.variable);
       }
     }
@@ -138,7 +171,8 @@ function growToMatch(first: Variable, second: Variable): void {
   if (first.type.kind !== 'array' || second.type.kind !== 'array') return;
   const shorter = first.type.length < second.type.length ? first : second;
   const length = Math.max(childCount(first.type), childCount(second.type));
-  if (shorter.qualifiers.implicitSize || shorter.name === 'gl_TexCoord') shorter.deref.type = arrayType(childType(shorter.type), length);
+  if (shorter.qualifiers.implicitSize || shorter.name === 'gl_TexCoord')
+    shorter.deref.type = arrayType(childType(shorter.type), length);
 }
 
 /** Declares an output for an input that has none, since Vulkan and WebGPU want one even if nothing writes it. */

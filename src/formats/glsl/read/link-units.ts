@@ -1,6 +1,8 @@
 /** Joins the units of one stage, and checks what a stage needs as a whole. */
+
 import { arrayType, childCount, withoutArrays } from '../../../ir/types.ts';
-import type { Reporter } from '../../source/reporter.ts';
+import type { Note, Reporter } from '../../source/reporter.ts';
+import { MAX_FEEDBACK_STRIDE } from './builtins/variables.ts';
 import { fold } from './fold.ts';
 import { sameParameters } from './parse/functions.ts';
 import { isPerVertex, sized, vertexCount } from './parse/sizes.ts';
@@ -128,16 +130,34 @@ export function checkRecursion({ functions }: Unit, reporter: Reporter): void {
   }
 }
 
-function checkLayout(stage: Unit, main: Signature, reporter: Reporter): void {
-  const { layout, dialect } = stage;
-  for (const [key, example] of REQUIRED_LAYOUTS[dialect.stage] ?? []) {
-    if (!layout.has(key))
-      reporter.error(main.span, `a ${dialect.stage} shader must declare its ${key}, as in '${example}'`);
+/** What a whole stage needs, and this one does not have. */
+export function missingParts({ functions, layout, dialect }: Unit, needsMain: boolean): Note[] {
+  const main = functions.find(isMain);
+  if (main === undefined) return needsMain ? [{ span: 0, message: "the shader has no function 'main'" }] : [];
+  const missing = (REQUIRED_LAYOUTS[dialect.stage] ?? [])
+    .filter(([key]) => !layout.has(key))
+    .map(([key, example]) => ({
+      span: main.span,
+      message: `a ${dialect.stage} shader must declare its ${key}, as in '${example}'`,
+    }));
+  const reached = new Set([main]);
+  for (const { calls } of reached) {
+    for (const { signature, span } of calls) {
+      const callee = signature.linkedTo ?? signature;
+      if (callee.body === null && !reached.has(callee))
+        missing.push({ span, message: `'${callee.name}' is declared, but never defined` });
+      reached.add(callee);
+    }
   }
+  return missing;
+}
+
+function checkLayout(stage: Unit, reporter: Reporter): void {
+  const { layout, dialect } = stage;
   for (const [key, end] of stage.feedbackEnds) {
     const stride = Number(layout.get(key) ?? end);
-    if (stride < end || stride % 4 !== 0)
-      reporter.error(main.span, `the ${key} must be a multiple of 4, and at least ${end}`);
+    if (stride < end || stride % 4 !== 0 || end > MAX_FEEDBACK_STRIDE)
+      reporter.error(0, `the ${key} must be a multiple of 4, from ${end} to ${MAX_FEEDBACK_STRIDE}`);
   }
   for (const global of stage.globals) {
     const { type } = global;
@@ -152,9 +172,8 @@ function checkLayout(stage: Unit, main: Signature, reporter: Reporter): void {
 export function linkUnits(units: Unit[], reporter: Reporter, needsMain: boolean): Unit {
   const stage = units.length === 1 ? units[0] : mergeUnits(units, reporter);
   if (units.length > 1) checkRecursion(stage, reporter);
-  const main = stage.functions.find(isMain);
-  if (main !== undefined) checkLayout(stage, main, reporter);
-  else if (needsMain) reporter.error(0, "the shader has no function 'main'");
+  for (const { span, message } of missingParts(stage, needsMain)) reporter.error(span, message);
+  checkLayout(stage, reporter);
   reporter.throwIfFailed();
   return stage;
 }

@@ -5,11 +5,11 @@ import { Module } from '../../../ir/module.ts';
 import { applyBindings } from '../../../passes/interface/assign-bindings.ts';
 import { assignLocations } from '../../../passes/interface/assign-locations.ts';
 import { stageOfFile } from '../../detect.ts';
-import type { ReadOptions, Source } from '../../format.ts';
+import type { ProgramUnit, ReadOptions, Source } from '../../format.ts';
 import { type Note, Reporter } from '../../source/reporter.ts';
 import { sourceText } from '../../source/source-set.ts';
 import { emitModule } from './emit/module.ts';
-import { linkUnits } from './link-units.ts';
+import { linkUnits, missingParts } from './link-units.ts';
 import { Parser } from './parse/parser.ts';
 import { parseUnit } from './parse/unit.ts';
 import { Origins } from './preprocess/origins.ts';
@@ -23,12 +23,6 @@ export interface GlslReadOptions extends ReadOptions, PreprocessorOptions {
   defaultVersion?: string;
   /** `gl` says that y counts from the bottom already, so that Shadertoy's coordinates need no flip. */
   coordinates?: string;
-}
-
-/** One source file of a stage. */
-export interface GlslUnit {
-  source: Source;
-  filename?: string;
 }
 
 /** As `#pragma shader_stage` names them, in the order of `STAGES`. */
@@ -45,7 +39,7 @@ class TrailReporter extends Reporter {
   }
 }
 
-export function stageOfUnit({ source, filename = '' }: GlslUnit, isLibrary = false): Stage {
+export function stageOfUnit({ source, filename = '' }: ProgramUnit, isLibrary = false): Stage {
   const named = stageOfFile(filename);
   if (named !== undefined) return named;
   const text = sourceText(source);
@@ -61,7 +55,7 @@ class Reading {
   readonly reporter = new TrailReporter(this.origins);
   readonly units: Unit[];
 
-  constructor(units: GlslUnit[], stage: Stage, options: GlslReadOptions, defaultVersion: string) {
+  constructor(units: ProgramUnit[], stage: Stage, options: GlslReadOptions, defaultVersion: string) {
     const { module, origins } = this;
     module.locate = (span) => origins.locate(span);
     module.warnings = this.reporter.warnings;
@@ -69,7 +63,7 @@ class Reading {
   }
 
   private parse(
-    { source, filename = '<input>' }: GlslUnit,
+    { source, filename = '<input>' }: ProgramUnit,
     stage: Stage,
     options: GlslReadOptions,
     defaultVersion: string,
@@ -101,7 +95,7 @@ class Reading {
 }
 
 /** A source without `#version` is WebGL's if it can be, and otherwise the first desktop GLSL. */
-function parseStage(units: GlslUnit[], stage: Stage, options: GlslReadOptions): Reading {
+function parseStage(units: ProgramUnit[], stage: Stage, options: GlslReadOptions): Reading {
   if (options.defaultVersion !== undefined) return new Reading(units, stage, options, options.defaultVersion);
   try {
     return new Reading(units, stage, options, '100');
@@ -121,7 +115,7 @@ function isNearer({ diagnostics: a }: CompileError, { diagnostics: b }: CompileE
 }
 
 /** Reads and links the units of a stage. Its inputs and outputs have only the locations that the source gave. */
-export function readStage(units: GlslUnit[], stage: Stage, options: GlslReadOptions): Module {
+export function readStage(units: ProgramUnit[], stage: Stage, options: GlslReadOptions): Module {
   const reading = parseStage(units, stage, options);
   emitModule(reading.module, linkUnits(reading.units, reading.reporter, !options.library), options.library === true);
   applyBindings(reading.module, options);
@@ -137,23 +131,24 @@ export function readGlsl(source: Source, options: GlslReadOptions = {}): Module 
 }
 
 /**
- * The errors and warnings of one unit, as a driver's compiler gives them. What only linking would find, such as a
- * missing `main`, is a warning, since another unit may supply it.
+ * The errors and warnings of one unit, as a driver's compiler gives them. What another unit of the stage may supply,
+ * such as `main` or the body of a function, is only a warning.
  */
 export function checkGlsl(source: Source, options: GlslReadOptions = {}): Diagnostic[] {
   const unit = { source, filename: options.filename };
-  let reading: Reading | undefined;
   try {
-    reading = parseStage([unit], options.stage ?? stageOfUnit(unit, options.library), options);
-    emitModule(reading.module, linkUnits(reading.units, reading.reporter, !options.library), false);
-    assignLocations(reading.module, options);
-    return reading.module.warnings;
+    const { module, units, reporter } = parseStage(
+      [unit],
+      options.stage ?? stageOfUnit(unit, options.library),
+      options,
+    );
+    const missing = missingParts(units[0], !options.library);
+    for (const { span, message } of missing) reporter.warn(span, message);
+    if (missing.length === 0) emitModule(module, linkUnits(units, reporter, false), false);
+    assignLocations(module, options);
+    return module.warnings;
   } catch (error) {
-    if (!(error instanceof CompileError)) throw error;
-    if (reading === undefined) return error.diagnostics;
-    return [
-      ...reading.module.warnings,
-      ...error.diagnostics.map((fault): Diagnostic => ({ ...fault, severity: 'warning' })),
-    ];
+    if (error instanceof CompileError) return error.diagnostics;
+    throw error;
   }
 }

@@ -243,7 +243,7 @@ export function qualifiersOf(node: Node): Is {
 export type Folded<V = Datum> = V | Folded<V>[];
 
 /** What a name stands for. `member` is one of a block that has no instance name, and `block` is a block's own name. */
-export type DefinitionKind = 'variable' | 'function' | 'type' | 'member' | 'block';
+export type DefinitionKind = 'variable' | 'function' | 'type' | 'member' | 'block' | 'subroutine';
 
 export class Definition {
   /** How many scopes enclose it: 0 for a built-in, 1 for a global. */
@@ -286,7 +286,7 @@ export class Definition {
 }
 
 export class Particulars {
-  /** Of a function. */
+  /** Of a function. A subroutine uniform has the signature of its type, and then that of the dispatcher. */
   overloads: Signature[] = [];
   /** Of a `member`: the block, and its place in it. */
   block: Definition | null = null;

@@ -146,7 +146,7 @@ function write(module: Module, options: WriteOptions): Uint32Array {
 /** Lowers the module in place to what SPIR-V can say, and writes it. */
 export function writeSpirv(module: Module, options: WriteOptions = {}): Uint32Array {
   if (module.entryPoints.length === 0) throw module.error('there is no entry point');
-  prepare(module);
+  prepare(module, options);
   try {
     return write(module, options);
   } catch (error) {

@@ -1,10 +1,13 @@
 /** Lowers a module to what SPIR-V can say. Each step costs next to nothing where there is nothing to do. */
+
 import type { Loop } from '../../../ir/control-flow.ts';
 import type { Instr } from '../../../ir/instr.ts';
 import type { Func, Module } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { sameType } from '../../../ir/types.ts';
 import { callsOf } from '../../../ir/walk.ts';
+import { assignBindings, type BindingOptions } from '../../../passes/interface/assign-bindings.ts';
+import { gatherUniforms } from '../../../passes/interface/gather-uniforms.ts';
 import { hasPlainContinueList, lowerContinue } from '../../../passes/lower/continue.ts';
 import { lowerHalt } from '../../../passes/lower/halt.ts';
 import { inlineFunctions } from '../../../passes/opt/inline.ts';
@@ -44,7 +47,9 @@ function numberSpecializations(module: Module): void {
   }
 }
 
-export function prepare(module: Module): void {
+export function prepare(module: Module, options: BindingOptions): void {
+  gatherUniforms(module);
+  assignBindings(module, options);
   lowerHalt(module);
   // Inlining one function can hand an access chain on to the next.
   for (let callees = unpassableCallees(module); callees.size > 0; callees = unpassableCallees(module)) {

@@ -234,8 +234,8 @@ export const intrinsicFunctions = (): Record<string, BuiltinFunction> => ({
   ),
   endInvocationInterlockARB: impure('@frag ARB_fragment_shader_interlock; v()', call(Op.end_interlock), checkInterlock),
 
-  EmitVertex: direct(Op.emit_vertex, '@geom 150 310es; v()'),
-  EndPrimitive: direct(Op.end_primitive, '@geom 150 310es; v()'),
+  EmitVertex: direct(Op.emit_vertex, '@geom 110 310es; v()'),
+  EndPrimitive: direct(Op.end_primitive, '@geom 110 310es; v()'),
   EmitStreamVertex: onStream(Op.emit_vertex),
   EndStreamPrimitive: onStream(Op.end_primitive),
 

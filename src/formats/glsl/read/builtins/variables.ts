@@ -184,7 +184,7 @@ MaxCompute WorkGroupCount=65535,65535,65535 WorkGroupSize=1024,1024,64 UniformCo
 [430 310es ARB_ES3_1_compatibility]
 Max CombinedShaderOutputResources=8
 [440 ARB_enhanced_layouts]
-MaxTransformFeedback Buffers=4 InterleavedComponents=64
+MaxTransformFeedback Buffers=4 InterleavedComponents=256
 [450 320es ARB_ES3_1_compatibility OES_sample_variables]
 Max Samples=4
 [EXT_blend_func_extended]
@@ -281,3 +281,4 @@ export const builtinVariables = lazy(() => {
 /** The size beyond which a built-in array that is declared without one may not grow. */
 export const MAX_BUILTIN_LENGTH = 8;
 export const MAX_PATCH_VERTICES = 32;
+export const MAX_FEEDBACK_STRIDE = 1024;

@@ -7,7 +7,7 @@ import { fold } from '../fold.ts';
 import { constantsOf } from '../parse/constants.ts';
 import { sized } from '../parse/sizes.ts';
 import { Definition, flagsOf, Is, Kind, type Node, PRECISION_NAMES } from '../tree.ts';
-import { ATOMIC_UINT, withElement } from '../types.ts';
+import { ATOMIC_UINT, isUnsized, withElement } from '../types.ts';
 import { type Emitter, isRelaxed } from './emitter.ts';
 
 /** The layout ids that the IR keeps as qualifiers. */
@@ -36,6 +36,7 @@ function qualifiersOf({ unit }: Emitter, definition: Definition): Qualifiers {
   else if (definition.depth === 0 && /^gl_(Secondary)?Frag(Color|Data)/.test(name)) {
     Object.assign(qualifiers, { location: 0, assigned: ['location'] }, name.includes('Secondary') && { index: 1 });
   }
+  if (isUnsized(definition.type) && definition.mode === 'uniform') qualifiers.implicitSize = true;
   if (layout === null) return qualifiers;
   for (const [id, value] of layout) if (KEPT_IDS.has(id)) Object.assign(qualifiers, { [KEPT_IDS.get(id)!]: value });
   if (layout.has('origin_upper_left')) qualifiers.originUpperLeft = true;

@@ -32,6 +32,8 @@ const VECTOR_LENGTH = feature('420 310es ARB_shading_language_420pack');
 export function named(p: Parser, word: Word, span: Span): Node {
   const definition = word.definition ?? lookUp(p, word) ?? failUndeclared(p, word, span, 'name');
   if (definition.kind === 'variable') return reference(definition, span);
+  if (definition.shadowed?.kind === 'variable' && p.dialect.version === 110 && definition.kind === 'function')
+    return reference(definition.shadowed, span);
   if (definition.kind !== 'member') p.fail(span, `'${word.text}' is a ${definition.kind}, not a value`);
   const { block, index } = definition.particulars;
   return memberOf(reference(block!, span), definition, index, span);
@@ -162,7 +164,9 @@ export function lengthOf(p: Parser, base: Node, span: Span): Node {
   if (type.kind !== 'array' && type.components <= 1) p.fail(span, `a '${typeName(type)}' has no length`);
   p.require(type.kind === 'array' ? ARRAY_VALUES : VECTOR_LENGTH, span, `the length of a '${typeName(type)}'`);
   if (type.kind === 'array' && (type.length === 0 || type.specLength !== null)) {
-    const isLinked = p.dialect.since(430) && !isRootPerVertex(p, base);
+    const isLinked =
+      (p.dialect.since(430) || p.dialect.extensions.has('ARB_shader_storage_buffer_object')) &&
+      !isRootPerVertex(p, base);
     if (type.length === 0 && p.unit.highestIndices.get(type) !== RUN_TIME && !isLinked)
       p.fail(span, 'this array has no size yet');
     const node = operation(Kind.Length, I32, span, 0, base);

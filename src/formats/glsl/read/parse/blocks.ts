@@ -73,8 +73,14 @@ export function parseInterfaceBlock(p: Parser, qualifiers: Qualifiers): null {
     if (block.word === null) p.declare(member);
   });
   sizePerVertex(p, block);
+  const isRepeated = block.type.kind === 'array' && !(isPerVertex(p.dialect, block) && block.type.element === type);
+  if (isRepeated && members.some((member) => member.layout?.has('location'))) {
+    p.error(instanceSpan, 'the members of an array of blocks cannot have locations');
+  }
   const mayBeUnsized =
-    isPerVertex(p.dialect, block) || p.dialect.extensions.has('EXT_nonuniform_qualifier') || p.dialect.since(150);
+    isPerVertex(p.dialect, block) ||
+    p.dialect.extensions.has('EXT_nonuniform_qualifier') ||
+    (block.mode !== 'ubo' && p.dialect.since(150));
   if (
     block.type.kind === 'array' &&
     ((block.type.length === 0 && !mayBeUnsized) ||

@@ -21,9 +21,10 @@ import {
 } from '../tree.ts';
 import { contains, conversionCost, isOpaque, isStorageImage, isUnsized, NO_CONVERSION, typeName } from '../types.ts';
 import { checkReadable, markWritten, named, swizzleOf } from './access.ts';
-import { failUndeclared } from './names.ts';
+import { failUndeclared, functionNamed } from './names.ts';
 import { binaryOperation, converted } from './operators.ts';
 import type { Parser } from './parser.ts';
+import { callSubroutine } from './subroutines.ts';
 
 const BEST_MATCH = feature('400 ARB_gpu_shader5 ARB_gpu_shader_fp64 EXT_shader_implicit_conversions');
 const FIXED_TRANSFORM = feature('@vert 110-140');
@@ -32,11 +33,12 @@ const NO_SIGNATURES: Signature[] = [];
 
 export function call(p: Parser, word: Word, span: Span, args: Node[]): Node {
   const { definition, text } = word;
-  const isFunction = definition !== null && definition.kind === 'function';
-  // GLSL 1.10 keeps the names of functions apart from those of variables.
-  if (definition !== null && !isFunction && p.dialect.version !== 110)
+  const declared = functionNamed(p, word);
+  if (declared === null && definition !== null && p.dialect.version !== 110) {
+    if (definition.is & Is.Subroutine) return callSubroutine(p, named(p, word, span), span, args);
     p.fail(span, `'${text}' is a ${definition.kind} here, not a function`);
-  const own = isFunction ? definition.particulars.overloads : NO_SIGNATURES;
+  }
+  const own = declared === null ? NO_SIGNATURES : declared.particulars.overloads;
   let signature = exactMatch(p.dialect, own, args);
   if (signature === null) {
     const builtins = builtinOverloads(text, args.length > 0 ? args[0].type : VOID);

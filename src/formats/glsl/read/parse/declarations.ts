@@ -1,4 +1,5 @@
 /** Declarations of variables, and the choice among all the things that a declaration can be. */
+
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { type Type, VOID } from '../../../../ir/types.ts';
 import { ARRAY_VALUES, feature, PACK_420 } from '../dialect.ts';
@@ -20,6 +21,7 @@ import { allowOnly, parseQualifiers, type Qualifiers } from './qualifiers.ts';
 import { parseRequalification, redeclare } from './redeclarations.ts';
 import { parseArraySizes, parseType } from './specifiers.ts';
 import { setDefaultLayout } from './stage-layout.ts';
+import { parseSubroutineUniforms } from './subroutines.ts';
 
 const COMPUTED_GLOBALS = feature('120 EXT_shader_non_constant_global_initializers');
 const UNIFORM_INITIALIZERS = feature('120');
@@ -55,6 +57,8 @@ export function parseDeclaration(p: Parser): Node | null {
   const { span: typeSpan, word: first } = token;
   if (qualifiers.is !== Is.Plain) {
     if (p.fn === null && p.at(Tok.Semicolon)) return setDefaultLayout(p, qualifiers);
+    if (p.fn === null && qualifiers.is & Is.Subroutine && qualifiers.is & Is.Uniform)
+      return parseSubroutineUniforms(p, qualifiers);
     if (p.fn !== null && p.at(Tok.LeftParen) && qualifiers.is === Is.NonUniform) {
       p.pending = nonUniform(p, typeSpan, parseArguments(p));
       return null;
@@ -130,15 +134,17 @@ function parseVariable(p: Parser, qualifiers: Qualifiers, base: Type, word: Word
     else p.declare(variable);
     throw thrown;
   }
-  p.declare(variable);
+  // An initialiser may be what gives an earlier array its size.
+  const isEarlier = value !== null && value.type.kind === 'array' && redeclare(p, variable, qualifiers);
+  if (!isEarlier) p.declare(variable);
   if (p.fn === null) {
-    if ((variable.facts & Fact.Varies) !== 0) p.unit.globals.push(variable);
-    variable.initializer = value;
+    if ((variable.facts & Fact.Varies) !== 0 && !isEarlier) p.unit.globals.push(variable);
+    word.definition!.initializer = value;
     return null;
   }
   if (variable.mode === 'constant') return null;
   const node = new Node(Kind.Declare, VOID, span);
-  node.data = variable;
+  node.data = word.definition;
   node.a = value!;
   return node;
 }

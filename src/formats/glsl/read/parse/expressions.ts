@@ -1,4 +1,5 @@
 /** The grammar of expressions. Each node is typed as it is made. */
+
 import { BOOL } from '../../../../ir/types.ts';
 import { precedenceOf, Tok } from '../preprocess/tokens.ts';
 import { Fact, gathering, Is, Kind, literal, NO_NODES, type Node } from '../tree.ts';
@@ -10,6 +11,7 @@ import { typeOfName } from './names.ts';
 import { assignment, binaryOperation, conditional, step, unaryOperation } from './operators.ts';
 import type { Parser } from './parser.ts';
 import { parseType } from './specifiers.ts';
+import { callSubroutine } from './subroutines.ts';
 
 export function parseExpression(p: Parser): Node {
   const first = parseAssignment(p);
@@ -127,7 +129,9 @@ function parsePostfix(p: Parser, primary: Node): Node {
       p.advance();
       node = indexed(p, node, parseExpression(p), span);
       p.expect(Tok.RightBracket);
-    } else if (kind === Tok.Increment || kind === Tok.Decrement) {
+    } else if (kind === Tok.LeftParen && node.kind === Kind.Index)
+      node = callSubroutine(p, node, span, parseArguments(p));
+    else if (kind === Tok.Increment || kind === Tok.Decrement) {
       p.advance();
       node = step(p, Kind.PostUpdate, kind, span, node);
     } else {

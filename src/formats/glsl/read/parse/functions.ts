@@ -7,19 +7,21 @@ import { Tok, type Word } from '../preprocess/tokens.ts';
 import { Definition, Fact, Is, type Parameter, Passing, Signature } from '../tree.ts';
 import { contains, equalTypes, isOpaque, isStorageImage, isUnsized, typeName } from '../types.ts';
 import { isAvailable } from './calls.ts';
-import { checkDeclarable } from './names.ts';
+import { checkDeclarable, functionNamed } from './names.ts';
 import type { Parser } from './parser.ts';
 import { precisionOf } from './precision.ts';
 import { allowOnly, parseQualifiers, type Qualifiers } from './qualifiers.ts';
 import { parseArraySizes, parseType } from './specifiers.ts';
 import { parseBlock } from './statements.ts';
+import { addSubroutine, declareSubroutineType } from './subroutines.ts';
 
 const PARAMETER_QUALIFIERS = Is.Const | Is.InOut | Is.Precision | Is.Precise | Is.NonUniform;
 
 /** Reads from the opening parenthesis on, and says whether there was a body. */
 export function parseFunction(p: Parser, qualifiers: Qualifiers, returnType: Type, word: Word, span: Span): boolean {
   checkDeclarable(p, word, span);
-  allowOnly(p, qualifiers, Is.Precision | Is.Precise, 'the result of a function');
+  const isSubroutine = qualifiers.subroutineTypes.length > 0;
+  allowOnly(p, qualifiers, Is.Precision | Is.Precise | Is.Subroutine | (isSubroutine ? Is.Layout : 0), 'a function');
   if (returnType.kind === 'array') p.require(ARRAY_VALUES, span, 'returning an array');
   if (returnType.shape === 0 && (contains(returnType, isOpaque) || contains(returnType, isUnsized))) {
     p.error(span, `a function cannot return a '${typeName(returnType)}'`);
@@ -34,7 +36,12 @@ export function parseFunction(p: Parser, qualifiers: Qualifiers, returnType: Typ
 
   const declared = new Signature(word.text, returnType, variables.map(parameterOf), span);
   declared.precision = precision;
+  if (qualifiers.is & Is.Subroutine && !isSubroutine) {
+    declareSubroutineType(p, word, declared);
+    return false;
+  }
   const signature = addOverload(p, word, declared, hasBody);
+  if (isSubroutine) addSubroutine(p, signature, qualifiers);
   if (!hasBody) return false;
   signature.span = span;
   signature.variables = variables;
@@ -111,8 +118,8 @@ export function sameParameters(a: Signature, b: Signature, equal = equalTypes): 
 function addOverload(p: Parser, word: Word, declared: Signature, hasBody: boolean): Signature {
   const { span, name } = declared;
   if (p.dialect.es) checkAgainstBuiltins(p, declared);
-  let definition = word.definition;
-  if (definition === null || definition.kind !== 'function') {
+  let definition = functionNamed(p, word);
+  if (definition === null) {
     definition = new Definition('function', word, VOID, span);
     p.declare(definition);
   }

@@ -1,6 +1,8 @@
 /** What can stand in `layout(...)`, and on what. */
+
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { didYouMean } from '../../../source/suggest.ts';
+import { MAX_FEEDBACK_STRIDE, MAX_PATCH_VERTICES } from '../builtins/variables.ts';
 import { ENHANCED_LAYOUTS, type Feature, feature } from '../dialect.ts';
 import { Tok } from '../preprocess/tokens.ts';
 import { Kind } from '../tree.ts';
@@ -34,7 +36,7 @@ location= | uniform | 430 310es ARB_explicit_uniform_location
 component= | in out in-member out-member | ${ENHANCED}
 index= | out | @frag 330 ARB_explicit_attrib_location EXT_blend_func_extended
 index= | subroutine | 430 ARB_explicit_uniform_location
-binding= | uniform uniform-block buffer-block | 420 310es ARB_shading_language_420pack ARB_shader_atomic_counters
+binding= | uniform uniform-block buffer-block | 420 310es ARB_shading_language_420pack ARB_shader_atomic_counters ARB_shader_storage_buffer_object
 offset= | uniform | 420 310es ARB_shader_atomic_counters
 offset= align= | uniform-member buffer-member | ${ENHANCED} 310es
 align= | uniform-block buffer-block | ${ENHANCED}
@@ -107,11 +109,10 @@ const LIMITS = new Map([
   ['component', 3],
   ['stream', 3],
   ['xfb_buffer', 3],
-  ['xfb_stride', 256 * 4],
-  ['vertices', 32],
+  ['xfb_stride', MAX_FEEDBACK_STRIDE],
+  ['vertices', MAX_PATCH_VERTICES],
   ['invocations', 127],
   ['max_vertices', 1024],
-  ['location', 4095],
 ]);
 
 /** Reads the parentheses after `layout`. */

@@ -26,6 +26,13 @@ export function typeOfName(p: Parser, word: Word): Type | null {
   return named !== undefined && !named.isKeyword && p.dialect.has(named.feature) ? named.type : null;
 }
 
+/** GLSL 1.10 keeps the names of functions apart from those of variables. */
+export function functionNamed(p: Parser, word: Word): Definition | null {
+  let { definition } = word;
+  if (p.dialect.version === 110) while (definition?.kind === 'variable') definition = definition.shadowed;
+  return definition !== null && definition.kind === 'function' ? definition : null;
+}
+
 export function checkDeclarable(p: Parser, { text }: Word, span: Span): void {
   if (text.startsWith('gl_')) p.error(span, `'${text}' cannot be declared: names that begin with 'gl_' are reserved`);
 }

@@ -50,7 +50,8 @@ export function checkWhole(p: Parser, type: Type, span: Span): void {
   if (contains(type, isOpaque) || contains(type, isUnsized) || (type.kind === 'struct' && type.block)) {
     p.fail(span, `a '${typeName(type)}' cannot be used as a whole`);
   }
-  if (contains(type, ({ kind }) => kind === 'array')) p.require(ARRAY_VALUES, span, 'using an array as a whole');
+  if (type.kind === 'array' || (p.dialect.es && contains(type, ({ kind }) => kind === 'array')))
+    p.require(ARRAY_VALUES, span, 'using an array as a whole');
 }
 
 const isNumber = (type: Type): boolean => type.kind === 'numeric' && type.bits > 1;

@@ -1,4 +1,5 @@
 /** The state that all parts of the parser share: the current token, the scopes, and where errors go. */
+
 import type { Span } from '../../../../ir/diagnostics.ts';
 import type { Layout, LayoutRule } from '../../../../ir/layout.ts';
 import type { Module } from '../../../../ir/module.ts';
@@ -11,6 +12,7 @@ import type { Preprocessor } from '../preprocess/preprocessor.ts';
 import { punctuation, Tok, type Token, type Word } from '../preprocess/tokens.ts';
 import { type Definition, type LayoutIds, type Node, type Signature, Unit } from '../tree.ts';
 import { DefaultPrecisions } from './precision.ts';
+import type { Subroutine, SubroutineType } from './subroutines.ts';
 
 /** How deep expressions, statements and types may nest, all told. */
 const MAX_NESTING = 600;
@@ -52,6 +54,8 @@ export class Parser {
   readonly counterOffsets = new Map<number, number>();
   /** What `layout(...) uniform;` and its kin have set for the declarations after them, by storage qualifier. */
   readonly defaultLayouts = new Map<number, LayoutIds>();
+  readonly subroutineTypes = new Map<Word, SubroutineType>();
+  readonly subroutines: Subroutine[] = [];
   /** Each block's storage qualifier and name. */
   readonly blockNames = new Set<string>();
   /** The outputs that are left, once the shader has declared gl_PerVertex again. */
@@ -193,7 +197,8 @@ export class Parser {
     if (this.depth > 1) this.declared.push(definition);
   }
 
-  private replace(old: Definition, { span, name }: Definition): void {
+  private replace(old: Definition, { span, name, kind }: Definition): void {
+    if (this.dialect.version === 110 && [old.kind, kind].sort().join() === 'function,variable') return;
     const { globals } = this.unit;
     if (old.span >= this.preludeStart && old.span < this.preludeEnd && !old.isUsed)
       globals.splice(globals.indexOf(old), 1);

@@ -1,4 +1,5 @@
 /** Reads the qualifiers of a declaration, and checks them against each other. */
+
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { feature } from '../dialect.ts';
 import { keywords } from '../preprocess/keywords.ts';
@@ -6,12 +7,15 @@ import { Tok } from '../preprocess/tokens.ts';
 import { Is, type LayoutIds } from '../tree.ts';
 import { parseLayout, type WrittenId } from './layout-ids.ts';
 import type { Parser } from './parser.ts';
+import { parseSubroutineType, type SubroutineType } from './subroutines.ts';
 
 export class Qualifiers {
   is = Is.Plain;
   layout: LayoutIds | null = null;
   /** The ids of `layout` as they were written, to be checked once it is known what they are on. */
   ids: WrittenId[] = [];
+  /** Those in the parentheses after `subroutine`. */
+  subroutineTypes: SubroutineType[] = [];
 
   constructor(readonly span: Span) {}
 }
@@ -36,6 +40,11 @@ export function parseQualifiers(p: Parser): Qualifiers {
     qualifiers.is |= added;
     p.advance();
     if (added === Is.Layout) parseLayout(p, qualifiers);
+    else if (added === Is.Subroutine && p.accept(Tok.LeftParen)) {
+      do qualifiers.subroutineTypes.push(parseSubroutineType(p));
+      while (p.accept(Tok.Comma));
+      p.expect(Tok.RightParen);
+    }
   }
   // On a buffer reference it is a promise about aliasing, which nothing here relies on.
   if (

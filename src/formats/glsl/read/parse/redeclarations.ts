@@ -47,7 +47,7 @@ export function redeclare(p: Parser, declared: Definition, qualifiers: Qualifier
   if (old === null || old.kind !== 'variable') return false;
   if (old.depth > 0) {
     const addsSize = isUnsized(old.type) && !isUnsized(type) && sizesOrMatches(old.type, type) && old.depth === p.depth;
-    if (!addsSize || p.dialect.es || (old.is ^ qualifiers.is) & Is.Storage) return false;
+    if (!addsSize || p.dialect.es || (old.is ^ qualifiers.is) & (Is.Storage | Is.Const)) return false;
     resize(p, old, type, span);
     return true;
   }
@@ -103,7 +103,7 @@ export function redeclarePerVertex(p: Parser, block: Definition): null {
   const instance = mode === 'shader_in' ? 'gl_in' : stage === 'tess_control' ? 'gl_out' : '';
   if (stage === 'fragment' || (mode !== 'shader_in' && mode !== 'shader_out'))
     p.fail(span, 'there is no such gl_PerVertex in this stage');
-  if (block.name !== instance || (type.kind === 'array') !== (instance !== '')) {
+  if (block.name !== instance || (type.kind === 'array' && type.element.kind === 'struct') !== (instance !== '')) {
     p.fail(span, `this gl_PerVertex must ${instance ? `be declared as '${instance}[]'` : 'have no instance name'}`);
   }
   const all = perVertexMembers(p);

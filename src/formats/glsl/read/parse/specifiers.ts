@@ -44,7 +44,7 @@ export function parseArraySizes(p: Parser, element: Type): Type {
     const size = parseAssignment(p);
     length = constantInteger(p, size, 'the size of an array', Fact.Specialized);
     if (length <= 0) p.fail(size.span, `the size of an array must be positive, not ${length}`);
-    if (size.kind === Kind.Sequence && p.dialect.since(120, 100))
+    if (size.kind === Kind.Sequence && p.dialect.since(120, 300))
       p.fail(size.span, 'the size of an array cannot be a sequence');
     if (size.facts & Fact.Specialized) specLength = specialize(p.module, size) as Value;
   }

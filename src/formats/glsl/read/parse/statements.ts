@@ -296,8 +296,7 @@ function parseReturn(p: Parser): Node {
   p.advance();
   if (!p.at(Tok.Semicolon)) {
     const value = parseExpression(p);
-    if (returnType === VOID && (value.type !== VOID || p.dialect.since(420, 300)))
-      p.fail(value.span, `'${name}' returns nothing`);
+    if (returnType === VOID) p.fail(value.span, `'${name}' returns nothing`);
     node.a = convertedFor(p, value, returnType, `the result of '${name}'`);
     if (!equalTypes(value.type, returnType)) p.require(PACK_420, value.span, 'converting a result');
   } else if (returnType !== VOID) p.error(node.span, `'${name}' must return a '${typeName(returnType)}'`);

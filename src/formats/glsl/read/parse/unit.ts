@@ -1,4 +1,5 @@
 /** Parses a whole file, and checks what can be known only at its end. */
+
 import { childCount, leafCount, type StructType, type Type, withoutArrays } from '../../../../ir/types.ts';
 import { MAX_BUILTIN_LENGTH } from '../builtins/variables.ts';
 import { checkRecursion } from '../link-units.ts';
@@ -12,6 +13,7 @@ import type { Parser } from './parser.ts';
 import { sized } from './sizes.ts';
 import { setStageLayout } from './stage-layout.ts';
 import { parseRecovering } from './statements.ts';
+import { finishSubroutines } from './subroutines.ts';
 
 /** A shader may write only one of each pair. */
 const RIVAL_OUTPUTS = [
@@ -34,6 +36,7 @@ export function parseUnit(p: Parser): Unit {
     variable.particulars.storedType = withElement(whole, layOutBlock(p, variable, withoutArrays(whole) as StructType));
   }
   checkOutputs(p);
+  finishSubroutines(p);
   checkRecursion(unit, p.reporter);
   p.reporter.throwIfFailed();
   return unit;

@@ -70,6 +70,7 @@ const RESERVED: Record<string, string> = {
     fvec2 fvec3 fvec4 sampler1D sampler3D sampler1DShadow sampler2DShadow sampler2DRect sampler3DRect
     sampler2DRectShadow sizeof cast namespace using attribute varying`,
   '110-140 100-300es': 'packed',
+  '130-140': 'row_major image1DShadow image2DShadow image1DArrayShadow image2DArrayShadow',
   '120 100es': 'lowp mediump highp precision',
   '130 100es': 'superp flat',
   '130 300es': `common partition active filter noperspective samplerBuffer image1D image2D image3D imageCube iimage1D
