@@ -35,16 +35,27 @@ export function readProgram(reader: Format, units: readonly ProgramUnit[], optio
   return modules.sort((a, b) => order(a) - order(b));
 }
 
+/** Everything before writing. */
+export function prepareProgram(
+  reader: Format,
+  writer: Format,
+  units: readonly ProgramUnit[],
+  options: CompileOptions,
+): Module[] {
+  const { to = 'spirv', glslVersion } = options;
+  const modules = readProgram(reader, units, options);
+  const needsBindings = to === 'spirv' || to === 'wgsl' || glslVersion === 'vulkan';
+  if (needsBindings && reader.readProgram !== undefined) shareResources(modules, options);
+  for (const module of modules) transform(module, writer.isSource, options);
+  return modules;
+}
+
 export function compileProgramWith(
   reader: Format,
   writer: Format,
   units: readonly ProgramUnit[],
   options: CompileOptions,
 ): ProgramResult {
-  const { to = 'spirv', glslVersion } = options;
-  const modules = readProgram(reader, units, options);
-  const needsBindings = to === 'spirv' || to === 'wgsl' || glslVersion === 'vulkan';
-  if (needsBindings && reader.readProgram !== undefined) shareResources(modules, options);
-  for (const module of modules) transform(module, writer.isSource, options);
+  const modules = prepareProgram(reader, writer, units, options);
   return Object.fromEntries(modules.map((module) => [module.entry.stage, write(writer, module, options)]));
 }

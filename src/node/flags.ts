@@ -77,7 +77,18 @@ export function addShaderFlags(command: Command): Command {
 }
 
 export function shaderOptions(input: string, flags: ShaderFlags): CompileOptions {
-  const { from, stage, entry, fastMath, constant: constants, coordinates, target, validate } = flags;
+  const {
+    from,
+    stage,
+    entry,
+    fastMath,
+    constant: constants,
+    D: defines,
+    bindings,
+    coordinates,
+    target,
+    validate,
+  } = flags;
   const filename = input === '-' ? '<stdin>' : input;
   return {
     filename,
@@ -87,6 +98,9 @@ export function shaderOptions(input: string, flags: ShaderFlags): CompileOptions
     optimize: flags.O !== '0',
     fastMath,
     constants,
+    defines,
+    include: includeFrom(flags.I ?? []),
+    bindings,
     coordinates,
     target,
     validate,

@@ -10,6 +10,8 @@ import { printDiagnostics } from '../report.ts';
 
 interface CompileFlags extends ShaderFlags {
   output?: string;
+  outDir?: string;
+  program?: boolean;
   to?: FormatName;
   targetEnv?: string;
   strip?: boolean;
@@ -33,19 +35,17 @@ async function debugOptions({ passes, printAfter }: CompileFlags): Promise<Compi
   };
 }
 
+async function compileOptions(input: string, to: FormatName, flags: CompileFlags): Promise<CompileOptions> {
+  const { targetEnv, strip } = flags;
+  return { ...shaderOptions(input, flags), ...(await debugOptions(flags)), to, targetEnv, strip, sourceMap: flags.g };
+}
+
 async function compileFile(input: string, flags: CompileFlags): Promise<void> {
-  const { output = '-', targetEnv, strip } = flags;
+  const { output = '-' } = flags;
   const to = flags.to ?? formatOfFile(output);
   if (to === undefined) throw new UsageError('name the output with -o FILE, or its format with --to');
   const source = readInput(input);
-  const options = {
-    ...shaderOptions(input, flags),
-    ...(await debugOptions(flags)),
-    to,
-    targetEnv,
-    strip,
-    sourceMap: flags.g,
-  };
+  const options = await compileOptions(input, to, flags);
   const { compileWith, inputFormat } = await import('../../compile.ts');
   const [reader, writer] = await Promise.all([loadFormat(inputFormat(source, options)), loadFormat(to)]);
   const { code, warnings } = compileWith(reader, writer, source, options);
@@ -53,12 +53,25 @@ async function compileFile(input: string, flags: CompileFlags): Promise<void> {
   writeOutput(output, code);
 }
 
+async function compileInputs(inputs: string[], flags: CompileFlags): Promise<void> {
+  if (flags.program) {
+    const { to, outDir } = flags;
+    if (to === undefined || outDir === undefined) throw new UsageError('--program needs --out-dir and --to');
+    const { compileProgramFiles } = await import('../program.ts');
+    await compileProgramFiles(inputs, outDir, await compileOptions(inputs[0], to, flags));
+  } else if (inputs.length > 1 || flags.outDir !== undefined)
+    throw new UsageError('several inputs and --out-dir need --program');
+  else await compileFile(inputs[0], flags);
+}
+
 export function addCompile(program: Command): void {
   const command = program
     .command('compile')
     .description('read a shader, optimise it and write it')
-    .argument('<input>', 'a shader; - is standard input')
+    .argument('<inputs...>', 'shaders; - is standard input')
     .option('-o, --output <file>', 'where to write; its extension tells the format')
+    .option('--out-dir <folder>', 'where to write several outputs')
+    .option('--program', 'compile the inputs as the stages of one pipeline')
     .option('--to <format>', 'the format of the output', parseFormat);
   addShaderFlags(command)
     .option('--target-env <env>', 'the Vulkan version that SPIR-V must suit, such as vulkan1.1')
@@ -66,5 +79,5 @@ export function addCompile(program: Command): void {
     .option('-g', 'keep line information')
     .option('--passes <list>', 'run these passes in place of the optimiser')
     .option('--print-after <pass>', 'show the IR after a pass, after read, or after all')
-    .action(compileFile);
+    .action(compileInputs);
 }

@@ -1,4 +1,5 @@
 /** Lowers a module to what one version of GLSL can say. */
+
 import { isUsedIn, operationsOn } from '../../../analysis/resource-use.ts';
 import type { Instr } from '../../../ir/instr.ts';
 import type { Func, Module, Variable } from '../../../ir/module.ts';
@@ -7,6 +8,7 @@ import { withoutArrays } from '../../../ir/types.ts';
 import { calleesFirst, callsOf } from '../../../ir/walk.ts';
 import { assignBindings } from '../../../passes/interface/assign-bindings.ts';
 import { assignLocations } from '../../../passes/interface/assign-locations.ts';
+import { gatherUniforms } from '../../../passes/interface/gather-uniforms.ts';
 import { combineSamplers, needsCombining } from '../../../passes/lower/combine-samplers.ts';
 import { lowerDemote } from '../../../passes/lower/demote.ts';
 import { lowerHalt } from '../../../passes/lower/halt.ts';
@@ -79,6 +81,7 @@ export function prepare(module: Module, target: Target): void {
   zeroSharedMemory(module);
   storeInitialValues(module, target);
   if (target.vulkan) {
+    gatherUniforms(module);
     assignBindings(module);
     assignLocations(module);
   }

@@ -1,4 +1,5 @@
 /** Lowers a module to what WGSL can say, and refuses the rest by name. */
+
 import { UNIFORM_BUILTINS } from '../../../analysis/provable-uniformity.ts';
 import { keepResources, operationsOn, resourcesOf } from '../../../analysis/resource-use.ts';
 import { Builder } from '../../../ir/builder.ts';
@@ -11,6 +12,7 @@ import * as Op from '../../../ir/ops.ts';
 import { type StructType, VOID } from '../../../ir/types.ts';
 import { calleesFirst, callsOf, forEachBlock } from '../../../ir/walk.ts';
 import { assignBindings } from '../../../passes/interface/assign-bindings.ts';
+import { gatherUniforms } from '../../../passes/interface/gather-uniforms.ts';
 import { lowerHalt } from '../../../passes/lower/halt.ts';
 import { lowerInitializers } from '../../../passes/lower/initializers.ts';
 import { splitIoBlocks } from '../../../passes/lower/split-io-blocks.ts';
@@ -127,6 +129,7 @@ function prepareResources(module: Module, bindings: ReadOptions['bindings']): vo
 export function prepare(module: Module, bindings: ReadOptions['bindings']): Func[] {
   for (const entry of module.entryPoints) checkStage(module, entry);
   lowerHalt(module);
+  gatherUniforms(module);
   inlineWhere(module, (call) => needsInlining(call) || discardsInLoop(call) || readsWorkgroupBuiltins(call));
   lowerInitializers(module, { modes: ['shader_out'] });
   storeNonFiniteInitializers(module);

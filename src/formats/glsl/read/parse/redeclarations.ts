@@ -46,9 +46,9 @@ export function redeclare(p: Parser, declared: Definition, qualifiers: Qualifier
   const old = lookUp(p, declared.word!);
   if (old === null || old.kind !== 'variable') return false;
   if (old.depth > 0) {
-    const addsSize = isUnsized(old.type) && !isUnsized(type) && sizesOrMatches(old.type, type) && old.depth === p.depth;
+    const addsSize = isUnsized(old.type) && sizesOrMatches(old.type, type) && old.depth === p.depth;
     if (!addsSize || p.dialect.es || (old.is ^ qualifiers.is) & (Is.Storage | Is.Const)) return false;
-    resize(p, old, type, span);
+    if (!isUnsized(type)) resize(p, old, type, span);
     return true;
   }
   const isSeparate =

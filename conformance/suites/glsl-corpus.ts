@@ -1,0 +1,119 @@
+/**
+ * The GLSL of the corpus and of the cases. Each file gives valid SPIR-V, which behaves like glslang's module once it has
+ * the same bindings; each pair links; and each case gives its words or its error. Without FULL=1, a fixed part is run.
+ */
+import { readdirSync, readFileSync } from 'node:fs';
+import { CompileError, compile, compileProgram } from 'nir-ts';
+import { type Module, withoutArrays } from 'nir-ts/ir';
+import { readSpirv } from 'nir-ts/spirv';
+import {
+  corpus,
+  failureOf,
+  type Report,
+  rows,
+  SHARED,
+  type Suite,
+  save,
+  scratchFolder,
+  spirvFault,
+  tool,
+} from '../suite.ts';
+
+const SAMPLE_STEP = process.env.FULL ? 1 : 4;
+
+/** glslang takes no old built-ins, so its modules were made from sources in which `gl_` had become `ff_`. */
+function ownName(name: string): string {
+  return name.replace(/^ff_TexCoord0$/, 'gl_TexCoord').replace(/^ff_/, 'gl_');
+}
+
+function bindingsOf(reference: Module) {
+  const entries = reference.variables.flatMap(({ name, type, qualifiers: { set, binding, location } }) => {
+    const element = withoutArrays(type);
+    const key = element.kind === 'struct' && element.block ? element.name : name;
+    return [key, ownName(key)].map((alias) => [alias, { set, binding, location }]);
+  });
+  const bindings = Object.fromEntries(entries);
+  return { gl_FrontColor: bindings.gl_Color, ...bindings };
+}
+
+/** Puts the built-in uniforms where the rewritten source has them. */
+function orderUniformsLike(reference: Module, module: Module): void {
+  const block = reference.variables
+    .map(({ type }) => type)
+    .find((type) => type.kind === 'struct' && type.name === 'gl_DefaultUniformBlock');
+  const names = block?.kind === 'struct' ? block.members.map(({ name }) => ownName(name)) : [];
+  const rank = (name: string): number =>
+    name.startsWith('gl_') && names.includes(name) ? names.indexOf(name) : names.length;
+  module.variables.sort((a, b) => rank(a.name) - rank(b.name));
+}
+
+function checkCorpus(report: Report): void {
+  const folder = scratchFolder();
+  const references = new Map(corpus('spirv').map((entry) => [entry.from, entry]));
+  corpus('glsl').forEach(({ path, file, pair }, index) => {
+    const source = readFileSync(file);
+    const entry = references.get(path);
+    const failure = failureOf(() => {
+      const reference = entry && readSpirv(readFileSync(entry.file));
+      const { code } = compile(source, {
+        filename: file,
+        bindings: reference && bindingsOf(reference),
+        afterPass: (pass, module) => pass === 'read' && reference && orderUniformsLike(reference, module),
+      });
+      if (entry !== undefined && index % SAMPLE_STEP === 0) {
+        save(`${folder}/glslang/${path}.spv`, readFileSync(entry.file));
+        save(`${folder}/nir/${path}.spv`, code);
+      }
+      return spirvFault(code, entry?.targetEnv ?? 'vulkan1.0');
+    });
+    report(`valid ${path}`, failure);
+    if (pair === null || !path.endsWith('.frag')) return;
+    const units = [file, `${SHARED}/corpus/${pair}`].map((filename) => ({ filename, source: readFileSync(filename) }));
+    report(
+      `links ${path}`,
+      failureOf(() => void compileProgram(units, { optimize: false })),
+    );
+  });
+  const verdicts = new Map<string, number>();
+  for (const [name, verdict, ...details] of rows('spirv-same', ['--jobs', '1', `${folder}/glslang`, `${folder}/nir`])) {
+    verdicts.set(verdict, (verdicts.get(verdict) ?? 0) + 1);
+    report(
+      `same ${name.replace(/^.*?glsl\//, 'glsl/')}`,
+      verdict === 'differs' || verdict === 'b-fails' ? `${verdict} ${details.join(' ')}` : null,
+    );
+  }
+  console.log([...verdicts].map(([verdict, count]) => `${count} ${verdict}`).join(', '));
+}
+
+function checkCase(name: string, optimize: boolean, folder: string): string | null {
+  const source = readFileSync(`${SHARED}/cases/${name}`, 'utf8');
+  const setting = (key: string): string => new RegExp(`// ${key}: (.*)`).exec(source)![1];
+  if (name.startsWith('refuse-')) {
+    try {
+      compile(source, { filename: name, optimize });
+      return 'is accepted';
+    } catch (error) {
+      const lines = error instanceof CompileError ? error.diagnostics.map(({ line }) => line).join() : String(error);
+      return lines === setting('error-line') ? null : `fails at ${lines}`;
+    }
+  }
+  const { code } = compile(source, { filename: name, optimize });
+  const fault = spirvFault(code, 'vulkan1.0');
+  if (fault !== null || name.startsWith('accept-')) return fault;
+  const words = tool('spirv-words', [save(`${folder}/case.spv`, code), ...setting('input').split(' ')]).stdout.trim();
+  return words === setting('expect') ? null : `gives ${words}`;
+}
+
+const suite: Suite = (report) => {
+  const folder = scratchFolder();
+  for (const name of readdirSync(`${SHARED}/cases`).filter((file) => /\.(comp|frag)$/.test(file))) {
+    for (const optimize of [true, false])
+      report(
+        `${name}${optimize ? '' : ' -O0'}`,
+        failureOf(() => checkCase(name, optimize, folder)),
+      );
+  }
+  checkCorpus(report);
+};
+
+export default suite;
