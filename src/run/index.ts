@@ -11,5 +11,6 @@ export type { Pixels } from './pipeline/framebuffer.ts';
 export type { Blend, Coordinates, Topology } from './pipeline/state.ts';
 export type { Attribute } from './pipeline/vertices.ts';
 export { type CompareOptions, compareOutcomes, type DifferenceOptions, differenceBetween } from './seeded/compare.ts';
+export { differenceBetweenEngines } from './seeded/engines.ts';
 export { type Outcome, runSeeded, type SeededOptions } from './seeded/run.ts';
 export { createJobHandler, type JobWorker } from './threads.ts';

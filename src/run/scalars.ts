@@ -14,3 +14,13 @@ export function writeScalar(data: DataView, address: number, bits: number, value
   else if (bits === 16) data.setUint16(address, value as number, true);
   else data.setUint8(address, value as number);
 }
+
+/** Replaces an aligned scalar atomically, and returns the old one. */
+export function updateScalar({ buffer }: DataView, address: number, bits: number, next: (old: Bits) => Bits): Bits {
+  const Cell = bits === 64 ? BigUint64Array : bits === 16 ? Uint16Array : bits === 8 ? Uint8Array : Uint32Array;
+  const cell = new Cell(buffer as ArrayBuffer, address, 1) as Uint32Array;
+  let old: number;
+  do old = Atomics.load(cell, 0);
+  while (Atomics.compareExchange(cell, 0, old, next(old) as number) !== old);
+  return old;
+}

@@ -1,6 +1,6 @@
 import { dispatch, draw } from '../../src/run/index.ts';
 
-export const ENGINES = ['interpreter'];
+export const ENGINES = ['interpreter', 'simd'];
 
 /** Runs the body of a WGSL compute shader on `data`, an array of `type`, and returns the array. */
 export function compute(body, data, { declarations = '', size = 1, resources = {}, ...options } = {}) {

@@ -57,7 +57,7 @@ function copyOutputs(group: Group, words: Uint32Array, outputs: Address): void {
 }
 
 /** The lanes of a batch from `first` on, as many as one group takes. */
-function fragments({ words, floats }: HeapViews, batch: QuadBatch, first: number): Invocations {
+export function fragments({ words, floats }: HeapViews, batch: QuadBatch, first: number): Invocations {
   const { fround } = Math;
   const quadOf = (lane: number): number => words[batch.quads / 4 + ((first + lane) >> 2)];
   const isCovered = (lane: number): boolean => ((quadOf(lane) >> (lane & 3)) & 1) === 1;

@@ -81,17 +81,25 @@ export class Rasterizer {
 
   private addQuads(y: number, upper: Span, lower: Span): void {
     const { batch } = this;
-    const { words } = this.views;
+    const { ints } = this.views;
     const quads = batch.quads >> 2;
     const firstWhole = (Math.max(upper.left, lower.left) + 1) >> 1;
     const endOfWhole = Math.min(upper.right, lower.right) >> 1;
     const end = (Math.max(upper.right, lower.right) + 1) >> 1;
-    for (let x = Math.min(upper.left, lower.left) >> 1; x < end; x++) {
-      const coverage =
-        x >= firstWhole && x < endOfWhole ? ALL_COVERED : coverageOf(upper, x) | (coverageOf(lower, x) << 2);
-      if (coverage === 0) continue;
-      words[quads + batch.count] = packQuad(x, y, coverage);
-      if (++batch.count === BATCH_QUADS) this.flush();
+    for (let x = Math.min(upper.left, lower.left) >> 1; x < end; ) {
+      const at = quads + batch.count;
+      if (x >= firstWhole && x < endOfWhole) {
+        const run = Math.min(endOfWhole - x, BATCH_QUADS - batch.count);
+        const first = packQuad(x, y, ALL_COVERED);
+        for (let i = 0; i < run; i++) ints[at + i] = (first + (i << 4)) | 0;
+        batch.count += run;
+        x += run;
+      } else {
+        const coverage = coverageOf(upper, x) | (coverageOf(lower, x) << 2);
+        ints[at] = packQuad(x++, y, coverage);
+        if (coverage !== 0) batch.count++;
+      }
+      if (batch.count === BATCH_QUADS) this.flush();
     }
   }
 

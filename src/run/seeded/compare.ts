@@ -47,6 +47,23 @@ export function compareOutcomes(before: Outcome, after: Outcome, options: Compar
   return null;
 }
 
+/** As `compareOutcomes`. While there is a difference, it asks for more runs of the first module with other roundings. */
+export function unexplainedDifference(
+  before: Outcome,
+  after: Outcome,
+  tolerance: number,
+  rounded: (rounding: number) => Outcome,
+): string | null {
+  let difference = compareOutcomes(before, after, { tolerance });
+  const roundings: Outcome[] = [];
+  for (const rounding of tolerance === 0 ? [] : ROUNDINGS) {
+    if (difference === null) break;
+    roundings.push(rounded(rounding));
+    difference = compareOutcomes(before, after, { tolerance, roundings });
+  }
+  return difference;
+}
+
 export interface DifferenceOptions extends Pick<SeededOptions, 'entry' | 'exact'>, Pick<CompareOptions, 'tolerance'> {
   /** 0 to 3 by default, which is one of each kind of data. */
   seeds?: readonly number[];
@@ -64,13 +81,8 @@ export function differenceBetween(original: Module, changed: Module, options: Di
     const before = runSeeded(original, { seed, entry, exact });
     // The changed module is held to its bits: that it makes an infinity on the way does not matter.
     const after = runSeeded(changed, { entry, exact: true, like: before, ...options.after });
-    let difference = compareOutcomes(before, after, { tolerance });
-    const roundings: Outcome[] = [];
-    for (const rounding of tolerance === 0 ? [] : ROUNDINGS) {
-      if (difference === null) break;
-      roundings.push(runSeeded(original, { seed, entry, exact, rounding }));
-      difference = compareOutcomes(before, after, { tolerance, roundings });
-    }
+    const rounded = (rounding: number): Outcome => runSeeded(original, { seed, entry, exact, rounding });
+    const difference = unexplainedDifference(before, after, tolerance, rounded);
     if (difference !== null) return difference;
   }
   return null;

@@ -10,13 +10,15 @@ import type { SeededSource } from './source.ts';
 const VERTICES = 8;
 const QUADS = 3;
 
+/** The same for all the lanes of one vertex, primitive or patch: the `owner`. */
+export function seededWord(source: SeededSource, signature: Signature, owner: number, row: number): number {
+  const { type, isHighHalf } = signature.inputs.get(rowKey(row)) ?? { type: F32, isHighHalf: false };
+  const bits = source.scalar(type, `input ${isHighHalf ? row - 1 : row}`, owner);
+  return encodeInt(isHighHalf ? (bits as bigint) >> 32n : bits, 32) as number;
+}
+
 export function seededInvocations(entry: EntryPoint, source: SeededSource, signature: Signature): Invocations {
-  /** The same for all the lanes of one vertex, primitive or patch. */
-  const word = (owner: number, row: number): number => {
-    const { type, isHighHalf } = signature.inputs.get(rowKey(row)) ?? { type: F32, isHighHalf: false };
-    const bits = source.scalar(type, `input ${isHighHalf ? row - 1 : row}`, owner);
-    return encodeInt(isHighHalf ? (bits as bigint) >> 32n : bits, 32) as number;
-  };
+  const word = (owner: number, row: number): number => seededWord(source, signature, owner, row);
   if (entry.stage === 'fragment') return fragments(source, word);
   if (entry.stage === 'vertex') {
     const input = (lane: number, row: number): number =>

@@ -19,7 +19,7 @@ import { rowKey, type Signature, signatureOf } from './signature.ts';
 import { SeededSource } from './source.ts';
 
 export const SEEDED_MAX_STEPS = 4096;
-const GRID = [2, 1, 1] as const;
+export const GRID = [2, 1, 1] as const;
 
 export interface SeededOptions extends InterpreterOptions {
   seed?: number;
@@ -144,7 +144,7 @@ function runStage(
   return group;
 }
 
-function describeRow(row: number): string {
+export function describeRow(row: number): string {
   const slot = rowKey(row) >> 2;
   const [builtin] = [...SLOT_BY_BUILTIN].find(([, first]) => first === slot) ?? [];
   const vertex = row < ROW_COUNT ? '' : ` of vertex ${Math.floor(row / ROW_COUNT)}`;

@@ -72,7 +72,7 @@ function onBallot(compute: (members: number[], subgroup: Subgroup) => number | b
   });
 }
 
-function identityOf(reduction: string, { bits, components }: Type): LaneValue['constant'] {
+export function identityOf(reduction: string, { bits, components }: Type): LaneValue['constant'] {
   const sign = 1n << BigInt(bits - 1);
   const floats: Record<string, number> = { fadd: 0, fmul: 1, fmin: Infinity, fmax: -Infinity };
   const integers: Record<string, bigint> = { imul: 1n, iand: -1n, umin: -1n, imin: sign - 1n, imax: sign };
@@ -81,13 +81,16 @@ function identityOf(reduction: string, { bits, components }: Type): LaneValue['c
   return new Array(components).fill(scalar);
 }
 
-const clusterSizeOf = ({ attrs }: Instr): number => Math.min(attrs.clusterSize || SUBGROUP_SIZE, SUBGROUP_SIZE);
+export const reductionOf = ({ attrs }: Instr): Opcode =>
+  Object.values<Opcode>(Op).find(({ name }) => name === attrs.reduction)!;
+
+export const clusterSizeOf = ({ attrs }: Instr): number => Math.min(attrs.clusterSize || SUBGROUP_SIZE, SUBGROUP_SIZE);
 
 /** Combines, in order, the values of the active lanes that `takesPart` admits. */
 function combining(takesPart: (id: number, subgroup: Subgroup) => boolean): Handler {
   return collective((subgroup) => {
-    const { type, attrs } = subgroup.instr;
-    const op = Object.values<Opcode>(Op).find(({ name }) => name === attrs.reduction)!;
+    const { type } = subgroup.instr;
+    const op = reductionOf(subgroup.instr);
     const values = subgroup.active.filter((id) => takesPart(id, subgroup)).map(subgroup.value);
     if (values.length === 0) return new LaneValue(type, identityOf(op.name, type));
     return values.reduce((total, value) =>

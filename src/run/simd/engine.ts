@@ -1,0 +1,129 @@
+/** The engine that compiles a shader to WebAssembly SIMD. docs/simd-engine.md says how it works. */
+import type { Loop } from '../../ir/control-flow.ts';
+import type { Module } from '../../ir/module.ts';
+import { forEachInstr } from '../../ir/walk.ts';
+import {
+  type Context,
+  type Engine,
+  type QuadBatch,
+  type Shader,
+  stepBudgetError,
+  type VertexBatch,
+} from '../engine.ts';
+import { coordinatesIn, type Triple } from '../interpreter/invocations.ts';
+import type { BufferRange, Texture } from '../resources.ts';
+import { Machine } from './machine.ts';
+import { prepare } from './prepare.ts';
+import { ComputeStage, FragmentStage, Parameter, type Stage, VertexStage, type Workgroups } from './stages.ts';
+import { translate } from './translate.ts';
+import { Translator } from './translator.ts';
+import { Vectors } from './vectors.ts';
+import { ID_BYTES, layOutWorkgroups } from './workgroups.ts';
+
+/** The most vectors of vertices or pixels that run at a time. */
+const CAPACITY = 64;
+const LARGEST_BUDGET = 2 ** 32 - 1;
+
+export const simd: Engine = {
+  compile(module: Module) {
+    const { stage } = module.entry;
+    if (stage !== 'vertex' && stage !== 'fragment' && stage !== 'compute') {
+      throw module.error(`the pipeline has no ${stage} stage`);
+    }
+    prepare(module);
+    return { bind: (context) => new CompiledShader(module, context) };
+  },
+};
+
+class CompiledShader implements Shader {
+  private readonly machine: Machine;
+  private readonly loops: readonly Loop[];
+  private readonly cleared: readonly BufferRange[];
+  private readonly groups: Workgroups | null;
+
+  constructor(
+    private readonly module: Module,
+    private readonly context: Context,
+  ) {
+    const v = new Vectors();
+    const kind = module.entry.stage;
+    this.groups = kind === 'compute' ? layOutWorkgroups(module, context.heap) : null;
+    const stage: Stage =
+      this.groups === null
+        ? new (kind === 'vertex' ? VertexStage : FragmentStage)(v, CAPACITY)
+        : new ComputeStage(v, this.groups);
+    const translator = new Translator(module, context, v, stage);
+    this.loops = translate(translator);
+    this.cleared = translator.cleared;
+    this.machine = new Machine(context.heap, v, stage.capacity);
+  }
+
+  dispatch(grid: Triple, first: number, count: number): void {
+    const { machine } = this;
+    const { together, vectors, ids } = this.groups!;
+    const words = machine.begin();
+    for (const [axis, size] of grid.entries()) machine.set(Parameter.GridX + axis, size);
+    machine.setUp();
+    for (let done = 0; done < count; done += together) {
+      const groups = Math.min(together, count - done);
+      for (let i = 0; i < groups; i++) words.set(coordinatesIn(grid, first + done + i), (ids + ID_BYTES * i) / 4);
+      for (const { address, size } of this.cleared) words.fill(0, address / 4, (address + size) / 4);
+      this.run(groups * vectors);
+    }
+  }
+
+  shadeVertices({ count, inputs, outputs }: VertexBatch): void {
+    const { machine } = this;
+    machine.begin();
+    machine.setUp();
+    for (let first = 0; first < count; first += 4 * machine.chunk) {
+      machine.set(Parameter.Inputs, inputs + 4 * first);
+      machine.set(Parameter.Outputs, outputs + 4 * first);
+      machine.set(Parameter.Count, count - first);
+      this.run(Math.min(machine.chunk, Math.ceil((count - first) / 4)));
+    }
+  }
+
+  shadeQuads(batch: QuadBatch): void {
+    this.runQuads(batch, 0, 0);
+  }
+
+  paintQuads(batch: QuadBatch, { levels }: Texture): void {
+    this.runQuads(batch, levels[0].address, levels[0].width);
+  }
+
+  private runQuads(
+    { count, quads, planes, originX, originY, outputs }: QuadBatch,
+    target: number,
+    width: number,
+  ): void {
+    const { machine } = this;
+    machine.begin();
+    machine.set(Parameter.Planes, planes);
+    machine.set(Parameter.OriginX, originX);
+    machine.set(Parameter.OriginY, originY);
+    machine.set(Parameter.Target, target);
+    machine.set(Parameter.TargetWidth, width);
+    machine.setUp();
+    for (let first = 0; first < count; first += machine.chunk) {
+      machine.set(Parameter.Inputs, quads + 4 * first);
+      machine.set(Parameter.Outputs, outputs + 16 * first);
+      this.run(Math.min(machine.chunk, count - first));
+    }
+  }
+
+  private run(vectors: number): void {
+    const { maxSteps } = this.context;
+    const endless = this.machine.run(vectors, Math.min(maxSteps, LARGEST_BUDGET));
+    if (endless >= 0) throw stepBudgetError(this.module, maxSteps, placeOfLoop(this.loops[endless]));
+  }
+}
+
+/** The first instruction of a loop that knows its place in the source. */
+function placeOfLoop({ body }: Loop): { span: number } {
+  let span = 0;
+  forEachInstr(body, (instr) => {
+    span ||= instr.span;
+  });
+  return { span };
+}

@@ -1,0 +1,132 @@
+/** Textures and storage images. Gathers with four offsets are lowered first. */
+import * as Op from '../../../ir/ops.ts';
+import { coordinateCount } from '../../../ir/types.ts';
+import type { Texture } from '../../resources.ts';
+import { writeTexel } from '../../texture.ts';
+import { type HostFunction, type Node, Rate } from '../graph.ts';
+import { log2, roughLog2 } from '../math.ts';
+import { STORE_VECTOR } from '../operations.ts';
+import { type Access, accessing } from '../textures/access.ts';
+import { Lookup } from '../textures/lookup.ts';
+import { loadTexel, packBytes } from '../textures/texels.ts';
+import type { Handler, HandlerTable, Translator, Words } from '../translator.ts';
+import { LANES } from '../vectors.ts';
+import { applyAtomic } from './memory.ts';
+
+function lookupOf(access: Access): Lookup {
+  const { t, v, texture, sampler, dim } = access;
+  const projector = access.floats('projector')?.[0];
+  const projected = (at: Node): Node => (projector === undefined ? at : v.div(at, projector));
+  const coord = access.floats('coord')!.map((at, axis) => (axis < coordinateCount({ dim }) ? projected(at) : at));
+  const lookup = new Lookup(t, texture, sampler, dim, coord);
+  lookup.offset = access.ints('offset')?.map((step) => v.fromInt(step)) ?? [];
+  lookup.comparator = access.floats('comparator')?.map(projected)[0] ?? null;
+  return lookup;
+}
+
+function footprintOf(access: Access, lookup: Lookup): Node {
+  if (access.instr.op === Op.txd) {
+    const axes = coordinateCount({ dim: access.dim });
+    return lookup.footprintOf([access.floats('ddx')!.slice(0, axes), access.floats('ddy')!.slice(0, axes)]);
+  }
+  return access.t.module.entry.hasDerivatives ? lookup.implicitFootprint() : access.v.float(1);
+}
+
+const sample = accessing((access) => {
+  const { v, dim } = access;
+  const { op } = access.instr;
+  const lookup = lookupOf(access);
+  const [bias, minLod] = [access.floats('bias')?.[0], access.floats('min_lod')?.[0]];
+  let lod = op === Op.txl ? access.floats('lod')![0] : v.mul(roughLog2(v, footprintOf(access, lookup)), 0.5);
+  if (bias !== undefined) lod = v.add(lod, bias);
+  const isImplicit = op === Op.tex || op === Op.txb;
+  const isQuadWide = isImplicit && dim !== 'cube' && bias?.rate !== Rate.Varying && minLod?.rate !== Rate.Varying;
+  return access.result(access.swizzled(lookup.sample(lod, minLod, isQuadWide)));
+});
+
+const gather = accessing((access) => {
+  const { component = 0, hardwareOrder } = access.instr.attrs;
+  const lookup = lookupOf(access);
+  const channelOf = (texel: Words): Node => (lookup.comparator === null ? access.swizzled(texel)[component] : texel[0]);
+  const channels = lookup.gather().map(channelOf);
+  return access.result(hardwareOrder ? [3, 2, 0, 1].map((index) => channels[index]) : channels);
+});
+
+const queryLod = accessing((access) => {
+  const { v } = access;
+  const lookup = lookupOf(access);
+  const lod = v.mul(log2(v, footprintOf(access, lookup)), 0.5);
+  return access.result([lookup.levelAt(lod), v.add(lod, access.sampler.lodBias)], true);
+});
+
+const fetch = accessing((access) => {
+  const { v, texture } = access;
+  const { addresses, inBounds } = access.texel();
+  const texel = access.swizzled(loadTexel(v, texture, addresses, 'fixed'));
+  // What stands in for a missing texel is all zero, but a swizzle may make a one of it.
+  return access.result(texel.map((channel) => (channel.word === undefined ? channel : v.and(channel, inBounds))));
+});
+
+const loadImage = accessing((access) =>
+  access.result(loadTexel(access.v, access.texture, access.texel().addresses, 'mutable')),
+);
+
+function storeOnHost({ context }: Translator, texture: Texture, isFloat: boolean): HostFunction {
+  return (args, _, lanes) => {
+    const numbers = isFloat ? new Float32Array(args.buffer) : args;
+    for (const lane of LANES) {
+      const texel = LANES.map((channel) => numbers[4 + 4 * channel + lane]);
+      if (lanes & (1 << lane)) writeTexel(context.heap.views, texture, args[lane], texel);
+    }
+  };
+}
+
+const storeImage = accessing((access) => {
+  const { t, v, texture, isFloat } = access;
+  const { addresses, inBounds } = access.texel();
+  const writers = v.and(t.writers, v.and(inBounds, access.lanes));
+  const data = (isFloat ? access.floats('data') : access.ints('data'))!;
+  const { bits } = texture.format;
+  const missing = [v.zero, v.zero, v.zero, isFloat ? v.float(1) : v.int(1)];
+  const texel = missing.map((otherwise, i) => (i < bits.length ? (data[i] ?? v.zero) : otherwise));
+  const to = v.select(writers, addresses, t.sink);
+  if (texture.texelBytes === 4) v.scatter(to, packBytes(v, texel));
+  else if (bits[0] !== 32) v.host(storeOnHost(t, texture, isFloat), [addresses, ...texel], 0, writers, false);
+  else for (const [lane, channels] of v.transpose(texel).entries()) v.effect(STORE_VECTOR, [to, channels], [lane, 0]);
+  return undefined;
+});
+
+const imageAtomic = accessing((access) => {
+  const { t, v, instr } = access;
+  const { addresses, inBounds } = access.texel();
+  const operands = [instr.labelled('data'), instr.labelled('compare')].flatMap((value) =>
+    value ? [t.wordsOf(value)] : [],
+  );
+  if (operands.length === 0) return [v.gather(addresses, 'mutable')];
+  return applyAtomic(t, instr, addresses, v.and(inBounds, access.lanes), operands);
+});
+
+const counting = (count: (texture: Texture) => number): Handler =>
+  accessing(({ v, texture }) => [v.int(count(texture))]);
+
+const size = accessing((access) => access.size());
+const samples = counting((texture) => texture.samples);
+
+export const TEXTURE_HANDLERS: HandlerTable = [
+  [Op.tex, sample],
+  [Op.txb, sample],
+  [Op.txl, sample],
+  [Op.txd, sample],
+  [Op.txf, fetch],
+  [Op.txf_ms, fetch],
+  [Op.tg4, gather],
+  [Op.lod, queryLod],
+  [Op.txs, size],
+  [Op.query_levels, counting(({ levels }) => levels.length)],
+  [Op.texture_samples, samples],
+  [Op.image_load, loadImage],
+  [Op.image_store, storeImage],
+  [Op.image_atomic, imageAtomic],
+  [Op.image_size, size],
+  [Op.image_samples, samples],
+];

@@ -1,0 +1,80 @@
+/**
+ * Transcendental functions of 32-bit floats, well within the errors that Vulkan allows. The coefficients are minimax
+ * fits, lowest power first. Denormal arguments of `log2` and results of `exp2` count as zero.
+ */
+import type { Node } from './graph.ts';
+import { ROUNDING_BIAS, type Vectors } from './vectors.ts';
+
+/** (sin x - x) / x³ in x², up to π/2. */
+const SINE = [-0.166666596, 0.00833306625, -0.000198096031, 2.60578097e-6];
+/** 2^x from 0 to 1. */
+const EXP2 = [1, 0.693151312, 0.24016445, 0.0557999142, 0.0090170292, 0.00186713047];
+/** log2((1 + s) / (1 - s)) / s in s², up to 3 - 2√2. */
+const LOG2 = [2.88539043, 0.961587898, 0.595797931];
+/** (log2(1 + x) - x) / (x - x²) from 0 to 1. */
+const ROUGH_LOG2 = [0.438725556, -0.23905739, 0.0821298815];
+
+/** The leading bits of π, so few that their product with a count of half turns is exact. */
+const PI_HIGH = 3.140625;
+const FRACTION_BITS = 23;
+const EXPONENT_BIAS = 127;
+const ONE_BITS = EXPONENT_BIAS << FRACTION_BITS;
+const SQRT_HALF_BITS = 0x3f35_04f3;
+const LEAST_NORMAL = 2 ** -126;
+const LARGEST = 3.4028234663852886e38;
+
+function polynomial(v: Vectors, x: Node, coefficients: readonly number[]): Node {
+  const highest = v.float(coefficients.at(-1)!);
+  return coefficients.slice(0, -1).reduceRight((sum, coefficient) => v.add(v.mul(sum, x), coefficient), highest);
+}
+
+/** sin(x - halfTurns × π), negated where the lowest bit of `parity` is set. */
+function reducedSine(v: Vectors, x: Node, halfTurns: Node, parity: Node): Node {
+  const rest = v.sub(v.sub(x, v.mul(halfTurns, PI_HIGH)), v.mul(halfTurns, Math.PI - PI_HIGH));
+  const square = v.mul(rest, rest);
+  const sine = v.add(rest, v.mul(v.mul(rest, square), polynomial(v, square, SINE)));
+  // Beyond 2^22 half turns the rest is not small, but the result must still be a possible one.
+  return v.xor(v.max(v.min(sine, 1), -1), v.shl(parity, 31));
+}
+
+export function sin(v: Vectors, x: Node): Node {
+  const biased = v.add(v.mul(x, 1 / Math.PI), ROUNDING_BIAS);
+  return reducedSine(v, x, v.sub(biased, ROUNDING_BIAS), biased);
+}
+
+export function cos(v: Vectors, x: Node): Node {
+  const biased = v.add(v.add(v.mul(x, 1 / Math.PI), 0.5), ROUNDING_BIAS);
+  return reducedSine(v, x, v.sub(v.sub(biased, ROUNDING_BIAS), 0.5), biased);
+}
+
+export function exp2(v: Vectors, x: Node): Node {
+  // At the two ends the scale is 0 and infinity.
+  const bounded = v.min(v.max(x, -EXPONENT_BIAS), EXPONENT_BIAS + 1);
+  const whole = v.floor(bounded);
+  const scale = v.shl(v.add(whole, ROUNDING_BIAS + EXPONENT_BIAS), FRACTION_BITS);
+  return v.mul(polynomial(v, v.sub(bounded, whole), EXP2), scale);
+}
+
+export function log2(v: Vectors, x: Node): Node {
+  const exponent = v.ishr(v.isub(x, SQRT_HALF_BITS), FRACTION_BITS);
+  const significand = v.isub(x, v.shl(exponent, FRACTION_BITS));
+  const s = v.div(v.sub(significand, 1), v.add(significand, 1));
+  const ordinary = v.add(v.fromInt(exponent), v.mul(s, polynomial(v, v.mul(s, s), LOG2)));
+  // The difference is far below any logarithm, unless x is infinite, NaN or the largest float itself.
+  const withInfinity = v.max(v.sub(v.sub(x, LARGEST), 256), ordinary);
+  const withZero = v.add(withInfinity, v.and(v.flt(x, LEAST_NORMAL), v.float(-Infinity)));
+  return v.or(withZero, v.flt(x, 0));
+}
+
+/** To within 0.0002, and exact at powers of two: enough for a level of detail. Zero gives -127. */
+export function roughLog2(v: Vectors, x: Node): Node {
+  const exponent = v.fromInt(v.ishr(v.isub(v.abs(x), ONE_BITS), FRACTION_BITS));
+  const fraction = v.sub(v.or(v.and(x, (1 << FRACTION_BITS) - 1), ONE_BITS), 1);
+  const bulge = v.mul(v.sub(fraction, v.mul(fraction, fraction)), polynomial(v, fraction, ROUGH_LOG2));
+  return v.add(v.add(exponent, fraction), bulge);
+}
+
+export function pow(v: Vectors, x: Node, y: Node): Node {
+  const product = v.mul(log2(v, x), y);
+  return exp2(v, v.floatOf(y) ? product : v.and(product, v.fne(y, 0)));
+}

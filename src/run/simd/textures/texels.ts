@@ -1,0 +1,100 @@
+/** Where texels lie, and what they hold. */
+import type { Address, Heap } from '../../heap.ts';
+import type { Texture } from '../../resources.ts';
+import type { Node } from '../graph.ts';
+import type { Words } from '../translator.ts';
+import { type Mutability, ROUNDING_BIAS, type Vectors } from '../vectors.ts';
+
+/** One level of a texture, which may differ from lane to lane. */
+export interface LevelNodes {
+  readonly address: Node;
+  /** Width, height and depth. */
+  readonly size: Words;
+  readonly floatSize: Words;
+}
+
+/** An entry is the address and the size as integers, and then the same as floats. */
+const ENTRY_BYTES = 32;
+
+export const levelTableBytes = ({ levels }: Texture): number => levels.length * ENTRY_BYTES;
+
+export function writeLevelTable({ views }: Heap, { levels }: Texture, table: Address): void {
+  levels.forEach(({ address, width, height, depth }, i) => {
+    const entry = (table + i * ENTRY_BYTES) / 4;
+    views.words.set([address, width, height, depth], entry);
+    views.floats.set([width, height, depth], entry + 4);
+  });
+}
+
+export function knownLevel(v: Vectors, texture: Texture, index: number): LevelNodes {
+  const { address, width, height, depth } = texture.levels[index];
+  const size = [width, height, depth];
+  return { address: v.int(address), size: size.map((n) => v.int(n)), floatSize: size.map((n) => v.float(n)) };
+}
+
+/** @param index In range. @param isQuadWide Whether it is the same in the four lanes. */
+export function tabledLevel(v: Vectors, table: Address, index: Node, isQuadWide: boolean): LevelNodes {
+  const entry = v.iadd(v.imul(index, ENTRY_BYTES), table);
+  const fourWords = (offset: number): Node[] =>
+    isQuadWide
+      ? [0, 4, 8, 12].map((at) => v.loadSplat(entry, 'fixed', offset + at))
+      : v.gatherFour(entry, 'fixed', offset);
+  const [address, ...size] = fourWords(0);
+  return { address, size, floatSize: fourWords(16) };
+}
+
+/** The address of the first texel of a row. */
+export function rowAddress(v: Vectors, texture: Texture, { address, size }: LevelNodes, y: Node, z: Node): Node {
+  const row = z === v.zero ? y : v.iadd(v.imul(z, size[1]), y);
+  return row === v.zero ? address : v.iadd(v.imul(row, v.imul(size[0], texelStride(texture))), address);
+}
+
+export function texelStride({ samples, texelBytes }: Texture): number {
+  return samples * texelBytes;
+}
+
+export function loadTexel(v: Vectors, { texelBytes }: Texture, addresses: Node, mutability: Mutability): Words {
+  if (texelBytes === 16) return v.gatherFour(addresses, mutability);
+  const word = v.gather(addresses, mutability);
+  const bytes = [v.and(word, 255), v.and(v.ushr(word, 8), 255), v.and(v.ushr(word, 16), 255), v.ushr(word, 24)];
+  return bytes.map((byte) => v.div(v.fromInt(byte), 255));
+}
+
+/** Four floats as 8-bit unorm channels. */
+export function packBytes(v: Vectors, channels: Words): Node {
+  const [red, green, blue, alpha] = channels.map((x) => v.add(v.mul(v.clamp(x, 0, 1), 255), ROUNDING_BIAS));
+  // Each byte is the lowest of its word, and the next one is zero.
+  return joinHalves(v, v.or(red, v.shl(green, 8)), v.or(v.shl(blue, 16), v.shl(alpha, 24)));
+}
+
+/** The low half of each lane of `low`, and the high half of each lane of `high`. */
+function joinHalves(v: Vectors, low: Node, high: Node): Node {
+  const bytes = Array.from({ length: 16 }, (_, byte) => (byte & 2 ? 16 + byte : byte));
+  return v.shuffleBytes(low, high, bytes);
+}
+
+/** Weights are multiples of its reciprocal, and so fit sixteen signed bits. */
+const WEIGHT_SCALE = 1 << 14;
+
+/**
+ * Mixes 2×2 words of 8-bit unorm channels, in integers: one instruction weighs and adds a channel of two texels.
+ * @param rows The left and the right texel of each row.
+ */
+export function mixBytes(v: Vectors, rows: readonly Words[], across: Node, down: Node): Words {
+  const scaled = v.mul(across, WEIGHT_SCALE);
+  const right = v.roundToInt(scaled);
+  const lowerRight = v.roundToInt(v.mul(scaled, down));
+  const lowerLeft = v.isub(v.roundToInt(v.mul(down, WEIGHT_SCALE)), lowerRight);
+  // The four add up exactly, so that equal texels give just their value.
+  const upperLeft = v.isub(v.isub(WEIGHT_SCALE, right), lowerLeft);
+  const weights = [
+    joinHalves(v, upperLeft, v.shl(v.isub(right, lowerRight), 16)),
+    joinHalves(v, lowerLeft, v.shl(lowerRight, 16)),
+  ];
+  const [upper, lower] = rows.map(([first, second], row) =>
+    [joinHalves(v, first, v.shl(second, 16)), joinHalves(v, v.ushr(first, 16), second)]
+      .flatMap((pairs) => [v.and(pairs, 0x00ff_00ff), v.ushrHalves(pairs, 8)])
+      .map((channel) => v.dotHalves(channel, weights[row])),
+  );
+  return upper.map((sum, i) => v.mul(v.fromInt(v.iadd(sum, lower[i])), 1 / (255 * WEIGHT_SCALE)));
+}
