@@ -14,7 +14,7 @@ import {
   type Statement,
   Stmt,
 } from '../syntax/tree.ts';
-import { Severity, Touch } from './checker.ts';
+import { Severity } from './checker.ts';
 import { ioItems } from './interface.ts';
 
 /** The invocations that must agree. Derivatives and barriers are judged as `workgroup`. */
@@ -45,7 +45,7 @@ export interface Summary {
   /** The inputs that must be uniform. */
   readonly demands: ReadonlyMap<number, Demand>;
   readonly result: Inputs;
-  /** For each pointer parameter that the function writes through: what is there afterwards. */
+  /** For each parameter that points into function memory: what is there afterwards. */
   readonly written: readonly (Inputs | null)[];
 }
 
@@ -99,7 +99,7 @@ export class FlowGraph {
       this.values.set(parameter, fn.stage === null ? input(1 + 2 * i) : this.stageInput(parameter));
       if (parameter.type!.kind !== 'pointer' || parameter.space !== 'function') return null;
       parameter.number = this.state!.push(input(2 + 2 * i)) - 1;
-      return (fn.facts!.touches.get(parameter) ?? 0) & Touch.Write ? new FlowNode([]) : null;
+      return new FlowNode([]);
     });
     this.statement(fn.body!);
     if (this.state !== null) this.leave();

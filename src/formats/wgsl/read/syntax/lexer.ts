@@ -52,10 +52,12 @@ const isDigit = (code: number): boolean => code >= Char.Zero && code <= Char.Nin
 const isLetter = (code: number): boolean =>
   ((code | LOWER_CASE) >= Char.A && (code | LOWER_CASE) <= Char.Z) || code === Char.Underscore;
 
+const IN_WORD = Uint8Array.from({ length: Char.FirstNonAscii }, (_, code) => Number(isLetter(code) || isDigit(code)));
+
 export class Lexer {
   /** The kind and the span of each token. */
-  readonly tokens: Token[] = [];
-  readonly spans: number[] = [];
+  readonly tokens: Uint8Array;
+  readonly spans: Int32Array;
   /** The word of each token from `Underscore` on, in order. */
   readonly words: Word[] = [];
   private readonly text: string;
@@ -64,12 +66,15 @@ export class Lexer {
   private readonly candidates: number[] = [];
   private readonly candidateDepths: number[] = [];
   private depth = 0;
+  private count = 0;
 
   constructor(
     private readonly file: SourceFile,
     private readonly reporter: Reporter,
   ) {
     this.text = file.text;
+    this.tokens = new Uint8Array(file.text.length + 1);
+    this.spans = new Int32Array(file.text.length + 1);
     this.table = new Array(1 << Math.max(6, 27 - Math.clz32(file.text.length))).fill(null);
     this.scan();
   }
@@ -93,16 +98,20 @@ export class Lexer {
   }
 
   private add(token: Token, at: number): void {
-    this.tokens.push(token);
-    this.spans.push(this.file.start + at);
+    this.tokens[this.count] = token;
+    this.spans[this.count++] = this.file.start + at;
   }
 
   private identifier(start: number): number {
+    const { text } = this;
     let end = start;
     let hash = 0;
-    let code = this.codeAt(end);
-    for (; isLetter(code) || isDigit(code); code = this.codeAt(++end)) hash = (Math.imul(hash, 31) + code) | 0;
-    if (code >= Char.FirstNonAscii && !UNICODE_BLANK.test(this.text[end])) return this.unicodeIdentifier(start);
+    for (; end < text.length; end++) {
+      const code = text.charCodeAt(end);
+      if (code >= Char.FirstNonAscii) return this.unicodeIdentifier(start);
+      if (IN_WORD[code] === 0) break;
+      hash = (Math.imul(hash, 31) + code) | 0;
+    }
     return this.word(start, end, hash, Token.Identifier);
   }
 
@@ -136,7 +145,7 @@ export class Lexer {
     const { text, table } = this;
     const slot = (hash ^ (hash >>> 11)) & (table.length - 1);
     let word = table[slot];
-    while (word !== null && !(word.text.length === end - start && text.startsWith(word.text, start))) word = word.next;
+    while (word !== null && !this.spells(word.text, start, end)) word = word.next;
     if (word === null) {
       const spelling = text.slice(start, end);
       if (spelling.startsWith('__')) this.reporter.error(this.file.start + start, "a name may not start with '__'");
@@ -146,6 +155,12 @@ export class Lexer {
     this.add(word.token, start);
     this.words.push(word);
     return end;
+  }
+
+  private spells(word: string, start: number, end: number): boolean {
+    if (word.length !== end - start) return false;
+    for (let i = 0; i < word.length; i++) if (word.charCodeAt(i) !== this.text.charCodeAt(start + i)) return false;
+    return true;
   }
 
   private punctuation(at: number, first: Token): number {
@@ -211,9 +226,9 @@ export class Lexer {
   }
 
   private considerTemplate(): void {
-    const previous = this.tokens.at(-1);
+    const previous = this.count > 0 ? this.tokens[this.count - 1] : Token.End;
     if (previous !== Token.Identifier && previous !== Token.Var) return;
-    this.candidates.push(this.tokens.length);
+    this.candidates.push(this.count);
     this.candidateDepths.push(this.depth);
   }
 
