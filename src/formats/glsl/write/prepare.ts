@@ -10,6 +10,7 @@ import { assignBindings } from '../../../passes/interface/assign-bindings.ts';
 import { assignLocations } from '../../../passes/interface/assign-locations.ts';
 import { gatherUniforms } from '../../../passes/interface/gather-uniforms.ts';
 import { combineSamplers, needsCombining } from '../../../passes/lower/combine-samplers.ts';
+import { lowerDefinedBehaviour } from '../../../passes/lower/defined-behaviour.ts';
 import { lowerDemote } from '../../../passes/lower/demote.ts';
 import { lowerHalt } from '../../../passes/lower/halt.ts';
 import { splitIoBlocks } from '../../../passes/lower/split-io-blocks.ts';
@@ -77,6 +78,7 @@ function inlineWhereNeeded(module: Module, target: Target, inlinesTextures: bool
 }
 
 export function prepare(module: Module, target: Target): void {
+  lowerDefinedBehaviour(module);
   lowerHalt(module);
   zeroSharedMemory(module);
   storeInitialValues(module, target);

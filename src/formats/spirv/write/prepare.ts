@@ -9,7 +9,9 @@ import { callsOf } from '../../../ir/walk.ts';
 import { assignBindings, type BindingOptions } from '../../../passes/interface/assign-bindings.ts';
 import { gatherUniforms } from '../../../passes/interface/gather-uniforms.ts';
 import { hasPlainContinueList, lowerContinue } from '../../../passes/lower/continue.ts';
+import { lowerDefinedBehaviour } from '../../../passes/lower/defined-behaviour.ts';
 import { lowerHalt } from '../../../passes/lower/halt.ts';
+import { lowerUniformLayout } from '../../../passes/lower/uniform-layout.ts';
 import { inlineFunctions } from '../../../passes/opt/inline.ts';
 
 /** A pointer argument must be a whole variable of the parameter's own class and type, or an image or a sampler. */
@@ -50,11 +52,13 @@ function numberSpecializations(module: Module): void {
 export function prepare(module: Module, options: BindingOptions): void {
   gatherUniforms(module);
   assignBindings(module, options);
+  lowerDefinedBehaviour(module);
   lowerHalt(module);
   // Inlining one function can hand an access chain on to the next.
   for (let callees = unpassableCallees(module); callees.size > 0; callees = unpassableCallees(module)) {
     inlineFunctions(module, { only: (fn) => callees.has(fn) });
   }
+  if (module.origin.language === 'wgsl') lowerUniformLayout(module);
   lowerContinue(module, { filter: (loop: Loop) => !hasPlainContinueList(loop) });
   numberSpecializations(module);
 }

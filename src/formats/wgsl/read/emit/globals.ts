@@ -1,8 +1,8 @@
 /** What the functions of a module share: types, constants, overrides and module-scope variables. */
 import type { Qualifiers, VariableMode } from '../../../../ir/attributes.ts';
-import { type Bits, type Datum, decode, encode } from '../../../../ir/bits.ts';
+import { type Bits, decode, encode } from '../../../../ir/bits.ts';
 import { Builder } from '../../../../ir/builder.ts';
-import { evaluate, swizzleDatum } from '../../../../ir/evaluate.ts';
+import { evaluateSpecialization } from '../../../../ir/evaluate.ts';
 import { type Deref, Instr, type Value } from '../../../../ir/instr.ts';
 import type { Func, Initializer, Module } from '../../../../ir/module.ts';
 import * as Op from '../../../../ir/ops.ts';
@@ -40,8 +40,8 @@ function contentsOf(initializer: Initializer): string {
 export class Globals {
   readonly types = new TypeTable((length) => {
     const value = this.specialization(length);
-    const fallback = this.defaultOf(value);
-    return { value, fallback: fallback === null ? 1 : Math.max(1, decode(fallback.constant[0], length.type.numeric!)) };
+    const [bits] = evaluateSpecialization(value).constant;
+    return { value, fallback: Math.max(1, decode(bits, length.type.numeric!)) };
   });
   readonly functions = new Map<Declaration, Func>();
   /** The variables of constant structs and arrays, by their values and by their contents as text. */
@@ -110,22 +110,5 @@ export class Globals {
     return constant === ZERO
       ? 'zero'
       : (constant as Constant[]).map((part, i) => this.initializer(part, partType(type, i)));
-  }
-
-  /** What a specialisation is if the pipeline sets nothing; null if it needs an override that has no default. */
-  private defaultOf(wanted: Value): Datum | null {
-    const defaults = new Map<Value, Datum>();
-    const known = (value: Value): Datum | undefined => (value.isConstant ? value : defaults.get(value));
-    for (const instr of this.module.specializations.start.instructions()) {
-      const sources = instr.sources();
-      if (sources.length === 0 || !sources.every(({ def }) => known(def))) continue;
-      const operands = sources.map(({ def, swizzle }) => swizzleDatum(known(def)!, swizzle));
-      const { op, type, imm } = instr;
-      defaults.set(
-        instr,
-        op === Op.spec_constant ? operands[0] : { type, constant: evaluate(op, type, operands, imm) },
-      );
-    }
-    return known(wanted) ?? null;
   }
 }
