@@ -1,0 +1,161 @@
+/** The WGSL reader against Tint, Dawn, spirv-val and lavapipe. */
+import { readdirSync, readFileSync } from 'node:fs';
+import { CompileError, compile } from 'nir-ts';
+import type { Module, Variable } from 'nir-ts/ir';
+import { readSpirv } from 'nir-ts/spirv';
+import { readWgsl } from 'nir-ts/wgsl';
+import { programs, verdicts, type WordsCase, wordsCase } from '../../tests/support/wgsl.ts';
+import {
+  type CorpusFile,
+  corpus,
+  failureOf,
+  type Report,
+  rows,
+  SHARED,
+  type Suite,
+  save,
+  scratchFolder,
+  spirvFault,
+  tool,
+} from '../suite.ts';
+
+const LEVELS = [
+  ['-O0', false],
+  ['-O', true],
+] as const;
+
+/** The first Vulkan that takes each version of SPIR-V, by its minor number. */
+const TARGET_ENVS = ['1.0', '1.1', '1.1', '1.1', '1.1spv1.4', '1.2', '1.3'];
+
+const validityFault = (code: Uint32Array): string | null =>
+  spirvFault(code, `vulkan${TARGET_ENVS[(code[1] >> 8) & 0xff]}`);
+
+function checkVerdicts(report: Report, folder: string): void {
+  const cases = verdicts().flatMap(([, list]) => list);
+  const files = cases.map(({ source }, i) => save(`${folder}/verdicts/${i}.wgsl`, source));
+  rows('wgsl-check', files).forEach(([, theirs], i) => {
+    const { line, source } = cases[i];
+    const ours = failureOf(() => void readWgsl(source)) ?? 'ok';
+    report(`verdict ${line}`, (ours === 'ok') === (theirs === 'ok') ? null : `nir: ${ours}; Tint: ${theirs}`);
+    // SPIR-V for Vulkan needs an entry point.
+    if (ours !== 'ok' || readWgsl(source).entryPoints.length === 0) return;
+    const build = (): Uint32Array => compile(source, { from: 'wgsl', optimize: false }).code;
+    report(
+      `valid ${line}`,
+      failureOf(() => validityFault(build())),
+    );
+  });
+}
+
+function checkCorpus(report: Report): void {
+  for (const { path, file } of corpus('wgsl')) {
+    for (const [level, optimize] of LEVELS) {
+      const build = (): Uint32Array => compile(readFileSync(file), { filename: path, optimize, validate: true }).code;
+      report(
+        `${path} ${level}`,
+        failureOf(() => validityFault(build())),
+      );
+    }
+  }
+}
+
+/** Tint leaves a wrapped buffer nameless, and calls its block after it. */
+function nameInTint({ name, type }: Variable): string {
+  return name || (type.kind === 'struct' ? type.name.replace(/_block.*/, '') : '');
+}
+
+/** Tint's modules have the binding numbers that Chromium gave them. */
+function rebindLike(tint: Module, module: Module): void {
+  const bindings = new Map(tint.variables.map((variable) => [nameInTint(variable), variable.qualifiers.binding]));
+  for (const { name, qualifiers } of module.variables) {
+    if (qualifiers.binding !== undefined) qualifiers.binding = bindings.get(name) ?? qualifiers.binding + 100;
+  }
+}
+
+/** Reports each pair under its name, and returns the modules that differ. */
+function compareWithTint(report: Report, modules: CorpusFile[], variant: '-O' | '-O0' | 'unguarded'): CorpusFile[] {
+  const folder = scratchFolder();
+  for (const { from, file } of modules) {
+    const original = readFileSync(file);
+    const afterPass = (pass: string, module: Module): void => {
+      if (pass !== 'read') return;
+      rebindLike(readSpirv(original), module);
+      if (variant === 'unguarded') module.origin.needsGuards = false;
+    };
+    const source = readFileSync(`${SHARED}/corpus/${from}`);
+    save(`${folder}/tint/${from}.spv`, original);
+    save(
+      `${folder}/ours/${from}.spv`,
+      compile(source, { filename: from, optimize: variant !== '-O0', afterPass }).code,
+    );
+  }
+  const faults = new Map<string, string>();
+  for (const [name, verdict, detail] of rows('spirv-same', ['--runs', '4', `${folder}/tint`, `${folder}/ours`])) {
+    if (verdict === 'differs' || verdict === 'b-fails') faults.set(name, `${verdict}: ${detail}`);
+  }
+  for (const { from } of modules) report(`like Tint ${from} ${variant}`, faults.get(`${from}.spv`));
+  return modules.filter(({ from }) => faults.has(`${from}.spv`));
+}
+
+/** Tint's modules were made without bounds checks, so one that differs is compared again without nir's. */
+function checkAgainstTint(report: Report): void {
+  // Where Chromium added push constants, it clamps the depth by them.
+  const isAdjusted = (file: string): boolean =>
+    readSpirv(readFileSync(file)).variables.some(({ mode }) => mode === 'push_const');
+  const modules = corpus('spirv').filter(({ producer, file }) => producer === 'tint' && !isAdjusted(file));
+  const differing = compareWithTint(report, modules, '-O');
+  if (differing.length > 0) compareWithTint(report, differing, 'unguarded');
+  if (process.env.FULL)
+    compareWithTint(
+      report,
+      modules.filter((module) => !differing.includes(module)),
+      '-O0',
+    );
+}
+
+function wordsFault(runner: string, file: string, { input, expected }: WordsCase): string | null {
+  const { stdout, stderr } = tool(runner, [file, ...input.map(String)]);
+  return stdout.trim() === expected.join(' ') ? null : `gives ${stdout.trim() || stderr.trim()}`;
+}
+
+function checkWords(report: Report, folder: string, program: WordsCase): void {
+  for (const [level, optimize] of LEVELS) {
+    const run = (): string | null => {
+      const { code } = compile(program.source, { filename: program.name, optimize, validate: true });
+      return validityFault(code) ?? wordsFault('spirv-words', save(`${folder}/words.spv`, code), program);
+    };
+    report(`words ${program.name} ${level}`, failureOf(run));
+  }
+}
+
+function refusalFault(name: string, source: string): string | null {
+  const line = Number(source.match(/error-line: (\d+)/)![1]);
+  try {
+    compile(source, { filename: name });
+    return 'is accepted';
+  } catch (error) {
+    return error instanceof CompileError && error.diagnostics[0].line === line ? null : String(error);
+  }
+}
+
+const suite: Suite = (report) => {
+  const folder = scratchFolder();
+  checkVerdicts(report, folder);
+  checkCorpus(report);
+  checkAgainstTint(report);
+  for (const name of readdirSync(`${SHARED}/cases`).filter((file) => file.endsWith('.wgsl'))) {
+    const source = readFileSync(`${SHARED}/cases/${name}`, 'utf8');
+    if (name.startsWith('refuse-')) report(name, refusalFault(name, source));
+    else checkWords(report, folder, wordsCase(name, source));
+  }
+  for (const program of programs()) {
+    checkWords(report, folder, program);
+    // This shows that the expectations of the project's own programs are right.
+    report(
+      `words ${program.name} on Dawn`,
+      wordsFault('wgsl-words', save(`${folder}/words.wgsl`, program.source), program),
+    );
+  }
+};
+
+export default suite;
