@@ -48,6 +48,8 @@ export interface Qualifiers {
   /** A flat varying that may come from the first or the last vertex, as WGSL's `either`. */
   eitherVertex?: boolean;
   noPerspective?: boolean;
+  /** A colour of the compatibility profile that is declared `smooth`, and so ignores the shade model. */
+  smooth?: boolean;
   centroid?: boolean;
   sample?: boolean;
   patch?: boolean;

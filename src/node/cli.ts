@@ -5,6 +5,9 @@ import manifest from '../../package.json' with { type: 'json' };
 import { addCheck } from './commands/check.ts';
 import { addCompile } from './commands/compile.ts';
 import { addReflect } from './commands/reflect.ts';
+import { addRender } from './commands/render.ts';
+import { addRun } from './commands/run.ts';
+import { addTest } from './commands/test.ts';
 import { report } from './report.ts';
 
 const program = new Command('nir').description(manifest.description).version(manifest.version).exitOverride();
@@ -12,6 +15,9 @@ const program = new Command('nir').description(manifest.description).version(man
 addCompile(program);
 addCheck(program);
 addReflect(program);
+addRun(program);
+addRender(program);
+addTest(program);
 
 program.parseAsync().catch((error) => {
   process.exitCode = report(error);

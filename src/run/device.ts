@@ -36,26 +36,34 @@ export class Device {
   readonly heap: Heap;
   readonly engine: EngineName;
   readonly maxSteps: number;
+  /** Whether the caller follows what the shader does. */
+  readonly isWatched: boolean;
   readonly workers: readonly JobWorker[];
 
   constructor(readonly options: DeviceOptions = {}) {
-    const isWatched = (options.onWarning ?? options.onPrint ?? options.trace) !== undefined;
-    this.engine = options.engine ?? (isWatched ? 'interpreter' : DEFAULT_ENGINE);
-    if (isWatched && this.engine !== 'interpreter') {
+    this.isWatched = (options.onWarning ?? options.onPrint ?? options.trace) !== undefined;
+    this.engine = options.engine ?? (this.isWatched ? 'interpreter' : DEFAULT_ENGINE);
+    if (this.isWatched && this.engine !== 'interpreter') {
       throw new UsageError('only the interpreter can warn, print and trace');
     }
     this.maxSteps = options.maxSteps ?? DEFAULT_MAX_STEPS;
     // What a worker saw would not reach the caller.
-    this.workers = isWatched ? [] : (options.workers ?? []);
+    this.workers = this.isWatched ? [] : (options.workers ?? []);
     this.heap = Heap.create(this.workers.length > 0);
   }
+}
+
+interface Bound {
+  readonly version: number;
+  readonly runner: TaskRunner;
+  description?: ShaderDescription;
 }
 
 /** One stage, compiled. It binds itself again whenever its resources have changed. */
 export class LoadedShader {
   private readonly program: Program;
   private readonly text: string;
-  private bound: { version: number; runner: TaskRunner; description?: ShaderDescription } | undefined;
+  private bound: Bound | undefined;
 
   constructor(
     private readonly device: Device,
@@ -82,7 +90,8 @@ export class LoadedShader {
     else for (let task = 0; task < count; task++) run(task);
   }
 
-  private bind(): NonNullable<LoadedShader['bound']> {
+  /** Running does it when it is needed. */
+  bind(): Bound {
     const { version } = this.resources;
     if (this.bound?.version === version) return this.bound;
     const { heap, engine, maxSteps, workers } = this.device;

@@ -1,15 +1,10 @@
 /** Runs compute shaders. */
-import { UsageError } from '../ir/diagnostics.ts';
-import { Device, type DeviceOptions, type LoadedShader, type Resources, setResources } from './device.ts';
+import { Device, type DeviceOptions, type LoadedShader, type Resources } from './device.ts';
+import { dispatchLoaded, type Workgroups } from './grid.ts';
 import { readShader, type ShaderSource, type SourceOptions } from './load.ts';
 import { chooseEntry, loadEntry, type PrepareOptions } from './prepare.ts';
 
 export type RunOptions = SourceOptions & PrepareOptions & DeviceOptions;
-
-/** One, two or three counts. */
-export type Workgroups = number | readonly number[];
-
-const MAX_WORKGROUPS = 2 ** 31 - 1;
 
 /** A compute shader that is compiled once and run many times. */
 export class Kernel {
@@ -22,13 +17,7 @@ export class Kernel {
 
   /** What the shader writes lands in the typed arrays of `resources`. What is not given stays as it was. */
   dispatch(resources: Resources = {}, workgroups: Workgroups = 1): void {
-    const [x = 1, y = 1, z = 1] = [workgroups].flat();
-    if (![x, y, z].every((count) => Number.isInteger(count) && count >= 0) || x * y * z > MAX_WORKGROUPS) {
-      throw new UsageError(`the counts of workgroups are whole numbers, whose product is at most ${MAX_WORKGROUPS}`);
-    }
-    setResources([this.loaded.resources], resources);
-    this.loaded.run({ grid: [x, y, z] });
-    this.loaded.resources.download();
+    dispatchLoaded(this.loaded, resources, workgroups);
   }
 }
 

@@ -1,14 +1,12 @@
 /** Draws with vertex and fragment shaders. */
-import type { Module } from '../ir/module.ts';
 import { Device, type Resources, setResources } from './device.ts';
 import type { RunOptions } from './dispatch.ts';
-import { readShader, type ShaderSource, type SourceOptions } from './load.ts';
+import { readStages, type ShaderSource, type SourceOptions, type StageUnit } from './load.ts';
 import { Framebuffer, type Pixels } from './pipeline/framebuffer.ts';
-import { type DrawState, RenderPipeline } from './pipeline/render-pipeline.ts';
+import { coordinatesOf, type DrawState, RenderPipeline } from './pipeline/render-pipeline.ts';
 import type { Coordinates } from './pipeline/state.ts';
 import type { Geometry } from './pipeline/vertices.ts';
 import { chooseEntry } from './prepare.ts';
-import type { ResourceTable } from './resource-table.ts';
 
 /** The options of a stage override those of the whole. */
 export type StageSource = ShaderSource | ({ source: ShaderSource } & SourceOptions);
@@ -24,18 +22,13 @@ export interface RendererOptions extends RunOptions {
   height: number;
   /** Of each attachment, as SPIR-V names them. One `rgba8` by default. */
   formats?: readonly string[];
-  /** By default those of the language: `gl` for GLSL that is not Vulkan's, `webgpu` for WGSL, else `vulkan`. */
+  /** By default those of the language: `gl` for GLSL and TGSI, `webgpu` for WGSL, else `vulkan`. */
   coordinates?: Coordinates;
 }
 
 export interface DrawCall extends Geometry, DrawState {
   /** What is not given stays as it was. */
   resources?: Resources;
-}
-
-function coordinatesOf({ origin }: Module): Coordinates {
-  if (origin.language === 'wgsl') return 'webgpu';
-  return origin.language === 'glsl' || origin.language === 'tgsi' ? 'gl' : 'vulkan';
 }
 
 /** Shaders that are compiled once, and the attachments that they draw into. Colours start as 0, and depths as 1. */
@@ -46,30 +39,21 @@ export class Renderer {
   constructor(stages: Stages, options: RendererOptions) {
     const device = new Device(options);
     this.framebuffer = new Framebuffer(device.heap, options.width, options.height, options.formats);
-    const [vertex, fragment] = (['vertex', 'fragment'] as const).map((stage) => {
+    const units = (['vertex', 'fragment'] as const).flatMap((stage): StageUnit[] => {
       const given = stages[stage];
-      if (given === undefined) return null;
-      const own =
-        typeof given === 'object' && 'source' in given ? { ...options, ...given } : { ...options, source: given };
-      return chooseEntry(readShader(own.source, stage, own), stage, own.entry, options);
+      if (given === undefined) return [];
+      return [{ ...options, stage, ...(typeof given === 'object' && 'source' in given ? given : { source: given }) }];
     });
-    const coordinates = options.coordinates ?? coordinatesOf(fragment!.fn.module);
-    this.pipeline = new RenderPipeline(device, vertex, fragment!, coordinates, options);
+    const entries = readStages(units).map((module, i) => chooseEntry(module, units[i].stage, units[i].entry, options));
+    const fragment = entries.pop()!;
+    const coordinates = options.coordinates ?? coordinatesOf(fragment.fn.module);
+    this.pipeline = new RenderPipeline(device, entries[0] ?? null, fragment, coordinates, options);
   }
 
-  /** The names that `resources` takes, and the types behind them. */
-  get tables(): ResourceTable[] {
-    return this.pipeline.tables;
-  }
-
-  get coordinates(): Coordinates {
-    return this.pipeline.coordinates;
-  }
-
-  clear(color: readonly number[] = [0, 0, 0, 0], depth?: number): void {
+  clear(color: readonly number[] = [0, 0, 0, 0], depth = 1): void {
     const { framebuffer } = this;
     for (const texture of framebuffer.colors) framebuffer.clear(texture, color);
-    framebuffer.clearDepth(depth ?? 1);
+    framebuffer.clearDepth(depth);
   }
 
   draw(call: DrawCall = {}): void {
@@ -79,10 +63,10 @@ export class Renderer {
 
   /** A copy of an attachment. The depth is in the red channel. */
   pixels(attachment: number | 'depth' = 0): Pixels {
-    const { framebuffer, coordinates } = this;
+    const { framebuffer } = this;
     return framebuffer.read(
       attachment === 'depth' ? framebuffer.depth : framebuffer.colors[attachment],
-      coordinates === 'gl',
+      this.pipeline.coordinates === 'gl',
     );
   }
 }

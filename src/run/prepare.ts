@@ -1,22 +1,33 @@
 /** Brings a module into the state that engines take. */
+
+import { slotCount } from '../analysis/io-slots.ts';
 import type { Stage } from '../ir/attributes.ts';
 import type { EntryPoint, Module } from '../ir/module.ts';
+import { extractEntryPoint } from '../passes/entry-point.ts';
+import { gatherUniforms } from '../passes/interface/gather-uniforms.ts';
 import { lowerDefinedBehaviour } from '../passes/lower/defined-behaviour.ts';
 import { splitIoBlocks } from '../passes/lower/split-io-blocks.ts';
+import { optimize } from '../passes/optimize.ts';
+import { fixSpecializations } from '../passes/specialize.ts';
 import { type Device, LoadedShader } from './device.ts';
 import { ResourceTable } from './resource-table.ts';
+import { Slot } from './slots.ts';
 
 export interface PrepareOptions {
-  /** True by default. */
+  /** True by default, except with `onWarning`, `onPrint` or `trace`, which are about the shader as it is written. */
   optimize?: boolean;
   fastMath?: boolean;
   /** Fixes specialisation constants and overrides, by id or name. */
   constants?: Record<string, number | bigint | boolean>;
+  /** Changes each stage in place of the optimiser, such as by lowering it for a target. */
+  transform?: (module: Module) => void;
 }
 
 /** Fixes all that the source leaves to whoever runs it. */
-export function settle(module: Module, _options: PrepareOptions): void {
+export function settle(module: Module, { constants }: PrepareOptions): void {
+  fixSpecializations(module, { constants, all: true });
   lowerDefinedBehaviour(module);
+  gatherUniforms(module);
 }
 
 /** Leaves only the entry point of a stage, with an interface that the pipeline can take apart. */
@@ -26,19 +37,22 @@ export function chooseEntry(
   name: string | undefined,
   options: PrepareOptions,
 ): EntryPoint {
-  const candidates = module.entryPoints.filter((entry) => entry.stage === stage && (name ?? entry.name) === entry.name);
-  if (candidates.length === 0)
-    throw module.error(`there is no ${stage} entry point${name === undefined ? '' : ` '${name}'`}`);
-  module.entryPoints = candidates;
-  const { entry } = module;
+  extractEntryPoint(module, { name, stage });
   settle(module, options);
   splitIoBlocks(module);
-  return entry;
+  for (const { name, type, qualifiers, deref } of module.entry.interface) {
+    if (qualifiers.location === undefined || qualifiers.location + slotCount(type) <= Slot.Position) continue;
+    throw module.error(`'${name}' lies past the ${Slot.Position} locations that a stage can have here`, deref);
+  }
+  return module.entry;
 }
 
 /** Uses the module up. */
-export function loadEntry(device: Device, entry: EntryPoint, _options: PrepareOptions): LoadedShader {
+export function loadEntry(device: Device, entry: EntryPoint, options: PrepareOptions): LoadedShader {
   const { module } = entry.fn;
   const resources = new ResourceTable(device.heap, entry);
+  if (options.transform !== undefined) options.transform(module);
+  else if (options.optimize ?? !device.isWatched)
+    optimize(module, { goal: 'target', fastMath: options.fastMath, vectorize: false });
   return new LoadedShader(device, module, resources);
 }

@@ -22,6 +22,11 @@ const isBlock = (type: Type): boolean => type.kind === 'struct' && type.block;
 const isRunTimeArray = (type: Type): boolean => type.kind === 'array' && type.length === 0;
 const bytesOf = (view: ArrayBufferView): Uint8Array => new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 
+/** A texture in an array of structs is kept in an array of its own: `layers[1].map` is `layers.map[1]`. */
+export function texturePath(path: string): string {
+  return path.replace(/^([^[]*)(\[\d+\])(\.[^[]*)$/, '$1$3$2');
+}
+
 export class ResourceTable {
   /** Counts the changes that an engine must be told of. */
   version = 0;
@@ -57,6 +62,7 @@ export class ResourceTable {
       }
       if (binding !== undefined) name(`${set}.${binding}`, target);
       this.bound.set(bindingKey(variable), this.initialResources(variable, place));
+      if (place.type.kind === 'struct') this.initialize(variable, place);
     }
   }
 
@@ -94,7 +100,7 @@ export class ResourceTable {
 
   /** Returns false if this stage has nothing of that name. */
   set(path: string, value: ResourceValue): boolean {
-    const target = this.find(path);
+    const target = this.find(path) ?? this.find(texturePath(path));
     if (target !== undefined) this.assign(target, path, value);
     return target !== undefined;
   }
@@ -119,6 +125,15 @@ export class ResourceTable {
       return isBlock(inner) && mode !== 'ssbo' ? zeros(new Place(inner, 'explicit').size) : {};
     });
     return mode === 'uniform' && place.size > 0 ? [...resources, zeros(place.size)] : resources;
+  }
+
+  /** Loose uniforms bring their initialisers into the block that they are gathered in. */
+  private initialize(variable: Variable, block: Place): void {
+    for (let i = 0; i < childCount(block.type); i++) {
+      const place = block.child(i);
+      const { initialValue } = place.qualifiers;
+      if (initialValue?.length) this.assignNumbers({ variable, place }, '', initialValue);
+    }
   }
 
   private find(path: string): Target | undefined {

@@ -2,11 +2,9 @@
  * Shares a job's tasks with worker threads. The caller's thread works too, and waits only for tasks that a worker has
  * begun. So the interface stays synchronous, and a worker that starts late or never costs nothing.
  */
-import { readNir } from '../formats/nir/read.ts';
 import type { EngineName } from './engine.ts';
-import { engineNamed } from './engines.ts';
-import { type Address, Heap } from './heap.ts';
-import { type Job, TaskRunner, taskCount } from './jobs.ts';
+import type { Address, Heap } from './heap.ts';
+import { type Job, taskCount } from './jobs.ts';
 import type { Bindings } from './resources.ts';
 
 /** A worker of Node's or of a browser's, whose script hands each message to a `createJobHandler()`. */
@@ -26,7 +24,7 @@ export interface ShaderDescription {
   readonly maxSteps: number;
 }
 
-interface Message {
+export interface Message {
   readonly shader: ShaderDescription;
   readonly job: Job;
   readonly counters: Address;
@@ -41,7 +39,12 @@ const enum Counter {
 }
 
 /** Takes tasks until none is left or one has thrown, in any thread. Returns what was thrown in this one. */
-function work(heap: Heap, counters: Address, count: number, run: (task: number) => void): { error: unknown } | null {
+export function work(
+  heap: Heap,
+  counters: Address,
+  count: number,
+  run: (task: number) => void,
+): { error: unknown } | null {
   const { ints } = heap.views;
   const at = counters / 4;
   let failure = null;
@@ -82,20 +85,4 @@ export function shareJob(
   // Only this thread knows the source, so it runs into the error again to say where it is.
   run(failed);
   throw new Error(`task ${failed} of a job failed on a worker thread alone`);
-}
-
-/** For a worker's script: `parentPort.on('message', createJobHandler())`. */
-export function createJobHandler(): (message: unknown) => void {
-  let last: { id: string; heap: Heap; runner: TaskRunner } | undefined;
-  return (message) => {
-    const { shader, job, counters } = message as Message;
-    if (last?.id !== shader.id) {
-      const { id, memory, text, engine, bindings, maxSteps } = shader;
-      const heap = new Heap(memory);
-      const bound = engineNamed(engine).compile(readNir(text)).bind({ heap, bindings, maxSteps });
-      last = { id, heap, runner: new TaskRunner(heap, bound) };
-    }
-    const { heap, runner } = last;
-    work(heap, counters, taskCount(job), (task) => runner.run(job, task));
-  };
 }

@@ -1,4 +1,6 @@
 /** What OpenGL's compatibility profile does between the stages: colours, texture coordinates and user clip planes. */
+
+import { slotCount } from '../../analysis/io-slots.ts';
 import type { EntryPoint } from '../../ir/module.ts';
 import { Slot } from '../slots.ts';
 import type { ClipPlane, Varying } from './state.ts';
@@ -39,11 +41,18 @@ const LOCATION_BY_NAME: ReadonlyMap<string, Location> = new Map([
 ]);
 
 /** Gives the built-in varyings fixed locations, so that the stages match even if they were not linked. */
-export function placeBuiltinVaryings({ stage, interface: variables }: EntryPoint): void {
-  for (const variable of variables) {
-    const location = LOCATION_BY_NAME.get(variable.name);
-    if (location === undefined || variable.mode !== (stage === 'vertex' ? 'shader_out' : 'shader_in')) continue;
-    variable.qualifiers = { ...variable.qualifiers, location };
+export function placeBuiltinVaryings({ stage, interface: variables, fn }: EntryPoint): void {
+  const varyings = variables.filter(({ mode }) => mode === (stage === 'vertex' ? 'shader_out' : 'shader_in'));
+  if (!varyings.some(({ name }) => LOCATION_BY_NAME.has(name))) return;
+  for (const variable of varyings) {
+    const { name, type, qualifiers } = variable;
+    if (LOCATION_BY_NAME.has(name)) variable.qualifiers = { ...qualifiers, location: LOCATION_BY_NAME.get(name) };
+    else if ((qualifiers.location ?? 0) + slotCount(type) > Location.Color) {
+      throw fn.module.error(
+        `beside built-in varyings, '${name}' must lie below location ${Location.Color}`,
+        variable.deref,
+      );
+    }
   }
 }
 
@@ -55,8 +64,8 @@ export function colorVarying(word: Word, columns: Columns, { twoSided, flatShadi
   const varying = varyingFor(word, columns);
   const backColumn = twoSided ? columns.add(word.row + 4 * (Location.BackColor - Location.Color)) : varying.column;
   columns.saturated.add(varying.column).add(backColumn);
-  const { noPerspective } = word.qualifiers;
-  return { ...varying, backColumn, isConstant: flatShading && !noPerspective };
+  const { smooth, noPerspective } = word.qualifiers;
+  return { ...varying, backColumn, isConstant: flatShading && !smooth && !noPerspective };
 }
 
 /** @param written The outputs that the vertex shader writes. */

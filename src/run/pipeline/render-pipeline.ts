@@ -1,5 +1,5 @@
 /** A vertex and a fragment shader, compiled and joined. */
-import type { EntryPoint } from '../../ir/module.ts';
+import type { EntryPoint, Module } from '../../ir/module.ts';
 import type { Device, LoadedShader } from '../device.ts';
 import { loadEntry, type PrepareOptions } from '../prepare.ts';
 import type { ResourceTable } from '../resource-table.ts';
@@ -33,6 +33,12 @@ const COVERING_CORNERS = [
   [0, 2],
 ];
 
+/** Those that the module's language assumes. */
+export function coordinatesOf({ origin }: Module): Coordinates {
+  if (origin.language === 'wgsl') return 'webgpu';
+  return origin.language === 'glsl' || origin.language === 'tgsi' ? 'gl' : 'vulkan';
+}
+
 export class RenderPipeline {
   readonly vertex: { loaded: LoadedShader; stage: VertexStage; written: readonly Word[] } | null = null;
   readonly fragment: LoadedShader;
@@ -55,6 +61,9 @@ export class RenderPipeline {
       const written = wordsOf(vertex, 'shader_out').filter(({ variable }) => variable.deref.firstUse !== null);
       const stage = new VertexStage(device.heap, vertex);
       this.vertex = { stage, written, loaded: loadEntry(device, vertex, options) };
+    }
+    if (coordinates === 'gl' && fragment.interface.some(({ qualifiers }) => qualifiers.originUpperLeft)) {
+      throw fragment.fn.module.error("'origin_upper_left' needs the coordinates of vulkan or webgpu");
     }
     placeBuiltinVaryings(fragment);
     this.inputs = interpolatedWordsOf(fragment);

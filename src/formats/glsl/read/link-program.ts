@@ -39,6 +39,7 @@ class Linker {
   link(): void {
     const { modules, options } = this;
     this.checkStages();
+    this.checkColors();
     for (const declarations of sameInStages(modules, isResource)) {
       for (const other of declarations.slice(1)) this.matchUniform(declarations[0], other);
     }
@@ -72,6 +73,20 @@ class Linker {
     const setsPosition = first.variables.some(({ qualifiers }) => qualifiers.builtin === 'Position');
     if (has('vertex') && !isEs(first) && versionOf(first) < 140 && !setsPosition) {
       throw first.error('before GLSL 1.40 a vertex shader must write gl_Position');
+    }
+  }
+
+  /** The front, back and fragment forms of a built-in colour are one varying, and have one interpolation. */
+  private checkColors(): void {
+    const varyings = this.modules.flatMap(({ entry }) =>
+      entry.interface.filter(({ mode }) => mode === (entry.stage === 'fragment' ? 'shader_in' : 'shader_out')),
+    );
+    const interpolationOf = ({ qualifiers: { flat, noPerspective, smooth } }: Variable): string =>
+      [flat, noPerspective, smooth].join();
+    for (const pattern of [/^gl_(Front|Back)?Color$/, /^gl_(Front|Back)?SecondaryColor$/]) {
+      const [first, ...others] = varyings.filter((variable) => pattern.test(variable.name) && isUsed(variable));
+      const odd = others.find((other) => interpolationOf(other) !== interpolationOf(first));
+      if (odd !== undefined) this.error(odd, `must have the interpolation qualifier of '${first.name}'`, first);
     }
   }
 

@@ -32,6 +32,7 @@ function qualifiersOf({ unit }: Emitter, definition: Definition): Qualifiers {
   const qualifiers = flagsOf(is);
   if (precision && !more?.builtin && (unit.dialect.es || isRelaxed(precision)))
     qualifiers.precision = PRECISION_NAMES[precision];
+  if (is & Is.Smooth && name.startsWith('gl_')) qualifiers.smooth = true;
   if (more?.builtin) qualifiers.builtin = more.builtin;
   else if (definition.depth === 0 && /^gl_(Secondary)?Frag(Color|Data)/.test(name)) {
     Object.assign(qualifiers, { location: 0, assigned: ['location'] }, name.includes('Secondary') && { index: 1 });
