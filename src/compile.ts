@@ -97,17 +97,35 @@ export function transform(module: Module, forSource: boolean, options: CompileOp
   if (violations.length > 0) throw new Error(`after lowering: ${formatViolation(violations[0])}`);
 }
 
-/** Writes a module. The writer lowers it in place, so that the reflection describes what was written. */
-export function write(writer: Format, module: Module, options: CompileOptions): CompileResult {
-  let reflection: Reflection | undefined;
-  return {
-    ...writer.write(module, options),
-    warnings: module.warnings,
-    get reflection(): Reflection {
-      reflection ??= reflect(module);
-      return reflection;
+/**
+ * All results share the getter of their reflection. V8 keeps a getter of an object's own in its old generation, where
+ * that would hold the whole module through every minor collection.
+ */
+class Result {
+  static readonly #lazyReflection = {
+    enumerable: true,
+    get(this: Result): Reflection {
+      this.#reflection ??= reflect(this.#module);
+      return this.#reflection;
     },
   };
+
+  declare readonly reflection: Reflection;
+  readonly warnings: Diagnostic[];
+  readonly #module: Module;
+  #reflection: Reflection | undefined;
+
+  constructor(module: Module) {
+    this.#module = module;
+    this.warnings = module.warnings;
+    Object.defineProperty(this, 'reflection', Result.#lazyReflection);
+  }
+}
+
+/** Writes a module. The writer lowers it in place, so that the reflection describes what was written. */
+export function write(writer: Format, module: Module, options: CompileOptions): CompileResult {
+  const output = writer.write(module, options);
+  return Object.assign(new Result(module), output);
 }
 
 export function compileWith(reader: Format, writer: Format, source: Source, options: CompileOptions): CompileResult {
