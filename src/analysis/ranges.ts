@@ -86,13 +86,22 @@ export function floatRange(value: Value, swizzle: Swizzle, depth = MAX_DEPTH): F
   }
 }
 
+/** A bound that the caller knows from elsewhere, or infinity. */
+export type KnownBound = (value: Value, swizzle: Swizzle) => number;
+
 /** A number that no channel, read as an unsigned integer of up to 32 bits, is above. */
-export function unsignedBound(value: Value, swizzle: Swizzle, depth = MAX_DEPTH): number {
+export function unsignedBound(value: Value, swizzle: Swizzle, known?: KnownBound, depth = MAX_DEPTH): number {
+  const bound = boundBySources(value, swizzle, known, depth);
+  return known === undefined || value.isConstant ? bound : Math.min(bound, known(value, swizzle));
+}
+
+function boundBySources(value: Value, swizzle: Swizzle, known: KnownBound | undefined, depth: number): number {
   if (value.type.bits > 32) return Infinity;
   const largest = -1 >>> (32 - value.type.bits);
   if (value.isConstant) return Math.max(...componentsOf(swizzle).map((component) => value.uintAt(component)));
   if (depth === 0) return largest;
-  const source = (i: number): number => unsignedBound(value.src(i), compose(value.use(i).swizzle, swizzle), depth - 1);
+  const source = (i: number): number =>
+    unsignedBound(value.src(i), compose(value.use(i).swizzle, swizzle), known, depth - 1);
   const least = (i: number): number => (value.src(i).isConstant ? Math.min(...value.src(i).constant.map(Number)) : 0);
   switch (value.op) {
     case Op.b2i:
@@ -104,6 +113,10 @@ export function unsignedBound(value: Value, swizzle: Swizzle, depth = MAX_DEPTH)
       return least(1) > 0 ? Math.min(source(0), source(1) - 1) : largest;
     case Op.udiv:
       return least(1) > 0 ? Math.floor(source(0) / least(1)) : largest;
+    case Op.idiv:
+      return least(1) > 0 && Math.max(source(0), source(1)) <= largest / 2 ? Math.floor(source(0) / least(1)) : largest;
+    case Op.isub:
+      return least(0) >= source(1) ? source(0) : largest;
     case Op.ushr:
       return source(1) < value.type.bits ? source(0) >>> least(1) : largest;
     case Op.iadd:

@@ -67,6 +67,7 @@ export { licm } from './opt/licm.ts';
 export { localizeVariables } from './opt/localize.ts';
 export { loopUnroll } from './opt/loop-unroll.ts';
 export { propagatePrecise } from './opt/precise.ts';
+export { removeProvenClamps } from './opt/proven-clamps.ts';
 export { shrinkVectors } from './opt/shrink-vectors.ts';
 export { splitVariables } from './opt/split-variables.ts';
 export * from './opt/steps.ts';
