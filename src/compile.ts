@@ -9,6 +9,7 @@ import { lowerDefinedBehaviour } from './passes/lower/defined-behaviour.ts';
 import { type PassCall, runPasses } from './passes/manager.ts';
 import { optimize } from './passes/optimize.ts';
 import type { Observer } from './passes/pass.ts';
+import { regsToSsa } from './passes/registers/regs-to-ssa.ts';
 import { fixSpecializations } from './passes/specialize.ts';
 import { lowerGlCoordinates } from './passes/webgpu/gl-coordinates.ts';
 import { reflect } from './reflect/reflect.ts';
@@ -83,15 +84,21 @@ function keepCoordinates(
 export function transform(module: Module, forSource: boolean, options: CompileOptions): void {
   const observe = observerFor(options);
   const { entry, constants, fastMath, target } = options;
-  if (entry !== undefined || target !== undefined) extractEntryPoint(module, { name: entry, stage: options.stage });
+  // TGSI is a target's own language, so its writer optimises and lowers.
+  const isTgsi = options.to === 'tgsi';
+  if (isTgsi && (target ?? 'tgsi') !== 'tgsi') throw new UsageError("TGSI can be written only for the target 'tgsi'");
+  // NIR text may hold registers, which only register passes can work on.
+  if (options.passes === undefined && (options.optimize !== false || target)) regsToSsa(module, { arrays: true });
+  if (entry !== undefined || target !== undefined || isTgsi)
+    extractEntryPoint(module, { name: entry, stage: options.stage });
   if (constants !== undefined) fixSpecializations(module, { constants });
   if (options.to !== 'wgsl' && lowerDefinedBehaviour(module)) observe?.('lower_defined_behaviour', module);
   if (keepCoordinates(module, options)) observe?.('lower_gl_coordinates', module);
   if (options.passes !== undefined) runPasses(module, options.passes, observe);
-  else if (options.optimize !== false && target === undefined) {
+  else if (options.optimize !== false && target === undefined && !isTgsi) {
     optimize(module, { goal: forSource ? 'source' : 'binary', fastMath, observe });
   }
-  if (target === undefined) return;
+  if (target === undefined || isTgsi) return;
   lowerForTarget(module, target, { fastMath, observe });
   const violations = options.validate ? checkTarget(module, target) : [];
   if (violations.length > 0) throw new Error(`after lowering: ${formatViolation(violations[0])}`);
@@ -124,7 +131,7 @@ class Result {
 
 /** Writes a module. The writer lowers it in place, so that the reflection describes what was written. */
 export function write(writer: Format, module: Module, options: CompileOptions): CompileResult {
-  const output = writer.write(module, options);
+  const output = writer.write(module, { ...options, observe: observerFor(options) });
   return Object.assign(new Result(module), output);
 }
 

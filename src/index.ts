@@ -4,6 +4,7 @@ import type { Format, FormatName, Source } from './formats/format.ts';
 import glsl from './formats/glsl/format.ts';
 import nir from './formats/nir/format.ts';
 import spirv from './formats/spirv/format.ts';
+import tgsi from './formats/tgsi/format.ts';
 import wgsl from './formats/wgsl/format.ts';
 import { UsageError } from './ir/diagnostics.ts';
 import { compileProgramWith, type ProgramResult, type ProgramSources, unitsOf } from './program.ts';
@@ -20,6 +21,7 @@ const FORMATS = new Map<FormatName, Format>([
   ['nir', nir],
   ['wgsl', wgsl],
   ['spirv', spirv],
+  ['tgsi', tgsi],
 ]);
 
 function formatNamed(name: FormatName): Format {

@@ -44,7 +44,7 @@ export function prepareProgram(
 ): Module[] {
   const { to = 'spirv', glslVersion } = options;
   const modules = readProgram(reader, units, options);
-  const needsBindings = to === 'spirv' || to === 'wgsl' || glslVersion === 'vulkan';
+  const needsBindings = to === 'spirv' || to === 'wgsl' || to === 'tgsi' || glslVersion === 'vulkan';
   if (needsBindings && reader.readProgram !== undefined) shareResources(modules, options);
   for (const module of modules) transform(module, writer.isSource, options);
   return modules;

@@ -32,6 +32,8 @@ export interface WriteOptions extends Pick<ReadOptions, 'bindings'> {
   minify?: boolean;
   /** Leaves names out of SPIR-V. */
   strip?: boolean;
+  /** Sees the module after each pass of a writer that lowers it for a target. */
+  observe?: (pass: string, module: Module) => void;
   sourceMap?: boolean;
 }
 

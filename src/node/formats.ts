@@ -4,6 +4,7 @@ import { UsageError } from '../ir/diagnostics.ts';
 
 const LOADERS: Partial<Record<FormatName, () => Promise<{ default: Format }>>> = {
   glsl: () => import('../formats/glsl/format.ts'),
+  tgsi: () => import('../formats/tgsi/format.ts'),
   nir: () => import('../formats/nir/format.ts'),
   wgsl: () => import('../formats/wgsl/format.ts'),
   spirv: () => import('../formats/spirv/format.ts'),

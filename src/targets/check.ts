@@ -21,6 +21,7 @@ import { isVectorCollective } from '../passes/lower/subgroups.ts';
 import { isRawCubeLookup } from '../passes/lower/tex/cubemap.ts';
 import { pendingLowering } from '../passes/lower/tex/needs.ts';
 import { packingOf } from '../passes/lower/tex/pack-sources.ts';
+import { checkForm } from './form.ts';
 import { targetOf } from './named.ts';
 import type { Profile } from './profile.ts';
 import type { Target } from './target.ts';
@@ -137,7 +138,9 @@ export function checkTarget(module: Module, choice: string | Profile): Violation
   const report = (lack: string | false | undefined, instr: Instr | null): unknown =>
     lack && violations.push({ lack, instr });
   report(!target.runs(entry.stage) && `${entry.stage} shaders`, null);
-  for (const { body } of module.functions) {
+  for (const fn of module.functions) {
+    const { body } = fn;
+    checkForm(fn, target.profile, report);
     for (const construct of constructsOf(body)) report(constructLack(construct), null);
     forEachInstr(body, (instr) => {
       for (const rule of RULES) report(rule(instr, target, entry), instr);

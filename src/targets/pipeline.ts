@@ -6,6 +6,7 @@ import * as all from '../passes/all.ts';
 import type { TextureOptions } from '../passes/lower/tex/options.ts';
 import { snakeCase } from '../passes/manager.ts';
 import type { Observer, Pass } from '../passes/pass.ts';
+import { lowerToForm } from './form.ts';
 import { targetOf } from './named.ts';
 import type { Profile } from './profile.ts';
 import type { Target } from './target.ts';
@@ -47,6 +48,7 @@ class Pipeline {
     this.lowerAccesses();
     this.lowerArithmetic();
     this.finish();
+    lowerToForm(module, target, this.options.observe);
   }
 
   private run<Name extends PassName>(name: Name, options?: Parameters<(typeof PASSES)[Name]>[1]): boolean {
@@ -59,7 +61,8 @@ class Pipeline {
     const { fastMath, observe } = this.options;
     this.run('optimize', {
       goal: 'target',
-      vectorize: false,
+      vectorize: this.profile.width === 4 && maxIterations !== undefined,
+      maxUnrolledSize: this.profile.unrolledSize,
       maxIterations,
       fastMath,
       observe,

@@ -28,6 +28,9 @@ export interface Profile {
   /** What it has although it is usually lacking, or although its size is not among `sizes`. */
   readonly has?: readonly Operation[];
 
+  /** The instructions that unrolling may turn a loop into, where it is to keep larger ones. */
+  readonly unrolledSize?: number;
+
   /** What it can index at run time, everywhere or in some stages. */
   readonly indirect: {
     readonly uniforms?: boolean;

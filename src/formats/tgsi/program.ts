@@ -106,6 +106,12 @@ export function declaration(file: File, first: number, last = first, words: stri
   return { file, first, last, dimension: -1, perVertex: false, mask: ALL_CHANNELS, arrayId: 0, words, span: 0 };
 }
 
+/** Words that would be denormal or NaN as floats are more likely integers. */
+export function looksLikeFloat(word: number): boolean {
+  const exponent = (word >>> 23) & 0xff;
+  return (exponent !== 0 && exponent !== 0xff) || (word & 0x7fffff) === 0;
+}
+
 export interface Program {
   stage: Stage;
   properties: Map<string, string>;

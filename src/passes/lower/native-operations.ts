@@ -26,6 +26,9 @@ export const VECTOR_RULES = new RuleSet([
 /** These hide what the optimiser looks for, and so come after it. */
 export const CHANNEL_RULES = new RuleSet([
   '~fadd(fmul?(a, b), c) => ffma(a, b, c)',
+  '~fsub(fmul?(a, b), c) => ffma(a, b, fneg(c))',
+  '~fsub(c, fmul?(a, b)) => ffma(fneg(a), b, c)',
+  'fmin(fmax?(a, 0.0), 1.0) => fsat(a)',
   'b2f@32(flt?(a@32, b)) => slt(a, b)',
   'b2f@32(fge?(a@32, b)) => sge(a, b)',
   'b2f@32(feq?(a@32, b)) => seq(a, b)',

@@ -25,6 +25,8 @@ import { promoteLocals } from './vars-to-ssa.ts';
 export interface UnrollOptions {
   /** Unrolls every loop of up to this many iterations. By default only those that get smaller, or that ask for it. */
   maxIterations?: number;
+  /** The instructions that a loop may come to because of `maxIterations`. */
+  maxUnrolledSize?: number;
   /** Whether the Unroll hint is obeyed. True by default. */
   followsHints?: boolean;
 }
@@ -52,13 +54,15 @@ function measure(loop: Loop, known: Set<Value>): { size: number; kept: number } 
   return { size, kept };
 }
 
-function plan(loop: Loop, { maxIterations = 0, followsHints = true }: UnrollOptions): TripCount | null {
+function plan(loop: Loop, options: UnrollOptions): TripCount | null {
+  const { maxIterations = 0, maxUnrolledSize = MAX_UNROLLED_SIZE, followsHints = true } = options;
   if (loop.hints?.DontUnroll || loop.prev.jump !== null) return null;
   const known = inductionValues(loop);
   if (known.size === 0) return null;
   const { size, kept } = measure(loop, known);
   const shrinking = Math.min(SHRINKING_ITERATIONS, Math.floor(size / Math.max(kept, 1)));
-  const wanted = Math.max(maxIterations, followsHints && loop.hints?.Unroll ? HINTED_ITERATIONS : shrinking);
+  const allowed = Math.min(maxIterations, Math.floor(maxUnrolledSize / size));
+  const wanted = Math.max(allowed, followsHints && loop.hints?.Unroll ? HINTED_ITERATIONS : shrinking);
   const count = tripCount(loop, known, Math.min(wanted, Math.floor(MAX_UNROLLED_SIZE / size)));
   return count !== null && canNestJumps(loop.body, Op.jump_continue) ? count : null;
 }

@@ -14,6 +14,7 @@ import type { Func, Module } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { isRegisterLoad, isRegisterStore } from '../../ir/registers.ts';
 import { forEachInstr } from '../../ir/walk.ts';
+import { removeDeadCode } from '../opt/dce.ts';
 import { eachFunction } from '../pass.ts';
 import { trivializeFunction } from './trivialize.ts';
 import { RegisterView } from './view.ts';
@@ -65,7 +66,9 @@ export function legacyTrivialize(module: Module, { abs = true }: LegacyOptions =
   return eachFunction(module, (fn) => {
     const { form } = fn;
     fn.form = abs ? 'legacy' : 'legacy_without_abs';
+    // A dead use would keep a modifier from folding.
+    const hadDeadCode = removeDeadCode(fn);
     const fused = fuseModifiers(fn);
-    return trivializeFunction(fn) || fused || fn.form !== form;
+    return trivializeFunction(fn) || fused || hadDeadCode || fn.form !== form;
   });
 }

@@ -112,5 +112,5 @@ export function removeRegisters(fn: Func, { arrays = false }: RegsToSsaOptions =
 }
 
 export function regsToSsa(module: Module, options: RegsToSsaOptions = {}): boolean {
-  return eachFunction(module, (fn) => removeRegisters(fn, options));
+  return eachFunction(module, (fn) => fn.form !== 'ssa' && removeRegisters(fn, options));
 }

@@ -15,15 +15,25 @@ import type { Module } from '../../ir/module.ts';
 import { TIED, Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import { type Register, storeRegister } from '../../ir/registers.ts';
-import { appendChannel, componentOf, compose, fullMask, type Swizzle, widthOf } from '../../ir/swizzle.ts';
+import {
+  appendChannel,
+  componentOf,
+  componentsOf,
+  compose,
+  fullMask,
+  type Swizzle,
+  widthOf,
+} from '../../ir/swizzle.ts';
 import { vectorOf } from '../../ir/types.ts';
 import { forEachInstr } from '../../ir/walk.ts';
 import { eachFunction } from '../pass.ts';
 import { loadAtUse, registerFor } from './to-regs.ts';
 
 export interface VecToRegsOptions {
-  /** Whether an ALU instruction may be widened to write the channels of `mask` itself. All may by default. */
-  filter?: (producer: Instr, mask: number) => boolean;
+  /** The most channels of a register for a vec. Each ALU use of a wider one gets a vec of just what it reads. */
+  widthOf?: (vec: Instr) => number;
+  /** Whether an ALU instruction may get `width` channels, to write those of `mask` itself. All may by default. */
+  filter?: (producer: Instr, mask: number, width: number) => boolean;
 }
 
 /** The channels of a vec that come from one value. */
@@ -101,7 +111,7 @@ class VecLowering {
     for (const part of isFresh ? parts : parts.sort((x, y) => Number(readsRegister(y)) - Number(readsRegister(x)))) {
       const { value, mask } = part;
       if (readsRegister(part) && keepsChannels(part, vec)) continue;
-      if (canReswizzle(value, vec) && this.filter(value, mask)) {
+      if (canReswizzle(value, vec) && this.filter(value, mask, vec.arity)) {
         this.reswizzle(value, part);
         storeRegister(b.at(isFresh ? after(value) : before(vec)), register, value, mask);
       } else storeRegister(b.at(before(vec)), register, this.moved(vec, part), mask);
@@ -119,7 +129,7 @@ class VecLowering {
     if (producer.op === Op.fsat && producer.use(0).isWhole) {
       // A saturate folds into its source only while it reads that unswizzled.
       const source = producer.src(0);
-      if (canReswizzle(source, producer) && this.filter(source, part.mask)) {
+      if (canReswizzle(source, producer) && this.filter(source, part.mask, widthOf(part.swizzle))) {
         this.reswizzle(source, part);
         producer.use(0).swizzle = widthOf(part.swizzle);
         return;
@@ -142,17 +152,35 @@ function keepsChannels({ value, mask, swizzle }: Part, vec: Instr): boolean {
   return instr === value && value.data === null;
 }
 
+function narrowAtUses(b: Builder, vec: Instr, vecs: Instr[]): void {
+  for (const use of vec.uses()) {
+    if (use.user.op.kind !== 'alu') continue;
+    const narrow = b.replacing(vec).create(Op.vec, vectorOf(vec.type, use.width));
+    for (const component of componentsOf(use.swizzle)) narrow.addSource(vec.src(component), vec.use(component).swizzle);
+    use.set(narrow, use.width);
+    vecs.push(narrow);
+  }
+  if (vec.firstUse === null) vec.remove();
+  else vecs.push(vec);
+}
+
 /** Only a swizzle's first channels are free, so the vecs of the widest values stay. */
 const MAX_WIDTH = 5;
 
-export function vecToRegs(module: Module, { filter = () => true }: VecToRegsOptions = {}): boolean {
+export function vecToRegs(module: Module, { filter = () => true, widthOf: limitOf }: VecToRegsOptions = {}): boolean {
   return eachFunction(module, (fn) => {
-    const vecs: Instr[] = [];
+    const b = new Builder(fn);
+    const found: Instr[] = [];
     forEachInstr(fn.body, (instr) => {
-      if (instr.op === Op.vec && instr.arity <= MAX_WIDTH) vecs.push(instr);
+      if (instr.op === Op.vec && instr.arity <= MAX_WIDTH) found.push(instr);
     });
-    if (vecs.length === 0) return false;
-    const lowering = new VecLowering(new Builder(fn), filter);
+    if (found.length === 0) return false;
+    const vecs: Instr[] = [];
+    for (const vec of found) {
+      if (vec.arity > (limitOf?.(vec) ?? MAX_WIDTH)) narrowAtUses(b, vec, vecs);
+      else vecs.push(vec);
+    }
+    const lowering = new VecLowering(b, filter);
     for (const vec of vecs) lowering.lower(vec);
     fn.form = 'registers';
     return true;

@@ -20,6 +20,7 @@ import { zeroSharedMemory } from '../../../passes/lower/zero-shared.ts';
 import { inlineFunctions } from '../../../passes/opt/inline.ts';
 import { varsToSsa } from '../../../passes/opt/vars-to-ssa.ts';
 import { rewriteDeeply } from '../../../passes/pass.ts';
+import { regsToSsa } from '../../../passes/registers/regs-to-ssa.ts';
 import { summary } from '../../source/rebuild/effects.ts';
 import { ARRAY_VALUES } from '../read/dialect.ts';
 import { contains, isOpaque } from '../read/types.ts';
@@ -78,6 +79,7 @@ function inlineWhereNeeded(module: Module, target: Target, inlinesTextures: bool
 }
 
 export function prepare(module: Module, target: Target): void {
+  regsToSsa(module, { arrays: true });
   lowerDefinedBehaviour(module);
   lowerHalt(module);
   zeroSharedMemory(module);

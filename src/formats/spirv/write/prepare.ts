@@ -13,6 +13,7 @@ import { lowerDefinedBehaviour } from '../../../passes/lower/defined-behaviour.t
 import { lowerHalt } from '../../../passes/lower/halt.ts';
 import { lowerUniformLayout } from '../../../passes/lower/uniform-layout.ts';
 import { inlineFunctions } from '../../../passes/opt/inline.ts';
+import { regsToSsa } from '../../../passes/registers/regs-to-ssa.ts';
 
 /** A pointer argument must be a whole variable of the parameter's own class and type, or an image or a sampler. */
 function canPass(arg: Instr, param: Instr): boolean {
@@ -50,6 +51,7 @@ function numberSpecializations(module: Module): void {
 }
 
 export function prepare(module: Module, options: BindingOptions): void {
+  regsToSsa(module, { arrays: true });
   gatherUniforms(module);
   assignBindings(module, options);
   lowerDefinedBehaviour(module);

@@ -4,7 +4,14 @@ import type { CompileError } from '../../../ir/diagnostics.ts';
 import type { Deref, Value } from '../../../ir/instr.ts';
 import { componentOf, swizzleOf } from '../../../ir/swizzle.ts';
 import { type BaseType, F32, I32, numericType } from '../../../ir/types.ts';
-import type { Declaration, File, Instruction, Operand, Program } from '../program.ts';
+import {
+  type Declaration,
+  type File,
+  type Instruction,
+  looksLikeFloat,
+  type Operand,
+  type Program,
+} from '../program.ts';
 import type { Interface } from './interface.ts';
 import type { Resources } from './resources.ts';
 import { Address, type Scalars, type Storage, temporaries, temporaryArray } from './storage.ts';
@@ -21,12 +28,6 @@ export const FIRST_CHANNELS = [[], [0], [0, 1], [0, 1, 2], [0, 1, 2, 3]];
 
 export function channelsOf(mask: number): number[] {
   return FIRST_CHANNELS[4].filter((channel) => (mask >> channel) & 1);
-}
-
-/** Words that would be denormal or NaN as floats are more likely integers. */
-function looksLikeFloat(word: number): boolean {
-  const exponent = (word >>> 23) & 0xff;
-  return (exponent !== 0 && exponent !== 0xff) || (word & 0x7fffff) === 0;
 }
 
 export class Operands {

@@ -8,6 +8,8 @@ import type { Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
 import { componentOf, swizzleOf } from '../../../ir/swizzle.ts';
 import { BOOL, VOID } from '../../../ir/types.ts';
+import { dce } from '../../../passes/opt/dce.ts';
+import { copyProp } from '../../../passes/opt/steps.ts';
 import { removeRegisters } from '../../../passes/registers/regs-to-ssa.ts';
 import type { ReadOptions } from '../../format.ts';
 import { SourceSet } from '../../source/source-set.ts';
@@ -20,6 +22,7 @@ import { parseProgram } from './parse.ts';
 import { Resources } from './resources.ts';
 import { wideBoolean } from './storage.ts';
 import { isTextureOpcode, readTexture, targetOf } from './textures.ts';
+import { inferVaryingTypes } from './varying-types.ts';
 
 const MAX_NESTING = 2048;
 
@@ -192,5 +195,9 @@ export function readTgsi(text: string, { filename = '<input>', bindings }: ReadO
     translator.translate(instruction, program.instructions[i + 1]);
   });
   removeRegisters(entry.fn, { arrays: true });
+  // Taking registers apart into channels leaves a move for each.
+  copyProp(module);
+  dce(module);
+  inferVaryingTypes(entry);
   return module;
 }

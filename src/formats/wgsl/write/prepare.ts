@@ -17,6 +17,7 @@ import { lowerHalt } from '../../../passes/lower/halt.ts';
 import { lowerInitializers } from '../../../passes/lower/initializers.ts';
 import { splitIoBlocks } from '../../../passes/lower/split-io-blocks.ts';
 import { inlineFunctions } from '../../../passes/opt/inline.ts';
+import { regsToSsa } from '../../../passes/registers/regs-to-ssa.ts';
 import { addStandInUniforms } from '../../../passes/webgpu/added-uniforms.ts';
 import { legalizeBarriers } from '../../../passes/webgpu/barriers.ts';
 import { splitCombinedSamplers } from '../../../passes/webgpu/combined-samplers.ts';
@@ -127,6 +128,7 @@ function prepareResources(module: Module, bindings: ReadOptions['bindings']): vo
 
 /** Returns the functions to write, each after those that it calls. */
 export function prepare(module: Module, bindings: ReadOptions['bindings']): Func[] {
+  regsToSsa(module, { arrays: true });
   for (const entry of module.entryPoints) checkStage(module, entry);
   lowerHalt(module);
   gatherUniforms(module);

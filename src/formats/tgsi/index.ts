@@ -1,0 +1,2 @@
+export { readTgsi } from './read/read.ts';
+export { writeTgsi } from './write/write.ts';
