@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { readSpirv } from '../../../src/formats/spirv/index.ts';
 import { readWgsl } from '../../../src/formats/wgsl/index.ts';
+import { compile } from '../../../src/index.ts';
 import { CompileError, printModule, validate } from '../../../src/ir/index.ts';
 import { lowerDefinedBehaviour } from '../../../src/passes/lower/defined-behaviour.ts';
 import { dispatch } from '../../../src/run/index.ts';
@@ -86,6 +88,34 @@ test('the interface becomes separate variables', () => {
     }
     "
   `);
+});
+
+test.each([true, false])('a uniform buffer that breaks std140 keeps its bytes in SPIR-V, optimize: %s', (optimize) => {
+  const source = `
+    struct Inner { a: f32 }
+    struct U { first: f32, inner: Inner, turns: array<mat3x2f, 2>, weights: array<f32, 3> }
+    @group(0) @binding(0) var<storage, read_write> data: array<f32>;
+    @group(0) @binding(1) var<uniform> u: U;
+    fn corner(turn: ptr<uniform, mat3x2f>) -> f32 { return turn[2].y; }
+    @compute @workgroup_size(1) fn main() {
+      let i = u32(data[0]);
+      let all = u;
+      data[0] = all.inner.a;
+      data[1] = u.turns[i][i].x;
+      data[2] = corner(&u.turns[0]);
+      data[3] = all.weights[i];
+    }`;
+  const data = Float32Array.of(1, 0, 0, 0);
+  const uniforms = Float32Array.from({ length: 20 }, (_, i) => i);
+  dispatch(compile(source, { from: 'wgsl', optimize }).code, { resources: { '0.0': data, '0.1': uniforms } });
+  expect([...data]).toEqual([1, 10, 7, 15]);
+});
+
+test('SPIR-V leaves the format of a bgra8unorm texture to the image that is bound', () => {
+  const source = `@group(0) @binding(0) var t: texture_storage_2d<bgra8unorm, write>;
+    @fragment fn main() { textureStore(t, vec2(0), vec4f()); }`;
+  const { origin } = readSpirv(compile(source, { from: 'wgsl' }).code);
+  expect(origin.capabilities).toContain('StorageImageWriteWithoutFormat');
 });
 
 test('a binding that is only mentioned counts as used', () => {

@@ -2,7 +2,7 @@
 import type { Qualifiers, Stage, VariableMode } from '../../../ir/attributes.ts';
 import { UsageError } from '../../../ir/diagnostics.ts';
 import type { Module } from '../../../ir/module.ts';
-import { type ImageType, type Type, withoutArrays } from '../../../ir/types.ts';
+import { type ImageInfo, type ImageType, type Type, withoutArrays } from '../../../ir/types.ts';
 import { BUILT_INS, CAPABILITIES, IMAGE_FORMATS } from '../grammar.generated.ts';
 
 /** The newest SPIR-V that each Vulkan takes. */
@@ -29,6 +29,11 @@ const NARROW_STORAGE: Partial<Record<VariableMode, [string, string]>> = {
 export function containsBits(type: Type, bits: number): boolean {
   const inner = withoutArrays(type);
   return inner.kind === 'struct' ? inner.members.some((part) => containsBits(part.type, bits)) : inner.bits === bits;
+}
+
+/** SPIR-V has no name for WGSL's `bgra8unorm`, so the image that is bound tells the format. */
+export function formatOf({ format }: ImageInfo): string {
+  return format === undefined || format === 'Bgra8' ? 'Unknown' : format;
 }
 
 export class Features {
@@ -94,7 +99,7 @@ export class Features {
   }
 
   declareImage({ image, element }: ImageType): void {
-    const { dim, arrayed, multisampled, format = 'Unknown' } = image;
+    const { dim, arrayed, multisampled } = image;
     const isStorage = image.usage === 'storage';
     const kind = { '1d': '1D', rect: 'Rect', buffer: 'Buffer', cube: arrayed && 'CubeArray' }[dim as string];
     if (kind) this.declare((isStorage ? 'Image' : 'Sampled') + kind);
@@ -102,7 +107,7 @@ export class Features {
     else if (isStorage && multisampled) this.declare('StorageImageMultisample');
     if (isStorage && multisampled && arrayed) this.declare('ImageMSArray');
     if (element.bits === 64) this.declare('Int64ImageEXT');
-    this.declare(IMAGE_FORMATS.find(format)?.needs[0]);
+    this.declare(IMAGE_FORMATS.find(formatOf(image))?.needs[0]);
   }
 
   declareInterface({ builtin, sample, stream, perVertex, xfbBuffer }: Qualifiers, stage: Stage): void {

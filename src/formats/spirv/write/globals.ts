@@ -1,4 +1,5 @@
 /** What stands outside functions: types, constants and variables, each written when it is first needed. */
+
 import type { Qualifiers, VariableMode } from '../../../ir/attributes.ts';
 import { type Bits, decodeInt } from '../../../ir/bits.ts';
 import type { Instr, Value } from '../../../ir/instr.ts';
@@ -17,7 +18,7 @@ import {
 import type { WriteOptions } from '../../format.ts';
 import { BUILT_INS, Decoration, IMAGE_FORMATS, Spv, StorageClass } from '../grammar.generated.ts';
 import { DIMS, FLAG_DECORATIONS, NUMBER_DECORATIONS } from '../tables.ts';
-import { containsBits, Features } from './features.ts';
+import { containsBits, Features, formatOf } from './features.ts';
 import { Section } from './section.ts';
 
 /** Where a type is used decides which decorations it may have, so a struct can need several ids. */
@@ -149,13 +150,13 @@ export class Globals {
 
   /** The image without its sampler. */
   imageType(type: ImageType): number {
-    const { dim, depth, arrayed, multisampled, usage, format = 'Unknown' } = type.image;
+    const { dim, depth, arrayed, multisampled, usage } = type.image;
     this.features.declareImage(type);
     const shape = [
       DIMS.indexOf(dim === 'external' ? '2d' : dim),
       ...[depth, arrayed, multisampled].map((is) => (is ? 1 : 0)),
     ];
-    const use = [usage === 'storage' ? 2 : 1, IMAGE_FORMATS.find(format)!.value];
+    const use = [usage === 'storage' ? 2 : 1, IMAGE_FORMATS.find(formatOf(type.image))!.value];
     return this.intern(Spv.TypeImage, [this.type(type.element), ...shape, ...use]);
   }
 

@@ -1,4 +1,5 @@
 /** Texture and image instructions. */
+
 import { Access, type TextureSource } from '../../../ir/attributes.ts';
 import { encodeInt } from '../../../ir/bits.ts';
 import { type Deref, Flag, type Instr, type Value } from '../../../ir/instr.ts';
@@ -8,6 +9,7 @@ import { arrayType, F32, I32, type ImageType, vectorOf } from '../../../ir/types
 import { ImageOperands, Spv, StorageClass } from '../grammar.generated.ts';
 import { Sampling, SPARSE_READS, TEXEL_ACCESS } from '../tables.ts';
 import { Derivation, type Emitter } from './emitter.ts';
+import { formatOf } from './features.ts';
 import { Usage } from './globals.ts';
 import { pointer, scopeId, writeAtomic } from './memory.ts';
 import { buildVector, channelOf } from './vectors.ts';
@@ -176,17 +178,17 @@ function writeImageAtomic(w: Emitter, instr: Instr): void {
 export function writeTexture(w: Emitter, instr: Instr): void {
   const { op } = instr;
   const texture = instr.src(0);
-  const { format, dim } = (texture.type as ImageType).image;
+  const info = (texture.type as ImageType).image;
   if (op === Op.tex || op === Op.txb || op === Op.txl || op === Op.txd || op === Op.tg4) writeSample(w, instr);
   else if (op === Op.txf || op === Op.txf_ms || op === Op.image_load) {
-    if (op === Op.image_load && format === undefined && dim !== 'subpass')
+    if (op === Op.image_load && formatOf(info) === 'Unknown' && info.dim !== 'subpass')
       w.features.declare('StorageImageReadWithoutFormat');
     writeRead(w, instr, op === Op.image_load ? Spv.ImageRead : Spv.ImageFetch, [
       image(w, texture),
       labelled(w, instr, 'coord'),
     ]);
   } else if (op === Op.image_store) {
-    if (format === undefined) w.features.declare('StorageImageWriteWithoutFormat');
+    if (formatOf(info) === 'Unknown') w.features.declare('StorageImageWriteWithoutFormat');
     const operands = [image(w, texture), labelled(w, instr, 'coord'), labelled(w, instr, 'data')];
     w.code.emitList(Spv.ImageWrite, [...operands, ...imageOperands(w, instr)]);
   } else if (op === Op.image_atomic) writeImageAtomic(w, instr);
