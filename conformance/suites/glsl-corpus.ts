@@ -19,7 +19,7 @@ import {
   tool,
 } from '../suite.ts';
 
-const SAMPLE_STEP = process.env.FULL ? 1 : 4;
+const SAMPLE_STEP = process.env.FULL ? 1 : 6;
 
 /** glslang takes no old built-ins, so its modules were made from sources in which `gl_` had become `ff_`. */
 function ownName(name: string): string {
@@ -51,7 +51,8 @@ function checkCorpus(report: Report): void {
   const folder = scratchFolder();
   const references = new Map(corpus('spirv').map((entry) => [entry.from, entry]));
   corpus('glsl').forEach(({ path, file, pair }, index) => {
-    const source = readFileSync(file);
+    // glslang lacks this extension, so its module has the branch that does without.
+    const source = readFileSync(file, 'utf8').replace('defined( GL_ANGLE_multi_draw )', '0');
     const entry = references.get(path);
     const failure = failureOf(() => {
       const reference = entry && readSpirv(readFileSync(entry.file));

@@ -26,14 +26,14 @@ export function specialize(module: Module, node: Node): Folded<Value> {
 }
 
 /** Gives a variable the value of a constant expression for good, or with `constant_id` as its default. */
-export function makeConstant(p: Parser, variable: Definition, value: Node): void {
+export function makeConstant(p: Parser, variable: Definition, value: Node, isGlobal = p.fn === null): void {
   variable.is |= Is.Const;
   variable.folded = fold(value);
   variable.facts = value.facts & Fact.Specialized;
   variable.initializer = value;
   const id = variable.layout?.get('constant_id');
   if (id === undefined) {
-    variable.mode = variable.facts === Fact.None ? 'constant' : p.fn === null ? 'shader_temp' : 'function_temp';
+    variable.mode = variable.facts === Fact.None ? 'constant' : isGlobal ? 'shader_temp' : 'function_temp';
     if (variable.mode === 'shader_temp') p.unit.globals.push(variable);
     return;
   }

@@ -148,6 +148,6 @@ function workgroupSize(p: Parser, word: Word): Definition {
     return reference(constant, span);
   });
   const variable = new Definition('variable', word, vectorOf(U32, 3), 0);
-  makeConstant(p, variable, gathering(Kind.Construct, variable.type, span, sizes));
+  makeConstant(p, variable, gathering(Kind.Construct, variable.type, span, sizes), true);
   return variable;
 }

@@ -1,5 +1,6 @@
 /** Reads the qualifiers of a declaration, and checks them against each other. */
 
+import { lazy } from '../types.ts';
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { feature } from '../dialect.ts';
 import { keywords } from '../preprocess/keywords.ts';
@@ -76,10 +77,11 @@ function checkAddition(p: Parser, before: Is, added: Is, span: Span): void {
   }
 }
 
+const qualifierNames = lazy(() => new Map([...keywords()].map(([name, { qualifier }]) => [qualifier, name])));
+
 /** The keyword of one of the qualifiers in `is`. */
 export function qualifierName(is: Is): string {
-  const wanted = is === Is.InOut ? is : is & -is;
-  return [...keywords()].find(([, { qualifier }]) => qualifier === wanted)![0];
+  return qualifierNames().get(is === Is.InOut ? is : is & -is)!;
 }
 
 /** @param what Such as `a local variable`. */
