@@ -15,13 +15,17 @@ function printSize(shaders: CorpusFile[]): void {
   const folder = scratchFolder();
   const modules = new Map(corpus('spirv').map((entry) => [entry.from, entry.file]));
   const known = shaders.filter(({ path }) => modules.has(path));
-  const ours = known.map(({ file }, i) => save(`${folder}/nir${i}.spv`, compile(readFileSync(file), { filename: file }).code));
+  const ours = known.map(({ file }, i) =>
+    save(`${folder}/nir${i}.spv`, compile(readFileSync(file), { filename: file }).code),
+  );
   const theirs = known.map(({ path }, i) => {
     tool('spirv-opt', ['-O', modules.get(path)!, '-o', `${folder}/peer${i}.spv`]);
     return `${folder}/peer${i}.spv`;
   });
   const [nir, peer] = [ours, theirs].map(instructionsIn);
-  console.log(`  instructions: ${(nir / peer).toFixed(3)} of shaderc -O's (${nir} against ${peer}, ${known.length} files)`);
+  console.log(
+    `  instructions: ${(nir / peer).toFixed(3)} of shaderc -O's (${nir} against ${peer}, ${known.length} files)`,
+  );
 }
 
 export default function benchmark(): void {
@@ -32,13 +36,22 @@ export default function benchmark(): void {
   const reading = timeEach(inputs, ({ source, filename }) => readGlsl(source, { filename }));
   const whole = timeEach(inputs, ({ source, filename }) => compile(source, { filename }));
   const bytes = sum(inputs.map(({ source }) => source.length));
-  console.log(`  reading: ${(bytes / sum(reading)).toFixed(0)} MB/s, ${((100 * sum(reading)) / sum(whole)).toFixed(0)}% of the whole`);
+  console.log(
+    `  reading: ${(bytes / sum(reading)).toFixed(0)} MB/s, ${((100 * sum(reading)) / sum(whole)).toFixed(0)}% of the whole`,
+  );
   for (const peer of ['shaderc', 'shaderc-O0']) printRatio(peer, whole, timePeer(peer, files));
 
   // Mesa's figure is for both stages of a program, linked.
   const programs = shaders.filter(({ stage, pair }) => stage === 'frag' && pair !== null);
   const pairs = programs.map(({ file, pair }) => [file, `${SHARED}/corpus/${pair}`].map(load));
   const linked = timeEach(pairs, (units) => compileProgram(units));
-  printRatio('mesa-glsl', linked, timePeer('mesa-glsl', programs.map(({ file }) => file)));
+  printRatio(
+    'mesa-glsl',
+    linked,
+    timePeer(
+      'mesa-glsl',
+      programs.map(({ file }) => file),
+    ),
+  );
   printSize(shaders);
 }

@@ -152,7 +152,10 @@ export class Module {
   private readonly constants = new Map<number, Value>();
   private readonly undefs = new Map<Type, Value>();
 
-  /** Readers replace it. */
+  /**
+   * Readers replace it, with `bind` and not with an arrow: V8 puts a function literal that is assigned to a property
+   * in its old space, from where it keeps a whole compile alive through every minor collection.
+   */
   locate: (span: Span) => Location = () => ({ file: '<input>', line: 0, column: 0 });
 
   /** The entry point of a module that has only one. Passes that depend on the stage start here. */

@@ -43,7 +43,7 @@ export class Declarations {
 
   constructor(protected readonly tokens: Tokens) {
     const { sources } = tokens;
-    this.module.locate = (span) => sources.locate(span);
+    this.module.locate = sources.locate.bind(sources);
   }
 
   define(token: string, value: Value, span: Span): void {

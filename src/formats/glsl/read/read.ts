@@ -57,7 +57,7 @@ class Reading {
 
   constructor(units: ProgramUnit[], stage: Stage, options: GlslReadOptions, defaultVersion: string) {
     const { module, origins } = this;
-    module.locate = (span) => origins.locate(span);
+    module.locate = origins.locate.bind(origins);
     module.warnings = this.reporter.warnings;
     this.units = units.map((unit) => this.parse(unit, stage, options, defaultVersion));
   }

@@ -37,7 +37,7 @@ class ModuleReader {
   read(): Module {
     const { r, capabilities, extensions } = this;
     const { module, lines } = r;
-    module.locate = (span) => lines.locate(span);
+    module.locate = lines.locate.bind(lines);
     for (let offset = HEADER_WORDS; offset < r.words.length; offset = r.at + r.count) {
       r.seek(offset);
       r.b.span = offset;

@@ -186,7 +186,7 @@ export function readTgsi(text: string, { filename = '<input>', bindings }: ReadO
   const program = parseProgram(sources, sources.add(filename, text));
   const module = new Module();
   module.origin = { language: 'tgsi' };
-  module.locate = (span) => sources.locate(span);
+  module.locate = sources.locate.bind(sources);
   const entry = module.addEntryPoint('main', program.stage, module.addFunction('main'));
   const b = new Builder(entry.fn);
   const variables = new Interface(b, program, entry);

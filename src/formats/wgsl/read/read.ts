@@ -15,7 +15,7 @@ export function readWgsl(source: Source, { filename = '<input>', library = false
   const order = checkProgram(program, reporter);
   const module = new Module();
   module.origin = { language: 'wgsl', needsGuards: true };
-  module.locate = (span) => sources.locate(span);
+  module.locate = sources.locate.bind(sources);
   module.warnings = reporter.warnings;
   emitModule(module, program.declarations, order, library);
   return module;

@@ -1,11 +1,11 @@
 /** Reads the qualifiers of a declaration, and checks them against each other. */
 
-import { lazy } from '../types.ts';
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { feature } from '../dialect.ts';
 import { keywords } from '../preprocess/keywords.ts';
 import { Tok } from '../preprocess/tokens.ts';
 import { Is, type LayoutIds } from '../tree.ts';
+import { lazy } from '../types.ts';
 import { parseLayout, type WrittenId } from './layout-ids.ts';
 import type { Parser } from './parser.ts';
 import { parseSubroutineType, type SubroutineType } from './subroutines.ts';
