@@ -6,7 +6,8 @@
  *
  * What needs the bits of an integer, or its wrapping, is refused.
  */
-import type { Builder } from '../../ir/builder.ts';
+import { Builder } from '../../ir/builder.ts';
+import { after } from '../../ir/cursor.ts';
 import type { Instr, Use, Value } from '../../ir/instr.ts';
 import type { Func, Module } from '../../ir/module.ts';
 import type { OperandType } from '../../ir/ops/define.ts';
@@ -15,6 +16,7 @@ import { withBase } from '../../ir/types.ts';
 import { forEachInstr } from '../../ir/walk.ts';
 import { eachFunction, rewriteFunction } from '../pass.ts';
 import { wholeQuotient } from './alu/division.ts';
+import { resize } from './alu/integer.ts';
 
 type FloatForm = (b: Builder, x: Value, y: Value) => Value;
 
@@ -74,19 +76,19 @@ export function isIntegerAlu(instr: Instr): boolean {
 
 const onlyMoves = ({ op }: Instr): boolean => op === Op.phi || op === Op.mov || op === Op.vec || op === Op.bcsel;
 
-function givesInteger(instr: Instr): boolean {
-  const { op, type } = instr;
-  if (type.bits <= 1 || op.kind === 'deref' || onlyMoves(instr)) return false;
-  return op.kind === 'alu' ? isIntegerOperand(op.output) : type.base === 'int' || type.base === 'uint';
-}
+const givesInteger = ({ op, type }: Instr): boolean => op.kind === 'alu' && type.bits > 1 && isIntegerOperand(op.output);
 
 const takesInteger = (instr: Instr, index: number): boolean =>
   instr.src(index).type.bits > 1 && instr.op.kind !== 'texture' && isIntegerOperand(instr.op.input(index));
 
+/** Constants and loads of words are converted for each use, since other uses may read them as floats. */
+const convertsAtUse = (value: Value): boolean =>
+  value.floats || (CONVERTING_LOADS.includes(value.op) && value.type.base !== 'float' && value.type.bits === 32);
+
 /** Values are only bits, so this follows the moves from each integer operation to find those that are integers. */
 function integersOf(fn: Func): Set<Value> {
   const integers = new Set<Value>();
-  const add = (value: Value): unknown => !value.floats && value.type.bits > 1 && integers.add(value);
+  const add = (value: Value): unknown => value.type.bits > 1 && !convertsAtUse(value) && integers.add(value);
   forEachInstr(fn.body, (instr) => {
     if (givesInteger(instr)) add(instr);
     for (let i = 0; i < instr.arity; i++) if (takesInteger(instr, i)) add(instr.src(i));
@@ -100,67 +102,84 @@ function integersOf(fn: Func): Set<Value> {
 
 class IntToFloat {
   private readonly integers: Set<Value>;
-  private readonly module: Module;
+  private readonly convertedLoads = new Map<Value, Value>();
+  /** The conversions that make addresses, which stay. */
+  private readonly addresses = new Set<Value>();
 
   constructor(private readonly fn: Func) {
-    this.module = fn.module;
     this.integers = integersOf(fn);
   }
 
   run(): boolean {
     for (const value of this.integers) this.check(value);
-    return rewriteFunction(this.fn, (b, instr) => this.rewrite(b, instr));
+    // Sources first: once an operation is replaced, its result no longer shows that it was an integer.
+    const converted = rewriteFunction(this.fn, (b, instr) => this.convertSources(b, instr));
+    return rewriteFunction(this.fn, (b, instr) => isIntegerAlu(instr) && this.floatForm(b, instr)) || converted;
   }
 
   private refuse(what: string, at: Instr): never {
-    throw this.module.error(`the target has no integers, which ${what} needs`, at);
+    throw this.fn.module.error(`the target has no integers, which ${what} needs`, at);
   }
 
   private check(value: Value): void {
-    if (value.type.bits !== 32) this.refuse(`a ${value.type.bits}-bit integer`, value);
-    if (!onlyMoves(value) && !givesInteger(value)) this.refuse("reading a float's bits", value);
-    if (value.op.kind !== 'alu' && !onlyMoves(value) && !CONVERTING_LOADS.includes(value.op))
-      this.refuse(value.op.name, value);
+    const { op, type } = value;
+    if (type.bits !== 32) this.refuse(`a ${type.bits}-bit value`, value);
+    if (!onlyMoves(value) && !givesInteger(value)) this.refuse(type.base === 'float' ? 'a bit cast' : op.name, value);
+    if (givesInteger(value) && !hasFloatForm(op.name)) this.refuse(op.name, value);
     for (const use of value.uses()) {
       const { user } = use;
       if (onlyMoves(user) || takesInteger(user, user.sources().indexOf(use))) continue;
-      this.refuse(user.op.kind === 'alu' ? "making a float of an integer's bits" : user.op.name, user);
+      this.refuse(user.op.kind === 'alu' ? 'a bit cast' : user.op.name, user);
     }
   }
 
-  private rewrite(b: Builder, instr: Instr): Value | boolean {
-    const isInteger = this.integers.has(instr);
-    if (isIntegerAlu(instr)) {
-      const form = FLOAT_FORMS[instr.op.name as keyof typeof Op] ?? this.refuse(instr.op.name, instr);
-      const [x, y] = instr.sources().map((use, i) => {
-        const source = takesInteger(instr, i) ? this.asFloat(b, use) : b.read(use);
-        return source.type.bits === 16 ? b.convert(Op.f2f, source) : source;
-      });
-      const result = form(b, x, y);
-      return result.type.bits === instr.type.bits ? result : b.convert(Op.f2f, result, instr.type.bits);
+  private convertSources(b: Builder, instr: Instr): boolean {
+    const movesIntegers = onlyMoves(instr) && this.integers.has(instr);
+    if (movesIntegers) instr.type = withBase(instr.type, 'float');
+    let progress = movesIntegers;
+    for (let i = 0; i < instr.arity; i++) {
+      const use = instr.use(i);
+      if (!(movesIntegers ? use.def.type.bits > 1 : takesInteger(instr, i))) continue;
+      const isAddress = instr.op.kind !== 'alu' && !movesIntegers;
+      if (isAddress === convertsAtUse(use.def)) continue;
+      if (isAddress) use.set(this.address(b, use.def));
+      else if (use.def.isConstant) use.set(this.floatConstant(b, use), use.width);
+      else if (!use.def.floats) use.set(this.convertedLoad(use.def));
+      progress = true;
     }
-    let progress = isInteger;
-    for (const [i, use] of instr.sources().entries()) {
-      const { def } = use;
-      if (isInteger && onlyMoves(instr) && def.isConstant && def.type.bits > 1)
-        use.set(this.asFloat(b, use), use.width);
-      else if (takesInteger(instr, i) && !def.floats) {
-        use.set(b.convert(Op.f2i, def));
-        progress = true;
-      }
-    }
-    if (isInteger) instr.type = withBase(instr.type, 'float');
-    if (isInteger && !onlyMoves(instr)) instr.attrs = { ...instr.attrs, asFloat: true };
     return progress;
   }
 
-  private asFloat(b: Builder, use: Use): Value {
+  private address(b: Builder, value: Value): Value {
+    const address = b.convert(Op.f2i, value);
+    this.addresses.add(address);
+    return address;
+  }
+
+  private floatConstant(b: Builder, use: Use): Value {
     const value = b.read(use);
-    if (!value.isConstant) return value;
     const numbers = value.constant.map((_, i) => value.intAt(i));
     const tooLarge = numbers.find((number) => Math.abs(number) > LARGEST_EXACT);
     if (tooLarge !== undefined) this.refuse(`the constant ${tooLarge}`, use.user);
     return b.literal(withBase(value.type, 'float'), ...numbers);
+  }
+
+  private convertedLoad(load: Instr): Value {
+    let converted = this.convertedLoads.get(load);
+    if (converted === undefined) {
+      const sources = load.sources().map(({ def }) => def);
+      const b = new Builder(this.fn).replacing(load).at(after(load));
+      converted = b.intrinsic(load.op, withBase(load.type, 'float'), sources, { ...load.attrs, asFloat: true });
+      this.convertedLoads.set(load, converted);
+    }
+    return converted;
+  }
+
+  private floatForm(b: Builder, instr: Instr): Value | false {
+    if (this.addresses.has(instr)) return false;
+    const form = FLOAT_FORMS[instr.op.name as keyof typeof Op] ?? this.refuse(instr.op.name, instr);
+    const [x, y] = instr.sources().map((use) => (use.def.type.bits === 16 ? b.convert(Op.f2f, b.read(use)) : b.read(use)));
+    return resize(b, Op.f2f, form(b, x, y), instr.type.bits);
   }
 }
 

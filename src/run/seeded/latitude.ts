@@ -18,13 +18,23 @@ const NEVER_ROUNDED = new Set(
 
 const isFloatAlu = ({ op }: Instr): boolean => op.kind === 'alu' && op.output.base === 'float';
 
-/** The channels of an `fpow` whose base is not positive and whose power is 0. */
-function zeroPowers(group: Group, instr: Instr, lane: number): number {
-  const [bases, powers] = [0, 1].map((i) => group.source(instr, i, lane).swizzled(instr.use(i).swizzle).floats);
-  return bases.reduce((mask, base, i) => (base <= 0 && powers[i] === 0 ? mask | (1 << i) : mask), 0);
+const LEAST_NORMAL = 2 ** -126;
+
+/** Operations whose result is left open for some pairs of finite sources. */
+const OPEN_SOURCES = new Map([
+  [Op.fpow, (base: number, power: number): boolean => base <= 0 && power === 0],
+  // A GPU may flush a denormal divisor to zero, or find its reciprocal too large.
+  [Op.fdiv, (_: number, divisor: number): boolean => Math.abs(divisor) < LEAST_NORMAL],
+]);
+
+function channelsWithOpenSources(group: Group, instr: Instr, lane: number): number {
+  const isOpen = OPEN_SOURCES.get(instr.op);
+  if (isOpen === undefined || instr.type.bits === 64) return 0;
+  const [first, second] = [0, 1].map((i) => group.source(instr, i, lane).swizzled(instr.use(i).swizzle).floats);
+  return first.reduce((mask, float, i) => (isOpen(float, second[i]) ? mask | (1 << i) : mask), 0);
 }
 
-/** Makes a NaN, an infinity, a quotient by zero and the power 0 of what is not positive undefined. */
+/** Makes a NaN, an infinity, a quotient by zero and the results of `OPEN_SOURCES` undefined. */
 export function markUnspecified(group: Group, instr: Instr, lanes: Lanes): void {
   const isDivision = DIVISIONS.has(instr.op);
   if (!isDivision && !isFloatAlu(instr)) return;
@@ -37,7 +47,7 @@ export function markUnspecified(group: Group, instr: Instr, lanes: Lanes): void 
     }, 0);
     results[lane] = results[lane].undefinedBy(
       instr,
-      mask | (instr.op === Op.fpow ? zeroPowers(group, instr, lane) : 0),
+      mask | channelsWithOpenSources(group, instr, lane),
     );
   }
 }
