@@ -76,7 +76,8 @@ export function isIntegerAlu(instr: Instr): boolean {
 
 const onlyMoves = ({ op }: Instr): boolean => op === Op.phi || op === Op.mov || op === Op.vec || op === Op.bcsel;
 
-const givesInteger = ({ op, type }: Instr): boolean => op.kind === 'alu' && type.bits > 1 && isIntegerOperand(op.output);
+const givesInteger = ({ op, type }: Instr): boolean =>
+  op.kind === 'alu' && type.bits > 1 && isIntegerOperand(op.output);
 
 const takesInteger = (instr: Instr, index: number): boolean =>
   instr.src(index).type.bits > 1 && instr.op.kind !== 'texture' && isIntegerOperand(instr.op.input(index));
@@ -178,7 +179,9 @@ class IntToFloat {
   private floatForm(b: Builder, instr: Instr): Value | false {
     if (this.addresses.has(instr)) return false;
     const form = FLOAT_FORMS[instr.op.name as keyof typeof Op] ?? this.refuse(instr.op.name, instr);
-    const [x, y] = instr.sources().map((use) => (use.def.type.bits === 16 ? b.convert(Op.f2f, b.read(use)) : b.read(use)));
+    const [x, y] = instr
+      .sources()
+      .map((use) => (use.def.type.bits === 16 ? b.convert(Op.f2f, b.read(use)) : b.read(use)));
     return resize(b, Op.f2f, form(b, x, y), instr.type.bits);
   }
 }

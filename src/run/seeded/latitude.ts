@@ -45,10 +45,7 @@ export function markUnspecified(group: Group, instr: Instr, lanes: Lanes): void 
       const isOpen = isDivision ? !bits : !Number.isFinite(decodeFloat(bits, instr.type.bits));
       return isOpen ? open | (1 << i) : open;
     }, 0);
-    results[lane] = results[lane].undefinedBy(
-      instr,
-      mask | channelsWithOpenSources(group, instr, lane),
-    );
+    results[lane] = results[lane].undefinedBy(instr, mask | channelsWithOpenSources(group, instr, lane));
   }
 }
 
