@@ -132,21 +132,21 @@ class Pipeline {
     this.run('formVectorOperations', { lacks });
     this.fitOperations();
     if (this.profile.bool === 'float' && this.run('lowerIntToFloat')) this.fitOperations();
-    do this.optimize();
-    while (this.fitOperations());
+    this.optimize();
+    // Variables that only now became values may have brought vectors with them.
+    this.fitOperations();
   }
 
   /** Leaves only the operations, sizes and widths that the target has. */
-  private fitOperations(): boolean {
+  private fitOperations(): void {
     const { lacks, sizeFor, widthOf } = this.target;
     const { sizes } = this.profile;
-    return [
-      this.run('lowerAlu', { lacks }),
-      !sizes.includes(64) && this.run('lower64bitPhis'),
-      !sizes.includes(8) && this.run('lowerBitSize', { sizeFor }) && (this.run('lowerAlu', { lacks }) || true),
-      this.run('lowerPhisToScalar', { widthOf }),
-      this.run('lowerAluToScalar', { widthOf }),
-    ].includes(true);
+    this.run('lowerAlu', { lacks });
+    if (!sizes.includes(64)) this.run('lower64bitPhis');
+    if (!(sizes.includes(8) && sizes.includes(16)) && this.run('lowerBitSize', { sizeFor }))
+      this.run('lowerAlu', { lacks });
+    this.run('lowerPhisToScalar', { widthOf });
+    this.run('lowerAluToScalar', { widthOf });
   }
 
   /** What the optimiser would undo. */
