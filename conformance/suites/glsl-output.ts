@@ -2,12 +2,34 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { type CompileOptions, compile } from 'nir-ts';
-import { type CorpusFile, corpus, failureOf, type Report, rows, SHARED, type Suite, save, scratchFolder, tool } from '../suite.ts';
+import {
+  type CorpusFile,
+  corpus,
+  failureOf,
+  type Report,
+  rows,
+  SHARED,
+  type Suite,
+  save,
+  scratchFolder,
+  tool,
+} from '../suite.ts';
 
 const SAMPLED = process.env.FULL ? 1 : 6;
-const EXTENSIONS: Record<string, string> = { vertex: 'vert', tess_control: 'tesc', tess_eval: 'tese', geometry: 'geom', fragment: 'frag', compute: 'comp' };
+const EXTENSIONS: Record<string, string> = {
+  vertex: 'vert',
+  tess_control: 'tesc',
+  tess_eval: 'tese',
+  geometry: 'geom',
+  fragment: 'frag',
+  compute: 'comp',
+};
 
-const VARIANTS: Record<string, CompileOptions> = { optimised: {}, unoptimised: { optimize: false }, minified: { minify: true } };
+const VARIANTS: Record<string, CompileOptions> = {
+  optimised: {},
+  unoptimised: { optimize: false },
+  minified: { minify: true },
+};
 
 interface Written {
   name: string;
@@ -38,7 +60,10 @@ class Batch {
     const { stderr } = tool('env', ['-C', this.folder, 'glslc', '-c', '--target-env=vulkan1.2', ...files]);
     return this.written.filter(({ name, path }) => {
       if (existsSync(`${path}.spv`)) return true;
-      this.report(name, stderr.split('\n').find((line) => line.startsWith(`${basename(path)}:`) && line.includes('error')) ?? stderr);
+      this.report(
+        name,
+        stderr.split('\n').find((line) => line.startsWith(`${basename(path)}:`) && line.includes('error')) ?? stderr,
+      );
       return false;
     });
   }
@@ -46,7 +71,10 @@ class Batch {
   /** Has glslang check each file as OpenGL's. */
   validate(): void {
     if (this.written.length === 0) return;
-    const { stdout } = tool('glslang', this.written.map(({ path }) => path));
+    const { stdout } = tool(
+      'glslang',
+      this.written.map(({ path }) => path),
+    );
     const sections = stdout.split(`${this.folder}/`);
     for (const { name, path } of this.written) {
       const section = sections.find((text) => text.startsWith(basename(path)));
@@ -73,7 +101,10 @@ function roundTrips(report: Report): void {
   const counts = new Map<string, number>();
   for (const [path, verdict, ...details] of rows('spirv-same', ['--jobs', '2', originals, results])) {
     counts.set(verdict, (counts.get(verdict) ?? 0) + 1);
-    report(path.replace(`${originals}/`, ''), verdict === 'differs' || verdict === 'b-fails' ? `${verdict}: ${details.join(' ')}` : null);
+    report(
+      path.replace(`${originals}/`, ''),
+      verdict === 'differs' || verdict === 'b-fails' ? `${verdict}: ${details.join(' ')}` : null,
+    );
   }
   console.log(`  SPIR-V to GLSL and back: ${[...counts].map(([verdict, count]) => `${count} ${verdict}`).join(', ')}`);
 }
@@ -105,7 +136,8 @@ function otherSources(report: Report): void {
   corpus('glsl').forEach(({ path, file, client }, index) => {
     const minify = index % 2 === 1;
     if (client === 'opengl') opengl.add(`${path} in its own version`, file, { minify });
-    if (client === 'vulkan' || index % 3 === 0) vulkan.add(`${path} for Vulkan`, file, { glslVersion: 'vulkan', minify });
+    if (client === 'vulkan' || index % 3 === 0)
+      vulkan.add(`${path} for Vulkan`, file, { glslVersion: 'vulkan', minify });
     if (client === 'webgl2' && index % 3 === 1) opengl.add(`${path} as 330`, file, { glslVersion: '330', minify });
   });
   corpus('wgsl').forEach((source, index) => {

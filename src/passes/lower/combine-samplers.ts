@@ -8,7 +8,7 @@
  *
  * Functions that take textures or samplers must be inlined first.
  */
-import { usesSampler } from '../../analysis/resource-use.ts';
+import { operationsOn, usesSampler } from '../../analysis/resource-use.ts';
 import type { Instr } from '../../ir/instr.ts';
 import type { Module, Variable } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
@@ -90,17 +90,17 @@ function combine(module: Module, texture: Variable): void {
 }
 
 /** Whether the texture is not yet declared as GLSL needs it. */
-export function needsCombining({ type }: Variable, uses: () => Instr[], keepSeparate: boolean): boolean {
+export function needsCombining({ type, deref }: Variable, keepSeparate: boolean): boolean {
   const inner = withoutArrays(type);
   if (inner.kind !== 'image' || inner.image.usage === 'storage') return false;
   if (inner.image.usage === 'texture') return !keepSeparate;
-  return uses().some((use) => use.op.output.base === 'any' && compares(use) !== Boolean(inner.image.depth));
+  return operationsOn(deref).some(
+    (use) => use.op.output.base === 'any' && compares(use) !== Boolean(inner.image.depth),
+  );
 }
 
 export function combineSamplers(module: Module, { keepSeparate = false }: CombineOptions = {}): boolean {
-  const textures = module.variables.filter((variable) =>
-    needsCombining(variable, () => accessesOf(variable), keepSeparate),
-  );
+  const textures = module.variables.filter((variable) => needsCombining(variable, keepSeparate));
   for (const texture of textures) combine(module, texture);
   const samplers = keepSeparate ? [] : module.variables.filter(({ type }) => withoutArrays(type).kind === 'sampler');
   for (const sampler of samplers) {

@@ -14,7 +14,6 @@ import {
   U32,
   U64,
   withBase,
-  withoutArrays,
 } from '../../../ir/types.ts';
 import { Dialect, type Features } from '../../source/rebuild/dialect.ts';
 import type { Names } from '../../source/rebuild/names.ts';
@@ -27,6 +26,7 @@ import { type Counters, isCounted, recount } from './counted-loops.ts';
 import { glslFunctions } from './functions.ts';
 import { specialIntrinsic } from './intrinsics.ts';
 import { floatLiteral, integerLiteral } from './literals.ts';
+import { choosesResource } from './operations.ts';
 import type { Target } from './target.ts';
 import { textureCall } from './textures.ts';
 import { declaredType, Types } from './types.ts';
@@ -270,19 +270,7 @@ export class GlslDialect extends Dialect {
 
   override index(deref: Deref): Expr {
     const index = super.index(deref);
-    const element = withoutArrays(deref.type);
-    const isResource =
-      element.kind === 'image' ||
-      element.kind === 'sampler' ||
-      (element.kind === 'struct' && element.block && deref.mode !== 'shader_in' && deref.mode !== 'shader_out');
-    if (!isResource || deref.src(1).isConstant) return index;
-    if (this.counters === null)
-      this.target.require(
-        '400 320es ARB_gpu_shader5 EXT_gpu_shader5 110-130',
-        'an array of resources with an index that varies',
-        deref,
-      );
-    return deref.has(Flag.NonUniform) ? this.nonUniform(index) : index;
+    return deref.has(Flag.NonUniform) && choosesResource(deref) ? this.nonUniform(index) : index;
   }
 
   override path(deref: Deref): Expr {

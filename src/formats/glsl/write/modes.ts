@@ -29,6 +29,8 @@ const MODES = new Map<string, [subject: string, qualifier: string, needs?: strin
   ['PixelCenterInteger', ['in vec4 gl_FragCoord', 'pixel_center_integer', COORDINATES]],
   ['DerivativeGroupQuadsKHR', ['in', 'derivative_group_quadsKHR', DERIVATIVES]],
   ['DerivativeGroupLinearKHR', ['in', 'derivative_group_linearKHR', DERIVATIVES]],
+  ['RequireFullQuadsKHR', ['in', 'full_quads', 'EXT_shader_quad_control']],
+  ['QuadDerivativesKHR', ['in', 'quad_derivatives', 'EXT_shader_quad_control']],
   ['InputPoints', ['in', 'points']],
   ['InputLines', ['in', 'lines']],
   ['InputLinesAdjacency', ['in', 'lines_adjacency']],

@@ -1,12 +1,13 @@
 /** Says the operations that a version of GLSL lacks in terms of those that it has. */
 import type { Builder } from '../../../ir/builder.ts';
-import { Flag, type Instr, type Value } from '../../../ir/instr.ts';
+import { type Deref, Flag, type Instr, type Value } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import { isBroadcast } from '../../../ir/swizzle.ts';
-import { childCount, vectorOf } from '../../../ir/types.ts';
+import { childCount, vectorOf, withoutArrays } from '../../../ir/types.ts';
 import { Lacks } from '../../../passes/lower/alu/lacks.ts';
 import { buildWithout } from '../../../passes/lower/alu/lower-alu.ts';
-import { lazy } from '../read/types.ts';
+import { isIndirect } from '../../../passes/lower/derefs.ts';
+import { isOpaque, lazy } from '../read/types.ts';
 import { glslFunctions } from './functions.ts';
 import { splitBarrier } from './intrinsics.ts';
 import type { Target } from './target.ts';
@@ -113,6 +114,13 @@ function lowerAlu(b: Builder, instr: Instr, target: Target): Value | boolean | n
   const known = glslFunctions().get(op);
   if (known !== undefined && target.has(known.needs)) return null;
   return buildWithout(b, instr, nothingLacks());
+}
+
+/** Whether a step picks one of an array of textures or buffers, by an index that is no constant. */
+export function choosesResource(step: Deref): boolean {
+  if (!isIndirect(step) || step.src(1).op === Op.spec_constant) return false;
+  const element = withoutArrays(step.type);
+  return isOpaque(element) || (element.kind === 'struct' && element.block && !step.mode.startsWith('shader_'));
 }
 
 /** A rewrite for `rewriteDeeply`. */

@@ -1,7 +1,7 @@
 /** Lowers a module to what one version of GLSL can say. */
 
-import { isUsedIn, operationsOn } from '../../../analysis/resource-use.ts';
-import type { Instr } from '../../../ir/instr.ts';
+import { isUsedIn } from '../../../analysis/resource-use.ts';
+import type { Instr, Use } from '../../../ir/instr.ts';
 import type { Func, Module, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { withoutArrays } from '../../../ir/types.ts';
@@ -12,20 +12,22 @@ import { gatherUniforms } from '../../../passes/interface/gather-uniforms.ts';
 import { combineSamplers, needsCombining } from '../../../passes/lower/combine-samplers.ts';
 import { lowerDefinedBehaviour } from '../../../passes/lower/defined-behaviour.ts';
 import { lowerDemote } from '../../../passes/lower/demote.ts';
+import { stepsOf } from '../../../passes/lower/derefs.ts';
 import { lowerHalt } from '../../../passes/lower/halt.ts';
+import { replaceByLadder } from '../../../passes/lower/indirect-derefs.ts';
 import { splitIoBlocks } from '../../../passes/lower/split-io-blocks.ts';
 import { lowerSwitch } from '../../../passes/lower/switch.ts';
 import { lowerUniformLayout } from '../../../passes/lower/uniform-layout.ts';
 import { zeroSharedMemory } from '../../../passes/lower/zero-shared.ts';
 import { inlineFunctions } from '../../../passes/opt/inline.ts';
 import { varsToSsa } from '../../../passes/opt/vars-to-ssa.ts';
-import { rewriteDeeply } from '../../../passes/pass.ts';
+import { rewriteDeeply, rewriteInstrs } from '../../../passes/pass.ts';
 import { regsToSsa } from '../../../passes/registers/regs-to-ssa.ts';
 import { summary } from '../../source/rebuild/effects.ts';
-import { ARRAY_VALUES } from '../read/dialect.ts';
+import { ARRAY_VALUES, GPU_SHADER_5 } from '../read/dialect.ts';
 import { contains, isOpaque } from '../read/types.ts';
 import { storeInitialValues } from './initializers.ts';
-import { lowerOperation } from './operations.ts';
+import { choosesResource, lowerOperation } from './operations.ts';
 import type { Target } from './target.ts';
 
 /**
@@ -78,6 +80,19 @@ function inlineWhereNeeded(module: Module, target: Target, inlinesTextures: bool
   }
 }
 
+/** Between GLSL 1.30 and 4.00, and in GLSL ES 3.00 and 3.10, a resource is chosen by a constant. */
+function chooseResourcesByIfs(module: Module, target: Target): void {
+  const isIndexed = ({ type, deref }: Variable): boolean =>
+    type.kind === 'array' && deref.uses().some(({ user }) => choosesResource(user));
+  if (target.isLegacy || !module.variables.some(isIndexed) || target.has(GPU_SHADER_5)) return;
+  rewriteInstrs(module, (b, instr) => {
+    const isChosen = ({ def }: Use): boolean => def.op.kind === 'deref' && stepsOf(def).some(choosesResource);
+    if (instr.op.kind === 'deref' || !instr.sources().some(isChosen)) return false;
+    replaceByLadder(b, instr, choosesResource);
+    return true;
+  });
+}
+
 export function prepare(module: Module, target: Target): void {
   regsToSsa(module, { arrays: true });
   lowerDefinedBehaviour(module);
@@ -86,13 +101,12 @@ export function prepare(module: Module, target: Target): void {
   storeInitialValues(module, target);
   if (target.vulkan) {
     gatherUniforms(module);
+    gatherUniforms(module);
     assignBindings(module);
     assignLocations(module);
   }
   if (module.origin.language === 'wgsl') lowerUniformLayout(module);
-  const combines = module.variables.some((variable) =>
-    needsCombining(variable, () => operationsOn(variable.deref), target.vulkan),
-  );
+  const combines = module.variables.some((variable) => needsCombining(variable, target.vulkan));
   inlineWhereNeeded(module, target, combines);
   if (combines || !target.vulkan) combineSamplers(module, { keepSeparate: target.vulkan });
   if (!target.vulkan) lowerDemote(module);
@@ -104,5 +118,6 @@ export function prepare(module: Module, target: Target): void {
     lowerSwitch(module);
     varsToSsa(module);
   }
+  chooseResourcesByIfs(module, target);
   rewriteDeeply(module, (b, instr) => lowerOperation(b, instr, target));
 }

@@ -1,4 +1,6 @@
 /** The names that GLSL output may not use. */
+import { builtinFunctionNames } from '../read/builtins/functions.ts';
+import { isTextureFunction } from '../read/builtins/textures.ts';
 import { keywords } from '../read/preprocess/keywords.ts';
 import { lazy, namedTypes } from '../read/types.ts';
 import type { Target } from './target.ts';
@@ -17,26 +19,19 @@ const ALSO_RESERVED = new Set([
   'buffer',
 ]);
 
-/** The built-in functions, which a function of the shader may not overload. The families go by a pattern. */
-const FAMILIES =
-  /^(texture(\d|Cube|Proj|Lod|Grad|Gather|Offset|Size|Query|Samples|Clamp|$)|shadow\d|texelFetch|image(Load|Store|Size|Samples|Atomic)|subgroup[A-Z]|atomic[A-Z]|memoryBarrier|(un)?pack[A-Z\d]|dFd[xy]|fwidth|interpolateAt|bitfield[A-Z]|noise\d$|\w+BitsTo[A-Z])/;
-
+/** With those of vendors' extensions, which glslang knows even while they are off. */
 const functions = lazy(
   () =>
-    new Set(
-      `radians degrees sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh pow exp log exp2 log2 sqrt inversesqrt
-      abs sign floor trunc round roundEven ceil fract mod modf min max clamp mix step smoothstep isnan isinf fma frexp
-      ldexp length distance dot cross normalize ftransform faceforward reflect refract matrixCompMult outerProduct
-      transpose determinant inverse lessThan lessThanEqual greaterThan greaterThanEqual equal notEqual any all not
-      uaddCarry usubBorrow umulExtended imulExtended bitCount findLSB findMSB barrier groupMemoryBarrier subpassLoad
-      EmitVertex EndPrimitive EmitStreamVertex EndStreamPrimitive anyInvocation allInvocations allInvocationsEqual
-      average averageRounded absoluteDifference addSaturate subtractSaturate multiply32x16 countLeadingZeros
+    new Set([
+      ...builtinFunctionNames(),
+      ...`average averageRounded absoluteDifference addSaturate subtractSaturate multiply32x16 countLeadingZeros
       countTrailingZeros min3 max3 mid3`.split(/\s+/),
-    ),
+    ]),
 );
 
+/** A function of the shader may not overload one of these. */
 export function isBuiltinFunction(name: string): boolean {
-  return functions().has(name) || FAMILIES.test(name);
+  return functions().has(name) || isTextureFunction(name);
 }
 
 /** Whether a word is no identifier in this version. */

@@ -29,12 +29,14 @@ import { isBuiltinFunction, isKeyword, isRisky } from './reserved.ts';
 import { Target } from './target.ts';
 import { declaredType } from './types.ts';
 
+/** The built-in functions that `glslFunctions` does not list have names like these. */
+const SPELT_CASE_BY_CASE = /^barrier|[A-Z]|pack\d/;
+
 /** What the functions of a module turn out to use. */
 class Survey {
-  /** The built-in functions that the output calls, which no variable may hide. */
-  readonly called = new Set<string>();
+  private readonly called = new Set<string>();
   readonly copies: Instr[] = [];
-  usesTextures = false;
+  private usesTextures = false;
   hasLowPrecision = false;
   /** The kinds of number that something needs at high precision. */
   readonly high = { float: false, int: false };
@@ -50,12 +52,20 @@ class Survey {
     }
   }
 
+  /** Whether the output may call a function of this name, so that no variable may hide it. */
+  mayCall(name: string, { isLegacy }: Target): boolean {
+    if (this.called.has(name)) return true;
+    if (name === 'texture') return this.usesTextures && !isLegacy;
+    return name !== 'textureSize' && SPELT_CASE_BY_CASE.test(name) && isBuiltinFunction(name);
+  }
+
   private noteInstr(instr: Instr): void {
     const { op, type } = instr;
     if (op.kind === 'deref') return;
     const known = glslFunctions().get(op);
     if (known !== undefined) this.called.add(known.name);
     else if (op === Op.bcsel && type.components > 1) this.called.add('mix');
+    else if (op === Op.txs) this.called.add('textureSize');
     else if (op.kind === 'texture') this.usesTextures = true;
     else if (op === Op.copy_deref || op === Op.call) this.copies.push(instr);
     else if (type.bits === 1 && type.components > 1) {
@@ -91,11 +101,7 @@ class Writer {
   ) {
     this.functions = calleesFirst(module);
     this.survey = new Survey(module, this.functions);
-    const { called, usesTextures } = this.survey;
-    const isCalled = (name: string): boolean =>
-      called.has(name) ||
-      (isBuiltinFunction(name) && /^barrier|[A-Z\d]/.test(name) && !/^(exp|log)2/.test(name)) ||
-      (usesTextures && name === 'texture' && !target.isLegacy);
+    const isCalled = (name: string): boolean => this.survey.mayCall(name, target);
     const names = new Names(
       (name) => isRisky(name) || isCalled(name),
       options.minify === true,

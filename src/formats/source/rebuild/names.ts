@@ -64,7 +64,8 @@ export class Names {
     if (this.isFree(base)) return this.take(base);
     if (this.isReserved(base) && this.isReserved(`${base}_0`)) base = `_${base}`;
     if (this.isFree(base)) return this.take(base);
-    const stem = /\d$/.test(base) || (this.isReserved(base) && !base.endsWith('_')) ? `${base}_` : base;
+    const runsOn = /\d$/.test(base) || this.isReserved(`${base}2`) || this.isReserved(base);
+    const stem = runsOn && !base.endsWith('_') ? `${base}_` : base;
     let suffix = this.suffixes.get(stem) ?? 2;
     while (!this.isFree(stem + suffix)) suffix++;
     this.suffixes.set(stem, suffix + 1);
