@@ -114,7 +114,7 @@ class Optimizer {
 }
 
 export function optimize(module: Module, options: OptimizeOptions = {}): boolean {
-  const optimizer = new Optimizer(module, options);
+  const optimizer = new Optimizer(module, { keepsStatements: (options.goal ?? 'source') === 'source', ...options });
   optimizer.run();
   return optimizer.progress;
 }

@@ -53,6 +53,13 @@ function costOf({ first, last }: CfList, limit: number): number {
   return cost;
 }
 
+/** Whether an if assigns to the source's variables, which selects would turn into temporaries. */
+export function assignsVariables({ lists, next, hints }: If): boolean {
+  if (hints?.Flatten || next.first?.op !== Op.phi) return false;
+  const hasName = ({ first }: CfList): boolean => first.instructions().some(({ name }) => name !== '');
+  return next.first.next?.op === Op.phi || lists.some(hasName);
+}
+
 /** Returns the gap before the code of the arms, or null if the if stays. */
 export function flattenIf(b: Builder, node: If, defaultLimit: number): Cursor | null {
   const { thenList, elseList, hints, prev: head } = node;

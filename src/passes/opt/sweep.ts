@@ -21,7 +21,7 @@ import { mergeFlags, ValueTable } from './cse.ts';
 import { dropFinalJump, foldIf, foldLoop, foldSwitch, hasUnreachableCodeAfter } from './dead-cf.ts';
 import { simplifyDeref, widenLoad, widenStore } from './deref.ts';
 import { dropNegation, joinIfs, phiAsCondition, twinBefore, unnestArm } from './ifs.ts';
-import { DEFAULT_SELECT_LIMIT, flattenIf } from './peephole-select.ts';
+import { assignsVariables, DEFAULT_SELECT_LIMIT, flattenIf } from './peephole-select.ts';
 import { simplifyPhi } from './phis.ts';
 import { definedMask, simplifyUndefAlu } from './undef.ts';
 
@@ -44,6 +44,8 @@ export const enum Step {
 export interface SweepOptions extends RuleOptions {
   /** How many instructions the arms of an if may have together and still become selects. */
   selectLimit?: number;
+  /** Keeps the ifs that read better than selects, for output that is source. */
+  keepsStatements?: boolean;
 }
 
 /** The modes that ask for other rounding, denormals or NaNs than the optimiser assumes. */
@@ -248,6 +250,7 @@ export class Sweep {
     if (this.does(Step.Ifs) && unnestArm(node)) this.progress = true;
     this.arm(node, 0, whole(node.thenList.first));
     this.arm(node, 1, whole(node.elseList.first));
+    if (this.options.keepsStatements && assignsVariables(node)) return null;
     return this.does(Step.Select) ? flattenIf(this.b, node, this.options.selectLimit ?? DEFAULT_SELECT_LIMIT) : null;
   }
 

@@ -114,7 +114,7 @@ export function recount(
   const between = kind === 'do' ? exit : step;
   const before: Statement[] = start === null ? [] : [start];
   const opening: Statement[] = [];
-  if (between.length > 0) {
+  if (between.length > 0 && loop.isContinued) {
     const started = declare('started', syntax.literal('false', BOOL));
     before.push(started);
     opening.push(branch(started.local.expr!, between), assignment(started.local.expr!, syntax.literal('true', BOOL)));
@@ -128,7 +128,7 @@ export function recount(
     start: turn,
     condition: syntax.binary('<', counter, syntax.literal('1', I32), BOOL),
     step: [assignment(counter, syntax.binary('+', counter, zero, I32))],
-    body: [...opening, ...(kind === 'do' ? [] : exit), ...body],
+    body: [...opening, ...(kind === 'do' ? [] : exit), ...body, ...(loop.isContinued ? [] : between)],
   };
   return [...before, counted];
 }

@@ -25,6 +25,10 @@ const PRIVATE_MODES = ['shader_temp', 'constant', 'shared'];
 const CONSTANT_OPERATIONS =
   /^(i(add|sub|mul|div|mod|neg|not|and|or|xor|eq|ne|lt|ge|sh.)|u(div|mod|lt|ge|shr)|[iu]2[iu]|b2i|bcsel|mov|vec)$/;
 
+/** Resources are declared first, and then these in turn. */
+const LATER_MODES = ['shader_in', 'shader_out', 'shared', 'constant', 'shader_temp'];
+
+const groupOf = ({ mode }: Variable): number => LATER_MODES.indexOf(mode);
 const isBuffer = ({ mode }: Variable): boolean => mode === 'ubo' || mode === 'ssbo' || mode === 'push_const';
 const isVarying = ({ mode }: Variable): boolean => mode === 'shader_in' || mode === 'shader_out';
 
@@ -267,12 +271,9 @@ export class Declarations {
     const variables = new Printer(glsl);
     this.printBuiltins(variables);
     let previous: Variable | null = null;
-    for (const variable of this.declared) {
+    for (const variable of this.declared.toSorted((a, b) => groupOf(a) - groupOf(b))) {
       const isApart =
-        previous === null ||
-        previous.mode !== variable.mode ||
-        blockOf(previous) !== null ||
-        blockOf(variable) !== null;
+        previous === null || groupOf(previous) !== groupOf(variable) || blockOf(previous) || blockOf(variable);
       if (isApart) variables.gap();
       this.printVariable(variables, variable);
       previous = variable;
@@ -375,8 +376,9 @@ export class Declarations {
     for (let index = 0; index <= struct.members.length; index++) {
       for (const { type, name } of types.fillers(struct, index)) out.line(`${types.declare(type, name)};`);
       const member = struct.members[index];
-      if (member !== undefined)
-        out.declare(headOf(index), types.declare(declaredType(member), names[index], member.qualifiers.precision));
+      if (member === undefined) break;
+      const type = declaredType(member);
+      out.declare(headOf(index) + types.specifier(type, member.qualifiers.precision), names[index] + types.sizes(type));
     }
   }
 
@@ -398,8 +400,9 @@ export class Declarations {
       const value = initializer === null ? '' : `${glsl.space}=${glsl.space}${this.initial(initializer, type).text}`;
       if (initializer !== null && mode === 'uniform')
         target.require('120', `the initial value of the uniform '${name}'`, deref);
-      const declarator = glsl.types.declare(qualifying.declaredType(variable), name, qualifiers.precision, deref);
-      out.declare(qualifying.head(variable, []), declarator + value);
+      const declared = qualifying.declaredType(variable);
+      const head = qualifying.head(variable, []) + glsl.types.specifier(declared, qualifiers.precision, deref);
+      out.declare(head, name + glsl.types.sizes(declared) + value);
       return;
     }
     if (holdsCounters(variable, target)) {
@@ -409,7 +412,7 @@ export class Declarations {
           ['binding', qualifiers.binding],
           ['offset', offset],
         ]);
-        out.declare(`${layout}uniform atomic_uint `, glsl.memberName(block, index) + glsl.types.sizes(counters));
+        out.declare(`${layout}uniform atomic_uint`, glsl.memberName(block, index) + glsl.types.sizes(counters));
       });
       return;
     }

@@ -20,11 +20,11 @@ import type { Names } from '../../source/rebuild/names.ts';
 import type { Local } from '../../source/rebuild/outline.ts';
 import type { Declaration, Repetition, Statement } from '../../source/rebuild/statements.ts';
 import { Expr } from '../../source/rebuild/syntax.ts';
-import { GPU_SHADER_5 } from '../read/dialect.ts';
+import { ARRAY_VALUES, GPU_SHADER_5 } from '../read/dialect.ts';
 import { builtinFor } from './built-ins.ts';
 import { type Counters, isCounted, recount } from './counted-loops.ts';
 import { glslFunctions } from './functions.ts';
-import { specialIntrinsic } from './intrinsics.ts';
+import { requireExtensions, specialIntrinsic } from './intrinsics.ts';
 import { floatLiteral, integerLiteral } from './literals.ts';
 import { choosesResource } from './operations.ts';
 import type { Target } from './target.ts';
@@ -198,6 +198,11 @@ export class GlslDialect extends Dialect {
       : super.composite(bits, type);
   }
 
+  override aggregate(type: Type, parts: readonly Expr[]): Expr | null {
+    const isPossible = type.kind === 'struct' ? !this.types.padding.has(type) : this.target.has(ARRAY_VALUES);
+    return isPossible ? super.aggregate(type, parts) : null;
+  }
+
   cast(expr: Expr, type: Type): Expr {
     const from = expr.type;
     if (from.kind === 'pointer' && type.kind === 'pointer' && from.pointee === type.pointee) return expr;
@@ -304,6 +309,7 @@ export class GlslDialect extends Dialect {
     if (op === Op.load_deref || op.kind === 'deref') return super.operation(instr);
     this.current = instr;
     if (op.kind === 'texture') return textureCall(this, instr);
+    if (op.kind === 'intrinsic') requireExtensions(this.target, instr);
     const special = op.kind === 'intrinsic' ? specialIntrinsic(this, instr) : null;
     if (special !== null) return special;
     const known = glslFunctions().get(op);

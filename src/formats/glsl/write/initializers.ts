@@ -1,4 +1,5 @@
 /** Stores, at the start of `main`, the initial values that a declaration cannot or should not hold. */
+import { isUntyped } from '../../../analysis/value-types.ts';
 import { Builder } from '../../../ir/builder.ts';
 import { startOf } from '../../../ir/cursor.ts';
 import { type Deref, Instr } from '../../../ir/instr.ts';
@@ -11,9 +12,15 @@ import type { Target } from './target.ts';
 /** A longer run of zeros is stored by a loop. */
 const MOST_ZEROS = 16;
 
+function isSpecialized(initializer: Initializer): boolean {
+  if (initializer instanceof Instr) return !isUntyped(initializer);
+  return initializer !== 'zero' && initializer.some(isSpecialized);
+}
+
 function needsStores({ mode, type, initializer, deref }: Variable, target: Target): boolean {
   if (initializer === null || mode === 'uniform') return false;
   if (mode !== 'shader_temp' && mode !== 'constant') return true;
+  if (target.vulkan && isAggregate(type) && isSpecialized(initializer)) return true;
   if (deref.firstUse === null || !contains(type, ({ kind }) => kind === 'array')) return false;
   const isSizedLater = contains(type, (part) => part.kind === 'array' && part.specLength !== null);
   return !target.has(ARRAY_VALUES) || (initializer === 'zero' && (isSizedLater || leafCount(type) > MOST_ZEROS));

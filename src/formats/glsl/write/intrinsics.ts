@@ -3,6 +3,7 @@ import { Semantics } from '../../../ir/attributes.ts';
 import type { Builder } from '../../../ir/builder.ts';
 import type { Instr } from '../../../ir/instr.ts';
 import type { Variable } from '../../../ir/module.ts';
+import { Trait } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
 import { I32, type Type, U32, U64, VOID } from '../../../ir/types.ts';
 import { Expr } from '../../source/rebuild/syntax.ts';
@@ -103,6 +104,17 @@ function reduction(glsl: GlslDialect, instr: Instr): Expr {
   const name = `subgroup${kind}${operationName(attrs.reduction!)}`;
   glsl.target.require(`KHR_shader_subgroup_${args.length > 1 ? 'clustered' : 'arithmetic'}`, `'${name}'`, instr);
   return glsl.call(name, args, type);
+}
+
+/** What a subgroup operation needs beside its own extension. */
+export function requireExtensions(target: Target, instr: Instr): void {
+  const { op } = instr;
+  if (op === Op.quad_all || op === Op.quad_any) target.require('KHR_shader_subgroup_vote', 'votes', instr);
+  if (!op.has(Trait.Convergent) || op.has(Trait.CanReorder) || instr.arity === 0) return;
+  const { base, bits } = instr.src(0).type;
+  if (bits === 1 || bits === 32 || (base === 'float' && bits === 64)) return;
+  const name = `${base === 'float' ? 'float' : 'int'}${bits}`;
+  target.require(`EXT_shader_subgroup_extended_types_${name}`, `subgroup operations on ${name}`, instr);
 }
 
 /** Null for an intrinsic that is a plain function, or that GLSL lacks. */

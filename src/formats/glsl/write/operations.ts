@@ -11,7 +11,7 @@ import { isOpaque, lazy } from '../read/types.ts';
 import { glslFunctions } from './functions.ts';
 import { splitBarrier } from './intrinsics.ts';
 import type { Target } from './target.ts';
-import { packCoordinate } from './textures.ts';
+import { lowerShadowLevel } from './textures.ts';
 
 /** Those that are an operator or a constructor in every version. */
 const spelt = lazy(
@@ -131,7 +131,7 @@ export function lowerOperation(b: Builder, instr: Instr, target: Target): Value 
     const { type } = instr.src(0);
     return clampIndex(b, instr, type.kind === 'array' && type.specLength !== null ? 0 : childCount(type));
   }
-  if (op.kind === 'texture') return packCoordinate(b, instr, target);
+  if (op === Op.txl) return lowerShadowLevel(b, instr, target);
   if (op === Op.barrier) return splitBarrier(b, instr, target);
   if (op === Op.read_invocation && !instr.src(1).isConstant) instr.op = Op.shuffle;
   if (op.kind === 'intrinsic' && PLAIN_DERIVATIVES.has(op) && !target.has(glslFunctions().get(op)!.needs))

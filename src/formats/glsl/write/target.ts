@@ -9,7 +9,7 @@ type Place = { span: Span } | undefined;
 
 /** Extensions that a version of GLSL ES has in place of what later versions have built in, or that WebGL offers. */
 const ES_EXTENSIONS: Record<number, RegExp> = {
-  100: /derivatives$|texture_lod|frag_depth|draw_buffers|shadow_samplers|texture_3D|image_external$|blend_func|multi_draw/,
+  100: /derivatives$|texture_lod|frag_depth|draw_buffers|image_external$|blend_func|multi_draw/,
   300: /ANGLE|OVR|clip_cull|blend_func|conservative|sample_variables|interpolation|essl3|shadow_lod/,
 };
 

@@ -5,6 +5,7 @@ import type { Builder } from '../../../ir/builder.ts';
 import { Flag, type Instr, type Value } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import { coordinateCount, F32, I32, type ImageType, type Type, VOID, vectorOf } from '../../../ir/types.ts';
+import { builderBefore } from '../../../passes/scatter.ts';
 import { swizzleLetters } from '../../source/rebuild/expressions.ts';
 import { Expr } from '../../source/rebuild/syntax.ts';
 import { GPU_SHADER_5 } from '../read/dialect.ts';
@@ -16,24 +17,23 @@ import { imageTypeName } from './types.ts';
 const SAMPLES = '450 ARB_shader_texture_image_samples';
 const IMAGES = '420 310es ARB_shader_image_load_store';
 
+const PACKED = ['coord', 'comparator', 'projector'] as const;
+
 const isSampling = ({ op }: Instr): boolean => op === Op.tex || op === Op.txb || op === Op.txl || op === Op.txd;
 const imageOf = (instr: Instr): ImageType => instr.src(0).type as ImageType;
 
 /**
  * Moves the comparator and the projector into the coordinate, where GLSL has them, and leaves undefs in their places.
- * GLSL lacks an explicit level for some shadow samplers; level 0 is then had through gradients of zero.
+ * @returns What puts the instruction right again, once it is written.
  */
-export function packCoordinate(b: Builder, instr: Instr, target: Target): boolean {
-  if (!isSampling(instr) || instr.arity <= 2) return false;
-  const comparator = instr.labelled('comparator');
-  const projector = instr.labelled('projector');
-  if (comparator === null && projector === null) return false;
-  const { image } = imageOf(instr);
-  const count = coordinateCount(image);
-  const parts: Value[] = [instr.labelled('coord')!];
+export function packCoordinate(instr: Instr): (() => void) | null {
+  const [coord, comparator, projector] = PACKED.map((role) => instr.labelled(role));
+  if (!isSampling(instr) || (comparator === null && projector === null)) return null;
+  const b = builderBefore(instr);
+  const count = coordinateCount(imageOf(instr).image);
+  const parts: Value[] = [coord!];
   if (comparator !== null && count < 4) {
-    if (count === 1) parts.push(b.float(0));
-    parts.push(comparator);
+    parts.push(...(count === 1 ? [b.float(0)] : []), comparator);
     instr.setLabelled('comparator', b.undef(F32));
   }
   if (projector !== null) {
@@ -41,14 +41,22 @@ export function packCoordinate(b: Builder, instr: Instr, target: Target): boolea
     instr.setLabelled('projector', b.undef(F32));
   }
   instr.setLabelled('coord', b.vec(parts));
+  return () => {
+    for (const [i, source] of [coord, comparator, projector].entries()) instr.setLabelled(PACKED[i], source);
+  };
+}
+
+/** Some shadow samplers take no level. Gradients of zero give the first. */
+export function lowerShadowLevel(b: Builder, instr: Instr, target: Target): boolean {
+  const { image } = imageOf(instr);
   const level = instr.labelled('lod');
-  if (count === 3 && level?.isConstant && level.floatAt() === 0 && !target.has('EXT_texture_shadow_lod')) {
-    const flat = b.zero(vectorOf(F32, coordinateCount({ dim: image.dim })));
-    instr.op = Op.txd;
-    instr.setLabelled('lod', null);
-    instr.setLabelled('ddx', flat);
-    instr.setLabelled('ddy', flat);
-  }
+  const isLacking = instr.indexOfLabel('comparator') >= 0 && coordinateCount(image) === 3;
+  if (!isLacking || !level?.isConstant || level.floatAt() !== 0 || target.has('EXT_texture_shadow_lod')) return false;
+  const flat = b.zero(vectorOf(F32, coordinateCount({ dim: image.dim })));
+  instr.op = Op.txd;
+  instr.setLabelled('lod', null);
+  instr.setLabelled('ddx', flat);
+  instr.setLabelled('ddy', flat);
   return true;
 }
 

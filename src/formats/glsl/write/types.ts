@@ -172,9 +172,14 @@ export class Types {
     return precision === this.defaults.get(name) ? '' : `${precision} `;
   }
 
+  /** `mediump vec3`: what a declaration has before the name. */
+  specifier(type: Type, precision?: Qualifiers['precision'], at?: { span: number }): string {
+    return this.precision(type, precision) + this.baseName(type, at);
+  }
+
   /** `mediump vec3 name[2]`. */
   declare(type: Type, name: string, precision?: Qualifiers['precision'], at?: { span: number }): string {
-    return `${this.precision(type, precision)}${this.baseName(type, at)} ${name}${this.sizes(type)}`;
+    return `${this.specifier(type, precision, at)} ${name}${this.sizes(type)}`;
   }
 
   /** The members that fill the gap before member `index`, or after the last. */

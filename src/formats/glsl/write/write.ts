@@ -27,6 +27,7 @@ import { keepPrecision } from './precision.ts';
 import { prepare } from './prepare.ts';
 import { isBuiltinFunction, isKeyword, isRisky } from './reserved.ts';
 import { Target } from './target.ts';
+import { packCoordinate } from './textures.ts';
 import { declaredType } from './types.ts';
 
 /** The built-in functions that `glslFunctions` does not list have names like these. */
@@ -36,7 +37,8 @@ const SPELT_CASE_BY_CASE = /^barrier|[A-Z]|pack\d/;
 class Survey {
   private readonly called = new Set<string>();
   readonly copies: Instr[] = [];
-  private usesTextures = false;
+  readonly textures: Instr[] = [];
+
   hasLowPrecision = false;
   /** The kinds of number that something needs at high precision. */
   readonly high = { float: false, int: false };
@@ -55,7 +57,7 @@ class Survey {
   /** Whether the output may call a function of this name, so that no variable may hide it. */
   mayCall(name: string, { isLegacy }: Target): boolean {
     if (this.called.has(name)) return true;
-    if (name === 'texture') return this.usesTextures && !isLegacy;
+    if (name === 'texture') return this.textures.length > 0 && !isLegacy;
     return name !== 'textureSize' && SPELT_CASE_BY_CASE.test(name) && isBuiltinFunction(name);
   }
 
@@ -66,7 +68,7 @@ class Survey {
     if (known !== undefined) this.called.add(known.name);
     else if (op === Op.bcsel && type.components > 1) this.called.add('mix');
     else if (op === Op.txs) this.called.add('textureSize');
-    else if (op.kind === 'texture') this.usesTextures = true;
+    else if (op.kind === 'texture') this.textures.push(instr);
     else if (op === Op.copy_deref || op === Op.call) this.copies.push(instr);
     else if (type.bits === 1 && type.components > 1) {
       for (const name of ['not', 'equal', 'notEqual', 'lessThan', 'lessThanEqual', 'greaterThan', 'greaterThanEqual'])
@@ -122,11 +124,13 @@ class Writer {
     declarations.namePrivate();
     for (const instr of survey.copies) this.matchTypes(instr);
 
+    const repairs = survey.textures.map(packCoordinate);
     const out = new Printer(glsl, this.options.sourceMap);
     for (const fn of functions) {
       fn.invalidate('controlFlow');
       this.writeFunction(out, fn);
     }
+    for (const repair of repairs) repair?.();
     const helpers = [...glsl.helpers].map(
       ([definition, name]) => definition.replace('$', name) + (glsl.minify ? '' : '\n'),
     );

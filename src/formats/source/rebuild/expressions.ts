@@ -25,13 +25,14 @@ import {
   withBase,
 } from '../../../ir/types.ts';
 import { isReadOnly } from './effects.ts';
+import { mat_add, mat_sub } from './matrices.ts';
 import { nodeOf, Role } from './outline.ts';
 import { type Expr, Precedence, Syntax } from './syntax.ts';
 import { isLogical } from './tidy.ts';
 
 const OPERATORS = new Map<Opcode, string>([
-  ...operators('+', Op.fadd, Op.iadd),
-  ...operators('-', Op.fsub, Op.isub),
+  ...operators('+', Op.fadd, Op.iadd, mat_add),
+  ...operators('-', Op.fsub, Op.isub, mat_sub),
   ...operators('*', Op.fmul, Op.imul, Op.mat_times_scalar, Op.mat_times_vec, Op.vec_times_mat, Op.mat_times_mat),
   ...operators('/', Op.fdiv, Op.idiv, Op.udiv),
   ...operators('%', Op.irem, Op.umod),
@@ -136,6 +137,11 @@ export abstract class Expressions extends Syntax {
     const expr = this.call(this.typeName(type), parts, type);
     if (parts.length > 1 && type.columns === 1) expr.parts = parts;
     return expr;
+  }
+
+  /** The constructor of a struct or an array, or null where the language has none for it. */
+  aggregate(type: Type, parts: readonly Expr[]): Expr | null {
+    return this.call(this.typeName(type), parts, type);
   }
 
   /** What a call passes for a parameter. */

@@ -7,6 +7,7 @@ import type { Func } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { componentOf, fullMask, swizzleOfMask, widthOf } from '../../../ir/swizzle.ts';
 import { BOOL, type Type, VOID, vectorOf } from '../../../ir/types.ts';
+import { joinParts } from './aggregates.ts';
 import { cutChains, LONGEST_CHAIN } from './chains.ts';
 import type { Dialect } from './dialect.ts';
 import { isLocal } from './effects.ts';
@@ -48,6 +49,7 @@ interface Copy {
 /** A name for a value that the source did not name. */
 function nameFor({ op, type }: Instr, value: Expr | null): string {
   if (op.kind === 'texture' && op.output.base === 'any') return 'texel';
+  if (op === Op.txs || op === Op.image_size) return 'size';
   if (op === Op.load_deref && value !== null)
     return /(\w+)(\[[^.]*)?$/.exec(value.text)?.[1].replace(/^[xyzw]+$/, 't') ?? 't';
   return type.bits === 1 ? 'test' : 't';
@@ -265,7 +267,9 @@ class Emitter {
       this.assign(dialect.postfix(target, swizzleLetters(swizzle), vectorOf(target.type, widthOf(swizzle))), value);
     } else if (instr.op === Op.store_deref || instr.op === Op.copy_deref) {
       const value = dialect.source(instr, 1);
-      if (!this.declareWith(instr.src(0), value)) this.assign(dialect.destination(instr), value);
+      if (this.declareWith(instr.src(0), value)) return;
+      this.assign(dialect.destination(instr), value);
+      if (!instr.src(0).floats && instr.src(0).src(0).op === Op.deref_var) joinParts(this.scope.statements, dialect);
     } else if (instr.op === Op.call && resultParameter(instr.callee) !== null) {
       const destination = instr.src(instr.arity - 1);
       const value = dialect.operation(instr);

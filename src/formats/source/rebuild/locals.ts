@@ -71,8 +71,18 @@ class Coalescer {
       }
     }
     for (const phi of phis) if (phi.block!.prev?.kind === 'if') this.hoistDefault(phi, phi.block!.prev);
+    const inLoopHeads = new Set(phis.filter(({ block }) => block!.prev === null).map(localOf));
+    const latest = new Map<string, Instr>();
     for (const value of named) {
-      if (value.op !== Op.phi && (this.dialect.minify || value.name !== '')) this.joinOperand(value, value);
+      const { name } = value;
+      if (name === '' && !this.dialect.minify) continue;
+      const earlier = latest.get(name);
+      latest.set(name, value);
+      if (value.op === Op.phi || this.joinOperand(value, value) || name === '' || earlier === undefined) continue;
+      // The source used its variable again. A loop's counter is left to its loop.
+      const isInScope = this.outline.of(earlier.block!).scope.end >= nodeOf(value).position;
+      if (isInScope && !inLoopHeads.has(localOf(earlier)) && !inLoopHeads.has(localOf(value)))
+        this.join(value, earlier);
     }
   }
 

@@ -33,7 +33,16 @@ function mentions(expr: Expr, variable: Expr): boolean {
 export function shapeLoop(parts: LoopParts, dialect: Dialect): Repetition {
   const { body, continuing, start } = parts;
   const { features } = dialect;
-  const loop: Repetition = { kind: 'for', span: 0, newest: 0, start: null, condition: null, step: [], body };
+  const loop: Repetition = {
+    kind: 'for',
+    span: 0,
+    newest: 0,
+    start: null,
+    condition: null,
+    step: [],
+    body,
+    isContinued: continuing !== null,
+  };
   const takeTest = (test: Branch): void => {
     loop.condition = dialect.not(test.condition);
     loop.span = test.span;

@@ -19,6 +19,7 @@ const COMMUTATIVE = ['+', '*', '&', '|', '^'];
 export class Printer {
   text = '';
   private indent = '';
+  private joinable = { head: '', end: -1 };
   /** Pairs of an offset into the text and the span that it came from. */
   private readonly marks: number[] | null;
   private readonly space: string;
@@ -36,9 +37,14 @@ export class Printer {
     this.text += this.dialect.minify ? text : `${this.indent}${text}\n`;
   }
 
-  /** A declaration, as its qualifiers and the rest. */
+  /** A declaration outside functions. In minified text it joins the one before it if they begin alike. */
   declare(head: string, declarator: string): void {
-    this.line(`${head}${declarator};`);
+    const { minify, features } = this.dialect;
+    const canJoin = minify && features.commas && !head.includes('(');
+    if (canJoin && head === this.joinable.head && this.text.length === this.joinable.end) {
+      this.text = `${this.text.slice(0, -1)},${declarator};`;
+    } else this.line(`${head} ${declarator};`);
+    this.joinable = { head, end: this.text.length };
   }
 
   /** An empty line between declarations. */

@@ -48,6 +48,8 @@ export interface Repetition extends Common {
   condition: Expr | null;
   step: Statement[];
   body: Statement[];
+  /** Whether the body holds a `continue`. */
+  isContinued: boolean;
 }
 
 export interface Braces extends Common {

@@ -10,6 +10,7 @@ import { BOOL } from '../../../ir/types.ts';
 import { constructsOf, forEachInstr } from '../../../ir/walk.ts';
 import type { Dialect } from './dialect.ts';
 import { Effect, effectOf } from './effects.ts';
+import { joinColumns } from './matrices.ts';
 
 /** The most instructions that the arms of one `?:`, `&&` or `||` may hold. */
 const LARGEST_ARMS = { readable: 16, minified: 48 };
@@ -26,7 +27,10 @@ export class Conditionals {
 
 export function tidy(fn: Func, dialect: Dialect): Conditionals {
   const conditionals = new Conditionals();
-  if (!dialect.features.swizzleStores) splitPartialStores(fn);
+  forEachInstr(fn.body, (instr) => {
+    if (instr.op === Op.mat) joinColumns(instr, (value) => !value.floats && dialect.needsName(value));
+    else if (instr.op === Op.store_deref && !dialect.features.swizzleStores) splitPartialStore(instr);
+  });
   if (fn.body.isOneBlock) return conditionals;
   for (const construct of constructsOf(fn.body)) {
     if (construct.kind !== 'if') continue;
@@ -98,15 +102,10 @@ function foldIntoSelect(node: If, { guarded, effects }: Conditionals): void {
   deleteConstruct(node);
 }
 
-function splitPartialStores(fn: Func): void {
-  const b = new Builder(fn);
-  forEachInstr(fn.body, (store) => {
-    const mask = store.imm;
-    if (store.op !== Op.store_deref || (mask & (mask - 1)) === 0) return;
-    if (mask === fullMask(store.src(1).type.components)) return;
-    b.replacing(store);
-    for (let bit = 1; bit <= mask; bit <<= 1)
-      if (mask & bit) b.store(store.src(0), store.src(1), bit).data = store.data;
-    store.remove();
-  });
+function splitPartialStore(store: Instr): void {
+  const mask = store.imm;
+  if ((mask & (mask - 1)) === 0 || mask === fullMask(store.src(1).type.components)) return;
+  const b = new Builder(store.block!.list.fn).replacing(store);
+  for (let bit = 1; bit <= mask; bit <<= 1) if (mask & bit) b.store(store.src(0), store.src(1), bit).data = store.data;
+  store.remove();
 }
