@@ -28,6 +28,7 @@ type PassName = keyof typeof PASSES;
 
 class Pipeline {
   private readonly profile: Profile;
+  private hasSlots = false;
 
   constructor(
     private readonly module: Module,
@@ -119,7 +120,7 @@ class Pipeline {
     this.run('lowerMatrices');
     const modes = VARIABLE_MODES.filter((mode) => !indexed.includes(mode));
     if (this.run('lowerIndirectDerefs', { modes, componentModes: ['function_temp'] })) this.promoteTemporaries();
-    this.run('lowerIo', { modes: slotModes, split64: true });
+    this.hasSlots = this.run('lowerIo', { modes: slotModes, split64: true });
     this.run('lowerExplicitIo', { modes: offsetModes, amul: profile.has?.includes('imul24') });
     if (profile.has?.includes('imul24')) this.run('lowerAmul');
     if (target.hasQuirk('whole_stores')) this.run('lowerWrmasks');
@@ -152,7 +153,7 @@ class Pipeline {
   /** What the optimiser would undo. */
   private finish(): void {
     const { target, profile } = this;
-    this.run('settleIo');
+    if (this.hasSlots) this.run('settleIo');
     if (profile.textures?.packed !== undefined) this.run('packTextureSources', { sources: profile.textures.packed });
     this.run('formChannelOperations', { lacks: target.lacks });
     if (profile.bool === 'b32') this.run('lowerBoolToInt32');

@@ -5,13 +5,16 @@
  *     %m: f32x2x2 = load_deref @m       %a: f32x2 = load_deref @m[0]
  *     %c: f32x2 = column %m, 1      →   %c: f32x2 = load_deref @m[1]
  */
-import type { Builder } from '../../ir/builder.ts';
-import type { Instr, Value } from '../../ir/instr.ts';
-import type { Module } from '../../ir/module.ts';
+import { Builder } from '../../ir/builder.ts';
+import { evaluate } from '../../ir/evaluate.ts';
+import { Instr, type Value } from '../../ir/instr.ts';
+import type { Func, Module } from '../../ir/module.ts';
+import type { Opcode } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
-import { childType } from '../../ir/types.ts';
-import { eachFunction, rewriteFunction } from '../pass.ts';
-import { lowerComposites } from './composites.ts';
+import { childType, type Type } from '../../ir/types.ts';
+import { forEachInstr } from '../../ir/walk.ts';
+import { eachFunction } from '../pass.ts';
+import { expandComposite } from './composites.ts';
 import { splitPhi } from './split-phi.ts';
 
 function split(b: Builder, instr: Instr): Value | boolean {
@@ -32,26 +35,58 @@ function split(b: Builder, instr: Instr): Value | boolean {
   return b.mat(Array.from({ length: type.columns }, loadColumn));
 }
 
-function chooseColumn(b: Builder, instr: Instr): Value | boolean {
-  if (instr.op !== Op.column) return false;
-  const { type, imm } = instr;
-  const matrix = instr.src(0);
+/** The column of a matrix that is a `mat`, a constant or an undef; null for any other. */
+function columnOf(b: Builder, matrix: Value, index: number): Value | null {
+  const type = childType(matrix.type);
   if (matrix.op === Op.undef) return b.undef(type);
-  if (matrix.isConstant)
-    return b.constant(type, matrix.constant.slice(imm * type.components, (imm + 1) * type.components));
-  if (matrix.op !== Op.mat) return false;
-  instr.replaceWith(b.read(matrix.use(imm)));
-  return true;
+  if (matrix.op === Op.mat) return b.read(matrix.use(index));
+  return matrix.isConstant ? b.constant(type, evaluate(Op.column, type, [matrix], index)) : null;
 }
 
-function removeUnusedMatrix(_: Builder, instr: Instr): boolean {
-  if (instr.op !== Op.mat || instr.firstUse !== null) return false;
-  instr.remove();
-  return true;
+/** Notes the `mat` and `column` instructions that it makes, which meet once every matrix is split. */
+class ColumnBuilder extends Builder {
+  readonly matrices: Instr[] = [];
+  readonly picks: Instr[] = [];
+
+  override mat(columns: readonly Value[]): Value {
+    return this.noted(super.mat(columns));
+  }
+
+  override column(matrix: Value, index: number): Value {
+    return columnOf(this, matrix, index) ?? this.noted(super.column(matrix, index));
+  }
+
+  /** A product of matrices is made of products of a matrix and a vector. */
+  override emit(op: Opcode, type: Type, a?: Value, b?: Value, c?: Value, d?: Value): Instr {
+    return op.resultType === null ? super.emit(op, type, a, b, c, d) : op.expand!<Value>(this, a!, b!, c!);
+  }
+
+  noted(instr: Instr): Instr {
+    if (instr.op === Op.mat) this.matrices.push(instr);
+    else if (instr.op === Op.column) this.picks.push(instr);
+    return instr;
+  }
+}
+
+function lowerFunction(fn: Func): boolean {
+  const b = new ColumnBuilder(fn);
+  let progress = false;
+  const replace = (instr: Instr, result: Value | boolean | null): void => {
+    if (result instanceof Instr) instr.replaceWith(result);
+    if (result) progress = true;
+  };
+  forEachInstr(fn.body, (instr) => {
+    const { op, type } = instr;
+    if (op === Op.mat || op === Op.column) b.noted(instr);
+    else if (op.resultType !== null) replace(instr, expandComposite(b.replacing(instr), instr));
+    else if (type.columns > 1 || op === Op.store_deref) replace(instr, split(b.replacing(instr), instr));
+  });
+  for (const pick of b.picks) replace(pick, columnOf(b.replacing(pick), pick.src(0), pick.imm));
+  const unused = b.matrices.filter(({ firstUse }) => firstUse === null);
+  for (const matrix of unused) matrix.remove();
+  return progress || unused.length > 0;
 }
 
 export function lowerMatrices(module: Module): boolean {
-  const expanded = lowerComposites(module, { filter: (instr) => instr.op.resultType !== null });
-  const steps = [split, chooseColumn, removeUnusedMatrix];
-  return eachFunction(module, (fn) => steps.map((step) => rewriteFunction(fn, step)).includes(true)) || expanded;
+  return eachFunction(module, lowerFunction);
 }

@@ -9,16 +9,33 @@
  * cleared or copied, and a branch costs only what it touches.
  */
 import { hasQualifier, isReadOnly, isVolatile } from '../../analysis/alias.ts';
+import type { Bits } from '../../ir/bits.ts';
 import { Builder } from '../../ir/builder.ts';
 import type { CfList } from '../../ir/control-flow.ts';
 import type { Deref, Instr, Value } from '../../ir/instr.ts';
 import type { Func, Module } from '../../ir/module.ts';
 import { Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
-import { fullMask, swizzleOfMask } from '../../ir/swizzle.ts';
+import { componentOf, componentsOf, fullMask, swizzleOfMask } from '../../ir/swizzle.ts';
 import { forEachInstr } from '../../ir/walk.ts';
 import { derefPath, hasWildcard } from '../lower/copies.ts';
 import { eachFunction } from '../pass.ts';
+
+/** Where a component of a value comes from, behind any moves. */
+function originOf(value: Value, component: number): [Value | Bits, number] {
+  if (value.isConstant) return [value.constant[component], 0];
+  if (value.op !== Op.mov && value.op !== Op.vec) return [value, component];
+  const { def, swizzle } = value.use(value.op === Op.vec ? component : 0);
+  return originOf(def, componentOf(swizzle, value.op === Op.vec ? 0 : component));
+}
+
+/** Whether two values are the same in the components of `mask`, so that merging them would change nothing. */
+function agreeOn(mask: number, a: Value, b: Value): boolean {
+  return componentsOf(swizzleOfMask(mask)).every((component) => {
+    const [first, second] = [originOf(a, component), originOf(b, component)];
+    return first[0] === second[0] && first[1] === second[1];
+  });
+}
 
 class Place {
   private children: Map<number | Value, Place> | null = null;
@@ -181,7 +198,8 @@ class Propagation {
         this.progress = true;
         return;
       }
-      if ((place.mask & ~mask) !== 0) {
+      if (agreeOn(place.mask & ~mask, value, place.content!)) mask |= place.mask;
+      else {
         // The store takes the merged value too, under its own mask, so that the merge is never left unused.
         const b = this.b.replacing(store);
         const written = swizzleOfMask(mask);

@@ -19,7 +19,7 @@ import {
 import type { Attributes, Stage, VariableMode } from '../../../ir/attributes.ts';
 import type { Builder } from '../../../ir/builder.ts';
 import type { Deref, Instr, Value } from '../../../ir/instr.ts';
-import type { Module } from '../../../ir/module.ts';
+import type { Module, Variable } from '../../../ir/module.ts';
 import type { Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
 import { fullMask, swizzleOfMask } from '../../../ir/swizzle.ts';
@@ -183,6 +183,9 @@ const ACCESSES = [Op.load_deref, Op.store_deref, Op.interp_at_centroid, Op.inter
 export function lowerIo(module: Module, options: IoOptions = {}): boolean {
   const { modes = ['shader_in', 'shader_out'], split64 = false } = options;
   const { stage } = module.entry;
+  const isChosen = ({ mode, deref, type }: Variable): boolean =>
+    modes.includes(mode) && deref.firstUse !== null && slotCount(type) > 0;
+  if (!module.variables.some(isChosen)) return false;
   const prepared = [lowerMatrices(module), lowerIndirectDerefs(module, { componentModes: modes })].includes(true);
   if (modes.includes('uniform')) placeUniforms(module);
   const lowered = rewriteInstrs(module, (b, instr) => {
