@@ -61,6 +61,7 @@ function convertScalar(value: Scalar, from: WgslType, to: WgslType): Scalar {
 /** The same value in a type of the same shape. */
 export function convertConstant(constant: Constant, from: WgslType, to: WgslType): Constant {
   if (from === to || constant === ZERO) return constant;
+  if (to.kind === 'scalar') return [convertScalar(constant[0] as Scalar, from, to)];
   if (to.numeric !== null) return (constant as Scalar[]).map((value) => convertScalar(value, from.scalar, to.scalar));
   return (constant as Constant[]).map((part, i) => convertConstant(part, partType(from, i), partType(to, i)));
 }

@@ -59,6 +59,8 @@ export const BUILTIN_VALUES = new Map<string, BuiltinValue>([
   ['subgroup_invocation_id', subgroupInput('SubgroupLocalInvocationId')],
 ]);
 
+const BUILTIN_NAMES = [...BUILTIN_VALUES.keys()];
+
 /** Reads the attributes of a member, a parameter or a result whose type is known. */
 export function checkIoAttributes(c: Checker, item: Declaration): void {
   const qualifiers: Qualifiers = {};
@@ -98,7 +100,7 @@ export function checkIoAttributes(c: Checker, item: Declaration): void {
 
 function checkBuiltinValue(c: Checker, item: Declaration, attribute: Attribute): void {
   const [name, depthMode] = attribute.args;
-  item.builtin = chooseName(c, name, 'built-in value', [...BUILTIN_VALUES.keys()]);
+  item.builtin = chooseName(c, name, 'built-in value', BUILTIN_NAMES);
   const { type: wanted, extension } = BUILTIN_VALUES.get(item.builtin)!;
   const type = item.type!;
   if (extension !== undefined) c.requireExtension(name, extension, `'${item.builtin}'`);
@@ -158,7 +160,7 @@ function checkSide(c: Checker, fn: Declaration, declarations: readonly Declarati
     if (type!.kind === 'struct' && attributes.length > 0)
       c.fail(attributes[0], 'the members of a struct take the attributes');
   }
-  const items = declarations.flatMap(ioItems);
+  const items = ([] as Declaration[]).concat(...declarations.map(ioItems));
   const refuse = (item: Declaration, message: string): never =>
     c.fail(
       item.span > 0 ? item : fn,

@@ -35,7 +35,7 @@ export function checkProgram({ directives, declarations }: Program, reporter: Re
     c.filters = filters;
     c.facts = null;
     c.isConditional = c.isUnevaluated = false;
-    c.locals.length = 0;
+    if (c.locals.length > 0) c.locals = [];
     reporter.recover(() => checkDeclaration(c, declaration));
   }
   reporter.throwIfFailed();

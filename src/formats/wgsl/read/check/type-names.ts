@@ -38,6 +38,7 @@ const ACCESS_MODES: readonly AccessMode[] = ['read', 'write', 'read_write'];
 
 /** The IR's name for each texel format. */
 const TEXEL_FORMATS = new Map([...WEBGPU_FORMATS].map(([name, wgslName]) => [wgslName, name]));
+const TEXEL_FORMAT_NAMES = [...TEXEL_FORMATS.keys()];
 
 /** Makes a type from its template arguments. */
 type Generator = (c: Checker, node: Expression) => WgslType;
@@ -215,7 +216,7 @@ function textureOf(name: string, element: WgslType, image: ImageInfo, access: Ac
 
 function storageTextureNamed(c: Checker, node: Expression, image: ImageInfo): WgslType {
   const [formatName, accessName] = templateArguments(c, node, 2);
-  const format = enumerant(c, formatName, 'a texel format', [...TEXEL_FORMATS.keys()]);
+  const format = enumerant(c, formatName, 'a texel format', TEXEL_FORMAT_NAMES);
   const access = enumerant(c, accessName, 'an access mode', ACCESS_MODES);
   const element = format.endsWith('uint') ? U32 : format.endsWith('sint') ? I32 : F32;
   const storage: ImageInfo = { ...image, usage: 'storage', format: TEXEL_FORMATS.get(format) };

@@ -53,6 +53,7 @@ export class Globals {
   /** A scalar, a vector or a matrix. */
   constant(constant: Constant, type: WgslType): Value {
     const numeric = type.numeric!;
+    if (type.kind === 'scalar') return this.module.constant(numeric, [encode(constant[0] as Scalar, numeric)]);
     const bits: Bits[] = [];
     for (const value of constant as Scalar[]) bits.push(encode(value, numeric));
     return this.module.constant(numeric, bits);

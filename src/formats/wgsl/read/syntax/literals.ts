@@ -5,6 +5,8 @@ import { fitsInteger } from '../constants.ts';
 import { ABSTRACT_FLOAT, ABSTRACT_INT, BOOL, F16, F32, I32, U32 } from '../types.ts';
 import type { Word } from './tokens.ts';
 
+/** Most literals are of this form, and a test costs less than a match. */
+const PLAIN_FLOAT = /^\d+\.\d*$/;
 const INTEGER = /^(0|[1-9]\d*|0[xX][\da-fA-F]+)([iu]?)$/;
 const DECIMAL_FLOAT = /^((?:\d+\.\d*|\.\d+)(?:[eE][+-]?\d+)?|\d+[eE][+-]?\d+|0|[1-9]\d*)([fh]?)$/;
 const HEX_FLOAT = /^0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?(?:p([+-]?\d+)([fh]?))?$/i;
@@ -17,6 +19,7 @@ export function parseLiteral(word: Word): string | null {
     word.constant = [text === 'true' ? 1 : 0];
     return null;
   }
+  if (PLAIN_FLOAT.test(text)) return setFloat(word, Number(text), '', false);
   const integer = INTEGER.exec(text);
   if (integer !== null) {
     const value = BigInt(integer[1]);
