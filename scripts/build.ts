@@ -6,7 +6,8 @@ const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
 const subpaths: { default: string }[] = Object.values(exports);
 const shared = { bundle: true, format: 'esm', target: 'es2022', packages: 'external', outdir: 'dist' } as const;
 
-rmSync('dist', { recursive: true, force: true });
+// Chunks are named by their content, so stale ones would pile up.
+for (const chunks of ['dist/chunks', 'dist/cli']) rmSync(chunks, { recursive: true, force: true });
 await build({
   ...shared,
   entryPoints: subpaths.map((subpath) => subpath.default.replace('dist', 'src').replace(/js$/, 'ts')),

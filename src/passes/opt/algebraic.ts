@@ -87,7 +87,9 @@ const FLOAT_RULES = [
   '!flrp(a, b, 0.0) => a',
   '!flrp(a, b, 1.0) => b',
   '!flrp(a, a, b) => a',
-  '!flrp(a, b, b2f(c)) => bcsel(c, b, a)',
+  // A mix by a boolean is how shaders spell a select, with NaN on the side not taken. Drivers read it so too.
+  '~flrp(a, b, b2f(c)) => bcsel(c, b, a)',
+  '~flrp(a, b, bcsel(c, 1.0, 0.0)) => bcsel(c, b, a)',
   '~length(fsub?(a, b)) => distance(a, b)',
   '~length(fneg(a)) => length(a)',
   '~fsqrt(fdot?(a, a)) => length(a) if isVector(a)',

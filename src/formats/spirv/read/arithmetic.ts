@@ -164,3 +164,19 @@ export function readGlslInstruction(r: Reader): void {
     r.define(2, r.checked(b.emit(interpolation, r.valueType(1), r.pointer(5), r.count > 6 ? r.value(6) : undefined)));
   }
 }
+
+/** SPV_AMD_shader_trinary_minmax: the minimum, the maximum and the median of three, each for three types. */
+export function readTrinary(r: Reader): void {
+  const which = r.word(4) - 1;
+  if (which < 0 || which > 8) throw r.fault(`there is no trinary instruction ${r.word(4)}`);
+  const b = r.begin();
+  const [min, max] = [
+    [Op.fmin, Op.fmax],
+    [Op.umin, Op.umax],
+    [Op.imin, Op.imax],
+  ][which % 3];
+  const apply = (op: Opcode, x: Value, y: Value): Value => r.checked(b.emit(op, r.valueType(1), x, y));
+  const [x, y, z] = [r.value(5), r.value(6), r.value(7)];
+  if (which >= 6) r.define(2, apply(max, apply(min, x, y), apply(min, apply(max, x, y), z)));
+  else r.define(2, apply(which < 3 ? min : max, apply(which < 3 ? min : max, x, y), z));
+}

@@ -241,7 +241,8 @@ export function readGlobalVariable(r: Reader): void {
   variable.deref.span = r.at;
   if (r.count > 4) {
     const initial = r.operand(4, entry.type);
-    variable.initializer = initial instanceof Instr ? initial : initial.initializer;
+    // Shared memory can only be zeroed.
+    variable.initializer = mode === 'shared' ? 'zero' : initial instanceof Instr ? initial : initial.initializer;
   }
   r.define(2, variable.deref);
 }

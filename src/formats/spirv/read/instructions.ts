@@ -13,6 +13,7 @@ import {
   readGlslInstruction,
   readIntegerDot,
   readPaired,
+  readTrinary,
   readVectorTimesScalar,
 } from './arithmetic.ts';
 import { readConstruct, readCopy, readExtract, readInsert, readShuffle } from './composites.ts';
@@ -63,6 +64,7 @@ export function readExtended(r: Reader): void {
   if (typeof set !== 'string') throw r.misuse(3, 'an instruction set');
   const inFunction = r.b.fn !== r.module.specializations;
   if (set === 'GLSL.std.450' && inFunction) readGlslInstruction(r);
+  else if (set === 'SPV_AMD_shader_trinary_minmax' && inFunction) readTrinary(r);
   else if (set === 'NonSemantic.DebugPrintf' && r.word(4) === DEBUG_PRINTF && inFunction) {
     const format = r.entity(5);
     if (typeof format !== 'string') throw r.misuse(5, 'a string');
