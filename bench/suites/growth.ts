@@ -2,7 +2,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { type CompileOptions, compile } from 'nir-ts';
-import { arrayType, Builder, F32, I32, Module, member, structType, type Value, type Variable } from 'nir-ts/ir';
+import { arrayType, Builder, F32, I32, Module, member, Op, structType, type Value, type Variable } from 'nir-ts/ir';
 import { writeSpirv } from 'nir-ts/spirv';
 
 setFlagsFromString('--expose-gc');
@@ -27,7 +27,9 @@ function branchesOver(makePlaces: (b: Builder, count: number) => (i: number) => 
     const place = makePlaces(b, count);
     for (let i = 0; i < count; i++) b.store(place(i), input);
     for (let i = 0; i < count; i++) {
-      b.if(b.flt(input, i), () => b.store(place((i * 31) % count), b.ddx(b.fadd(b.load(place((i * 17) % count)), i))));
+      b.if(b.flt(input, i), () =>
+        b.store(place((i * 31) % count), b.emit(Op.ddx, F32, b.fadd(b.load(place((i * 17) % count)), i))),
+      );
     }
     let total = input;
     for (let i = 0; i < count; i++) total = b.fadd(total, b.load(place(i)));
@@ -77,17 +79,14 @@ function generate(shape: Shape, size: number): Uint32Array {
   return writeSpirv(module);
 }
 
-/** The mean of a second's runs after as many to warm up, so that each size pays for its own garbage. */
-function milliseconds(job: () => unknown): number {
-  let mean = 0;
-  for (let round = 0; round < 2; round++) {
-    const started = process.cpuUsage().user;
-    let runs = 0;
-    do job();
-    while (++runs < 3 || process.cpuUsage().user - started < 1e6);
-    mean = (process.cpuUsage().user - started) / 1000 / runs;
-  }
-  return mean;
+/** The best of several batches that each take as much input, so that each size pays for its own garbage. */
+function milliseconds(runs: number, job: () => unknown): number {
+  const batches = Array.from({ length: 8 }, () => {
+    const started = performance.now();
+    for (let run = 0; run < runs; run++) job();
+    return (performance.now() - started) / runs;
+  });
+  return Math.min(...batches);
 }
 
 function megabytes(words: Uint32Array, options: CompileOptions): number {
@@ -96,9 +95,9 @@ function megabytes(words: Uint32Array, options: CompileOptions): number {
     return process.memoryUsage().heapUsed;
   };
   const before = live();
-  let peak = 0;
-  compile(words, { ...options, afterPass: () => void (peak = Math.max(peak, live() - before)) });
-  return peak / 2 ** 20;
+  const sizes: number[] = [];
+  compile(words, { ...options, afterPass: () => sizes.push(live() - before) });
+  return Math.max(...sizes) / 2 ** 20;
 }
 
 export default function growth(): void {
@@ -117,7 +116,7 @@ export default function growth(): void {
     const inputs = [10_000, 100_000].map((size) => generate(shape, size));
     const show = ([small, large]: number[], unit: string): string =>
       `${(large / small).toFixed(1)}× (${small.toFixed(1)} to ${large.toFixed(1)} ${unit})`;
-    const times = inputs.map((words) => milliseconds(() => compile(words, options)));
+    const times = inputs.map((words, i) => milliseconds(i === 0 ? 10 : 1, () => compile(words, options)));
     const sizes = inputs.map((words) => megabytes(words, options));
     console.log(`  ${label}: time ${show(times, 'ms')}, memory ${show(sizes, 'MB')}`);
   }

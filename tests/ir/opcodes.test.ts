@@ -8,6 +8,7 @@ const of =
   (...values) =>
     m.literal(numericType(base, bits, values.length), ...values);
 const [f32, i32, u32, i64] = [of('float', 32), of('int', 32), of('uint', 32), of('int', 64)];
+const routines = { ...math };
 const numbers = ({ type, constant }) => constant.map((bits) => decode(bits, type));
 
 test('each opcode is exported under its name', () => {
@@ -38,7 +39,7 @@ test.each([
 test.each('sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp log log2'.split(' '))(
   "the project's %s agrees with the engine's",
   (name) => {
-    const agrees = (x) => Object.is(Math.fround(math[name](x)), Math.fround(Math[name](x)));
+    const agrees = (x) => Object.is(Math.fround(routines[name](x)), Math.fround(Math[name](x)));
     const floats = fc.oneof(
       fc.integer({ min: -4000, max: 4000 }).map((n) => n / 1000),
       fc.float({ min: -1e5, max: 1e5 }),

@@ -43,7 +43,10 @@ function instantiate(rule, random) {
       wanted.components,
       wanted.columns,
     );
-    if (term.variable >= 0) return (variables[term.variable] ??= leaf(term, type));
+    if (term.variable >= 0) {
+      variables[term.variable] ??= leaf(term, type);
+      return variables[term.variable];
+    }
     if (term.op === null) return b.literal(type, term.value);
     const { op } = term;
     const sources = term.sources.map((source, i) => {

@@ -3,7 +3,7 @@ import * as grammar from '../../src/formats/spirv/grammar.generated.ts';
 
 const TABLES = [grammar.DECORATIONS, grammar.STORAGE_CLASSES, grammar.EXECUTION_MODES, grammar.CAPABILITIES];
 
-/** `%name` is an id, `"text"` a string, `1.0` a float; other words are numbers or enumerants. `Table.Name` chooses. */
+/** `%name` is an id, `"text"` a string, `1.0` a float; other words are numbers or enumerants. */
 export function assemble(text, version = 0x10000) {
   const ids = new Map();
   const operand = (token) => {
@@ -16,8 +16,7 @@ export function assemble(text, version = 0x10000) {
     }
     if (/^-?\d/.test(token))
       return token.includes('.') ? [...new Uint32Array(Float32Array.of(+token).buffer)] : [+token];
-    const [name, table] = token.split('.').reverse();
-    return [(table ? [grammar[table]] : TABLES).map((known) => known.find(name)).find(Boolean).value];
+    return [TABLES.map((table) => table.find(token)).find(Boolean).value];
   };
   const lines = text.split(/[\n;]/).filter((line) => line.trim() !== '');
   const words = lines.flatMap((line) => {
