@@ -45,12 +45,13 @@ function sizeOf({ variable, module, stage }: Varying): number {
 }
 
 /** Marks the locations that the source gave, and refuses two variables of one stage in the same components. */
-function occupy(varying: Varying, taken: Set<number>, owners: Map<string, Variable>): void {
+function occupy(varying: Varying, taken: Set<number>, owners: Map<number, Variable>): void {
   const { variable, module, stage } = varying;
   const mayAlias = stage === 'vertex' && variable.mode === 'shader_in';
   sizeOf(varying);
   forEachScalar(partOfVariable(variable, stage), ({ location, component }) => {
-    const key = `${variable.mode} ${location} ${component} ${variable.qualifiers.index ?? 0}`;
+    const key =
+      ((location * 4 + component) * 2 + (variable.qualifiers.index ?? 0)) * 2 + Number(variable.mode === 'shader_in');
     const owner = owners.get(key);
     if (owner !== undefined && !mayAlias && !(owner.name.startsWith('gl_') && variable.name.startsWith('gl_'))) {
       throw module.error(
@@ -65,14 +66,15 @@ function occupy(varying: Varying, taken: Set<number>, owners: Map<string, Variab
 
 /** @param varyings Each is one varying, as the stages on either side of it declare it. */
 export function placeVaryings(varyings: Varying[][], options: BindingOptions): boolean {
-  const unplaced = varyings.flat().filter((varying) => locationOf(varying) === undefined);
+  const all = ([] as Varying[]).concat(...varyings);
+  const unplaced = all.filter((varying) => locationOf(varying) === undefined);
   for (const { variable } of unplaced) {
     const { location } = chosenFor(variable, options);
     if (location !== undefined) variable.qualifiers.location = location;
   }
   const taken = new Set<number>();
-  const owners = new Map<string, Variable>();
-  for (const varying of varyings.flat()) if (locationOf(varying) !== undefined) occupy(varying, taken, owners);
+  const owners = new Map<number, Variable>();
+  for (const varying of all) if (locationOf(varying) !== undefined) occupy(varying, taken, owners);
   let lowestFree = 0;
   for (const sides of varyings) {
     let location = sides.map(locationOf).find((written) => written !== undefined);

@@ -25,7 +25,8 @@ void main() {
 `;
 
 export function isShadertoy(text: string): boolean {
-  if (!text.includes('mainImage')) return false;
+  // A rare first letter makes the search fast.
+  if (!text.includes('Image')) return false;
   const code = text.replace(/\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g, ' ');
   return /\b(?:void|define)\s+mainImage\s*\(/.test(code) && !/\bmain\s*\(/.test(code);
 }

@@ -1,5 +1,7 @@
 /** Finds the overloads of built-in functions. Each list is made when it is first asked for, and never changes. */
+
 import type { Type } from '../../../../ir/types.ts';
+import type { Word } from '../preprocess/tokens.ts';
 import type { Signature } from '../tree.ts';
 import { lazy } from '../types.ts';
 import { expandOverloads } from './define.ts';
@@ -17,8 +19,12 @@ const tabled = lazy(() => {
 const byTexture = lazy(() => new Map<Type, Map<string, Signature[]>>());
 
 /** @param first The type of the first argument, which decides the overloads of a function on textures. */
-export function builtinOverloads(name: string, first: Type): readonly Signature[] {
-  if (first.kind !== 'image') return tabled().get(name)?.() ?? NONE;
+export function builtinOverloads(word: Word, first: Type): readonly Signature[] {
+  const { text: name } = word;
+  if (first.kind !== 'image') {
+    word.builtins ??= tabled().get(name)?.() ?? NONE;
+    return word.builtins;
+  }
   const byName = byTexture().get(first) ?? new Map<string, Signature[]>();
   let overloads = byName.get(name);
   if (overloads === undefined && isTextureFunction(name)) {

@@ -1,5 +1,5 @@
 /** Makes the module of one stage: its interface, its entry point, and the functions that this reaches. */
-import type { ExecutionMode } from '../../../../ir/attributes.ts';
+import type { ExecutionMode, Stage } from '../../../../ir/attributes.ts';
 import type { Value } from '../../../../ir/instr.ts';
 import type { EntryPoint, Module } from '../../../../ir/module.ts';
 import * as Op from '../../../../ir/ops.ts';
@@ -25,40 +25,36 @@ const MODE_NAMES = new Map([
   ['quad_derivatives', 'QuadDerivativesKHR'],
 ]);
 
-function modeOf(key: string, value: number | string): ExecutionMode | null {
-  if (/^(local_size|xfb_stride|num_views)/.test(key) || value === 'depth_any') return null;
-  if (typeof value === 'number') return { name: MODE_NAMES.get(key) ?? pascalCase(key), operands: [value] };
+function modesOf(key: string, value: number | string): ExecutionMode[] {
+  if (/^(local_size|xfb_stride|num_views)/.test(key) || value === 'depth_any') return [];
+  if (typeof value === 'number') return [{ name: MODE_NAMES.get(key) ?? pascalCase(key), operands: [value] }];
   let name = MODE_NAMES.get(value) ?? pascalCase(value);
   if (key === 'output primitive') name = `Output${name}`;
-  else if (key === 'input primitive' && /points|lines_|^lines|adjacency/.test(value)) name = `Input${name}`;
+  else if (key === 'input primitive' && /^points|^lines|adjacency/.test(value)) name = `Input${name}`;
   else if (key === 'interlock') name += 'EXT';
   else if (key === 'derivatives') name = name.replace(/nv$|khr$/, 'KHR');
-  return { name, operands: [] };
+  return [{ name, operands: [] }];
 }
 
-function addModes(
-  entry: EntryPoint,
-  { dialect: { stage }, layout, feedbackEnds, workgroupSize }: Unit,
-  module: Module,
-): void {
-  const ids = new Map(layout);
-  const setDefault = (key: string, value: number | string): unknown => ids.has(key) || ids.set(key, value);
-  if (stage === 'fragment') setDefault('origin', 'origin_upper_left');
-  if (stage === 'geometry') setDefault('invocations', 1);
-  if (stage === 'tess_eval')
-    for (const [key, value] of [
-      ['spacing', 'equal_spacing'],
-      ['winding', 'ccw'],
-    ])
-      setDefault(key, value);
-  if (feedbackEnds.size > 0) setDefault('feedback', 'xfb');
-  if (module.functions.some(({ start }) => start.instructions().some(({ op }) => op === Op.begin_interlock))) {
-    setDefault('interlock', 'pixel_interlock_ordered');
-  }
-  entry.modes = [...ids].flatMap(([key, value]) => modeOf(key, value) ?? []);
+/** What holds in each stage unless its layout says otherwise. */
+const DEFAULT_MODES: Partial<Record<Stage, [key: string, name: string, ...operands: number[]][]>> = {
+  fragment: [['origin', 'OriginUpperLeft']],
+  geometry: [['invocations', 'Invocations', 1]],
+  tess_eval: [
+    ['spacing', 'SpacingEqual'],
+    ['winding', 'VertexOrderCcw'],
+  ],
+};
+
+function addModes(entry: EntryPoint, { layout, feedbackEnds, workgroupSize }: Unit, module: Module): void {
+  const { modes, stage } = entry;
+  for (const [key, value] of layout) modes.push(...modesOf(key, value));
+  for (const [key, name, ...operands] of DEFAULT_MODES[stage] ?? [])
+    if (!layout.has(key)) modes.push({ name, operands });
+  if (feedbackEnds.size > 0) modes.push({ name: 'Xfb', operands: [] });
   if (stage !== 'compute') return;
   const size = (axis: string, i: number): Value =>
-    workgroupSize[i]?.ir ?? module.constant(U32, [Number(ids.get(`local_size_${axis}`) ?? 1)]);
+    workgroupSize[i]?.ir ?? module.constant(U32, [Number(layout.get(`local_size_${axis}`) ?? 1)]);
   entry.workgroupSize = [...'xyz'].map(size);
 }
 

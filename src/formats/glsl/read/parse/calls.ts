@@ -41,7 +41,7 @@ export function call(p: Parser, word: Word, span: Span, args: Node[]): Node {
   const own = declared === null ? NO_SIGNATURES : declared.particulars.overloads;
   let signature = exactMatch(p.dialect, own, args);
   if (signature === null) {
-    const builtins = builtinOverloads(text, args.length > 0 ? args[0].type : VOID);
+    const builtins = builtinOverloads(word, args.length > 0 ? args[0].type : VOID);
     signature = exactMatch(p.dialect, builtins, args) ?? bestMatch(p, span, [...own, ...builtins], args);
     if (signature === null && text === 'ftransform' && args.length === 0) return fixedTransform(p, span);
     signature ??= failToMatch(p, word, span, [...own, ...builtins], args);
@@ -135,7 +135,7 @@ export function failToMatch(p: Parser, word: Word, span: Span, overloads: Signat
 
 export function callOf(p: Parser, signature: Signature, span: Span, args: Node[]): Node {
   const { builtin, parameters, returnType } = signature;
-  if (signature.name.startsWith('interpolateAt') && builtin !== null) {
+  if (args.length > 0 && parameters[0].passing === Passing.InPlace && signature.name.startsWith('interpolateAt')) {
     const whole = interpolatedWhole(p, signature, span, args);
     if (whole !== null) return whole;
   }
@@ -151,6 +151,7 @@ export function callOf(p: Parser, signature: Signature, span: Span, args: Node[]
     node.facts |= Fact.Varies | Fact.HasEffects;
     node.precision = signature.precision;
     p.fn?.calls.push(node);
+    if (signature.body === null) p.mayRecurse = true;
     return node;
   }
   if (builtin.compute === null) node.facts |= Fact.Varies | Fact.HasEffects;

@@ -117,7 +117,7 @@ export function sameParameters(a: Signature, b: Signature, equal = equalTypes): 
 /** Returns the signature that an earlier prototype made, or else the new one. */
 function addOverload(p: Parser, word: Word, declared: Signature, hasBody: boolean): Signature {
   const { span, name } = declared;
-  if (p.dialect.es) checkAgainstBuiltins(p, declared);
+  if (p.dialect.es) checkAgainstBuiltins(p, word, declared);
   let definition = functionNamed(p, word);
   if (definition === null) {
     definition = new Definition('function', word, VOID, span);
@@ -148,11 +148,11 @@ function addOverload(p: Parser, word: Word, declared: Signature, hasBody: boolea
   return equalTypes(earlier.returnType, declared.returnType) ? earlier : declared;
 }
 
-function checkAgainstBuiltins(p: Parser, declared: Signature): void {
+function checkAgainstBuiltins(p: Parser, word: Word, declared: Signature): void {
   const { name, parameters, span } = declared;
   const clashes = (builtin: Signature): boolean =>
     isAvailable(p.dialect, builtin) && (p.dialect.version >= 300 || sameParameters(builtin, declared));
-  if (builtinOverloads(name, parameters[0]?.type ?? VOID).some(clashes)) {
+  if (builtinOverloads(word, parameters[0]?.type ?? VOID).some(clashes)) {
     p.error(span, `'${name}' is a built-in function, which ${p.dialect.name} does not let a shader define`);
   }
 }

@@ -14,7 +14,7 @@ import type { Parser } from './parser.ts';
 import { sizePerVertex } from './sizes.ts';
 
 export function lookUp(p: Parser, word: Word): Definition | null {
-  if (word.definition === null && word.text.startsWith('gl_')) word.definition = builtinNamed(p, word);
+  if (word.definition === null && word.isBuiltinName) word.definition = builtinNamed(p, word);
   return word.definition;
 }
 
@@ -33,8 +33,8 @@ export function functionNamed(p: Parser, word: Word): Definition | null {
   return definition !== null && definition.kind === 'function' ? definition : null;
 }
 
-export function checkDeclarable(p: Parser, { text }: Word, span: Span): void {
-  if (text.startsWith('gl_')) p.error(span, `'${text}' cannot be declared: names that begin with 'gl_' are reserved`);
+export function checkDeclarable(p: Parser, word: Word, span: Span): void {
+  if (word.isBuiltinName) p.error(span, `'${word.text}' cannot be declared: names that begin with 'gl_' are reserved`);
 }
 
 export function failUndeclared(p: Parser, word: Word, span: Span, expected: 'name' | 'type' | 'function'): never {

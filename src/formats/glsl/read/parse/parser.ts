@@ -37,6 +37,8 @@ export class Parser {
   branches = 0;
   hasReturned = false;
   interlockCalls = 0;
+  /** Whether a function was called before the end of its body, as one must be in any cycle. */
+  mayRecurse = false;
   /** Spares most shaders the checks that such memory needs. */
   hasWriteOnlyMemory = false;
 

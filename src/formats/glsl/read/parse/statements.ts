@@ -9,7 +9,7 @@ import { conversionCost, equalTypes, isInteger, isScalar, NO_CONVERSION, typeNam
 import { constantInteger } from './constants.ts';
 import { parseDeclaration, parseDefaultPrecision } from './declarations.ts';
 import { parseArguments, parseExpression } from './expressions.ts';
-import { failUndeclared, typeOfName } from './names.ts';
+import { lookUp } from './names.ts';
 import { checkCondition, convertedFor } from './operators.ts';
 import type { Parser } from './parser.ts';
 
@@ -123,19 +123,19 @@ function parseStatement(p: Parser): Node | null {
 
 /** A declaration or an expression, without its semicolon. */
 function parseSimple(p: Parser): Node | null {
-  const { kind, word, span } = p.token;
-  const isType =
-    kind === Tok.TypeName || kind === Tok.Struct || (kind === Tok.Name && word!.definition?.kind === 'type');
-  if (
-    isType ||
-    kind === Tok.Qualifier ||
-    (kind === Tok.Name && word!.definition === null && word!.text.startsWith('gl_') && typeOfName(p, word!) !== null)
-  ) {
+  if (startsDeclaration(p)) {
     const declaration = parseDeclaration(p);
     if (p.pending === null) return declaration;
   }
-  if (kind === Tok.Name && word!.definition === null && p.isBeforeName()) failUndeclared(p, word!, span, 'type');
   return parseExpression(p);
+}
+
+/** Two names in a row are a declaration too, if only one whose type is unknown. */
+function startsDeclaration(p: Parser): boolean {
+  const { kind, word } = p.token;
+  if (kind !== Tok.Name) return kind === Tok.TypeName || kind === Tok.Qualifier || kind === Tok.Struct;
+  const definition = lookUp(p, word!);
+  return definition === null ? p.isBeforeName() : definition.kind === 'type';
 }
 
 /** A statement in a scope of its own. */

@@ -35,9 +35,10 @@ export function parseUnit(p: Parser): Unit {
     const whole = sized(unit, type);
     variable.particulars.storedType = withElement(whole, layOutBlock(p, variable, withoutArrays(whole) as StructType));
   }
+  if (p.interlockCalls > 0 && !unit.layout.has('interlock')) unit.layout.set('interlock', 'pixel_interlock_ordered');
   checkOutputs(p);
   finishSubroutines(p);
-  checkRecursion(unit, p.reporter);
+  if (p.mayRecurse) checkRecursion(unit, p.reporter);
   p.reporter.throwIfFailed();
   return unit;
 }

@@ -3,9 +3,10 @@ import { type Type, VOID } from '../../../../ir/types.ts';
 import { type Dialect, type Feature, feature } from '../dialect.ts';
 import { Is } from '../tree.ts';
 import { lazy, namedTypes } from '../types.ts';
-import { Tok, type Word } from './tokens.ts';
+import { hashOf, Tok, type Word } from './tokens.ts';
 
 interface Keyword {
+  name: string;
   kind: Tok;
   type: Type;
   qualifier: Is;
@@ -82,7 +83,7 @@ const RESERVED: Record<string, string> = {
 export const keywords = lazy(() => {
   const table = new Map<string, Keyword>();
   const add = (name: string, kind: Tok, feature: Feature | null, type: Type = VOID, qualifier = Is.Plain): void => {
-    table.set(name, { kind, type, qualifier, feature, reserved: null });
+    table.set(name, { name, kind, type, qualifier, feature, reserved: null });
   };
   for (const [name, named] of namedTypes()) if (named.isKeyword) add(name, Tok.TypeName, named.feature, named.type);
   for (const [versions, words] of Object.entries(STATEMENTS)) {
@@ -103,10 +104,13 @@ export const keywords = lazy(() => {
   return table;
 });
 
+/** The scanner has a word's hash already, which finds it sooner than its text does. No two keywords share one. */
+const keywordsByHash = lazy(() => new Map([...keywords()].map(([name, keyword]) => [hashOf(name), keyword])));
+
 /** Sets what a word is to the parser. It changes when an extension is turned on or off. */
 export function classify(word: Word, dialect: Dialect): void {
-  const keyword = keywords().get(word.text);
-  if (keyword === undefined) return;
+  const keyword = keywordsByHash().get(word.hash);
+  if (keyword === undefined || keyword.name !== word.text) return;
   word.type = keyword.type;
   word.qualifier = keyword.qualifier;
   if (keyword.feature !== null && dialect.has(keyword.feature)) word.kind = keyword.kind;

@@ -88,11 +88,9 @@ export class Preprocessor {
 
   introduce(word: Word): void {
     classify(word, this.dialect);
-    const { text } = word;
-    if (!(text.startsWith('GL_') || text.startsWith('__') || text === 'VULKAN')) return;
-    const compute = this.predefined(text);
+    const compute = word.mayBePredefined ? this.predefined(word.text) : null;
     if (compute === null) return;
-    word.macro = new Macro(text, 0, -1, []);
+    word.macro = new Macro(word.text, 0, -1, []);
     word.macro.compute = compute;
   }
 

@@ -1,7 +1,7 @@
 /** Cuts text into tokens, one at a time and into one reused object. */
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { F32, I32 } from '../../../../ir/types.ts';
-import { PUNCTUATION, punctuation, Tok, Token, Word } from './tokens.ts';
+import { hashOf, nextHash, PUNCTUATION, punctuation, Tok, Token, Word } from './tokens.ts';
 
 const enum Code {
   /** Follows the last character. */
@@ -177,12 +177,8 @@ export class Scanner {
 
   /** The word with this spelling, which must be that of a name. */
   intern(text: string): Word {
-    const codes = new Uint8Array(text.length);
-    let hash = 0;
-    for (let i = 0; i < text.length; i++) {
-      codes[i] = text.charCodeAt(i);
-      hash = nextHash(hash, codes[i]);
-    }
+    const codes = encoder.encode(text);
+    const hash = hashOf(text);
     return this.findWord(codes, 0, text.length, hash) ?? this.addWord(text, codes, 0, hash);
   }
 
@@ -324,9 +320,4 @@ function isDigit(code: number): boolean {
 
 function endsLine(code: number): boolean {
   return code === Code.LineFeed || code === Code.Return || code === Code.End;
-}
-
-/** Stays within a small integer. */
-function nextHash(hash: number, code: number): number {
-  return (Math.imul(hash, 131) + code) & 0x3fffffff;
 }

@@ -1,7 +1,7 @@
 /** Tokens, and the interned words behind names and keywords. */
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { type Type, VOID } from '../../../../ir/types.ts';
-import type { Definition } from '../tree.ts';
+import type { Definition, Signature } from '../tree.ts';
 import type { Macro } from './macros.ts';
 
 export const enum Tok {
@@ -93,6 +93,8 @@ export function precedenceOf(kind: Tok): number {
   return kind >= Tok.Times && kind <= Tok.Or ? PRECEDENCES[kind - Tok.Times] : 0;
 }
 
+const [UNDERSCORE, CAPITAL_L, CAPITAL_U] = [0x5f, 0x4c, 0x55];
+
 /** One object for each spelling in a shader, so that what it means as a keyword, a macro or a name is a field. */
 export class Word {
   kind = Tok.Name;
@@ -103,6 +105,8 @@ export class Word {
   macro: Macro | null = null;
   /** What it names in the innermost scope that declares it. */
   definition: Definition | null = null;
+  /** The overloads of the built-in function of this name on numbers, once it was called. */
+  builtins: readonly Signature[] | null = null;
   /** As a swizzle, once it was used as one. */
   swizzle = 0;
   /** Its declaration may have been lost to an error, so a failed look-up is not worth another. */
@@ -117,6 +121,28 @@ export class Word {
     /** The next in its bucket of the table of words. */
     public next: Word | null,
   ) {}
+
+  /** Whether it begins with `gl_`. */
+  get isBuiltinName(): boolean {
+    return this.codes[this.start + 2] === UNDERSCORE && this.text.startsWith('gl_');
+  }
+
+  /** Whether it may be `GL_...`, `__...` or `VULKAN`, which spares most words a closer look. */
+  get mayBePredefined(): boolean {
+    const second = this.codes[this.start + 1];
+    return second === UNDERSCORE || second === CAPITAL_L || second === CAPITAL_U;
+  }
+}
+
+/** Stays within a small integer. */
+export function nextHash(hash: number, code: number): number {
+  return (Math.imul(hash, 131) + code) & 0x3fffffff;
+}
+
+export function hashOf(text: string): number {
+  let hash = 0;
+  for (let i = 0; i < text.length; i++) hash = nextHash(hash, text.charCodeAt(i));
+  return hash;
 }
 
 export class Token {

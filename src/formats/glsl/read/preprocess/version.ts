@@ -4,9 +4,6 @@ import type { Span } from '../../../../ir/diagnostics.ts';
 import type { Reporter } from '../../../source/reporter.ts';
 import { alternatives, DESKTOP_VERSIONS, Dialect, ES_VERSIONS } from '../dialect.ts';
 
-const BLANK = /(?:\s+|\/\/.*|\/\*[\s\S]*?\*\/)/y;
-const VERSION_LINE = /#[ \t]*version\b((?:\/\*[\s\S]*?\*\/|.)*)/y;
-
 export interface VersionLine {
   /** What follows `#version`, without comments. */
   text: string;
@@ -16,10 +13,10 @@ export interface VersionLine {
 
 /** Only white space and comments may come before it. */
 export function findVersion(text: string): VersionLine | null {
-  const blank = new RegExp(BLANK);
+  const blank = /\s+|\/\/.*|\/\*[\s\S]*?\*\//y;
+  const line = /#[ \t]*version\b((?:\/\*[\s\S]*?\*\/|.)*)/y;
   let start = 0;
   while (blank.test(text)) start = blank.lastIndex;
-  const line = new RegExp(VERSION_LINE);
   line.lastIndex = start;
   const match = line.exec(text);
   return match && { text: match[1].replace(/\/\/.*|\/\*[\s\S]*?\*\//g, ' ').trim(), start, end: line.lastIndex };
