@@ -4,7 +4,7 @@ import { isResource } from '../../../analysis/resource-use.ts';
 import { STAGES } from '../../../ir/attributes.ts';
 import { CompileError, type Diagnostic, UsageError } from '../../../ir/diagnostics.ts';
 import type { Initializer, Module, Variable } from '../../../ir/module.ts';
-import { arrayType, childCount, childType, type Type } from '../../../ir/types.ts';
+import { arrayType, childCount, childType, leafCount, type Type } from '../../../ir/types.ts';
 import { interfaceName } from '../../../passes/interface/assign-bindings.ts';
 import { locationOf, placeVaryings, type Varying, varyingsOf } from '../../../passes/interface/assign-locations.ts';
 import { sameInStages } from '../../../passes/interface/share-resources.ts';
@@ -43,6 +43,7 @@ class Linker {
     for (const declarations of sameInStages(modules, isResource)) {
       for (const other of declarations.slice(1)) this.matchUniform(declarations[0], other);
     }
+    this.checkUniformLocations();
     const alone = (varyings: Varying[]): Varying[][] => varyings.map((varying) => [varying]);
     placeVaryings(alone(varyingsOf(modules[0], 'shader_in')), options);
     placeVaryings(alone(varyingsOf(modules[modules.length - 1], 'shader_out')), options);
@@ -65,6 +66,7 @@ class Linker {
     if (has('compute') && modules.length > 1) throw first.error('a compute shader cannot be linked with other stages');
     if (has('tess_control') && !has('tess_eval') && modules.length > 1)
       throw first.error('a tess_control shader needs a tess_eval shader');
+    if (!has('vertex') && modules.length > 1) throw first.error(`a ${first.entry.stage} shader needs a vertex shader`);
     const odd = modules.find(
       (module) => (isEs(module) || isEs(first)) && module.origin.version !== first.origin.version,
     );
@@ -88,6 +90,17 @@ class Linker {
       const odd = others.find((other) => interpolationOf(other) !== interpolationOf(first));
       if (odd !== undefined) this.error(odd, `must have the interpolation qualifier of '${first.name}'`, first);
     }
+  }
+
+  private checkUniformLocations(): void {
+    const located = sameInStages(this.modules, ({ mode, qualifiers }) => mode === 'uniform' && qualifiers.location !== undefined).map(([first]) => first);
+    located.sort((a, b) => a.qualifiers.location! - b.qualifiers.location!);
+    located.forEach((uniform, i) => {
+      const before = located[i - 1];
+      if (before !== undefined && before.qualifiers.location! + leafCount(before.type) > uniform.qualifiers.location!) {
+        this.error(uniform, `has a location that '${before.name}' has too`);
+      }
+    });
   }
 
   private matchUniform(first: Variable, second: Variable): void {

@@ -173,7 +173,11 @@ export function matchingTypes(a: Type, b: Type): boolean {
   return (
     a.name === b.name &&
     a.members.length === b.members.length &&
-    a.members.every(({ name, type }, i) => name === b.members[i].name && matchingTypes(type, b.members[i].type))
+    a.members.every(({ name, type, offset, rowMajor, qualifiers }, i) => {
+      const other = b.members[i];
+      const isPlacedAlike = offset === other.offset && rowMajor === other.rowMajor && qualifiers.component === other.qualifiers.component;
+      return name === other.name && isPlacedAlike && matchingTypes(type, other.type);
+    })
   );
 }
 

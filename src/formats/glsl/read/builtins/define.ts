@@ -24,7 +24,7 @@ export type Emit = (site: CallSite) => Value;
 export type Check = (p: Parser, call: Node) => void;
 
 export interface Implementation {
-  /** For a function that may stand in a constant expression. */
+  /** For a function that may stand in a constant expression. Where there is `emit` too, it serves only there. */
   compute: Compute | null;
   emit: Emit | null;
   /** Reports what is wrong with a call, beyond the types of its arguments. */

@@ -27,12 +27,12 @@ const checkDerivatives: Check = (p, { span, signature }) => {
   p.error(span, `in a compute shader '${signature.name}' needs GL_KHR_compute_shader_derivatives`);
 };
 
-const derivative = (op: Opcode, overloads: string, isVertical = false): BuiltinFunction =>
-  impure(
-    overloads,
-    (site) => (isVertical && site.unit.flipsY ? site.b.fneg(call(op)(site)) : call(op)(site)),
-    checkDerivatives,
-  );
+const derivative = (op: Opcode, overloads: string, isVertical = false): BuiltinFunction => ({
+  overloads,
+  compute: (m, _, { returnType }) => m.literal(returnType, 0),
+  emit: (site) => (isVertical && site.unit.flipsY ? site.b.fneg(call(op)(site)) : call(op)(site)),
+  check: checkDerivatives,
+});
 
 const checkInterpolant: Check = (p, { list: [interpolant], signature }) => {
   const root = rootOf(interpolant);

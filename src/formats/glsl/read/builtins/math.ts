@@ -55,7 +55,8 @@ const extendedProduct = (letter: string, high: Opcode): BuiltinFunction =>
 const ELEMENTARY = 'fh: TN(TN)';
 const HYPERBOLIC = `${V130}; ${ELEMENTARY}`;
 const SIGNED = `F: TN(TN) | ${V130_OR_SHADER4}; I: TN(TN)`;
-const ofNumbers = (forms: string): string => `F: ${forms} | ${V130_OR_SHADER4}; IU: ${forms}`;
+/** GLSL 1.10 has these only for floats, but its drivers take integers, which can mean nothing else there. */
+const ofNumbers = (forms: string): string => `F: ${forms} | ${V130_OR_SHADER4}; IU: ${forms} | 110-120; i: ${forms}`;
 const ROUNDING = `${V130_OR_SHADER4}; F: TN(TN)`;
 
 export const mathFunctions = (): Record<string, BuiltinFunction> => ({

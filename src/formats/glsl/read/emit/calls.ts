@@ -46,9 +46,9 @@ interface CopyBack {
 export function emitCall(e: Emitter, node: Node, result: Deref | null): Value {
   const { signature, list } = node;
   const { builtin, parameters } = signature;
-  if (builtin?.compute) {
+  if (builtin !== null && builtin.emit === null) {
     const values = emitValues(e, list);
-    return builtin.compute(e.at(node), values, signature);
+    return builtin.compute!(e.at(node), values, signature);
   }
   const args: Value[] = [];
   const copies: CopyBack[] = [];

@@ -21,7 +21,7 @@ import {
   reference,
   rootOf,
 } from '../tree.ts';
-import { contains, isInteger, isOpaque, isScalar, isStorageImage, isUnsized, typeName } from '../types.ts';
+import { ATOMIC_UINT, contains, isInteger, isOpaque, isScalar, isStorageImage, isUnsized, typeName } from '../types.ts';
 import { failUndeclared, lookUp, membersOf } from './names.ts';
 import type { Parser } from './parser.ts';
 import { isPerVertex, RUN_TIME } from './sizes.ts';
@@ -137,7 +137,7 @@ function checkVariableIndex(p: Parser, base: Node, type: ArrayType, index: Node)
   const { dialect } = p;
   const element = withoutArrays(type);
   const mode = base.kind === Kind.Variable ? base.definition.mode : null;
-  const isResource = isOpaque(element) || mode === 'ubo' || mode === 'ssbo';
+  const isResource = (isOpaque(element) && element !== ATOMIC_UINT) || mode === 'ubo' || mode === 'ssbo';
   if (type.length === 0 && p.unit.highestIndices.get(type) !== RUN_TIME) {
     if (isResource && dialect.extensions.has('EXT_nonuniform_qualifier')) p.unit.highestIndices.set(type, RUN_TIME);
     else if (!isRootPerVertex(p, base))

@@ -155,6 +155,7 @@ export function callOf(p: Parser, signature: Signature, span: Span, args: Node[]
     return node;
   }
   if (builtin.compute === null) node.facts |= Fact.Varies | Fact.HasEffects;
+  if (builtin.emit !== null && node.facts & Fact.Specialized) node.facts |= Fact.Varies;
   if (signature.precision !== Precision.None) node.precision = signature.precision;
   else if (args.length > 0 && args[0].type.kind === 'image') node.precision = args[0].precision;
   builtin.check?.(p, node);

@@ -1,7 +1,6 @@
 /** Numbers that have a suffix, an exponent or another base. The scanner works out the plain ones. */
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { F32, numericType } from '../../../../ir/types.ts';
-import { ARRAY_VALUES } from '../dialect.ts';
 import { integerValue } from '../preprocess/condition.ts';
 import { literal, type Node } from '../tree.ts';
 import { featureOfType, typeName } from '../types.ts';
@@ -19,7 +18,9 @@ export function numberLiteral(p: Parser, text: string, span: Span): Node {
 }
 
 function floatLiteral(p: Parser, [, digits, suffix]: string[], span: Span): Node {
-  if (suffix.length === 1) p.require(ARRAY_VALUES, span, `the suffix '${suffix}'`);
+  if (suffix.length === 1 && !p.dialect.since(120, 300)) {
+    p[p.dialect.es ? 'error' : 'warn'](span, `${p.dialect.name} has no suffix '${suffix}'`);
+  }
   return literal(numericType('float', SUFFIX_BITS[suffix.toLowerCase()]), Number(digits), span);
 }
 
