@@ -93,7 +93,10 @@ class Linker {
   }
 
   private checkUniformLocations(): void {
-    const located = sameInStages(this.modules, ({ mode, qualifiers }) => mode === 'uniform' && qualifiers.location !== undefined).map(([first]) => first);
+    const located = sameInStages(
+      this.modules,
+      ({ mode, qualifiers }) => mode === 'uniform' && qualifiers.location !== undefined,
+    ).map(([first]) => first);
     located.sort((a, b) => a.qualifiers.location! - b.qualifiers.location!);
     located.forEach((uniform, i) => {
       const before = located[i - 1];

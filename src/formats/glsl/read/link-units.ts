@@ -48,8 +48,10 @@ function mergeGlobal(stage: Unit, first: Definition, second: Definition): string
     return 'is declared with different qualifiers';
   const isSet = ({ isUsed, more }: Definition): boolean => isUsed || more?.isRedeclared === true;
   const idsOf = ({ layout }: Definition): string => [...(layout?.keys() ?? [])].sort().join();
-  if (first.name === 'gl_FragCoord' && isSet(first) && isSet(second) && idsOf(first) !== idsOf(second)) return 'has different layouts';
-  if (matchingTypes(a, b) && !matchingTypes(first.more?.storedType ?? a, second.more?.storedType ?? b)) return 'has different layouts';
+  if (first.name === 'gl_FragCoord' && isSet(first) && isSet(second) && idsOf(first) !== idsOf(second))
+    return 'has different layouts';
+  if (matchingTypes(a, b) && !matchingTypes(first.more?.storedType ?? a, second.more?.storedType ?? b))
+    return 'has different layouts';
   for (const [id, value] of second.layout ?? []) {
     if ((first.layout?.get(id) ?? value) !== value) return `is declared with different values of '${id}'`;
     first.layout = new Map([...(first.layout ?? []), [id, value]]);

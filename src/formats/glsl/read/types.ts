@@ -175,7 +175,8 @@ export function matchingTypes(a: Type, b: Type): boolean {
     a.members.length === b.members.length &&
     a.members.every(({ name, type, offset, rowMajor, qualifiers }, i) => {
       const other = b.members[i];
-      const isPlacedAlike = offset === other.offset && rowMajor === other.rowMajor && qualifiers.component === other.qualifiers.component;
+      const isPlacedAlike =
+        offset === other.offset && rowMajor === other.rowMajor && qualifiers.component === other.qualifiers.component;
       return name === other.name && isPlacedAlike && matchingTypes(type, other.type);
     })
   );

@@ -52,8 +52,7 @@ function declareVarying(p: Parser, variable: Definition, qualifiers: Qualifiers)
   const { is } = qualifiers;
   const { span, mode } = variable;
   const storage = is & Is.Storage;
-  const isOfOtherStage =
-    (is & Is.Attribute && stage !== 'vertex') || (is & Is.Varying && stage.startsWith('tess'));
+  const isOfOtherStage = (is & Is.Attribute && stage !== 'vertex') || (is & Is.Varying && stage.startsWith('tess'));
   if (stage === 'compute' || storage === Is.InOut || isOfOtherStage) {
     p.fail(span, `a global of a ${stage} shader cannot be '${qualifierName(storage)}'`);
   }
