@@ -11,7 +11,13 @@ export type { ShaderSource } from './load.ts';
 export type { Pixels } from './pipeline/framebuffer.ts';
 export type { Blend, Coordinates, Topology } from './pipeline/state.ts';
 export type { Attribute } from './pipeline/vertices.ts';
-export { type CompareOptions, compareOutcomes, type DifferenceOptions, differenceBetween } from './seeded/compare.ts';
+export {
+  type CompareOptions,
+  compareOutcomes,
+  type DifferenceOptions,
+  differenceBetween,
+  unexplainedDifference,
+} from './seeded/compare.ts';
 export { differenceBetweenEngines } from './seeded/engines.ts';
 export { type Outcome, runSeeded, type SeededOptions } from './seeded/run.ts';
 export { runShaderTest, type TestResult } from './shader-test/run.ts';

@@ -1,10 +1,12 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readGlsl } from '../../../src/formats/glsl/index.ts';
-import { readTgsi } from '../../../src/formats/tgsi/index.ts';
+import { readTgsi, writeTgsi } from '../../../src/formats/tgsi/index.ts';
 import { compile } from '../../../src/index.ts';
 import { validate } from '../../../src/ir/index.ts';
 import { assignBindings, gatherUniforms } from '../../../src/passes/index.ts';
 import { expectSameResults } from '../../support/prove.ts';
+import { shuffler } from '../../support/shuffler.ts';
 
 const toTgsi = (source, filename) => compile(source, { filename, to: 'tgsi', validate: true }).code;
 
@@ -162,6 +164,12 @@ describe('results stay the same', () => {
     const body = `tile[i] = words[i] + gl_GlobalInvocationID.x; barrier();
       atomicAdd(total, tile[3 - i]); atomicCompSwap(flag, 0u, 5u); words[8 + 4 * gl_WorkGroupID.x + i] = words.length();`;
     compute('uint total, flag, words[];', body, 'shared uint tile[4];');
+  });
+
+  test('in random programs', () => {
+    const keepsResults = (seed) =>
+      expectSameResults(shuffler(seed), readTgsi(writeTgsi(shuffler(seed))), { seeds: [1] });
+    fc.assert(fc.property(fc.noShrink(fc.nat()), keepsResults), { seed: 1, numRuns: 30 });
   });
 
   test('with images', () => {

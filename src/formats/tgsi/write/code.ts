@@ -80,7 +80,7 @@ export function negated(operand: Operand): Operand {
   return copy;
 }
 
-function sameRegister(a: Operand, b: Operand): boolean {
+export function sameRegister(a: Operand, b: Operand): boolean {
   if (a.file !== b.file || a.abs !== b.abs || a.neg !== b.neg) return false;
   return a.file === 'IMM' || (a.index === b.index && a.dimension === b.dimension && a.arrayId === b.arrayId);
 }
@@ -88,6 +88,8 @@ function sameRegister(a: Operand, b: Operand): boolean {
 export class Code {
   steps: Step[] = [];
   temporaryCount = 0;
+  /** The temporaries that stand for registers of the IR, and so may change. */
+  readonly variables = new Set<number>();
   /** The length of each array of temporaries. Their ids count from 1. */
   readonly arrays: number[] = [];
   readonly immediates: (readonly number[])[] = [];

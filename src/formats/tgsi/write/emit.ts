@@ -4,6 +4,7 @@ import { Flag, type Instr } from '../../../ir/instr.ts';
 import type { Module } from '../../../ir/module.ts';
 import type { Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
+import { formatType } from '../../../ir/print.ts';
 import { VOID } from '../../../ir/types.ts';
 import { someInstr } from '../../../ir/walk.ts';
 import type { Operand, Program } from '../program.ts';
@@ -112,7 +113,7 @@ export class Emitter {
       return;
     }
     if (type !== VOID && (type.bits < 32 || wordCount(type) > 4 || type.columns > 1)) {
-      throw module.error(`TGSI has no register for this result of ${op.name}`, instr);
+      throw module.error(`TGSI has no register for a value of ${formatType(type)}`, instr);
     }
     if (op.kind === 'texture') this.textures.emit(instr);
     else if (op === Op.decl_reg) values.declare(instr);

@@ -40,8 +40,6 @@ export class Values {
   readonly view: RegisterView;
   /** By value id. */
   private readonly locations: (Operand | undefined)[];
-  /** The temporaries that stand for registers of the IR, and so may change. */
-  private readonly mutable = new Set<number>();
 
   constructor(
     readonly code: Code,
@@ -56,7 +54,7 @@ export class Values {
     const { length } = declaration.attrs;
     const location = length ? register('TEMP', 0) : code.temporary(0b1111);
     if (length) location.arrayId = code.arrays.push(length);
-    else this.mutable.add(location.index);
+    else code.variables.add(location.index);
     this.locations[declaration.id] = location;
   }
 
@@ -118,7 +116,7 @@ export class Values {
 
   private isSteady({ file, index, arrayId, indirect, dimensionIndirect }: Operand): boolean {
     if (file === 'OUT' || indirect !== null || dimensionIndirect !== null) return false;
-    return file !== 'TEMP' || (arrayId === 0 && !this.mutable.has(index));
+    return file !== 'TEMP' || (arrayId === 0 && !this.code.variables.has(index));
   }
 
   private operandOf(source: Source): Operand {

@@ -4,6 +4,7 @@ import { MAX_REGISTERS, type Program } from '../program.ts';
 import { allocate } from './allocate.ts';
 import { Emitter } from './emit.ts';
 import { packImmediates } from './immediates.ts';
+import { join } from './join.ts';
 import { prepare, type TgsiOptions } from './prepare.ts';
 import { printProgram } from './print.ts';
 import { prune } from './prune.ts';
@@ -15,6 +16,7 @@ export function writeTgsi(module: Module, options: TgsiOptions = {}): string {
   const program: Program = { stage, properties: new Map(), declarations: [], immediates: [], instructions: [] };
   const code = new Emitter(module, program).emit();
   prune(code);
+  join(code);
   allocate(code, program);
   packImmediates(code, program);
   program.instructions = code.steps;
