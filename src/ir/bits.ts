@@ -78,7 +78,8 @@ export function formatFloat(value: number, size: number): string {
   if (Object.is(value, -0)) return '-0.0';
   let shortest = value;
   if (size < 64 && !(Number.isInteger(value) && Math.abs(value) < 2048)) {
-    let digits = 1;
+    // Six digits always survive a normal 32-bit float, so a shorter spelling shows as trailing zeros.
+    let digits = size === 32 && Math.abs(value) > 1e-37 ? 6 : 1;
     do shortest = Number(value.toPrecision(digits++));
     while (roundFloat(shortest, size) !== value);
   }

@@ -114,13 +114,13 @@ export class GlslDialect extends Dialect {
     return this.types.memberName(struct, index);
   }
 
-  declaration({ values, type, name }: Local): string {
+  declaration({ values, type, name, isRelaxed }: Local): string {
     const [first] = values;
     const qualifiers = first.op === Op.deref_var ? first.variable!.qualifiers : null;
     const isPrecise = qualifiers
       ? qualifiers.precise
       : values.some((value) => value.has(Flag.Exact) && isContractible(value));
-    const precision = qualifiers ? qualifiers.precision : first.has(Flag.Relaxed) ? 'mediump' : 'highp';
+    const precision = qualifiers ? qualifiers.precision : isRelaxed ? 'mediump' : 'highp';
     return (
       (isPrecise && this.target.has(GPU_SHADER_5) ? 'precise ' : '') + this.types.declare(type, name, precision, first)
     );

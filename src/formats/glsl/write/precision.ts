@@ -54,6 +54,15 @@ function onlyMoves(instr: Instr): boolean {
   return true;
 }
 
+function isWantedHigh(value: Value): boolean {
+  return value.uses().some(({ user }) => {
+    if (user.op === Op.mov) return isWantedHigh(user);
+    return user.op === Op.store_deref
+      ? levelOfMemory(user.src(0)) === Level.High
+      : user.type.bits === 32 && !user.has(Flag.Relaxed);
+  });
+}
+
 /** Adds to `raised` the values that must have a variable for their users' sake. */
 export function keepPrecision(fn: Func, raised: Set<Value>): void {
   const mark = fn.module.newMark();
@@ -70,6 +79,9 @@ export function keepPrecision(fn: Func, raised: Set<Value>): void {
 
   forEachInstr(fn.body, (instr) => {
     const { op } = instr;
+    // A texel or an input is relaxed by where it comes from, whatever variable the source put it in.
+    if ((op.kind === 'texture' || op === Op.load_deref) && instr.has(Flag.Relaxed) && isWantedHigh(instr))
+      instr.flags &= ~Flag.Relaxed;
     if (op.kind === 'deref' || instr.type.shape === 0) return;
     if (op === Op.call) return settle(instr, instr.callee.relaxed ? Level.Medium : Level.High);
     if (op.kind === 'texture')

@@ -67,6 +67,11 @@ function liveliness(value: Value): number {
   return isReadOnly(variable) && variable!.mode !== 'shader_in' && variable!.mode !== 'system_value' ? 1 : 2;
 }
 
+function readsBetterSwapped(left: Value, right: Value): boolean {
+  const difference = liveliness(right) - liveliness(left);
+  return difference === 0 ? isNested(left) && isNested(right) && right.span < left.span : difference > 0;
+}
+
 export function swizzleLetters(swizzle: Swizzle): string {
   let letters = '.';
   for (let channel = 0; channel < widthOf(swizzle); channel++) letters += 'xyzw'[componentOf(swizzle, channel)];
@@ -110,7 +115,7 @@ export abstract class Expressions extends Syntax {
     if (operator !== undefined) return this.arithmetic(operator, instr);
     const comparison = COMPARISONS.get(op);
     if (comparison !== undefined) {
-      const first = liveliness(instr.src(0)) < liveliness(instr.src(1)) ? 1 : 0;
+      const first = readsBetterSwapped(instr.src(0), instr.src(1)) ? 1 : 0;
       return this.compare(comparison[first], this.source(instr, first), this.source(instr, 1 - first), type);
     }
     if (op === Op.fneg || op === Op.ineg) return this.unary('-', this.source(instr, 0));

@@ -50,8 +50,10 @@ interface Copy {
 function nameFor({ op, type }: Instr, value: Expr | null): string {
   if (op.kind === 'texture' && op.output.base === 'any') return 'texel';
   if (op === Op.txs || op === Op.image_size) return 'size';
-  if (op === Op.load_deref && value !== null)
-    return /(\w+)(\[[^.]*)?$/.exec(value.text)?.[1].replace(/^[xyzw]+$/, 't') ?? 't';
+  if (op === Op.load_deref && value !== null) {
+    const [, name = 't', index] = /([a-z_]\w*)(\[[^.]*)?(\.[xyzw]+)?$/i.exec(value.text) ?? [];
+    return index === undefined ? name : (/^(\w+[^su])s$/.exec(name)?.[1] ?? 'item');
+  }
   return type.bits === 1 ? 'test' : 't';
 }
 
@@ -198,6 +200,7 @@ class Emitter {
   private flag(wanted: string, value: Expr): Declaration {
     const local = new Local(this.fn.module.undef(value.type), wanted, value.type);
     local.isMutable = true;
+    local.isRelaxed = true;
     local.name = this.dialect.names.unused(wanted);
     local.expr = new Expr(local.name, value.type);
     return { kind: 'declare', span: 0, newest: 0, local, value };
@@ -386,6 +389,7 @@ class Emitter {
         const copy = waiting.find(({ reads }) => reads.length > 0)!;
         const { local } = copy;
         const saved = new Local(local.values[0], `next_${local.wantedName || 't'}`, local.type);
+        saved.isRelaxed = local.isRelaxed;
         this.declare(saved, textOf(copy));
         copy.saved = saved.expr;
         release(copy);

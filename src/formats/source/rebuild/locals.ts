@@ -5,7 +5,7 @@
  * value with the one of the same name that it is made from, as in `color *= light`.
  */
 import type { Block, Construct, Edge, Loop } from '../../../ir/control-flow.ts';
-import { Flag, type Instr } from '../../../ir/instr.ts';
+import type { Instr } from '../../../ir/instr.ts';
 import type { Func, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { fullMask } from '../../../ir/swizzle.ts';
@@ -107,11 +107,14 @@ class Coalescer {
     const { dialect } = this;
     let [kept, other] = [nodeOf(a).local!, localOf(b)];
     if (kept === other) return true;
-    if (other === null || kept.type !== other.type || (a.flags ^ b.flags) & Flag.Relaxed) return false;
+    if (other === null || kept.type !== other.type) return false;
     if (dialect.isKeptApart(a) || dialect.isKeptApart(b)) return false;
     // A parameter stays first among the values of its variable.
     const hasParam = (local: Local): boolean => local.values[0].op === Op.param;
     if (hasParam(other) && !dialect.features.mutableParameters) return false;
+    // A variable takes the higher precision, but only where the source had one variable too.
+    const isRaisable = a.name === b.name && a.name !== '' && !hasParam(kept) && !hasParam(other);
+    if (kept.isRelaxed !== other.isRelaxed && !isRaisable) return false;
     if (overlap(this.rangesOf(kept), this.rangesOf(other))) return false;
     if (hasParam(other) || (!hasParam(kept) && other.values.length > kept.values.length)) [kept, other] = [other, kept];
     addRanges(kept.ranges!, other.ranges!);
@@ -120,6 +123,7 @@ class Coalescer {
       nodeOf(value).local = kept;
     }
     kept.wantedName ||= other.wantedName;
+    kept.isRelaxed &&= other.isRelaxed;
     return true;
   }
 

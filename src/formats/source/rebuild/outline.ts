@@ -1,6 +1,6 @@
 /** A function laid out as a line of positions, with the pairs of braces that they lie between. */
 import type { Block, CfList, Construct, Edge, Loop } from '../../../ir/control-flow.ts';
-import type { Instr } from '../../../ir/instr.ts';
+import { Flag, type Instr } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import type { Type } from '../../../ir/types.ts';
 import { Effect } from './effects.ts';
@@ -71,6 +71,8 @@ export class Local {
   readonly values: Instr[];
   /** Whether it is assigned after its declaration. */
   isMutable = false;
+  /** Whether medium precision will do for all its values. */
+  isRelaxed: boolean;
   /** Where it is live: sorted pairs of first and last position. Null until it may share a variable. */
   ranges: number[] | null = null;
   /** The position of its declaration. */
@@ -84,6 +86,7 @@ export class Local {
     readonly type: Type,
   ) {
     this.values = [value];
+    this.isRelaxed = value.has(Flag.Relaxed);
   }
 }
 

@@ -38,6 +38,13 @@ function isSelection(instr: Instr): boolean {
   return instr.op.kind === 'deref' || instr.op === Op.mov || instr.op === Op.column;
 }
 
+/** Whether a value is only the next count of a loop. Written at the very end, it can be the step of a `for`. */
+function isStep(value: Instr): boolean {
+  if (!value.hasOneUse || value.op.kind !== 'alu' || value.arity !== 2) return false;
+  const { user, block } = value.firstUse!;
+  return user.op === Op.phi && block === value.block && value.src(0) === user && value.src(1).floats;
+}
+
 function hasOneUser({ firstUse }: Instr): boolean {
   let use = firstUse;
   while (use !== null && use.user === firstUse!.user) use = use.next;
@@ -170,6 +177,7 @@ class Planner {
   private keepsName(instr: Instr): boolean {
     const { name, firstUse } = instr;
     if (name === '' || firstUse === null || this.conditionals.guarded.has(instr)) return false;
+    if (isStep(instr)) return false;
     // In the place where the source assigned it, it can share the phi's variable.
     if (firstUse.user.op === Op.phi && firstUse.user.name === name) return true;
     if (this.dialect.minify || isSelection(instr)) return false;

@@ -171,8 +171,10 @@ export class Printer {
   /** Whether a body can do without braces. An `if` inside it would take the `else` that follows. */
   private standsAlone(body: readonly Statement[], isFollowed: boolean): boolean {
     if (body.length !== 1 || this.dialect.features.bracedBodies) return false;
-    const { kind } = body[0];
-    if (kind === 'break' || kind === 'continue' || kind === 'exit') return this.dialect.minify || !isFollowed;
+    const [only] = body;
+    const { kind } = only;
+    if (kind === 'break' || kind === 'continue' || kind === 'exit' || (kind === 'call' && only.text === 'discard'))
+      return this.dialect.minify || !isFollowed;
     return this.dialect.minify && kind !== 'declare' && (!isFollowed || kind === 'assign' || kind === 'call');
   }
 
