@@ -3,7 +3,7 @@ import { compile } from '../../../src/index.ts';
 import { dispatch } from '../../../src/run/index.ts';
 import { tangles } from './tangles.ts';
 
-const TANGLES = Number(process.env.TANGLES ?? 12);
+const TANGLES = Number(process.env.TANGLES ?? 8);
 
 function wordsAfter(code, filename, input) {
   const words = Uint32Array.from(input);

@@ -35,6 +35,8 @@ export function rebuildFunction(fn: Func, dialect: Dialect): RebuiltFunction {
   return new Emitter(fn, outline, dialect).run();
 }
 
+const LAST = Number.MAX_SAFE_INTEGER;
+
 /** One of the assignments that take place together on an edge. */
 interface Copy {
   readonly local: Local;
@@ -336,7 +338,7 @@ class Emitter {
     if (prev === null && list.index === 0 && next?.kind === 'if') {
       let test = next.condition;
       while (test.op === Op.inot) test = test.src(0);
-      if (test.sources().some(({ def }) => def === phi)) return Number.MAX_SAFE_INTEGER;
+      if (test.sources().some(({ def }) => def === phi)) return LAST;
     }
     return source.floats ? 0 : nodeOf(source).position;
   }
@@ -377,7 +379,8 @@ class Emitter {
     };
     while (pending.length > 0) {
       const waiting = pending.filter((copy) => {
-        if (copy.local.readers > 0) return true;
+        const staysLast = copy.order === LAST && copy.reads.length === 0 && pending[0].order !== LAST;
+        if (copy.local.readers > 0 || staysLast) return true;
         if (!isUntyped(copy.source)) this.span = copy.source.span || this.span;
         if (copy.saved !== null) dialect.newest = this.position;
         const isPart = copy.saved === null && isNested(copy.source) && this.assignPart(copy.local, copy.source);
