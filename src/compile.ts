@@ -12,6 +12,7 @@ import type { Observer } from './passes/pass.ts';
 import { regsToSsa } from './passes/registers/regs-to-ssa.ts';
 import { fixSpecializations } from './passes/specialize.ts';
 import { lowerGlCoordinates } from './passes/webgpu/gl-coordinates.ts';
+import { zeroFetchesOutside } from './passes/webgpu/webgl-fetches.ts';
 import { reflect } from './reflect/reflect.ts';
 import type { Reflection } from './reflect/reflection.ts';
 import { checkTarget, formatViolation, lowerForTarget, type Profile } from './targets/index.ts';
@@ -77,7 +78,9 @@ function keepCoordinates(
   if (coordinates === undefined) return false;
   if (coordinates !== 'gl') throw new UsageError(`there are no coordinates '${coordinates}'; there is only 'gl'`);
   const isOpenGl = to === 'tgsi' || (to === 'glsl' && glslVersion !== 'vulkan');
-  return !isOpenGl && lowerGlCoordinates(module, { clipYDown: to !== 'wgsl', binding: bindings?.glCoordinates });
+  if (isOpenGl) return false;
+  const guarded = module.origin.version === '300 es' && zeroFetchesOutside(module);
+  return lowerGlCoordinates(module, { clipYDown: to !== 'wgsl', binding: bindings?.glCoordinates }) || guarded;
 }
 
 /** Everything between reading and writing. */

@@ -22,6 +22,9 @@ export const UNIFORM_BUILTINS: readonly string[] = ['WorkgroupId', 'NumWorkgroup
 /** A value that goes round loops for longer than this is taken to vary, which keeps the time linear. */
 const MOST_ROUNDS = 12;
 
+/** Calls that nest deeper than this are taken to be made under varying control, which keeps the stack small. */
+const DEEPEST_CALL = 64;
+
 export interface Uniformity {
   /** Operations that need all invocations together, where that cannot be proved. */
   faults: Set<Instr>;
@@ -154,6 +157,9 @@ class Walk {
 class Analysis implements Uniformity {
   readonly faults = new Set<Instr>();
   readonly varyingLoads = new Set<Instr>();
+  /** The functions that are called under varying control. */
+  readonly calledApart = new Set<Func>();
+  private depth = 0;
   private readonly results = new Map<Func, Map<string, boolean>>();
 
   constructor(
@@ -172,10 +178,21 @@ class Analysis implements Uniformity {
   }
 
   call(fn: Func, control: boolean, varyingArgs: boolean[]): boolean {
+    if (control || this.depth === DEEPEST_CALL) {
+      this.calledApart.add(fn);
+      return true;
+    }
     const known = this.results.get(fn) ?? new Map<string, boolean>();
-    const key = control ? 'all' : varyingArgs.join();
-    if (!known.has(key)) this.results.set(fn, known.set(key, new Walk(this, fn, control, varyingArgs).yieldsVarying));
+    const key = varyingArgs.join();
+    if (!known.has(key)) this.results.set(fn, known.set(key, this.walk(fn, false, varyingArgs)));
     return known.get(key)!;
+  }
+
+  walk(fn: Func, control: boolean, varyingArgs: boolean[]): boolean {
+    this.depth++;
+    const { yieldsVarying } = new Walk(this, fn, control, varyingArgs);
+    this.depth--;
+    return yieldsVarying;
   }
 
   load(load: Instr, varying: boolean): boolean {
@@ -189,6 +206,8 @@ class Analysis implements Uniformity {
 export function findUniformityFaults(module: Module, trusted: ReadonlySet<Instr> = new Set()): Uniformity {
   const computeInputs = module.entryPoints.flatMap((entry) => (entry.stage === 'compute' ? entry.interface : []));
   const analysis = new Analysis(trusted, new Set(computeInputs));
-  for (const { fn } of module.entryPoints) analysis.call(fn, false, []);
+  // A vertex shader has no operation that needs other invocations.
+  for (const { fn, stage } of module.entryPoints) if (stage !== 'vertex') analysis.call(fn, false, []);
+  for (const fn of analysis.calledApart) analysis.walk(fn, true, []);
   return analysis;
 }

@@ -19,7 +19,8 @@ export function isUsedIn({ deref }: Variable, functions: ReadonlySet<Func>): boo
 }
 
 export function functionsOf(entry: EntryPoint): Set<Func> {
-  return new Set(calleesFirst(entry.fn.module, [entry.fn]));
+  const { module } = entry.fn;
+  return new Set(module.functions.length === 1 ? module.functions : calleesFirst(module, [entry.fn]));
 }
 
 /** The resources that the entry point's code names, and those that it keeps, in the order of their declarations. */

@@ -88,3 +88,5 @@ export { lowerOperationsForWgsl } from './webgpu/operations.ts';
 export { splitResourceArrays } from './webgpu/resource-arrays.ts';
 export { legalizeTextures } from './webgpu/textures.ts';
 export { legalizeVaryings } from './webgpu/varyings.ts';
+export { zeroFetchesOutside } from './webgpu/webgl-fetches.ts';
+export { returnAfterDiscardsInLoops } from './webgpu/discards.ts';

@@ -21,7 +21,9 @@ function describeTexture({ element, image }: ImageType): TextureType {
 
 function describeMember(member: Member): MemberInfo {
   const { name, offset, type } = member;
-  return { name, ...(offset >= 0 && { offset, size: explicitSize(type, member) }), type: describeType(type, member) };
+  const { initialValue } = member.qualifiers;
+  const place = offset >= 0 ? { offset, size: explicitSize(type, member) } : null;
+  return { name, ...place, ...(initialValue && { initialValue }), type: describeType(type, member) };
 }
 
 /** @param holder The struct member that has this type, or an array of it. It tells how a matrix lies. */

@@ -35,6 +35,8 @@ export interface MemberInfo {
   /** In bytes from the start of the struct. Only members in a buffer have an offset and a size. */
   offset?: number;
   size?: number;
+  /** For a loose uniform that moved into a block: the scalars of its initialiser, which the host must now store. */
+  initialValue?: number[];
   type: DataType;
 }
 

@@ -55,3 +55,8 @@ export function wordsCase(name: string, source: string): WordsCase {
 export function programs(): WordsCase[] {
   return filesIn('programs').map(([name, source]) => wordsCase(name, source));
 }
+
+/** GLSL that needs what the WGSL writer has to rewrite. The expected words are those of glslang on lavapipe. */
+export function outputPrograms(): WordsCase[] {
+  return filesIn('output').map(([name, source]) => wordsCase(name, source));
+}

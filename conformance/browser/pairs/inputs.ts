@@ -35,6 +35,8 @@ function nearIdentity(random: () => number, rows: number, column: number): numbe
 export function uniformValue(seed: number, name: string, { base, rows, columns }: Shape): number[] {
   const random = randomStream(seed, name);
   if (columns > 1) return Array.from({ length: columns }, (_, column) => nearIdentity(random, rows, column)).flat();
+  // Babylon.js divides by the whole part of these sizes.
+  if (/TextureInfo$/.test(name)) return new Array(rows).fill(TEXTURE_SIZE);
   const next = (): number =>
     base === 'float' ? 0.1 + 0.9 * random() : base === 'bool' ? Math.round(random()) : 1 + Math.floor(3 * random());
   return Array.from({ length: rows }, next);
@@ -72,6 +74,8 @@ export function layerCount(dimension: Dimension, level: number): number {
 export interface Draw {
   seed: number;
   cullsBack: boolean;
+  /** What the attributes are multiplied by, to see what depends on their last bits. */
+  nudge?: number;
   /** The number of channels of each colour target: 1, 2 or 4. Null where there is none. */
   targets: (number | null)[];
 }

@@ -10,10 +10,15 @@ const ENOUGH_VALUES = 16;
 /** Rounding moves an edge or a threshold past a pixel's centre now and then. */
 const SHARE_THAT_MAY_DIFFER = 0.01;
 
+/** Up to 16 units in the last place, either way. */
+const NUDGES = Array.from({ length: 33 }, (_, i) => 1 + (i - 16) * 2 ** -23);
+
 export interface Comparison {
   failure: string | null;
   /** How many different values WebGL drew, the background among them. */
   variety: number;
+  /** How many values were not judged, because WebGL's own change with the last bits of the attributes. */
+  excused: number;
 }
 
 const device = openDevice();
@@ -27,22 +32,14 @@ function targetsOf({ entryPoints: [{ outputs }] }: Reflection): Draw['targets'] 
   return Array.from(targets, (channels) => channels ?? null);
 }
 
-function difference(expected: number[], actual: number[]): string | null {
-  const isOff = (value: number, i: number): boolean =>
-    Number.isFinite(value) && !(Math.abs(value - actual[i]) <= Math.max(1, Math.abs(value)) * (2 / 255));
-  const count = expected.filter(isOff).length;
-  if (count <= expected.length * SHARE_THAT_MAY_DIFFER) return null;
-  const first = expected.findIndex(isOff);
-  return `${count} of ${expected.length} values differ, the first being ${actual[first]} for ${expected[first]}`;
-}
+const isNear = (expected: number, actual: number): boolean =>
+  !Number.isFinite(expected) || Math.abs(expected - actual) <= Math.max(1, Math.abs(expected)) * (2 / 255);
 
-/** @param ySigns Which ways up to draw: 1 as on a canvas, -1 as into a texture. */
-export async function compare(
-  glsl: string[],
-  wgsl: Stage[],
-  cullsBack: boolean,
-  ySigns: number[],
-): Promise<Comparison> {
+const differing = (expected: number[], actual: number[]): number[] =>
+  expected.flatMap((value, i) => (isNear(value, actual[i]) ? [] : [i]));
+
+/** Draws upside down, as into a texture, which gives WebGPU the same rows as WebGL. */
+export async function compare(glsl: string[], wgsl: Stage[], cullsBack: boolean): Promise<Comparison> {
   const program = link(glsl[0], glsl[1]);
   const targets = targetsOf(wgsl[1].reflection);
   let best = { draw: { seed: 0, cullsBack, targets }, picture: [] as number[], variety: -1 };
@@ -52,9 +49,15 @@ export async function compare(
     const variety = new Set(picture.filter(Number.isFinite)).size;
     if (variety > best.variety) best = { draw, picture, variety };
   }
-  for (const ySign of ySigns) {
-    const failure = difference(best.picture, await drawWithWebGpu(await device, wgsl, best.draw, ySign));
-    if (failure !== null) return { failure: `with a y sign of ${ySign}, ${failure}`, variety: best.variety };
-  }
-  return { failure: null, variety: best.variety };
+  const { draw, picture, variety } = best;
+  const actual = await drawWithWebGpu(await device, wgsl, draw);
+  const allowed = picture.length * SHARE_THAT_MAY_DIFFER;
+  let wrong = differing(picture, actual);
+  if (wrong.length <= allowed) return { failure: null, variety, excused: 0 };
+
+  // A hash of a varying makes noise of its last bit, which the two APIs interpolate differently.
+  const unstable = new Set(NUDGES.flatMap((nudge) => differing(picture, drawWithWebGl(program, { ...draw, nudge }))));
+  wrong = wrong.filter((i) => !unstable.has(i));
+  const failure = `${wrong.length} of ${picture.length} values differ, the first being ${actual[wrong[0]]} for ${picture[wrong[0]]}`;
+  return { failure: wrong.length <= allowed ? null : failure, variety, excused: unstable.size };
 }

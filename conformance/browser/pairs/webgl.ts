@@ -127,7 +127,7 @@ function setUniforms(program: WebGLProgram, seed: number): void {
   });
 }
 
-function setAttributes(program: WebGLProgram, seed: number): void {
+function setAttributes(program: WebGLProgram, seed: number, nudge: number): void {
   gl.bindVertexArray(gl.createVertexArray());
   for (let i = 0; i < gl.getProgramParameter(program, gl.ACTIVE_ATTRIBUTES); i++) {
     const { name, type } = gl.getActiveAttrib(program, i)!;
@@ -136,7 +136,7 @@ function setAttributes(program: WebGLProgram, seed: number): void {
     for (let column = 0; first >= 0 && column < shape.columns; column++) {
       const values = attributeValues(seed, name, shape, column);
       gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
-      gl.bufferData(gl.ARRAY_BUFFER, (shape.base === 'float' ? Float32Array : Int32Array).from(values), gl.STATIC_DRAW);
+      gl.bufferData(gl.ARRAY_BUFFER, shape.base === 'float' ? Float32Array.from(values, (value) => value * nudge) : Int32Array.from(values), gl.STATIC_DRAW);
       gl.enableVertexAttribArray(first + column);
       if (shape.base === 'float') gl.vertexAttribPointer(first + column, 4, gl.FLOAT, false, 0, 0);
       else gl.vertexAttribIPointer(first + column, 4, shape.base === 'int' ? gl.INT : gl.UNSIGNED_INT, 0, 0);
@@ -151,23 +151,21 @@ function attach(attachment: number, format: number): void {
 }
 
 /** The channels of each target in turn, from the bottom row up. */
-export function drawWithWebGl(program: WebGLProgram, { seed, cullsBack, targets }: Draw): number[] {
+export function drawWithWebGl(program: WebGLProgram, { seed, cullsBack, targets, nudge = 1 }: Draw): number[] {
   gl.useProgram(program);
   gl.pixelStorei(gl.UNPACK_ALIGNMENT, 1);
   setUniforms(program, seed);
-  setAttributes(program, seed);
+  setAttributes(program, seed, nudge);
   gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());
-  attach(gl.DEPTH_ATTACHMENT, gl.DEPTH_COMPONENT32F);
   targets.forEach((channels, i) => {
     if (channels !== null)
       attach(gl.COLOR_ATTACHMENT0 + i, channels === 4 ? gl.RGBA16F : channels === 2 ? gl.RG16F : gl.R16F);
   });
   gl.drawBuffers(targets.map((channels, i) => (channels === null ? gl.NONE : gl.COLOR_ATTACHMENT0 + i)));
   gl.viewport(0, 0, PICTURE_SIZE, PICTURE_SIZE);
-  gl.enable(gl.DEPTH_TEST);
   gl[cullsBack ? 'enable' : 'disable'](gl.CULL_FACE);
   gl.clearColor(BACKGROUND, BACKGROUND, BACKGROUND, BACKGROUND);
-  gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+  gl.clear(gl.COLOR_BUFFER_BIT);
   gl.drawArrays(gl.TRIANGLES, 0, VERTEX_COUNT);
   const picture = targets.flatMap((channels, i) => {
     if (channels === null) return [];

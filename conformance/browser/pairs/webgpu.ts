@@ -22,11 +22,11 @@ export interface Stage {
 
 const baseOf = (scalar: string): Base => (({ f: 'float', i: 'int', u: 'uint', b: 'bool' }) as const)[scalar[0]]!;
 
-/** With the default limits, but for the colour targets, whose formats are this check's choice. */
+/** With the default limits, but for those that WebGL's were higher for. */
 export async function openDevice(): Promise<GPUDevice> {
   const adapter = (await navigator.gpu.requestAdapter())!;
-  const { maxColorAttachmentBytesPerSample } = adapter.limits;
-  return adapter.requestDevice({ requiredLimits: { maxColorAttachmentBytesPerSample } });
+  const { maxColorAttachmentBytesPerSample, maxInterStageShaderVariables } = adapter.limits;
+  return adapter.requestDevice({ requiredLimits: { maxColorAttachmentBytesPerSample, maxInterStageShaderVariables } });
 }
 
 function bufferWith(device: GPUDevice, data: ArrayBuffer, usage: number): GPUBuffer {
@@ -88,8 +88,7 @@ function resourceFor(
   device: GPUDevice,
   entry: GPUBindGroupLayoutEntry,
   info: ResourceInfo,
-  seed: number,
-  ySign: number,
+  seed: number
 ) {
   if (entry.texture) return textureFor(device, info.standsFor ?? info.name, entry.texture, seed);
   if (entry.sampler) {
@@ -99,7 +98,7 @@ function resourceFor(
     return device.createSampler({ minFilter: filter, magFilter: filter, mipmapFilter: filter, compare, ...wrapping });
   }
   const bytes = new ArrayBuffer(entry.buffer!.minBindingSize!);
-  if (info.standsFor === 'coordinates') new Float32Array(bytes).set([ySign, PICTURE_SIZE]);
+  if (info.standsFor === 'coordinates') new Float32Array(bytes).set([-1, PICTURE_SIZE]);
   else if (info.standsFor !== 'gl_DrawID') fill(new DataView(bytes), 0, info.type, '', seed);
   return { buffer: bufferWith(device, bytes, GPUBufferUsage.UNIFORM) };
 }
@@ -127,7 +126,7 @@ function verticesOf({ entryPoints: [{ inputs }] }: Reflection, seed: number): [G
   return [{ arrayStride, attributes: layout }, bytes.buffer];
 }
 
-async function readBack(device: GPUDevice, texture: GPUTexture, channels: number, ySign: number): Promise<number[]> {
+async function readBack(device: GPUDevice, texture: GPUTexture, channels: number): Promise<number[]> {
   const bytesPerRow = 8 * PICTURE_SIZE;
   const usage = GPUBufferUsage.COPY_DST | GPUBufferUsage.MAP_READ;
   const buffer = device.createBuffer({ size: bytesPerRow * PICTURE_SIZE, usage });
@@ -139,15 +138,14 @@ async function readBack(device: GPUDevice, texture: GPUTexture, channels: number
   const rows = Array.from({ length: PICTURE_SIZE }, (_, y) => [
     ...new Float16Array(bytes, y * bytesPerRow, channels * PICTURE_SIZE),
   ]);
-  return (ySign > 0 ? rows.reverse() : rows).flat();
+  return rows.flat();
 }
 
 /** The channels of each target in turn, from OpenGL's bottom row up. */
 export async function drawWithWebGpu(
   device: GPUDevice,
   [vertex, fragment]: Stage[],
-  draw: Draw,
-  ySign: number,
+  draw: Draw
 ): Promise<number[]> {
   device.pushErrorScope('validation');
   const groups = bindGroupLayouts(vertex.reflection, fragment.reflection);
@@ -169,8 +167,9 @@ export async function drawWithWebGpu(
       module: device.createShaderModule({ code: fragment.code }),
       targets: colors.map((color) => color && { format: color.format }),
     },
-    primitive: { cullMode: !draw.cullsBack ? 'none' : ySign > 0 ? 'back' : 'front' },
-    depthStencil: { format: 'depth32float', depthWriteEnabled: true, depthCompare: 'less' },
+    primitive: { cullMode: draw.cullsBack ? 'front' : 'none' },
+    // For shaders that write a depth. Triangles at the far plane would fight in a test, so there is none.
+    depthStencil: { format: 'depth32float', depthWriteEnabled: true, depthCompare: 'always' },
   });
 
   const encoder = device.createCommandEncoder();
@@ -193,7 +192,7 @@ export async function drawWithWebGpu(
   groups.forEach((group, set) => {
     const entries = group.entries.map((entry) => {
       const info = resources.find((resource) => resource.set === set && resource.binding === entry.binding)!;
-      return { binding: entry.binding, resource: resourceFor(device, entry, info, draw.seed, ySign) };
+      return { binding: entry.binding, resource: resourceFor(device, entry, info, draw.seed) };
     });
     pass.setBindGroup(set, device.createBindGroup({ layout: layouts[set], entries }));
   });
@@ -202,8 +201,8 @@ export async function drawWithWebGpu(
   pass.end();
   device.queue.submit([encoder.finish()]);
   const error = await device.popErrorScope();
-  if (error !== null) throw new Error(`WebGPU: ${error.message}`);
+  if (error !== null) throw new Error(`WebGPU: ${error.message.replaceAll('\n', ' ')}`);
   return (
-    await Promise.all(colors.map((color, i) => (color ? readBack(device, color, draw.targets[i]!, ySign) : [])))
+    await Promise.all(colors.map((color, i) => (color ? readBack(device, color, draw.targets[i]!) : [])))
   ).flat();
 }

@@ -1,6 +1,7 @@
 /** Draws an engine's scene as it is, or with every shader going through nir on its way to the browser. */
 import { type CompileOptions, compile } from 'nir-ts';
 import { drawBabylon } from './babylon.ts';
+import { drawPassesWithWebGl, drawPassesWithWebGpu, type Pass } from './passes.ts';
 import { drawThree } from './three.ts';
 
 const SIZE = 96;
@@ -41,7 +42,8 @@ GPUDevice.prototype.createShaderModule = function (descriptor) {
   return createShaderModule.call(this, { ...descriptor, code });
 };
 
-export async function draw(engine: 'three' | 'babylon', usesWebGpu: boolean, chosen: Route): Promise<Picture> {
+/** Starts a new picture, and returns its canvas with the function that fills it in. */
+function begin(chosen: Route): [HTMLCanvasElement, () => void] {
   route = chosen;
   picture = { pixels: [], shaders: 0, errors: [] };
   const canvas = Object.assign(document.createElement('canvas'), { width: SIZE, height: SIZE });
@@ -50,9 +52,20 @@ export async function draw(engine: 'three' | 'babylon', usesWebGpu: boolean, cho
     context.drawImage(canvas, 0, 0);
     picture.pixels = [...context.getImageData(0, 0, SIZE, SIZE).data];
   };
-  const toWgsl = (source: string, stage: 'vertex' | 'fragment'): string =>
-    translate(source, { from: 'glsl', to: 'wgsl', stage });
+  return [canvas, capture];
+}
+
+export async function drawScene(engine: 'three' | 'babylon', usesWebGpu: boolean, chosen: Route): Promise<Picture> {
+  const [canvas, capture] = begin(chosen);
+  const toWgsl = (source: string, stage: 'vertex' | 'fragment'): string => translate(source, { from: 'glsl', to: 'wgsl', stage });
   if (engine === 'three') await drawThree(canvas, usesWebGpu, capture);
   else await drawBabylon(canvas, usesWebGpu, capture, route === 'glsl' ? toWgsl : null);
+  return picture;
+}
+
+export async function drawPasses(passes: Pass[], usesWebGpu: boolean): Promise<Picture> {
+  const [canvas, capture] = begin('direct');
+  await (usesWebGpu ? drawPassesWithWebGpu : drawPassesWithWebGl)(canvas, passes);
+  capture();
   return picture;
 }

@@ -9,7 +9,6 @@ import { Semantics } from '../../ir/attributes.ts';
 import type { Instr } from '../../ir/instr.ts';
 import type { Module } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
-import { forEachInstr } from '../../ir/walk.ts';
 import { accessesOf } from '../lower/derefs.ts';
 import { rewriteInstrs } from '../pass.ts';
 import { builderBefore } from '../scatter.ts';
@@ -76,14 +75,14 @@ function makeLoadsUniform(module: Module): void {
 }
 
 export function legalizeBarriers(module: Module): boolean {
+  if (!module.entryPoints.some(({ stage }) => stage === 'compute')) return false;
   const barriers: Instr[] = [];
-  const merged = rewriteInstrs(module, (_, instr) => mergeWithNext(instr));
-  for (const { body } of module.functions)
-    forEachInstr(body, (instr) => instr.op === Op.barrier && barriers.push(instr));
-  if (barriers.length === 0) return merged;
-  if (!module.entryPoints.some(({ stage }) => stage === 'compute')) {
-    throw module.error('WGSL has barriers only in compute shaders', barriers[0]);
-  }
+  const merged = rewriteInstrs(module, (_, instr) => {
+    if (mergeWithNext(instr)) return true;
+    if (instr.op === Op.barrier) barriers.push(instr);
+    return false;
+  });
+  if (barriers.length === 0) return false;
   for (const barrier of barriers) checkScope(module, barrier);
 
   const findFault = (): Instr | undefined => [...findUniformityFaults(module).faults].find(isBarrier);

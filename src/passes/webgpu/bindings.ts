@@ -8,7 +8,7 @@ import type { Module, Variable } from '../../ir/module.ts';
 import { type Member, structType } from '../../ir/types.ts';
 
 /** WebGPU's `maxBindingsPerBindGroup`. */
-const BINDING_LIMIT = 1000;
+export const BINDING_LIMIT = 1000;
 /** Added to the binding of a combined sampler to get that of its sampler half. */
 export const SAMPLER_OFFSET = 500;
 /** Added to the binding of an array for each further element. Sixteen elements stay below the samplers. */

@@ -24,7 +24,10 @@ export type AtomicParts = Map<number, AtomicParts>;
 /** What arrays and structs are aligned to in a uniform buffer. */
 const UNIFORM_ALIGNMENT = 16;
 
-export const alignmentOf = (type: Type): number => new Layout('std430').alignmentOf(type);
+/** WGSL's own alignments, which asking for leaves nothing behind in the layout. */
+const NATURAL = new Layout('std430');
+
+export const alignmentOf = (type: Type): number => NATURAL.alignmentOf(type);
 
 /** The size that WGSL gives a type whose members stand at their offsets. A run-time array counts as empty. */
 export function declaredSize(type: Type): number {

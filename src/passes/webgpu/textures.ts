@@ -1,5 +1,5 @@
 /**
- * Brings each texture instruction into the form of a WGSL function, or refuses it.
+ * Brings each texture instruction into the form of a WGSL function, or refuses it. Arrays of them must be split first.
  *
  * Rectangle textures become 2D ones, and so do 1D ones if the module does more with them than WGSL can.
  * The layer becomes an integer of its own, a depth texture yields one component, and sizes are unsigned. An integer
@@ -14,7 +14,8 @@ import * as Op from '../../ir/ops.ts';
 import { componentOf } from '../../ir/swizzle.ts';
 import { coordinateCount, type ImageType, imageType, scalarOf, U32, vectorOf, withBase } from '../../ir/types.ts';
 import { lowerTex } from '../lower/tex/lower-tex.ts';
-import { rewriteInstrs } from '../pass.ts';
+import { pendingLowering } from '../lower/tex/needs.ts';
+import { builderBefore } from '../scatter.ts';
 import { handlesOf } from './depth-textures.ts';
 
 const isZero = (value: Value | null): boolean =>
@@ -111,8 +112,7 @@ function narrowToDepth(b: Builder, instr: Instr): boolean {
   return true;
 }
 
-function legalize(b: Builder, instr: Instr): Value | boolean {
-  if (instr.op.kind !== 'texture') return false;
+function legalize(b: Builder, instr: Instr): boolean {
   const type = instr.src(0).type as ImageType;
   const lack = lacking(instr, type);
   if (lack !== null) throw b.module.error(`WGSL has no ${lack}`, instr);
@@ -122,7 +122,10 @@ function legalize(b: Builder, instr: Instr): Value | boolean {
     return !wasUnsigned;
   }
   const changed = [splitLayer(b, instr, type), absorbOffset(b, instr)].includes(true);
-  if (type.element.base !== 'float' && usesSampler(instr) && instr.op !== Op.tg4) return gatherNearest(b, instr, type);
+  if (type.element.base !== 'float' && usesSampler(instr) && instr.op !== Op.tg4) {
+    instr.replaceWith(gatherNearest(b, instr, type));
+    return true;
+  }
   if (!type.image.depth) return changed;
   return (instr.labelled('comparator') === null ? narrowToDepth(b, instr) : simplifyComparison(b, instr)) || changed;
 }
@@ -161,11 +164,14 @@ export function legalizeTextures(module: Module): boolean {
   const oneDimensional = handles.some(needsTwoDimensions);
   const options = { txp: true, offset: ['txf', 'rect'], rect: true, oneDimensional, tg4Offsets: true } as const;
   const entry = module.entryPoints.find(({ stage }) => stage === 'fragment') ?? module.entryPoints[0];
+  // Following the handles finds every texture instruction without a walk over all the others.
+  const instructions = (): Instr[] =>
+    handles.flatMap(({ deref }) => deref.uses().filter(({ label }) => label === 'texture')).map(({ user }) => user);
   return [
-    lowerTex(module, options, entry),
+    instructions().some((instr) => pendingLowering(instr, options, entry)) && lowerTex(module, options, entry),
     ...handles.map((handle) => makeTwoDimensional(handle, oneDimensional)),
     // What was valid WGSL keeps the access that its bind group layouts were written for.
     ...(module.origin.language === 'wgsl' ? [] : module.variables.map(narrowAccess)),
-    rewriteInstrs(module, legalize),
+    ...instructions().map((instr) => legalize(builderBefore(instr), instr)),
   ].includes(true);
 }

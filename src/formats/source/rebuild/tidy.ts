@@ -5,7 +5,7 @@ import { deleteConstruct } from '../../../ir/edit.ts';
 import type { Instr } from '../../../ir/instr.ts';
 import type { Func } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
-import { broadcast, fullMask } from '../../../ir/swizzle.ts';
+import { broadcast, fullMask, swizzleOfMask } from '../../../ir/swizzle.ts';
 import { BOOL } from '../../../ir/types.ts';
 import { constructsOf, forEachInstr } from '../../../ir/walk.ts';
 import type { Dialect } from './dialect.ts';
@@ -106,6 +106,11 @@ function splitPartialStore(store: Instr): void {
   const mask = store.imm;
   if ((mask & (mask - 1)) === 0 || mask === fullMask(store.src(1).type.components)) return;
   const b = new Builder(store.block!.list.fn).replacing(store);
-  for (let bit = 1; bit <= mask; bit <<= 1) if (mask & bit) b.store(store.src(0), store.src(1), bit).data = store.data;
+  const [place, value] = [store.src(0), store.src(1)];
+  if (place.mode === 'function_temp' || place.mode === 'shader_temp' || place.mode === 'shader_out') {
+    // No other invocation sees this memory, so the channels that stay can be written back.
+    const swizzle = swizzleOfMask(mask);
+    b.store(place, b.insert(b.load(place), swizzle, b.swizzle(value, swizzle)));
+  } else for (let bit = 1; bit <= mask; bit <<= 1) if (mask & bit) b.store(place, value, bit).data = store.data;
   store.remove();
 }

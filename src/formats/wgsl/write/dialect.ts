@@ -1,5 +1,5 @@
 /** The operations of the IR as WGSL's expressions. */
-import { Semantics } from '../../../ir/attributes.ts';
+import { Semantics, type Stage } from '../../../ir/attributes.ts';
 import type { Span } from '../../../ir/diagnostics.ts';
 import type { Deref, Instr, Value } from '../../../ir/instr.ts';
 import type { Func, Module, Variable } from '../../../ir/module.ts';
@@ -128,6 +128,10 @@ export class Wgsl extends Spelling {
     return (op.kind === 'intrinsic' ? this.intrinsic(instr) : this.arithmeticOfItsOwn(instr)) ?? super.operation(instr);
   }
 
+  private hasStage(wanted: Stage): boolean {
+    return this.module.entryPoints.some(({ stage }) => stage === wanted);
+  }
+
   private addressOf(place: Expr): Expr {
     return place.operator === '*' ? place.right! : this.unary('&', place);
   }
@@ -183,6 +187,7 @@ export class Wgsl extends Spelling {
     const { op, type, attrs } = instr;
     if (op === Op.demote) return new Expr('discard', VOID);
     if (op === Op.barrier) {
+      if (!this.hasStage('compute')) this.refuse('barriers outside compute shaders');
       const calls = BARRIERS.filter(([memory]) => (attrs.semantics ?? 0) & memory).map(([, call]) => call);
       return new Expr(calls.join(`;${this.space}`) || 'workgroupBarrier()', VOID);
     }
@@ -193,6 +198,7 @@ export class Wgsl extends Spelling {
       return this.builtin(onMemory, [this.addressOf(place), ...rest], type);
     }
     const collective = SUBGROUP_FUNCTIONS.get(op) ?? this.refuse(`operation for ${op.name}`);
+    if (!this.hasStage('compute') && !this.hasStage('fragment')) this.refuse('subgroups in a vertex shader');
     this.extensions.add('subgroups');
     if (op === Op.quad_broadcast && !instr.src(1).isConstant) this.refuse('quad broadcast from a varying invocation');
     if (op === Op.ballot && type.components !== 4) this.refuse('64-bit ballots');

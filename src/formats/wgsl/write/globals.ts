@@ -5,6 +5,7 @@ import type { Value } from '../../../ir/instr.ts';
 import type { Initializer, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { childType, type Type } from '../../../ir/types.ts';
+import { DEFAULT_BLOCK } from '../../../passes/interface/gather-uniforms.ts';
 import type { Printer } from '../../source/rebuild/printer.ts';
 import { Expr } from '../../source/rebuild/syntax.ts';
 import type { Wgsl } from './dialect.ts';
@@ -15,6 +16,7 @@ const isPrivate = ({ mode }: Variable): boolean => mode === 'constant' || mode =
 
 /** A block that the source gave no instance name is called after its type. */
 function wantedName({ name, type }: Variable): string {
+  if (name === '' && type.kind === 'struct' && type.name === DEFAULT_BLOCK) return 'uniforms';
   return name || (type.kind === 'struct' && type.name ? type.name[0].toLowerCase() + type.name.slice(1) : 'table');
 }
 
@@ -49,7 +51,7 @@ export class Globals {
       override.name = interfaceName(override.name || `override${override.attrs.specId ?? ''}`);
       this.setName(override, override.name);
     }
-    for (const resource of this.resources) this.setName(resource.deref, wgsl.names.kept(wantedName(resource)));
+    for (const { name, deref } of this.resources) if (name !== '') this.setName(deref, wgsl.names.kept(name));
   }
 
   /** Names the rest, and every struct that a variable holds. */
@@ -58,6 +60,7 @@ export class Globals {
     for (const value of this.overrides) {
       if (value.op !== Op.spec_constant) this.setName(value, wgsl.names.global(value.name || 'derived'));
     }
+    for (const resource of this.resources) if (resource.name === '') this.setName(resource.deref, wgsl.names.global(wantedName(resource)));
     for (const variable of [...this.resources.filter(isBuffer), ...this.privates]) this.typeOf(variable);
     for (const variable of this.privates) {
       const { deref, type } = variable;

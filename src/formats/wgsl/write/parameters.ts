@@ -3,13 +3,12 @@
  * browser takes; any other is passed by value. A call that fits neither is inlined.
  */
 import { Builder } from '../../../ir/builder.ts';
-import { enclosingLoop } from '../../../ir/control-flow.ts';
 import { startOf } from '../../../ir/cursor.ts';
 import type { Instr } from '../../../ir/instr.ts';
 import type { Func, Module } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { sameType, type Type, withoutArrays } from '../../../ir/types.ts';
-import { callsOf, someInstr } from '../../../ir/walk.ts';
+import { callsOf } from '../../../ir/walk.ts';
 import { rewriteInstrs } from '../../../passes/pass.ts';
 import { passCopy } from '../../../passes/scatter.ts';
 import { splitCopyWhile } from '../../../passes/webgpu/copies.ts';
@@ -48,13 +47,6 @@ function argumentNeedsInlining(call: Instr, index: number): boolean {
 export function needsInlining(call: Instr): boolean {
   for (let i = 0; i < call.arity; i++) if (argumentNeedsInlining(call, i)) return true;
   return false;
-}
-
-/** WGSL's `discard` goes on as a helper, so a loop that only a `discard` ends needs a `return` in the same function. */
-export function discardsInLoop(call: Instr): boolean {
-  const discards = (fn: Func): boolean =>
-    someInstr(fn.body, (instr) => instr.op === Op.jump_terminate || (instr.op === Op.call && discards(instr.callee)));
-  return enclosingLoop(call.block!.list) !== null && discards(call.callee);
 }
 
 /** Values that are passed to a function cannot be assigned to, so such a parameter gets a local copy. */

@@ -1,16 +1,12 @@
 /** Lowers a module to what WGSL can say, and refuses the rest by name. */
 
 import { UNIFORM_BUILTINS } from '../../../analysis/provable-uniformity.ts';
-import { keepResources, operationsOn, resourcesOf } from '../../../analysis/resource-use.ts';
-import { Builder } from '../../../ir/builder.ts';
-import { enclosingLoop } from '../../../ir/control-flow.ts';
-import { removeJump } from '../../../ir/edit.ts';
+import { keepResources, operationsOn } from '../../../analysis/resource-use.ts';
 import type { Instr } from '../../../ir/instr.ts';
 import type { EntryPoint, Func, Module, Variable } from '../../../ir/module.ts';
 import { Trait } from '../../../ir/ops/define.ts';
-import * as Op from '../../../ir/ops.ts';
-import { type StructType, VOID } from '../../../ir/types.ts';
-import { calleesFirst, callsOf, forEachBlock } from '../../../ir/walk.ts';
+import type { StructType } from '../../../ir/types.ts';
+import { calleesFirst, callsOf } from '../../../ir/walk.ts';
 import { assignBindings } from '../../../passes/interface/assign-bindings.ts';
 import { gatherUniforms } from '../../../passes/interface/gather-uniforms.ts';
 import { lowerHalt } from '../../../passes/lower/halt.ts';
@@ -23,6 +19,7 @@ import { legalizeBarriers } from '../../../passes/webgpu/barriers.ts';
 import { splitCombinedSamplers } from '../../../passes/webgpu/combined-samplers.ts';
 import { avoidConstantErrors } from '../../../passes/webgpu/constants.ts';
 import { typeDepthTextures } from '../../../passes/webgpu/depth-textures.ts';
+import { returnAfterDiscardsInLoops } from '../../../passes/webgpu/discards.ts';
 import { restateMemory } from '../../../passes/webgpu/memory.ts';
 import { lowerOperationsForWgsl } from '../../../passes/webgpu/operations.ts';
 import { splitResourceArrays } from '../../../passes/webgpu/resource-arrays.ts';
@@ -30,7 +27,7 @@ import { legalizeTextures } from '../../../passes/webgpu/textures.ts';
 import { legalizeVaryings } from '../../../passes/webgpu/varyings.ts';
 import type { ReadOptions } from '../../format.ts';
 import { storeNonFiniteInitializers } from './initializers.ts';
-import { copyWrittenParameters, discardsInLoop, needsInlining } from './parameters.ts';
+import { copyWrittenParameters, needsInlining } from './parameters.ts';
 
 /** The execution modes that WGSL has by itself, or that only allow an optimisation. */
 const HARMLESS_MODES = /^(OriginUpperLeft|Depth\w+|MaximallyReconvergesKHR|SubgroupUniformControlFlowKHR)$/;
@@ -58,17 +55,6 @@ function readsWorkgroupBuiltins({ callee }: Instr): boolean {
   );
 }
 
-function returnAfterDiscardsInLoops(fn: Func): void {
-  forEachBlock(fn.body, (block) => {
-    const { jump } = block;
-    if (jump?.op !== Op.jump_terminate || enclosingLoop(block.list) === null) return;
-    const b = new Builder(fn).replacing(jump);
-    b.intrinsic(Op.demote, VOID);
-    removeJump(jump);
-    b.moveTo(block, null).return(fn.returnType === VOID ? undefined : b.undef(fn.returnType));
-  });
-}
-
 /** WGSL says on the variable whether a storage buffer is written, and a vertex shader may use only those that are not. */
 function settleAccess(module: Module, buffer: Variable): void {
   const inVertexStage = module.entryPoints.some((entry) => entry.stage === 'vertex' && entry.keptResources.has(buffer));
@@ -87,7 +73,7 @@ function settleAccess(module: Module, buffer: Variable): void {
 function checkBindings(module: Module, entry: EntryPoint): void {
   const nameOf = ({ name, type }: Variable): string => name || (type as StructType).name;
   const holders = new Map<string, Variable>();
-  for (const resource of resourcesOf(entry)) {
+  for (const resource of module.variables.filter((variable) => entry.keptResources.has(variable))) {
     const place = `binding ${resource.qualifiers.binding} of group ${resource.qualifiers.set ?? 0}`;
     const other = holders.get(place);
     if (other !== undefined) {
@@ -132,15 +118,13 @@ export function prepare(module: Module, bindings: ReadOptions['bindings']): Func
   for (const entry of module.entryPoints) checkStage(module, entry);
   lowerHalt(module);
   gatherUniforms(module);
-  inlineWhere(module, (call) => needsInlining(call) || discardsInLoop(call) || readsWorkgroupBuiltins(call));
+  inlineWhere(module, (call) => needsInlining(call) || readsWorkgroupBuiltins(call));
+  returnAfterDiscardsInLoops(module);
   lowerInitializers(module, { modes: ['shader_out'] });
   storeNonFiniteInitializers(module);
   splitIoBlocks(module);
   prepareResources(module, bindings);
-  for (const fn of module.functions) {
-    copyWrittenParameters(fn);
-    returnAfterDiscardsInLoops(fn);
-  }
+  for (const fn of module.functions) copyWrittenParameters(fn);
   legalizeVaryings(module);
   lowerOperationsForWgsl(module);
   avoidConstantErrors(module);

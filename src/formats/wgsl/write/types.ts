@@ -4,6 +4,7 @@ import { alignUp } from '../../../ir/layout.ts';
 import type { Variable } from '../../../ir/module.ts';
 import { WEBGPU_FORMATS } from '../../../ir/texel-formats.ts';
 import type { ArrayType, ImageType, StructType, Type } from '../../../ir/types.ts';
+import { DEFAULT_BLOCK } from '../../../passes/interface/gather-uniforms.ts';
 import { alignmentOf, declaredSize } from '../../../passes/webgpu/memory-types.ts';
 import { Names } from '../../source/rebuild/names.ts';
 import { isKeyword } from './words.ts';
@@ -160,7 +161,7 @@ export class Types {
         name: fieldName,
         type: types[i],
       }));
-      declaration = { name: this.context.names.global(name || 'Data'), fields };
+      declaration = { name: this.context.names.global(name === DEFAULT_BLOCK ? 'Uniforms' : name || 'Data'), fields };
       this.structs.push(declaration);
       this.byText.set(key, declaration);
       if (!this.byText.has(plainKey)) this.byText.set(plainKey, declaration);

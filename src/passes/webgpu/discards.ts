@@ -1,0 +1,54 @@
+/**
+ * WGSL's `discard` goes on as a helper invocation, so a loop that only a discard ends would never end. In a loop it is
+ * therefore followed by a return, and a function that discards is inlined into the loops that call it.
+ *
+ *     loop { if %done { terminate } }     →     loop { if %done { demote; return } }
+ */
+import { Builder } from '../../ir/builder.ts';
+import { type Block, enclosingLoop } from '../../ir/control-flow.ts';
+import { removeJump } from '../../ir/edit.ts';
+import type { Instr } from '../../ir/instr.ts';
+import type { Func, Module } from '../../ir/module.ts';
+import * as Op from '../../ir/ops.ts';
+import { VOID } from '../../ir/types.ts';
+import { calleesFirst, callsOf } from '../../ir/walk.ts';
+import { inlineFunctions } from '../opt/inline.ts';
+
+function discardsOf(fn: Func): Instr[] {
+  const discards: Instr[] = [];
+  for (let block: Block | null = fn.start; block !== null; block = block.following) {
+    if (block.last?.op === Op.jump_terminate) discards.push(block.last);
+  }
+  return discards;
+}
+
+const isInLoop = ({ block }: Instr): boolean => enclosingLoop(block!.list) !== null;
+
+/** Inlines the functions that discard and that a loop calls, and those through which it calls them. */
+function inlineIntoLoops(module: Module): boolean {
+  const discarding = new Set(module.functions.filter((fn) => discardsOf(fn).length > 0));
+  if (discarding.size === 0) return false;
+  const order = calleesFirst(module);
+  for (const fn of order) if (callsOf(fn).some(({ callee }) => discarding.has(callee))) discarding.add(fn);
+  const chosen = new Set<Func>();
+  for (const fn of order.toReversed()) {
+    for (const call of callsOf(fn)) {
+      if (discarding.has(call.callee) && (chosen.has(fn) || isInLoop(call))) chosen.add(call.callee);
+    }
+  }
+  return chosen.size > 0 && inlineFunctions(module, { only: (fn) => chosen.has(fn) });
+}
+
+export function returnAfterDiscardsInLoops(module: Module): boolean {
+  const inlined = module.functions.length > 1 && inlineIntoLoops(module);
+  const discards = module.functions.flatMap(discardsOf).filter(isInLoop);
+  for (const discard of discards) {
+    const block = discard.block!;
+    const { returnType } = block.list.fn;
+    const b = new Builder(block.list.fn).replacing(discard);
+    b.intrinsic(Op.demote, VOID);
+    removeJump(discard);
+    b.moveTo(block, null).return(returnType === VOID ? undefined : b.undef(returnType));
+  }
+  return inlined || discards.length > 0;
+}

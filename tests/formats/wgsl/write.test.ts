@@ -1,0 +1,155 @@
+import { describe, expect, test } from 'vitest';
+import { readWgsl } from '../../../src/formats/wgsl/index.ts';
+import { compile } from '../../../src/index.ts';
+import { dispatch } from '../../../src/run/index.ts';
+import { outputPrograms, programs } from '../../support/wgsl.ts';
+
+/** The reader checks what is written, uniformity and constant expressions too. */
+function toWgsl(source, options) {
+  const { code } = compile(source, { to: 'wgsl', ...options });
+  readWgsl(code);
+  return code;
+}
+
+const fragment = (text, options = {}) =>
+  toWgsl(`#version 300 es\nprecision highp float;\n${text}`, { filename: 'a.frag', ...options });
+const vertex = (text) => toWgsl(`#version 300 es\n${text}`, { filename: 'a.vert' });
+const wgsl = (text, options = {}) => toWgsl(text, { from: 'wgsl', ...options });
+
+describe.each([
+  ['optimised', {}],
+  ['unoptimised', { optimize: false }],
+  ['minified', { minify: true }],
+])('%s output gives the right words', (_, options) => {
+  test.each([...outputPrograms(), ...programs()])('$name', ({ name, source, input, expected }) => {
+    const words = Uint32Array.from(input);
+    const module = readWgsl(toWgsl(source, { filename: name, ...options }));
+    dispatch(module, { resources: { '0.0': words }, engine: 'interpreter' });
+    expect([...words]).toEqual(expected);
+  });
+});
+
+test('a WebGL program reads as a person would write it', () => {
+  expect(
+    vertex(`uniform mat4 world; in vec3 position; in mat2 turn; out vec2 uv; flat out int id;
+      void main() { uv = turn * position.xy; id = gl_VertexID; gl_Position = world * vec4(position, 1.0); }`),
+  ).toMatchInlineSnapshot(`
+    "struct Uniforms {
+      world: mat4x4f,
+    }
+
+    @group(0) @binding(0) var<uniform> uniforms: Uniforms;
+
+    struct VertexOutput {
+      @location(0) uv: vec2f,
+      @location(1) @interpolate(flat) id: i32,
+      @builtin(position) gl_Position: vec4f,
+    }
+
+    @vertex
+    fn main(
+      @location(0) position: vec3f,
+      @location(1) turn_0: vec2f,
+      @location(2) turn_1: vec2f,
+      @builtin(vertex_index) gl_VertexID: u32,
+    ) -> VertexOutput {
+      var output: VertexOutput;
+      var turn = mat2x2f(turn_0, turn_1);
+      output.uv = turn * position.xy;
+      output.id = i32(gl_VertexID);
+      output.gl_Position = uniforms.world * vec4f(position, 1.0);
+      return output;
+    }
+    "
+  `);
+  expect(
+    fragment(`uniform sampler2D albedo; uniform float weights[2]; uniform bool dims; in vec2 uv; out vec4 color;
+      void main() { color = texture(albedo, uv) * (dims ? weights[1] : 1.0); }`),
+  ).toMatchInlineSnapshot(`
+    "struct PaddedScalar {
+      @size(16) value: f32,
+    }
+
+    struct Uniforms {
+      weights: array<PaddedScalar, 2>,
+      dims: u32,
+    }
+
+    @group(0) @binding(0) var<uniform> uniforms: Uniforms;
+    @group(0) @binding(1) var albedo: texture_2d<f32>;
+    @group(0) @binding(501) var albedo_sampler: sampler;
+
+    @fragment
+    fn main(@location(0) uv: vec2f) -> @location(0) vec4f {
+      return textureSample(albedo, albedo_sampler, uv) * select(1.0, uniforms.weights[1].value, uniforms.dims != 0u);
+    }
+    "
+  `);
+});
+
+test('minifying keeps the names of the interface', () => {
+  const source = `uniform float gain; in vec2 uv; out vec4 color;
+    void main() { float bright = length(uv) * 0.5; color = vec4(bright * gain, bright, 0.0, 1000000.0); }`;
+  expect(fragment(source, { minify: true })).toMatchInlineSnapshot(`"struct B{gain:f32}@group(0)@binding(0)var<uniform>A:B;@fragment fn main(@location(0)uv:vec2f)->@location(0)vec4f{let b=length(uv)*.5;return vec4f(b*A.gain,b,0,1e6);}"`);
+});
+
+describe('the check of derivative uniformity', () => {
+  const isOff = (body) =>
+    fragment(`uniform sampler2D map; uniform float limit; in vec2 uv; out vec4 color;
+      vec4 look(float gate) { if (gate > 1.0) return vec4(0.0); return texture(map, uv); }
+      void main() { color = vec4(0.0); ${body} }`).includes('diagnostic(off, derivative_uniformity)');
+
+  test.each([
+    'if (limit > 0.0) color = texture(map, uv);',
+    'if (uv.x > 0.5) discard; color = texture(map, uv);',
+    'if (uv.x > 0.5) color.x = 1.0; color += texture(map, uv);',
+    'for (float x = 0.0; x < limit; x++) color += texture(map, uv + x);',
+    'for (float x = 0.0; x < uv.x; x++) color += x; color += texture(map, uv);',
+    'color = look(limit) + look(2.0 * limit);',
+  ])('stays on for %s', (body) => expect(isOff(body)).toBe(false));
+
+  test.each([
+    'if (uv.x > 0.5) color = texture(map, uv);',
+    'if (uv.x > 0.5) return; color = texture(map, uv);',
+    'for (float x = 0.0; x < limit; x++) { color += texture(map, uv + x); if (color.x > 1.0) break; }',
+    'color = look(limit) + look(uv.x);',
+  ])('is turned off for %s', (body) => expect(isOff(body)).toBe(true));
+});
+
+test('a loop that only a discard ends still ends', () => {
+  const code = fragment('in float x; out vec4 color; void main() { for (float y = x; ; y++) if (y > 4.0) discard; }');
+  expect(code).toMatch(/discard;\s+return color;/);
+});
+
+test('a resource stays in use when the optimiser removes its last access', () => {
+  const code = fragment(`uniform sampler2D map; uniform float gain; out vec4 color;
+    void main() { vec4 unused = texture(map, vec2(gain)); color = vec4(1.0); }`);
+  expect(code.match(/_ = .*/g)).toEqual(['_ = map;', '_ = &uniforms;', '_ = map_sampler;']);
+});
+
+test('added resources go where the bindings option says', () => {
+  const code = fragment('uniform sampler2D map; out vec4 color; void main() { color = texture(map, vec2(0.0)); }', {
+    bindings: { map: { set: 1, binding: 2 }, map_sampler: { binding: 3 } },
+  });
+  expect(code).toContain('@group(1) @binding(3) var map_sampler: sampler;');
+});
+
+test('entry points and overrides of WGSL keep their names, even those of built-in functions', () => {
+  const code = wgsl('override step = 2u; @compute @workgroup_size(step) fn größe() {}', { minify: true });
+  expect(code).toBe('override step:u32=2u;@compute@workgroup_size(step)fn größe(){}');
+});
+
+test('an expression that the source left to run time is not evaluated with the pipeline', () => {
+  const code = wgsl(`override count = 0u; @group(0) @binding(0) var<storage, read_write> data: u32;
+    @compute @workgroup_size(1) fn main() { let n = count; if n > 0 { data = 64 / n; } }`);
+  expect(code).toMatch(/let (\w+) = count;\s+data = 64u \/ \1;/);
+});
+
+test.each([
+  ['a.frag', '#version 300 es\nout highp vec2 at; void main() { at = gl_PointCoord; }', '2:39: error: WGSL has no built-in PointCoord'],
+  ['a.frag', '#version 450\nin float x; out float y; void main() { y = float(double(x) / 3.0); }', 'WGSL has no 64-bit floats'],
+  ['a.frag', '#version 450\nlayout(early_fragment_tests) in; void main() {}', 'WGSL has no execution mode EarlyFragmentTests'],
+  ['a.vert', '#version 450\nbuffer B { int n; }; void main() { n = 1; }', 'WGSL has no writes to storage buffers'],
+])('what WGSL lacks is refused by name: %#', (filename, source, message) => {
+  expect(() => compile(source, { filename, to: 'wgsl' })).toThrow(message);
+});
