@@ -33,13 +33,18 @@ function timeWriting(label: string, sources: string[], optimizes: boolean): void
 
 /** Without comments, and with spaces only between words. */
 function stripped(source: string): string {
-  return source.replace(/\/\/.*|\/\*[\s\S]*?\*\//g, ' ').replace(/\s+/g, ' ').replace(/\B | \B/g, '');
+  return source
+    .replace(/\/\/.*|\/\*[\s\S]*?\*\//g, ' ')
+    .replace(/\s+/g, ' ')
+    .replace(/\B | \B/g, '');
 }
 
 function measureMinifying(sources: string[]): void {
   const before = sum(sources.map((source) => stripped(source).length));
   const after = sum(sources.map((source) => compile(source, { from: 'wgsl', to: 'wgsl', minify: true }).code.length));
-  console.log(`  minified: ${(100 - (100 * after) / before).toFixed(1)}% smaller than stripped (${after} bytes against ${before})`);
+  console.log(
+    `  minified: ${(100 - (100 * after) / before).toFixed(1)}% smaller than stripped (${after} bytes against ${before})`,
+  );
 }
 
 function measureBundle(): void {
@@ -48,12 +53,16 @@ function measureBundle(): void {
     export { writeWgsl } from 'nir-ts/wgsl';`;
   const stdin = { contents, resolveDir: import.meta.dirname };
   const [bundle] = buildSync({ stdin, bundle: true, minify: true, format: 'esm', write: false }).outputFiles;
-  const [plain, packed] = [bundle.contents, gzipSync(bundle.contents, { level: 9 })].map(({ length }) => (length / KILOBYTE).toFixed(1));
+  const [plain, packed] = [bundle.contents, gzipSync(bundle.contents, { level: 9 })].map(({ length }) =>
+    (length / KILOBYTE).toFixed(1),
+  );
   console.log(`  readGlsl, optimize and writeWgsl: ${packed} KB gzipped (${plain} KB minified)`);
 }
 
 export default function run(): void {
-  const sources = corpus('wgsl').filter(isEngine).map(({ file }) => readFileSync(file, 'utf8'));
+  const sources = corpus('wgsl')
+    .filter(isEngine)
+    .map(({ file }) => readFileSync(file, 'utf8'));
   timeWriting('writing optimised modules', sources, true);
   timeWriting('writing modules as read', sources, false);
   measureMinifying(sources);

@@ -22,7 +22,9 @@ function difference(expected: Picture, { pixels, errors }: Picture): string | nu
   const gaps = pixels.map((value, i) => Math.abs(value - expected.pixels[i]));
   const largest = gaps.reduce((a, b) => Math.max(a, b));
   if (process.env.VERBOSE) console.log(`the largest difference is ${largest}/255`);
-  return largest <= TOLERANCE ? null : `${gaps.filter((gap) => gap > TOLERANCE).length} values differ, by up to ${largest}/255`;
+  return largest <= TOLERANCE
+    ? null
+    : `${gaps.filter((gap) => gap > TOLERANCE).length} values differ, by up to ${largest}/255`;
 }
 
 async function checkEngine(report: Report, call: Call, engine: string, api: string): Promise<void> {
@@ -67,8 +69,15 @@ async function checkCoordinates(report: Report, call: Call): Promise<void> {
   const files = ['triangles.vert', 'coordinates.frag'];
   for (const cullsBack of [true, false]) {
     const draw = (stages: Pass['stages'], usesWebGpu: boolean): Promise<Picture> =>
-      call('drawPasses', new Array(2).fill(null).map(() => ({ stages, vertexCount: 9, cullsBack })), usesWebGpu);
-    const expected = await draw(files.map((filename) => ({ code: shader(filename) })), false);
+      call(
+        'drawPasses',
+        new Array(2).fill(null).map(() => ({ stages, vertexCount: 9, cullsBack })),
+        usesWebGpu,
+      );
+    const expected = await draw(
+      files.map((filename) => ({ code: shader(filename) })),
+      false,
+    );
     const picture = await draw(compiled(files, { to: 'wgsl', coordinates: 'gl' }), true);
     report(`a render target and the canvas, culling ${cullsBack ? 'on' : 'off'}`, difference(expected, picture));
   }

@@ -21,7 +21,9 @@ function translate([vertex, fragment]: string[]): Stage[] {
 const suite: Suite = async (report) => {
   const programs = corpus('glsl')
     .filter(({ client, stage, pair }) => client.startsWith('webgl') && stage === 'frag' && pair !== null)
-    .filter(({ path }, index) => (process.env.ONLY ? path.match(process.env.ONLY) : process.env.FULL || index % SAMPLE_STEP === 0));
+    .filter(({ path }, index) =>
+      process.env.ONLY ? path.match(process.env.ONLY) : process.env.FULL || index % SAMPLE_STEP === 0,
+    );
   const counts = { refused: 0, flat: 0, varied: 0 };
   await withPage({ script: `${import.meta.dirname}/../browser/pairs/page.ts` }, async (call) => {
     for (const [index, { path, file, pair }] of programs.entries()) {
@@ -38,7 +40,9 @@ const suite: Suite = async (report) => {
       }
     }
   });
-  console.log(`  ${counts.varied} programs drew a varied picture, ${counts.flat} a flat one or none, and ${counts.refused} draw points`);
+  console.log(
+    `  ${counts.varied} programs drew a varied picture, ${counts.flat} a flat one or none, and ${counts.refused} draw points`,
+  );
 };
 
 export default suite;

@@ -6,7 +6,18 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { type CompileOptions, type CompileResult, compile } from 'nir-ts';
 import { outputPrograms, type WordsCase, wordsCase } from '../../tests/support/wgsl.ts';
-import { corpus, failureOf, type Report, rows, SHARED, type Suite, save, scratchFolder, spirvFault, tool } from '../suite.ts';
+import {
+  corpus,
+  failureOf,
+  type Report,
+  rows,
+  SHARED,
+  type Suite,
+  save,
+  scratchFolder,
+  spirvFault,
+  tool,
+} from '../suite.ts';
 
 const FULL = Boolean(process.env.FULL);
 const SAMPLE_STEP = 12;
@@ -20,7 +31,8 @@ const FORMS: [string, CompileOptions][] = [
 const KNOWN_FAILURES = readFileSync(`${import.meta.dirname}/../known-failures/wgsl-output.txt`, 'utf8');
 
 const folder = scratchFolder();
-const isSampled = (index: number, name: string): boolean => FULL || index % SAMPLE_STEP === 0 || KNOWN_FAILURES.includes(name);
+const isSampled = (index: number, name: string): boolean =>
+  FULL || index % SAMPLE_STEP === 0 || KNOWN_FAILURES.includes(name);
 
 function toWgsl(file: string, options: CompileOptions = {}): CompileResult<string> {
   return compile(readFileSync(file), { ...options, filename: file, to: 'wgsl' });
@@ -57,7 +69,9 @@ function checkRoundTrips(report: Report): void {
   const modules = corpus('spirv');
   const accepted = checkWithTint(report, modules);
   // spirv-same finds resources by their bindings, so it cannot follow one that the writer had to add.
-  const comparable = modules.filter(({ path }) => accepted.get(path)?.reflection.resources.every(({ standsFor, stages }) => !standsFor || stages.length === 0));
+  const comparable = modules.filter(({ path }) =>
+    accepted.get(path)?.reflection.resources.every(({ standsFor, stages }) => !standsFor || stages.length === 0),
+  );
   comparable.forEach(({ path, file, targetEnv }, index) => {
     if (!isSampled(index, `${path} behaves alike`)) return;
     const failure = failureOf(() => {
@@ -69,7 +83,10 @@ function checkRoundTrips(report: Report): void {
     report(`${path} back to SPIR-V`, failure);
   });
   for (const [path, verdict, ...details] of rows('spirv-same', [`${folder}/before`, `${folder}/after`])) {
-    report(`${path} behaves alike`, verdict === 'differs' || verdict === 'b-fails' ? [verdict, ...details].join(' ') : null);
+    report(
+      `${path} behaves alike`,
+      verdict === 'differs' || verdict === 'b-fails' ? [verdict, ...details].join(' ') : null,
+    );
   }
 }
 
@@ -85,8 +102,14 @@ function checkWords(report: Report, { name, source, input, expected }: WordsCase
 }
 
 function checkCases(report: Report): void {
-  const files = readdirSync(`${SHARED}/cases`).map((name) => ({ path: `cases/${name}`, file: `${SHARED}/cases/${name}` }));
-  checkWithTint(report, files.filter(({ path }) => path.includes('/accept-')));
+  const files = readdirSync(`${SHARED}/cases`).map((name) => ({
+    path: `cases/${name}`,
+    file: `${SHARED}/cases/${name}`,
+  }));
+  checkWithTint(
+    report,
+    files.filter(({ path }) => path.includes('/accept-')),
+  );
   const shaders = files.filter(({ path }) => /\.(comp|wgsl)$/.test(path) && !path.includes('/refuse-'));
   const cases = shaders.map(({ path, file }) => wordsCase(path, readFileSync(file, 'utf8')));
   for (const program of [...cases, ...outputPrograms()]) checkWords(report, program);

@@ -27,16 +27,28 @@ test('it is plain JSON with a version', () => {
 
 test("a buffer has the source's types at the emitted offsets", () => {
   const f32 = { kind: 'scalar', scalar: 'f32' };
-  expect(reflection.resources[0]).toMatchObject({ name: 'light', kind: 'uniform-buffer', set: 0, binding: 0, size: 80 });
+  expect(reflection.resources[0]).toMatchObject({
+    name: 'light',
+    kind: 'uniform-buffer',
+    set: 0,
+    binding: 0,
+    size: 80,
+  });
   expect(reflection.resources[0].type.members).toEqual([
     { name: 'isOn', offset: 0, size: 4, type: { kind: 'scalar', scalar: 'bool' } },
-    { name: 'turn', offset: 16, size: 32, type: { kind: 'matrix', scalar: 'f32', columns: 2, rows: 2, stride: 16, rowMajor: false } },
+    {
+      name: 'turn',
+      offset: 16,
+      size: 32,
+      type: { kind: 'matrix', scalar: 'f32', columns: 2, rows: 2, stride: 16, rowMajor: false },
+    },
     { name: 'weights', offset: 48, size: 32, type: { kind: 'array', element: f32, length: 2, stride: 16 } },
   ]);
 });
 
 test('it describes the output, not the source', () => {
-  const describe = ({ resources }) => resources.map(({ name, kind, binding, standsFor = '' }) => `${name} ${kind} ${binding} ${standsFor}`.trim());
+  const describe = ({ resources }) =>
+    resources.map(({ name, kind, binding, standsFor = '' }) => `${name} ${kind} ${binding} ${standsFor}`.trim());
   expect(describe(reflection).slice(1, 5)).toEqual([
     'maps_0 texture 1 maps[0]',
     'maps_0_sampler sampler 501 maps[0]',
@@ -64,7 +76,9 @@ test('bind group layouts hold what is used, as it is used', () => {
     [502, { sampler: { type: 'comparison' } }],
     [531, { sampler: { type: 'filtering' } }],
   ];
-  expect(reflection.bindGroupLayouts).toEqual([{ entries: entries.map(([binding, slot]) => ({ binding, visibility: 2, ...slot })) }]);
+  expect(reflection.bindGroupLayouts).toEqual([
+    { entries: entries.map(([binding, slot]) => ({ binding, visibility: 2, ...slot })) },
+  ]);
   expect(reflectionOf(FRAGMENT, { filename: 'a.frag', to: 'spirv' }).bindGroupLayouts).toBeNull();
 });
 
@@ -99,7 +113,10 @@ test('overrides, workgroup sizes, storage and empty groups', () => {
   ]);
   expect(layouts.map(({ entries }) => entries.map(({ buffer, storageTexture }) => buffer ?? storageTexture))).toEqual([
     [],
-    [{ type: 'storage', minBindingSize: 32 }, { access: 'write-only', format: 'rgba8unorm', viewDimension: '2d' }],
+    [
+      { type: 'storage', minBindingSize: 32 },
+      { access: 'write-only', format: 'rgba8unorm', viewDimension: '2d' },
+    ],
   ]);
 });
 

@@ -136,7 +136,11 @@ function setAttributes(program: WebGLProgram, seed: number, nudge: number): void
     for (let column = 0; first >= 0 && column < shape.columns; column++) {
       const values = attributeValues(seed, name, shape, column);
       gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
-      gl.bufferData(gl.ARRAY_BUFFER, shape.base === 'float' ? Float32Array.from(values, (value) => value * nudge) : Int32Array.from(values), gl.STATIC_DRAW);
+      gl.bufferData(
+        gl.ARRAY_BUFFER,
+        shape.base === 'float' ? Float32Array.from(values, (value) => value * nudge) : Int32Array.from(values),
+        gl.STATIC_DRAW,
+      );
       gl.enableVertexAttribArray(first + column);
       if (shape.base === 'float') gl.vertexAttribPointer(first + column, 4, gl.FLOAT, false, 0, 0);
       else gl.vertexAttribIPointer(first + column, 4, shape.base === 'int' ? gl.INT : gl.UNSIGNED_INT, 0, 0);

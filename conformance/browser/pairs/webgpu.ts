@@ -84,12 +84,7 @@ function textureFor(device: GPUDevice, name: string, layout: GPUTextureBindingLa
   return texture.createView({ dimension });
 }
 
-function resourceFor(
-  device: GPUDevice,
-  entry: GPUBindGroupLayoutEntry,
-  info: ResourceInfo,
-  seed: number
-) {
+function resourceFor(device: GPUDevice, entry: GPUBindGroupLayoutEntry, info: ResourceInfo, seed: number) {
   if (entry.texture) return textureFor(device, info.standsFor ?? info.name, entry.texture, seed);
   if (entry.sampler) {
     const filter = entry.sampler.type === 'non-filtering' ? 'nearest' : 'linear';
@@ -142,11 +137,7 @@ async function readBack(device: GPUDevice, texture: GPUTexture, channels: number
 }
 
 /** The channels of each target in turn, from OpenGL's bottom row up. */
-export async function drawWithWebGpu(
-  device: GPUDevice,
-  [vertex, fragment]: Stage[],
-  draw: Draw
-): Promise<number[]> {
+export async function drawWithWebGpu(device: GPUDevice, [vertex, fragment]: Stage[], draw: Draw): Promise<number[]> {
   device.pushErrorScope('validation');
   const groups = bindGroupLayouts(vertex.reflection, fragment.reflection);
   const layouts = groups.map((group) => device.createBindGroupLayout(group));
@@ -202,7 +193,5 @@ export async function drawWithWebGpu(
   device.queue.submit([encoder.finish()]);
   const error = await device.popErrorScope();
   if (error !== null) throw new Error(`WebGPU: ${error.message.replaceAll('\n', ' ')}`);
-  return (
-    await Promise.all(colors.map((color, i) => (color ? readBack(device, color, draw.targets[i]!) : [])))
-  ).flat();
+  return (await Promise.all(colors.map((color, i) => (color ? readBack(device, color, draw.targets[i]!) : [])))).flat();
 }

@@ -57,7 +57,8 @@ function begin(chosen: Route): [HTMLCanvasElement, () => void] {
 
 export async function drawScene(engine: 'three' | 'babylon', usesWebGpu: boolean, chosen: Route): Promise<Picture> {
   const [canvas, capture] = begin(chosen);
-  const toWgsl = (source: string, stage: 'vertex' | 'fragment'): string => translate(source, { from: 'glsl', to: 'wgsl', stage });
+  const toWgsl = (source: string, stage: 'vertex' | 'fragment'): string =>
+    translate(source, { from: 'glsl', to: 'wgsl', stage });
   if (engine === 'three') await drawThree(canvas, usesWebGpu, capture);
   else await drawBabylon(canvas, usesWebGpu, capture, route === 'glsl' ? toWgsl : null);
   return picture;

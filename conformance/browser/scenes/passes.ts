@@ -67,7 +67,8 @@ export async function drawPassesWithWebGpu(canvas: HTMLCanvasElement, passes: Pa
   const context = canvas.getContext('webgpu')!;
   context.configure({ device, format: 'rgba8unorm' });
   const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.TEXTURE_BINDING;
-  const texture = (format: GPUTextureFormat): GPUTextureView => device.createTexture({ size: [width, height], format, usage }).createView();
+  const texture = (format: GPUTextureFormat): GPUTextureView =>
+    device.createTexture({ size: [width, height], format, usage }).createView();
   const encoder = device.createCommandEncoder();
   let input = texture('rgba8unorm');
   for (const pass of passes) {
@@ -93,7 +94,12 @@ export async function drawPassesWithWebGpu(canvas: HTMLCanvasElement, passes: Pa
     const output = isOnCanvas ? context.getCurrentTexture().createView() : texture('rgba8unorm');
     const draw = encoder.beginRenderPass({
       colorAttachments: [{ view: output, clearValue: [0, 0, 0, 1], loadOp: 'clear', storeOp: 'store' }],
-      depthStencilAttachment: { view: texture('depth24plus'), depthClearValue: 1, depthLoadOp: 'clear', depthStoreOp: 'discard' },
+      depthStencilAttachment: {
+        view: texture('depth24plus'),
+        depthClearValue: 1,
+        depthLoadOp: 'clear',
+        depthStoreOp: 'discard',
+      },
     });
     draw.setPipeline(pipeline);
     draw.setBindGroup(0, device.createBindGroup({ layout, entries }));

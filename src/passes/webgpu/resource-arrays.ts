@@ -15,7 +15,9 @@ const elementCount = (type: Type): number => (type.kind === 'array' ? type.lengt
 
 function splitArray(module: Module, array: Variable): void {
   if (elementCount(array.type) > BINDING_LIMIT) {
-    throw module.error(`WGSL has no arrays of resources, and '${array.name}' has more elements than a group has bindings`);
+    throw module.error(
+      `WGSL has no arrays of resources, and '${array.name}' has more elements than a group has bindings`,
+    );
   }
   const elements: Variable[] = [];
   const split = (type: Type, name: string, standsFor: string): Parts => {

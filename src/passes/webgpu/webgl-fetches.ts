@@ -12,7 +12,9 @@ import { rewriteInstrs } from '../pass.ts';
 export function zeroFetchesOutside(module: Module): boolean {
   return rewriteInstrs(module, (b, fetch) => {
     if (fetch.op !== Op.txf) return false;
-    const [texture, coord, offset, lod] = (['texture', 'coord', 'offset', 'lod'] as const).map((role) => fetch.labelled(role));
+    const [texture, coord, offset, lod] = (['texture', 'coord', 'offset', 'lod'] as const).map((role) =>
+      fetch.labelled(role),
+    );
     const layerOffset = fetch.attrs.arrayed ? [b.int(0)] : [];
     const at = offset === null ? coord! : b.iadd(coord!, b.vec([offset, ...layerOffset]));
     let isInside = b.ball(b.ult(at, b.texture(Op.txs, vectorOf(U32, at.type.components), { texture: texture!, lod })));

@@ -90,7 +90,9 @@ test('a WebGL program reads as a person would write it', () => {
 test('minifying keeps the names of the interface', () => {
   const source = `uniform float gain; in vec2 uv; out vec4 color;
     void main() { float bright = length(uv) * 0.5; color = vec4(bright * gain, bright, 0.0, 1000000.0); }`;
-  expect(fragment(source, { minify: true })).toMatchInlineSnapshot(`"struct B{gain:f32}@group(0)@binding(0)var<uniform>A:B;@fragment fn main(@location(0)uv:vec2f)->@location(0)vec4f{let b=length(uv)*.5;return vec4f(b*A.gain,b,0,1e6);}"`);
+  expect(fragment(source, { minify: true })).toMatchInlineSnapshot(
+    `"struct B{gain:f32}@group(0)@binding(0)var<uniform>A:B;@fragment fn main(@location(0)uv:vec2f)->@location(0)vec4f{let b=length(uv)*.5;return vec4f(b*A.gain,b,0,1e6);}"`,
+  );
 });
 
 describe('the check of derivative uniformity', () => {
@@ -146,9 +148,21 @@ test('an expression that the source left to run time is not evaluated with the p
 });
 
 test.each([
-  ['a.frag', '#version 300 es\nout highp vec2 at; void main() { at = gl_PointCoord; }', '2:39: error: WGSL has no built-in PointCoord'],
-  ['a.frag', '#version 450\nin float x; out float y; void main() { y = float(double(x) / 3.0); }', 'WGSL has no 64-bit floats'],
-  ['a.frag', '#version 450\nlayout(early_fragment_tests) in; void main() {}', 'WGSL has no execution mode EarlyFragmentTests'],
+  [
+    'a.frag',
+    '#version 300 es\nout highp vec2 at; void main() { at = gl_PointCoord; }',
+    '2:39: error: WGSL has no built-in PointCoord',
+  ],
+  [
+    'a.frag',
+    '#version 450\nin float x; out float y; void main() { y = float(double(x) / 3.0); }',
+    'WGSL has no 64-bit floats',
+  ],
+  [
+    'a.frag',
+    '#version 450\nlayout(early_fragment_tests) in; void main() {}',
+    'WGSL has no execution mode EarlyFragmentTests',
+  ],
   ['a.vert', '#version 450\nbuffer B { int n; }; void main() { n = 1; }', 'WGSL has no writes to storage buffers'],
 ])('what WGSL lacks is refused by name: %#', (filename, source, message) => {
   expect(() => compile(source, { filename, to: 'wgsl' })).toThrow(message);

@@ -60,7 +60,8 @@ export class Globals {
     for (const value of this.overrides) {
       if (value.op !== Op.spec_constant) this.setName(value, wgsl.names.global(value.name || 'derived'));
     }
-    for (const resource of this.resources) if (resource.name === '') this.setName(resource.deref, wgsl.names.global(wantedName(resource)));
+    for (const resource of this.resources)
+      if (resource.name === '') this.setName(resource.deref, wgsl.names.global(wantedName(resource)));
     for (const variable of [...this.resources.filter(isBuffer), ...this.privates]) this.typeOf(variable);
     for (const variable of this.privates) {
       const { deref, type } = variable;
