@@ -1,6 +1,7 @@
 /** The one pipeline that lowers a shader for any profile. It ends where a driver would select instructions. */
 import { VARIABLE_MODES } from '../ir/attributes.ts';
 import type { Module } from '../ir/module.ts';
+import * as Op from '../ir/ops.ts';
 import { forEachInstr } from '../ir/walk.ts';
 import * as all from '../passes/all.ts';
 import type { TextureOptions } from '../passes/lower/tex/options.ts';
@@ -26,9 +27,20 @@ const PASSES = { ...all };
 
 type PassName = keyof typeof PASSES;
 
+/** What these leave behind takes the whole optimiser to clean up. For the others, one sweep does. */
+const RESTRUCTURING: readonly PassName[] = [
+  'lowerHalt',
+  'lowerReturns',
+  'lowerSwitch',
+  'lowerContinue',
+  'lowerCopies',
+  'lowerIndirectDerefs',
+];
+
 class Pipeline {
   private readonly profile: Profile;
-  private hasSlots = false;
+  /** The passes that have changed the module. */
+  private readonly effective = new Set<PassName>();
 
   constructor(
     private readonly module: Module,
@@ -54,8 +66,10 @@ class Pipeline {
 
   private run<Name extends PassName>(name: Name, options?: Parameters<(typeof PASSES)[Name]>[1]): boolean {
     const progress = (PASSES[name] as Pass<typeof options>)(this.module, options);
-    if (progress) this.options.observe?.(snakeCase(name), this.module);
-    return progress;
+    if (!progress) return false;
+    this.effective.add(name);
+    this.options.observe?.(snakeCase(name), this.module);
+    return true;
   }
 
   private optimize(maxIterations?: number): void {
@@ -120,7 +134,7 @@ class Pipeline {
     this.run('lowerMatrices');
     const modes = VARIABLE_MODES.filter((mode) => !indexed.includes(mode));
     if (this.run('lowerIndirectDerefs', { modes, componentModes: ['function_temp'] })) this.promoteTemporaries();
-    this.hasSlots = this.run('lowerIo', { modes: slotModes, split64: true });
+    this.run('lowerIo', { modes: slotModes, split64: true });
     this.run('lowerExplicitIo', { modes: offsetModes, amul: profile.has?.includes('imul24') });
     if (profile.has?.includes('imul24')) this.run('lowerAmul');
     if (target.hasQuirk('whole_stores')) this.run('lowerWrmasks');
@@ -129,10 +143,15 @@ class Pipeline {
   }
 
   private lowerArithmetic(): void {
-    const { lacks } = this.target;
-    this.run('formVectorOperations', { lacks });
+    const { lacks, allows } = this.target;
+    if (allows(Op.fdph, 32) || allows(Op.ball_fequal, 32)) this.run('formVectorOperations', { lacks });
     this.fitOperations();
     if (this.profile.bool === 'float' && this.run('lowerIntToFloat')) this.fitOperations();
+    if (this.profile.width === 1 && !RESTRUCTURING.some((name) => this.effective.has(name))) {
+      this.run('simplify', { fastMath: this.options.fastMath, allows });
+      this.run('dce');
+      return;
+    }
     this.optimize();
     // Variables that only now became values may have brought vectors with them.
     this.fitOperations();
@@ -153,14 +172,18 @@ class Pipeline {
   /** What the optimiser would undo. */
   private finish(): void {
     const { target, profile } = this;
-    if (this.hasSlots) this.run('settleIo');
-    if (profile.textures?.packed !== undefined) this.run('packTextureSources', { sources: profile.textures.packed });
-    this.run('formChannelOperations', { lacks: target.lacks });
+    if (this.effective.has('lowerIo')) this.run('settleIo');
+    const { lacks } = target;
+    const leavesMoves = [
+      profile.textures?.packed !== undefined && this.run('packTextureSources', { sources: profile.textures.packed }),
+      target.allows(Op.ffma, 32) && this.run('fuseMultiplyAdds', { lacks }),
+      this.run('formChannelOperations', { lacks }),
+      profile.bool === 'sized' && this.run('lowerBoolToSized'),
+      profile.bool === 'float' && this.run('lowerBoolToFloat'),
+    ].includes(true);
     if (profile.bool === 'b32') this.run('lowerBoolToInt32');
-    if (profile.bool === 'sized') this.run('lowerBoolToSized');
-    if (profile.bool === 'float') this.run('lowerBoolToFloat');
-    this.run('copyProp');
-    this.run('dce');
+    if (leavesMoves) this.run('copyProp');
+    if (leavesMoves || this.effective.has('settleIo')) this.run('dce');
     if (profile.width === 1) this.run('lowerConstantsToScalar');
   }
 }

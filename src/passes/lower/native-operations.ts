@@ -25,7 +25,6 @@ export const VECTOR_RULES = new RuleSet([
 
 /** These hide what the optimiser looks for, and so come after it. */
 export const CHANNEL_RULES = new RuleSet([
-  '~fadd(fmul?(a, b), c) => ffma(a, b, c)',
   '~fsub(fmul?(a, b), c) => ffma(a, b, fneg(c))',
   '~fsub(c, fmul?(a, b)) => ffma(fneg(a), b, c)',
   'fmin(fmax?(a, 0.0), 1.0) => fsat(a)',
@@ -52,6 +51,8 @@ export const CHANNEL_RULES = new RuleSet([
   'ishl(iand(a@32, 65535), 16) => insert_u16(a, 1)',
 ]);
 
+export const FUSING_RULES = new RuleSet(['~fadd(fmul?(a, b), c) => ffma(a, b, c)']);
+
 function form(module: Module, rules: RuleSet, options: NativeOptions): boolean {
   const lacks = Lacks.from(options.lacks);
   return applyRules(module, rules, { allows: (op, bits) => !lacks.includes(op, bits) });
@@ -62,7 +63,12 @@ export function formVectorOperations(module: Module, options: NativeOptions = {}
   return form(module, VECTOR_RULES, options);
 }
 
-/** Fused multiply-adds, comparisons that give floats, signs, saturating sums, and byte and word moves. */
+/** Makes `ffma` of a sum and a product that nothing else uses, unless they are exact. */
+export function fuseMultiplyAdds(module: Module, options: NativeOptions = {}): boolean {
+  return form(module, FUSING_RULES, options);
+}
+
+/** Comparisons that give floats, signs, saturating sums, and byte and word moves. */
 export function formChannelOperations(module: Module, options: NativeOptions = {}): boolean {
   return form(module, CHANNEL_RULES, options);
 }

@@ -20,8 +20,7 @@ export function simplifyUndefAlu(b: Builder, instr: Instr): Value | null {
 }
 
 /** The components of a store that hold something. */
-export function definedMask(store: Instr): number {
-  const value = store.src(1);
+export function definedMask(store: Instr, value = store.src(1)): number {
   if (value.op === Op.undef) return 0;
   let mask = store.imm;
   if (value.op === Op.vec) for (let i = 0; i < value.arity; i++) if (value.src(i).op === Op.undef) mask &= ~(1 << i);

@@ -119,3 +119,15 @@ test('two stages that are given the same locations number them alike', () => {
   expect(fixupIoLocations(module, { mode: 'shader_in', taken: [7, 0, 2, 4] })).toBe(true);
   expect(module.variables.map(({ qualifiers }) => qualifiers.location)).toEqual([0, 2, 3, 5]);
 });
+
+test('what the shader never writes is not stored, and takes no base', () => {
+  const text = `var @out: shader_out array<f32x2, 3> [location=0]
+    entry vertex main @main(@out)
+    fn @main() {
+      %last: f32x2 = deref_array @out, 2
+      store_deref %last, f32x2(1.0, 2.0) [mask=y]
+    }`;
+  expect(prove(text, 'lower_io_group').match(/store_output.*/g)).toEqual([
+    expect.stringContaining('base=0 location=2 mask=y'),
+  ]);
+});

@@ -7,11 +7,14 @@ import type { Module } from '../../../ir/module.ts';
 import { dce } from '../../opt/dce.ts';
 import { removeDeadVariables } from '../../opt/dead-variables.ts';
 import { splitVariables } from '../../opt/split-variables.ts';
-import { constantFolding } from '../../opt/steps.ts';
+import { constantFolding, copyProp } from '../../opt/steps.ts';
+import { definedMask } from '../../opt/undef.ts';
 import { varsToSsa } from '../../opt/vars-to-ssa.ts';
+import { rewriteInstrs } from '../../pass.ts';
 import { lowerCopies } from '../copies.ts';
 import { lowerIndirectDerefs } from '../indirect-derefs.ts';
 import { addConstantIoOffsets, type BaseOptions, recomputeIoBases } from './bases.ts';
+import { isOutputStore } from './intrinsics.ts';
 import { sortVaryings } from './locations.ts';
 import { lowerIo } from './lower-io.ts';
 import { lowerIoToTemporaries } from './temporaries.ts';
@@ -39,11 +42,25 @@ export function removeIoIndirects(module: Module, { indirect = [] }: IoGroupOpti
   ].includes(true);
 }
 
+/** A copy of a temporary stores all of it, though the shader may have written only some. */
+function trimUndefinedOutputs(module: Module): boolean {
+  return rewriteInstrs(module, (_, store) => {
+    const mask = isOutputStore(store) ? definedMask(store, store.src(0)) : store.imm;
+    if (mask === store.imm) return false;
+    if (mask === 0) store.remove();
+    else store.imm = mask;
+    return true;
+  });
+}
+
 /** The last half, once the intrinsics are made and the code around them is cleaned up. */
 export function settleIo(module: Module, options: BaseOptions = {}): boolean {
-  return [addConstantIoOffsets(module), recomputeIoBases(module, options), attachTransformFeedback(module)].includes(
-    true,
-  );
+  return [
+    trimUndefinedOutputs(module),
+    addConstantIoOffsets(module),
+    recomputeIoBases(module, options),
+    attachTransformFeedback(module),
+  ].includes(true);
 }
 
 export function lowerIoGroup(module: Module, options: IoGroupOptions = {}): boolean {
@@ -54,6 +71,7 @@ export function lowerIoGroup(module: Module, options: IoGroupOptions = {}): bool
     constantFolding(module),
     splitVariables(module),
     varsToSsa(module),
+    copyProp(module),
     dce(module),
     removeDeadVariables(module, { modes: ['function_temp'] }),
     settleIo(module, options),
