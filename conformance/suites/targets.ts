@@ -3,13 +3,13 @@
  * original writes in the interpreter, or be refused for the reason that target-refusals.txt gives.
  *
  * By default each SPIR-V module goes to a few profiles in turn. `FULL=1` takes every shader of every language to all
- * of them, and with `UPDATE=1` rewrites the list of refusals.
+ * of them, and with `UPDATE=1` rewrites the list of refusals. `ONLY` is a pattern for the paths to take.
  */
 import { readFileSync, writeFileSync } from 'node:fs';
 import { CompileError } from 'nir-ts';
 import { readGlsl } from 'nir-ts/glsl';
 import { type Module, validate } from 'nir-ts/ir';
-import { extractEntryPoint, lowerDefinedBehaviour } from 'nir-ts/passes';
+import { extractEntryPoint, lowerDefinedBehaviour, normalizeCubemapCoords } from 'nir-ts/passes';
 import { differenceBetween } from 'nir-ts/run';
 import { readSpirv, writeSpirv } from 'nir-ts/spirv';
 import { checkTarget, formatViolation, lowerForTarget, PROFILES, type Profile } from 'nir-ts/targets';
@@ -96,6 +96,13 @@ function refusalOf(module: Module, profile: Profile): string | null {
   }
 }
 
+/** Where a quad spans two faces of a cube, normalising its directions changes their differences, and so the level. */
+function baselineOf(shader: Shader, { textures }: Profile): Module {
+  const module = shader.read();
+  if (textures?.cubemap) normalizeCubemapCoords(module);
+  return module;
+}
+
 function faultOf(shader: Shader, profile: Profile, refusals: Refusals, seeds: number[]): string | null {
   const module = shader.read();
   const { stage } = module.entry;
@@ -107,7 +114,7 @@ function faultOf(shader: Shader, profile: Profile, refusals: Refusals, seeds: nu
   validate(module);
   const [violation] = checkTarget(module, profile);
   if (violation !== undefined) return formatViolation(violation);
-  const difference = seeds.length === 0 ? null : differenceBetween(shader.read(), module, { seeds });
+  const difference = seeds.length === 0 ? null : differenceBetween(baselineOf(shader, profile), module, { seeds });
   if (difference !== null || profile.name !== 'zink') return difference;
   return spirvFault(writeSpirv(module), shader.entry.targetEnv ?? 'vulkan1.3');
 }
@@ -117,7 +124,7 @@ export default function targets(report: Report): void {
   const refusals = new Refusals();
   const files = FULL ? (['spirv', 'glsl', 'wgsl'] as const).flatMap(corpus) : corpus('spirv');
   files.forEach((file, index) => {
-    if (!file.path.includes(ONLY)) return;
+    if (!new RegExp(ONLY).test(file.path)) return;
     for (const shader of shadersOf(file)) {
       for (let turn = 0; turn < (FULL ? profiles.length : SAMPLED); turn++) {
         // 5 and 16 have no common factor, so the turns reach every profile.

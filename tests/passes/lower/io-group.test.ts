@@ -96,7 +96,7 @@ test('each run of stored and captured components gets its place, once', () => {
   expect(prove(lowered, 'lower_io_to_scalar')).toContain('xfb=([buffer=0 component=3 length=1 offset=4])');
 });
 
-test('a geometry shader copies the outputs of a stream before each of its vertices', () => {
+test('a geometry shader copies its outputs before each vertex', () => {
   const text = `var @in: shader_in array<f32, 3> [location=0]
     var @a: shader_out f32 [location=0]
     var @b: shader_out f32 [location=1 stream=1]
@@ -110,7 +110,7 @@ test('a geometry shader copies the outputs of a stream before each of its vertic
       emit_vertex [stream=1]
     }`;
   expect(prove(text, 'lower_io_group')).toMatch(
-    /store_output %v.*\n.*emit_vertex\n.*store_output 2.0.*stream=1.*\n.*emit_vertex/,
+    /store_output %v.*\n.*emit_vertex\n(.*\n)?.*store_output 2.0.*stream=1.*\n.*emit_vertex/,
   );
 });
 

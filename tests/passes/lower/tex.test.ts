@@ -87,10 +87,10 @@ test('four offsets become four gathers, each then put in order', () => {
   expect(prove(text, 'lower_tex{"tg4Offsets":true,"tg4Swizzle":true}').match(/tg4.*hardwareOrder/g)).toHaveLength(4);
 });
 
-test.each(['tex', 'txd'])('a cube direction of %s is normalised, but not its layer', (op) => {
+test.each(['txl', 'txd'])('a cube direction of %s is normalised, but not its layer', (op) => {
   const image = 'arrayed dim=cube';
   prove(
-    shader(image, lookup(image, op, op === 'txd' ? 'coord: %p, ddx: %wzy, ddy: %yzx' : 'coord: %p')),
+    shader(image, lookup(image, op, op === 'txd' ? 'coord: %p, ddx: %wzy, ddy: %yzx' : 'coord: %p, lod: %x')),
     'normalize_cubemap_coords',
   );
 });

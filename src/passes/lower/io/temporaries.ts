@@ -12,7 +12,6 @@ import { isPerVertex } from '../../../analysis/io-slots.ts';
 import type { VariableMode } from '../../../ir/attributes.ts';
 import { Builder } from '../../../ir/builder.ts';
 import { before, type Cursor, endOf, startOf } from '../../../ir/cursor.ts';
-import type { Deref } from '../../../ir/instr.ts';
 import type { EntryPoint, Module, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { forEachInstr } from '../../../ir/walk.ts';
@@ -33,32 +32,27 @@ function needsInputCopy(variable: Variable, { stage }: EntryPoint): boolean {
   );
 }
 
-/** The parts of an output that the shader may write. A block of built-ins has members that it never touches. */
-function writtenParts(b: Builder, output: Variable, copy: Variable, members: number[] | null): [Deref, Deref][] {
-  if (members === null) return [[output.deref, copy.deref]];
-  return members.map((index) => [b.member(output, index), b.member(copy, index)]);
-}
-
-/** The members of a struct that are used; null if it is none, or is used whole. */
+/** The members of a struct that are used; null if it is none, or is used whole. A block of built-ins has idle ones. */
 function usedMembers({ deref }: Variable): number[] | null {
   const users = deref.uses().map(({ user }) => user);
   if (!users.every(({ op }) => op === Op.deref_member)) return null;
   return [...new Set(users.map(({ imm }) => imm))].sort((a, b) => a - b);
 }
 
-/** Where outputs are handed on, each with the stream that it is for. */
-function exitsOf({ fn, stage }: EntryPoint): { cursor: Cursor; stream: number }[] {
-  const exits: { cursor: Cursor; stream: number }[] = [];
+/** Where outputs are handed on. */
+function exitsOf({ fn, stage }: EntryPoint): Cursor[] {
+  const exits: Cursor[] = [];
   const leaving = stage === 'geometry' ? [Op.emit_vertex] : [Op.jump_return, Op.jump_halt];
   forEachInstr(fn.body, (instr) => {
-    if (leaving.includes(instr.op)) exits.push({ cursor: before(instr), stream: instr.attrs.stream ?? 0 });
+    if (leaving.includes(instr.op)) exits.push(before(instr));
   });
-  if (stage !== 'geometry' && fn.body.last.jump === null) exits.push({ cursor: endOf(fn.body.last), stream: 0 });
+  if (stage !== 'geometry' && fn.body.last.jump === null) exits.push(endOf(fn.body.last));
   return exits;
 }
 
-function streamOf({ qualifiers, type }: Variable): number {
-  return qualifiers.stream ?? (type.kind === 'struct' ? type.members[0].qualifiers.stream : undefined) ?? 0;
+function copyOut(b: Builder, output: Variable, copy: Variable, members: number[] | null): void {
+  if (members === null) b.copy(output, copy);
+  else for (const index of members) b.copy(b.member(output, index), b.member(copy, index));
 }
 
 export function lowerIoToTemporaries(module: Module, options: TemporaryOptions = {}): boolean {
@@ -79,10 +73,7 @@ export function lowerIoToTemporaries(module: Module, options: TemporaryOptions =
     const copy = fn.addLocal(variable.name, variable.type);
     variable.deref.replaceUses(copy.deref);
     if (variable.mode === 'shader_in') b.at(startOf(fn.start)).copy(copy, variable);
-    for (const { cursor, stream } of variable.mode === 'shader_in' ? [] : exits) {
-      if (stream !== streamOf(variable)) continue;
-      for (const [output, kept] of writtenParts(b.at(cursor), variable, copy, members)) b.copy(output, kept);
-    }
+    else for (const exit of exits) copyOut(b.at(exit), variable, copy, members);
   }
   fn.invalidate('controlFlow');
   return true;

@@ -35,22 +35,13 @@ function lookupOf(access: TextureAccess): Lookup {
   return lookup;
 }
 
-/** A direction scaled to end on the same cube as `own` does. Some GPUs take the differences there. */
-function onCubeOf(own: LaneValue, direction: LaneValue): LaneValue {
-  const reach = ({ floats }: LaneValue): number => Math.max(...floats.map(Math.abs));
-  const scaled = direction.floats.map((at) => (at * reach(own)) / reach(direction));
-  return LaneValue.ofFloats(direction.type, scaled).dependingOn(direction);
-}
-
 function implicitLod(access: TextureAccess, lookup: Lookup, lanes: Lanes): number {
   const { group, instr, lane, texture, sampler } = access;
   if (!group.machine.entry.hasDerivatives) return 0;
   const isFine = group.machine.options.otherDerivatives === true;
-  const coordAt = (other: number): LaneValue | undefined => {
-    const coord = projectedCoord(group, instr, other);
-    return isFine && access.dim === 'cube' ? coord && onCubeOf(projectedCoord(group, instr, lane)!, coord) : coord;
-  };
-  const [ddx, ddy] = [Axis.X, Axis.Y].map((axis) => difference(instr, lane, lanes, axis, isFine, coordAt));
+  const [ddx, ddy] = [Axis.X, Axis.Y].map((axis) =>
+    difference(instr, lane, lanes, axis, isFine, (other) => projectedCoord(group, instr, other)),
+  );
   const hasLevels = texture.levels.length > 1 && sampler.mipFilter !== 'none';
   if (hasLevels || sampler.minFilter !== sampler.magFilter || instr.op === Op.lod) access.using(ddx.dependingOn(ddy));
   return lookup.lodOf(ddx.floats, ddy.floats);
