@@ -16,6 +16,7 @@ import { zeroFetchesOutside } from './passes/webgpu/webgl-fetches.ts';
 import { reflect } from './reflect/reflect.ts';
 import type { Reflection } from './reflect/reflection.ts';
 import { checkTarget, formatViolation, lowerForTarget, type Profile } from './targets/index.ts';
+import { targetOf } from './targets/named.ts';
 
 export interface CompileOptions extends ReadOptions, WriteOptions {
   /** By default the filename's extension tells, or SPIR-V's magic number. */
@@ -134,6 +135,12 @@ class Result {
 
 /** Writes a module. The writer lowers it in place, so that the reflection describes what was written. */
 export function write(writer: Format, module: Module, options: CompileOptions): CompileResult {
+  const { target, to = 'spirv' } = options;
+  if (target !== undefined && to !== 'nir' && to !== 'tgsi' && !targetOf(target).keepsSourceForm) {
+    throw new UsageError(
+      `${to} cannot say what the target '${targetOf(target).profile.name}' lowers to: write nir instead`,
+    );
+  }
   const output = writer.write(module, { ...options, observe: observerFor(options) });
   return Object.assign(new Result(module), output);
 }

@@ -10,7 +10,7 @@ import { CompileError } from 'nir-ts';
 import { readGlsl } from 'nir-ts/glsl';
 import { type Module, validate } from 'nir-ts/ir';
 import { extractEntryPoint, lowerDefinedBehaviour, normalizeCubemapCoords } from 'nir-ts/passes';
-import { differenceBetween } from 'nir-ts/run';
+import { compareOutcomes, differenceBetween, type Outcome, runSeeded } from 'nir-ts/run';
 import { readSpirv, writeSpirv } from 'nir-ts/spirv';
 import { checkTarget, formatViolation, lowerForTarget, PROFILES, type Profile } from 'nir-ts/targets';
 import { readWgsl } from 'nir-ts/wgsl';
@@ -35,6 +35,8 @@ interface Shader {
   name: string;
   entry: CorpusFile;
   read(): Module;
+  /** What it writes before it is lowered, by seed. */
+  outcomes: Map<number, Outcome>;
 }
 
 function readWhole({ language, file, stage }: CorpusFile): Module {
@@ -49,6 +51,7 @@ function shadersOf(entry: CorpusFile): Shader[] {
   return readWhole(entry).entryPoints.map(({ name, stage }, _, all) => ({
     name: all.length === 1 ? entry.path : `${entry.path}#${name}`,
     entry,
+    outcomes: new Map(),
     read(): Module {
       const module = readWhole(entry);
       extractEntryPoint(module, { name, stage });
@@ -103,7 +106,15 @@ function baselineOf(shader: Shader, { textures }: Profile): Module {
   return module;
 }
 
-function faultOf(shader: Shader, profile: Profile, refusals: Refusals, seeds: number[]): string | null {
+function differenceOf(shader: Shader, lowered: Module, profile: Profile, seed: number): string | null {
+  // Most results are close at once, and then one run of the original serves all the profiles.
+  const before = shader.outcomes.get(seed) ?? runSeeded(shader.read(), { seed });
+  shader.outcomes.set(seed, before);
+  if (compareOutcomes(before, runSeeded(lowered, { exact: true, like: before })) === null) return null;
+  return differenceBetween(baselineOf(shader, profile), lowered, { seeds: [seed] });
+}
+
+function faultOf(shader: Shader, profile: Profile, refusals: Refusals, seed: number | null): string | null {
   const module = shader.read();
   const { stage } = module.entry;
   const reason = refusalOf(module, profile);
@@ -114,7 +125,7 @@ function faultOf(shader: Shader, profile: Profile, refusals: Refusals, seeds: nu
   validate(module);
   const [violation] = checkTarget(module, profile);
   if (violation !== undefined) return formatViolation(violation);
-  const difference = seeds.length === 0 ? null : differenceBetween(baselineOf(shader, profile), module, { seeds });
+  const difference = seed === null ? null : differenceOf(shader, module, profile, seed);
   if (difference !== null || profile.name !== 'zink') return difference;
   return spirvFault(writeSpirv(module), shader.entry.targetEnv ?? 'vulkan1.3');
 }
@@ -129,10 +140,10 @@ export default function targets(report: Report): void {
       for (let turn = 0; turn < (FULL ? profiles.length : SAMPLED); turn++) {
         // 5 and 16 have no common factor, so the turns reach every profile.
         const profile = profiles[(index + 5 * turn) % profiles.length];
-        const seeds = FULL || turn === 0 ? [(turn + (index >> 4)) % 4] : [];
+        const seed = FULL || turn === 0 ? (turn + (index >> 4)) % 4 : null;
         report(
           `${profile.name} ${shader.name}`,
-          failureOf(() => faultOf(shader, profile, refusals, seeds)),
+          failureOf(() => faultOf(shader, profile, refusals, seed)),
         );
       }
     }

@@ -35,6 +35,11 @@ export class Target {
     return (this.profile.stages ?? STAGES).includes(stage);
   }
 
+  /** Whether its results still have the variables and booleans that SPIR-V, GLSL and WGSL need. */
+  get keepsSourceForm(): boolean {
+    return this.profile.bool === 'b1' && this.slotModes.length === 0 && this.offsetModes.length === 0;
+  }
+
   hasQuirk(quirk: Quirk): boolean {
     return this.profile.quirks?.includes(quirk) ?? false;
   }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { compile, UsageError } from '../../src/index.ts';
 import { readNir } from '../../src/formats/nir/index.ts';
+import { compile, UsageError } from '../../src/index.ts';
 import { checkTarget, lowerForTarget } from '../../src/targets/index.ts';
 import { expectSameResults } from '../support/prove.ts';
 
@@ -49,7 +49,11 @@ test('the shader applies the state of its textures', () => {
 
 test.each([
   ['lima-gp', WATER, 'water.frag: error: lima-gp has no fragment shaders'],
-  ['a2xx', WATER.replace('% (bands + 1)', '& bands'), /water.frag:8:\d+: error: the target has no integers, which iand needs/],
+  [
+    'a2xx',
+    WATER.replace('% (bands + 1)', '& bands'),
+    /water.frag:8:\d+: error: the target has no integers, which iand needs/,
+  ],
   ['v3d', WATER.replace('length(at)', 'length(dvec3(at))'), /water.frag:8:\d+: error: v3d has no 64-bit floats/],
 ])('%s refuses with a reason, at the line', (target, source, message) => {
   expect(() => lowered(source, target)).toThrow(message);

@@ -21,12 +21,13 @@ import { forEachInstr } from '../../ir/walk.ts';
 import { derefPath, hasWildcard } from '../lower/copies.ts';
 import { eachFunction } from '../pass.ts';
 
-/** Where a component of a value comes from, behind any moves. */
-function originOf(value: Value, component: number): [Value | Bits, number] {
+/** Where a component of a value comes from, behind the moves that a sweep leaves. */
+function originOf(value: Value, component: number, moves = 2): [Value | Bits, number] {
   if (value.isConstant) return [value.constant[component], 0];
+  if (moves === 0) return [value, component];
   if (value.op !== Op.mov && value.op !== Op.vec) return [value, component];
   const { def, swizzle } = value.use(value.op === Op.vec ? component : 0);
-  return originOf(def, componentOf(swizzle, value.op === Op.vec ? 0 : component));
+  return originOf(def, componentOf(swizzle, value.op === Op.vec ? 0 : component), moves - 1);
 }
 
 /** Whether two values are the same in the components of `mask`, so that merging them would change nothing. */

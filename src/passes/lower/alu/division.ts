@@ -26,7 +26,7 @@ function divideNarrow(b: Builder, dividend: Value, divisor: Value, floatBits: nu
  */
 function divideWide(b: Builder, dividend: Value, divisor: Value): [Value, Value] {
   const { bits } = dividend.type;
-  b.flags = (b.flags | Flag.Exact) & ~Flag.Relaxed;
+  b.flags |= Flag.Exact;
   const scale = 2 ** bits * (1 - 2 ** -22);
   let reciprocal = b.convert(Op.f2u, b.fmul(b.frcp(b.convert(Op.u2f, divisor)), scale), bits);
   const negated = b.ineg(divisor);

@@ -44,6 +44,8 @@ export function buildWithout(b: Builder, instr: Instr, lacks: Lacks, halfFloatDi
   if (recipe === undefined && instr.op.expand === null) {
     throw b.module.error(`the target lacks ${name}, and nothing can stand in for it`, instr);
   }
+  // A recipe may work on bits, or need more precision on the way than its result has.
+  if (recipe !== undefined) b.flags &= ~Flag.Relaxed;
   const read = (): Value[] => instr.sources().map((use) => b.read(use));
   const result = recipe === undefined ? expandComposite(b, instr) : recipe(b, read(), instr, lacks);
   // Recipes compare to 1-bit booleans.
