@@ -269,6 +269,8 @@ export interface Origin {
   /** The capabilities that SPIR-V input declared. */
   capabilities?: string[];
   extensions?: string[];
+  /** How many views a vertex shader for OVR_multiview draws. */
+  viewCount?: number;
   /**
    * The program relies on what WGSL defines and other formats do not, such as division by zero and indices out of
    * bounds. `lowerDefinedBehaviour` adds the guards for that, and clears this.

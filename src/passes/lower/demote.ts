@@ -10,7 +10,7 @@
 import { Builder } from '../../ir/builder.ts';
 import { enclosingLoop } from '../../ir/control-flow.ts';
 import type { Instr } from '../../ir/instr.ts';
-import type { Func, Module } from '../../ir/module.ts';
+import type { Func, Module, Variable } from '../../ir/module.ts';
 import { Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import { BOOL, VOID } from '../../ir/types.ts';
@@ -43,6 +43,14 @@ function writesMemory(instr: Instr): boolean {
   return instr.op.has(Trait.Writes) && ['ssbo', 'global', 'image'].includes(instr.src(0).mode);
 }
 
+function helperInput(module: Module): Variable {
+  const inputs = module.entry.interface;
+  const known = inputs.find(({ qualifiers }) => qualifiers.builtin === 'HelperInvocation');
+  if (known !== undefined) return known;
+  inputs.push(module.addVariable('', BOOL, 'system_value', { builtin: 'HelperInvocation' }));
+  return inputs.at(-1)!;
+}
+
 export function lowerDemote(module: Module): boolean {
   const { stage, fn: main } = module.entry;
   if (stage !== 'fragment' || !needsHelpers(module)) return false;
@@ -50,7 +58,7 @@ export function lowerDemote(module: Module): boolean {
   flag.initializer = module.zero(BOOL);
   const finish = (b: Builder): unknown => b.if(b.load(flag), () => b.terminate());
   rewriteInstrs(module, (b, instr) => {
-    if (instr.op === Op.is_helper_invocation) return b.load(flag);
+    if (instr.op === Op.is_helper_invocation) return b.ior(b.load(flag), b.load(helperInput(module)));
     if (instr.op === Op.demote) {
       b.store(flag, b.bool(true));
       instr.remove();

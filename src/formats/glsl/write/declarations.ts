@@ -186,6 +186,8 @@ export class Declarations {
       .some(({ user }) => user.op !== Op.deref_array || !user.src(1).isConstant || user.src(1).uintAt() > 0);
     if (location > 0 || (type.kind === 'array' && reachesFurther))
       target.require('110 EXT_draw_buffers', 'several colour outputs', deref);
+    // With this extension on, gl_FragColor goes to every colour buffer.
+    target.has('EXT_draw_buffers');
     if (index === 1) target.require('EXT_blend_func_extended', 'a second source for blending', deref);
     const name = (index === 1 ? 'gl_SecondaryFrag$EXT' : 'gl_Frag$').replace('$', isArrayed ? 'Data' : 'Color');
     const whole = isArrayed && type.kind !== 'array' ? `${name}[${location}]` : name;
@@ -219,7 +221,10 @@ export class Declarations {
     const { deref, type } = variable;
     const block = blockOf(variable);
     if (block === null) {
-      globals.set(deref, new Expr(this.interfaceName(this.qualifying.linkName(variable), variable), type));
+      const name = this.interfaceName(this.qualifying.linkName(variable), variable);
+      globals.set(deref, new Expr(name, type));
+      // OpenGL finds it by name, so the reflection must give the one that is written.
+      if (!this.target.vulkan) variable.name = name;
       return;
     }
     const blockName = block.name.replace(/^gl_/, '') || `${variable.name}Block`;
@@ -345,6 +350,11 @@ export class Declarations {
         );
       return [...plain, [`${name}_id`, id]];
     });
+    const { viewCount } = this.module.origin;
+    if (viewCount !== undefined && !target.vulkan) {
+      target.require('OVR_multiview', 'several views');
+      sizes.push(['num_views', viewCount]);
+    }
     if (sizes.length > 0) subjects.set('in', [...sizes, ...(subjects.get('in') ?? [])]);
     for (const [subject, qualifiers] of subjects) out.line(`${layoutText(glsl, qualifiers)}${subject};`);
   }

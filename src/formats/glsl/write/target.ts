@@ -10,11 +10,17 @@ type Place = { span: Span } | undefined;
 /** Extensions that a version of GLSL ES has in place of what later versions have built in, or that WebGL offers. */
 const ES_EXTENSIONS: Record<number, RegExp> = {
   100: /derivatives$|texture_lod|frag_depth|draw_buffers|image_external$|blend_func|multi_draw/,
-  300: /ANGLE|OVR|clip_cull|blend_func|conservative|sample_variables|interpolation|essl3|shadow_lod/,
+  300: /ANGLE|OVR|clip_cull|blend_func|conservative|sample_variables|interpolation|image_external|shadow_lod/,
 };
 
 const VULKAN_ONLY =
   /buffer_reference|debug_printf|demote|device_group|EXT_multiview|nonuniform|samplerless|scalar_block|explicit_arithmetic|bit_storage|atomic_float/;
+
+const WEBGL_2_TWINS = new Map([
+  ['OVR_multiview', 'OVR_multiview2'],
+  ['EXT_clip_cull_distance', 'ANGLE_clip_cull_distance'],
+  ['OES_EGL_image_external', 'OES_EGL_image_external_essl3'],
+]);
 
 const VULKAN_VERSION = 450;
 
@@ -133,7 +139,7 @@ export class Target {
     const profile =
       this.es && this.version > 100 ? ' es' : this.isCompatibility && this.version >= 150 ? ' compatibility' : '';
     const lines = minify && this.version === 100 ? [] : [`#version ${this.version}${profile}\n`];
-    for (const name of this.enabled) lines.push(`#extension GL_${name}${minify ? ':' : ' : '}require\n`);
+    for (const name of this.enabled) lines.push(`#extension GL_${name}${minify ? ':' : ' : '}enable\n`);
     return lines.join('');
   }
 
@@ -146,9 +152,21 @@ export class Target {
   private enableFirst(wanted: Feature, accepts: (name: string) => boolean): boolean {
     const name = this.language.isForStage(wanted) ? wanted.extensions.find(accepts) : undefined;
     if (name === undefined) return false;
-    this.enabled.add(name);
+    this.enabled.add(this.spellingOf(name));
     this.language.setExtension(name, true);
     return true;
+  }
+
+  /** Some extensions have a twin, which the source chose or which WebGL 2 has in their place. */
+  private spellingOf(name: string): string {
+    const inWebGl = WEBGL_2_TWINS.get(name);
+    if (
+      inWebGl !== undefined &&
+      (this.offered.includes(inWebGl) || (this.version === 300 && !this.offered.includes(name)))
+    )
+      return inWebGl;
+    const twin = name.replace(/^EXT/, 'OES');
+    return this.offered.includes(twin) ? twin : name;
   }
 
   /** A driver of an older desktop version need not have what a later one added, so that is refused. */

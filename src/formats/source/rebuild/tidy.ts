@@ -28,6 +28,8 @@ export class Conditionals {
 export function tidy(fn: Func, dialect: Dialect): Conditionals {
   const conditionals = new Conditionals();
   forEachInstr(fn.body, (instr) => {
+    // glslang gives this name to the copy of every argument.
+    if (instr.name === 'param' && fn.module.origin.language === 'spirv') instr.name = '';
     if (instr.op === Op.mat) joinColumns(instr, (value) => !value.floats && dialect.needsName(value));
     else if (instr.op === Op.store_deref && !dialect.features.swizzleStores) splitPartialStore(instr);
   });

@@ -116,6 +116,7 @@ export function emitModule(module: Module, unit: Unit, isLibrary: boolean): void
     version: `${dialect.version}${dialect.es && dialect.version > 100 ? ' es' : ''}`,
   };
   if (dialect.extensions.size > 0) module.origin.extensions = [...dialect.extensions].map((name) => `GL_${name}`);
+  if (unit.layout.has('num_views')) module.origin.viewCount = Number(unit.layout.get('num_views'));
   addInterface(e);
   for (const root of functions) if (root === main || (isLibrary && root.body !== null)) functionOf(e, root, root);
   for (let i = 0; i < e.reached.length; i++) emitFunction(e, e.reached[i], e.reached[i] === main);
