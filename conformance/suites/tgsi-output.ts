@@ -2,7 +2,8 @@
  * Writes the corpus's GLSL as TGSI and reads that back. The result must do what the source does: in the interpreter,
  * and as SPIR-V on lavapipe. By default lavapipe runs a sample, and the interpreter one seed; `FULL=1` runs all.
  */
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
+import { compile } from 'nir-ts';
 import { readGlsl } from 'nir-ts/glsl';
 import { type Module, validate } from 'nir-ts/ir';
 import {
@@ -16,7 +17,7 @@ import {
 import { differenceBetween } from 'nir-ts/run';
 import { writeSpirv } from 'nir-ts/spirv';
 import { readTgsi, writeTgsi } from 'nir-ts/tgsi';
-import { type CorpusFile, corpus, failureOf, type Report, rows, save, scratchFolder } from '../suite.ts';
+import { type CorpusFile, corpus, failureOf, type Report, rows, SHARED, save, scratchFolder, tool } from '../suite.ts';
 
 const { FULL, ONLY = '' } = process.env;
 /** By default, lavapipe runs one shader of so many. */
@@ -57,8 +58,24 @@ function roundTrip(module: Module): Module {
   return result;
 }
 
+/** The cases that state their own results go through TGSI to lavapipe. */
+function checkCases(report: Report, folder: string): void {
+  for (const filename of readdirSync(`${SHARED}/cases`)) {
+    const source = readFileSync(`${SHARED}/cases/${filename}`, 'utf8');
+    const [, input, expected] = /^\/\/ input: (.*)\n\/\/ expect: (.*)$/m.exec(source) ?? [];
+    if (input === undefined) continue;
+    const failure = failureOf(() => {
+      const { code } = compile(compile(source, { filename, to: 'tgsi' }).code, { from: 'tgsi' });
+      const words = tool('spirv-words', [save(`${folder}/case.spv`, code), ...input.split(' ')]).stdout.trim();
+      return words === expected ? null : `gives ${words}`;
+    });
+    report(`cases/${filename}`, failure);
+  }
+}
+
 export default function tgsiOutput(report: Report): void {
   const folder = scratchFolder();
+  checkCases(report, folder);
   const files = corpus('glsl').filter(({ stage, path }) => !stage.startsWith('tes') && path.includes(ONLY));
   files.forEach((file, index) => {
     const failure = failureOf(() => {

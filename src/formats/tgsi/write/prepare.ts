@@ -41,10 +41,14 @@ function tablesToLocals(module: Module): void {
   }
 }
 
-const isWide = ({ bits, components }: Type): boolean => bits === 64 && components > 2;
+function isWide(type: Type): boolean {
+  if (type.kind === 'struct') return type.members.some((member) => isWide(member.type));
+  return type.kind === 'array' ? isWide(type.element) : type.bits === 64 && type.components > 2;
+}
 
 /** A register holds two 64-bit components, so wider vectors in memory move one component at a time. */
 function splitWideAccesses(module: Module): void {
+  if (!module.variables.some(({ type }) => isWide(type))) return;
   lowerCopies(module);
   lowerMatrices(module);
   rewriteInstrs(module, (b, access) => {

@@ -4,7 +4,7 @@ import type { Instr } from '../../../ir/instr.ts';
 import type { Module } from '../../../ir/module.ts';
 import type { Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
-import { type ImageType, withoutArrays } from '../../../ir/types.ts';
+import { type ImageType, withBits, withoutArrays } from '../../../ir/types.ts';
 import { keyOf } from '../opcodes.ts';
 import type { Operand } from '../program.ts';
 import { comparatorChannel, formatTarget, imageFormats, TEXEL_TYPES } from '../semantics.ts';
@@ -65,7 +65,7 @@ export class Textures {
     const compares = instr.labelled('comparator') !== null;
     const depth = LOOKUPS.has(instr.op) ? compares : image.depth && !image.multisampled;
     const target = formatTarget({ ...image, depth });
-    const texel = [...TEXEL_TYPES].find(([, { base }]) => base === element.base)![0];
+    const texel = keyOf(TEXEL_TYPES, withBits(element, 32))!;
     const operand = resources.operand('SAMP', instr.src(0), (unit) => {
       resources.declare('SAMP', unit);
       resources.declare('SVIEW', unit, [target, texel]);
