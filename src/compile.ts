@@ -9,7 +9,6 @@ import { lowerDefinedBehaviour } from './passes/lower/defined-behaviour.ts';
 import { type PassCall, runPasses } from './passes/manager.ts';
 import { optimize } from './passes/optimize.ts';
 import type { Observer } from './passes/pass.ts';
-import { regsToSsa } from './passes/registers/regs-to-ssa.ts';
 import { fixSpecializations } from './passes/specialize.ts';
 import { lowerGlCoordinates } from './passes/webgpu/gl-coordinates.ts';
 import { zeroFetchesOutside } from './passes/webgpu/webgl-fetches.ts';
@@ -91,8 +90,6 @@ export function transform(module: Module, forSource: boolean, options: CompileOp
   // TGSI is a target's own language, so its writer optimises and lowers.
   const isTgsi = options.to === 'tgsi';
   if (isTgsi && (target ?? 'tgsi') !== 'tgsi') throw new UsageError("TGSI can be written only for the target 'tgsi'");
-  // NIR text may hold registers, which only register passes can work on.
-  if (options.passes === undefined && (options.optimize !== false || target)) regsToSsa(module, { arrays: true });
   if (entry !== undefined || target !== undefined || isTgsi)
     extractEntryPoint(module, { name: entry, stage: options.stage });
   if (constants !== undefined) fixSpecializations(module, { constants });

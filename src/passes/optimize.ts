@@ -20,6 +20,7 @@ import { Step, Sweep, type SweepOptions } from './opt/sweep.ts';
 import { promoteLocals } from './opt/vars-to-ssa.ts';
 import { vectorizeFunction } from './opt/vectorize.ts';
 import type { Observer } from './pass.ts';
+import { regsToSsa } from './registers/regs-to-ssa.ts';
 
 export interface OptimizeOptions extends SweepOptions, UnrollOptions {
   /**
@@ -50,6 +51,8 @@ class Optimizer {
     const policy = POLICIES[this.options.goal ?? 'source'];
     // WebGPU derives a pipeline's layout from what the text names, which must not depend on the optimiser.
     if (policy === 'shorter') keepResources(module);
+    // NIR text may come with registers, whose accesses the other passes would move like values.
+    this.ran('regs_to_ssa', regsToSsa(module, { arrays: true }));
     this.ran('propagate_precise', propagatePrecise(module));
     this.ran('inline_functions', inlineFunctions(module, { policy, simplify: (fn) => this.tidy(fn) }));
     this.ran('localize_variables', localizeVariables(module));

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { Builder, declareRegister, F32, formatSwizzle, loadRegister, Op, validate } from '../../../src/ir/index.ts';
 import {
   checkTrivial,
+  optimize,
   phisToRegs,
   RegisterView,
   removeRegisters,
@@ -176,6 +177,18 @@ describe('registers are temporary', () => {
     removeRegisters(fn);
     validate(module);
     expect(show(module)).toBe(show(parse(LOOP)));
+  });
+
+  test('the optimiser takes a function back to SSA before it moves anything', () => {
+    const body = `%a: f32x2 = load_reg %r
+      %b: f32x2 = fsin %a
+      store_reg %r, %b
+      %c: f32x2 = load_reg %r
+      store_deref @out, %c`;
+    const module = shader('trivial', body);
+    optimize(module);
+    expect(show(module)).not.toContain('_reg');
+    expect(differenceBetween(shader('trivial', body), module, { exact: true })).toBeNull();
   });
 
   test('only register passes may follow from_ssa', () => {

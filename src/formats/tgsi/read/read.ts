@@ -3,6 +3,7 @@ import { Semantics, type Stage } from '../../../ir/attributes.ts';
 import { Builder } from '../../../ir/builder.ts';
 import { enclosingLoop, type If, type Loop } from '../../../ir/control-flow.ts';
 import type { Value } from '../../../ir/instr.ts';
+import { MAX_NESTING } from '../../../ir/limits.ts';
 import { Module } from '../../../ir/module.ts';
 import type { Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
@@ -23,8 +24,6 @@ import { Resources } from './resources.ts';
 import { wideBoolean } from './storage.ts';
 import { isTextureOpcode, readTexture, targetOf } from './textures.ts';
 import { inferVaryingTypes } from './varying-types.ts';
-
-const MAX_NESTING = 2048;
 
 const JUMPS = new Map<string, Opcode>([
   ['BRK', Op.jump_break],
