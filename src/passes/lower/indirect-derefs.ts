@@ -21,9 +21,14 @@ export interface IndirectDerefOptions {
   modes?: readonly VariableMode[];
   /** Modes in which only an index into a vector qualifies. */
   componentModes?: readonly VariableMode[];
-  /** Longer arrays are left alone. */
+  /** Longer arrays, and those sized at run time, are left alone. Without it, too long a ladder is refused. */
   maxLength?: number;
 }
+
+/** The most rungs of one ladder. */
+const MAX_PLACES = 4096;
+
+const placesOf = (step: Deref): number => childCount(step.src(0).type) || Infinity;
 
 /** Whether a step chooses among the vertices of a primitive, which every target can do at run time. */
 export function choosesVertex(step: Deref, { entryPoints }: Module): boolean {
@@ -95,18 +100,27 @@ export function lowerIndirectDerefs(module: Module, options: IndirectDerefOption
   const isChosen = (step: Deref): boolean => {
     if (!isIndirect(step)) return false;
     const { type } = step.src(0);
-    if (childCount(type) === 0 || childCount(type) > maxLength || choosesVertex(step, module)) return false;
+    if (placesOf(step) > maxLength || choosesVertex(step, module)) return false;
     if (type.kind === 'array' && type.specLength !== null) return false;
     const { mode } = step;
     return modes.includes(mode) || (type.columns === 1 && componentModes.includes(mode)) || indexesCompactArray(step);
   };
-  const hasChosenStep = (deref: Deref): boolean =>
-    deref.op.kind === 'deref' && !deref.floats && (isChosen(deref) || hasChosenStep(deref.src(0)));
+  const hasChosenStep = (deref: Deref | null): boolean =>
+    deref?.op.kind === 'deref' && !deref.floats && (isChosen(deref) || hasChosenStep(deref.src(0)));
 
   return rewriteInstrs(module, (b, instr) => {
     const { kind } = instr.op;
-    if (instr.arity === 0 || (kind !== 'intrinsic' && kind !== 'texture')) return false;
-    if (!hasChosenStep(instr.src(0)) && !(instr.arity > 1 && hasChosenStep(instr.src(1)))) return false;
+    if (instr.arity === 0 || (kind !== 'intrinsic' && kind !== 'texture') || instr.src(0).op.kind !== 'deref')
+      return false;
+    const derefs = [
+      instr.src(0),
+      kind === 'texture' ? instr.labelled('sampler') : instr.op === Op.copy_deref ? instr.src(1) : null,
+    ];
+    if (!derefs.some(hasChosenStep)) return false;
+    const chosen = derefs.flatMap((deref) => (deref === null ? [] : stepsOf(deref).filter(isChosen)));
+    if (chosen.reduce((count, step) => count * placesOf(step), 1) > MAX_PLACES) {
+      throw module.error(`this must be done without indexing, and could reach more than ${MAX_PLACES} places`, instr);
+    }
     replaceByLadder(b, instr, isChosen);
     return true;
   });
