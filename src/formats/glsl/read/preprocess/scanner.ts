@@ -1,7 +1,7 @@
 /** Cuts text into tokens, one at a time and into one reused object. */
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { F32, I32 } from '../../../../ir/types.ts';
-import { hashOf, nextHash, PUNCTUATION, punctuation, Tok, Token, Word } from './tokens.ts';
+import { EXACT_HASH_LENGTH, hashOf, nextHash, PUNCTUATION, punctuation, Tok, Token, Word } from './tokens.ts';
 
 const enum Code {
   /** Follows the last character. */
@@ -201,7 +201,8 @@ export class Scanner {
   private scanWord(codes: Uint8Array, start: number): number {
     let at = start;
     let hash = 0;
-    for (let code = codes[at]; IS_WORD[code] === 1; code = codes[++at]) hash = nextHash(hash, code);
+    const isWord = IS_WORD;
+    for (let code = codes[at]; isWord[code] === 1; code = codes[++at]) hash = nextHash(hash, code);
     const word =
       this.findWord(codes, start, at - start, hash) ??
       this.addWord(this.input.text.slice(start, at), codes, start, hash);
@@ -214,6 +215,7 @@ export class Scanner {
     const { buckets } = this;
     for (let word = buckets[hash & (buckets.length - 1)]; word !== null; word = word.next) {
       if (word.hash !== hash || word.text.length !== length) continue;
+      if (length <= EXACT_HASH_LENGTH) return word;
       const { codes: known, start: knownStart } = word;
       let i = 0;
       while (i < length && known[knownStart + i] === codes[start + i]) i++;

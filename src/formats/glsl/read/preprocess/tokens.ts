@@ -134,6 +134,9 @@ export class Word {
   }
 }
 
+/** Up to this length no two words have the same hash. */
+export const EXACT_HASH_LENGTH = 4;
+
 /** Stays within a small integer. */
 export function nextHash(hash: number, code: number): number {
   return (Math.imul(hash, 131) + code) & 0x3fffffff;
