@@ -4,6 +4,7 @@ export { closeLoops } from './close-loops.ts';
 export { extractEntryPoint } from './entry-point.ts';
 export { assignBindings } from './interface/assign-bindings.ts';
 export { assignLocations } from './interface/assign-locations.ts';
+export { flattenResourceArrays } from './interface/flatten-resource-arrays.ts';
 export { gatherUniforms, splitUniformStructs } from './interface/gather-uniforms.ts';
 export { lowerAmul, lowerOddLoads } from './lower/addressing.ts';
 export { lowerBitSize } from './lower/alu/bit-size.ts';
@@ -53,6 +54,7 @@ export {
 export { normalizeCubemapCoords } from './lower/tex/cubemap.ts';
 export { lowerTex } from './lower/tex/lower-tex.ts';
 export { packTextureSources } from './lower/tex/pack-sources.ts';
+export { lowerRectangles } from './lower/tex/rectangles.ts';
 export { lowerSparseResidency } from './lower/tex/sparse.ts';
 export { lowerUniformLayout } from './lower/uniform-layout.ts';
 export { lowerWrmasks } from './lower/wrmasks.ts';

@@ -7,12 +7,12 @@
  *     uniform Layer layers[2];                    uniform sampler2D layers.map[2];
  */
 import { decode } from '../../ir/bits.ts';
-import type { Deref, Instr } from '../../ir/instr.ts';
+import type { Builder } from '../../ir/builder.ts';
+import type { Deref } from '../../ir/instr.ts';
 import { layOut } from '../../ir/layout.ts';
 import { type Initializer, type Module, Variable } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import {
-  type ArrayType,
   arrayType,
   childType,
   type Member,
@@ -25,9 +25,9 @@ import {
 } from '../../ir/types.ts';
 import { hasWildcard, lowerCopy } from '../lower/copies.ts';
 import { stepsOf } from '../lower/derefs.ts';
-import { inlineFunctions } from '../opt/inline.ts';
 import { builderBefore, passCopy, removeIdleSteps, usesThrough } from '../scatter.ts';
 import { isResource } from './assign-bindings.ts';
+import { inlineWherePassed } from './flatten-resource-arrays.ts';
 import { copyStored, loadStored } from './stored-booleans.ts';
 
 export const DEFAULT_BLOCK = 'gl_DefaultUniformBlock';
@@ -61,63 +61,45 @@ function withoutHandles(type: Type, copies: Map<Type, Type>): Type {
   return copies.get(type)!;
 }
 
-/** A variable for each texture in a type, by its path. It is an array over all the arrays on the way, flattened. */
-function handlesOf(
-  whole: Variable,
-  type: Type,
-  path: string,
-  count: number,
-  handles: Map<string, Variable>,
-  module: Module,
-): void {
-  if (type.kind === 'array') handlesOf(whole, type.element, path, Math.max(count, 1) * type.length, handles, module);
-  else if (type.kind === 'struct') {
-    for (const inner of type.members) handlesOf(whole, inner.type, `${path}.${inner.name}`, count, handles, module);
-  } else if (type.shape === 0) {
-    const mode = type.kind === 'image' && type.image.usage === 'storage' ? 'image' : 'uniform';
-    handles.set(path, new Variable(module, path, count > 0 ? arrayType(type, count) : type, mode));
-  }
+/** The textures in a type by their paths, each as an array over all the arrays on the way to it. */
+function handlesIn(type: Type, path: string): [path: string, type: Type][] {
+  if (type.kind === 'struct') return type.members.flatMap((inner) => handlesIn(inner.type, `${path}.${inner.name}`));
+  if (type.kind !== 'array') return type.shape === 0 ? [[path, type]] : [];
+  return handlesIn(type.element, path).map(([inner, element]) => [inner, arrayType(element, type.length)]);
 }
 
-/** The variables that take the place of a struct with textures in it: the rest of the struct, if any, and the textures. */
+const membersAt = (step: Deref): Member[] => (step.src(0).type as StructType).members;
+
+/** Takes a step within a struct that has lost its textures. */
+function followData(b: Builder, parent: Deref, step: Deref): Deref {
+  if (step.op !== Op.deref_member) return b.follow(parent, step);
+  const before = membersAt(step).slice(0, step.imm);
+  return b.member(parent, before.filter(({ type }) => holdsData(type)).length);
+}
+
+/** The variables that take the place of a struct with textures in it: the rest of it, if any, and the textures. */
 function splitHandles(module: Module, whole: Variable, copies: Map<Type, Type>): Variable[] {
-  const handles = new Map<string, Variable>();
-  handlesOf(whole, whole.type, whole.name, 0, handles, module);
   const data = new Variable(module, whole.name, withoutHandles(whole.type, copies), 'uniform', whole.qualifiers);
+  const handles = handlesIn(whole.type, whole.name).map(([path, type]) => {
+    const element = withoutArrays(type);
+    return new Variable(
+      module,
+      path,
+      type,
+      element.kind === 'image' && element.image.usage === 'storage' ? 'image' : 'uniform',
+    );
+  });
   for (const use of usesThrough(whole.deref)) {
     const b = builderBefore(use.user);
     const steps = stepsOf(use.def);
-    const membersAt = (step: Deref): Member[] => (step.src(0).type as StructType).members;
-    if (!holdsHandle(use.def.type)) {
-      const follow = (parent: Deref, step: Deref): Deref =>
-        step.op === Op.deref_member
-          ? b.member(
-              parent,
-              membersAt(step)
-                .slice(0, step.imm)
-                .filter(({ type }) => holdsData(type)).length,
-            )
-          : b.follow(parent, step);
-      use.set(steps.reduce(follow, data.deref));
-      continue;
-    }
-    const names = steps.filter(({ op }) => op === Op.deref_member).map((step) => membersAt(step)[step.imm].name);
-    const handle = handles.get([whole.name, ...names].join('.'))!;
-    let index: Instr | null = null;
-    for (const step of steps.filter(({ op }) => op === Op.deref_array)) {
-      const { length } = step.src(0).type as ArrayType;
-      const inner = step.src(1);
-      if (index === null) index = inner;
-      else
-        index =
-          index.isConstant && inner.isConstant
-            ? b.int(index.intAt() * length + inner.intAt())
-            : b.iadd(b.imul(index, length), inner);
-    }
-    use.set(index === null ? handle.deref : b.element(handle, index));
+    if (holdsHandle(use.def.type)) {
+      const names = steps.filter(({ op }) => op === Op.deref_member).map((step) => membersAt(step)[step.imm].name);
+      const { deref } = handles.find(({ name }) => name === [whole.name, ...names].join('.'))!;
+      use.set(steps.reduce((parent, step) => (step.op === Op.deref_member ? parent : b.follow(parent, step)), deref));
+    } else use.set(steps.reduce((parent, step) => followData(b, parent, step), data.deref));
   }
   removeIdleSteps(whole.deref);
-  const parts = [...(holdsData(whole.type) ? [data] : []), ...handles.values()];
+  const parts = holdsData(whole.type) ? [data, ...handles] : handles;
   for (const { keptResources } of module.entryPoints)
     if (keptResources.delete(whole)) for (const part of parts) keptResources.add(part);
   return parts;
@@ -128,16 +110,7 @@ export function splitUniformStructs(module: Module): boolean {
   const isMixed = (variable: Variable): boolean => isLooseUniform(variable) && holdsHandle(variable.type);
   const mixed = module.variables.filter(isMixed);
   if (mixed.length === 0) return false;
-  for (;;) {
-    const uses = mixed.flatMap(({ deref }) => usesThrough(deref));
-    const callees = new Set(
-      uses
-        .filter(({ user, def }) => user.op === Op.call && def.type.shape === 0 && def.type.kind !== 'image')
-        .map(({ user }) => user.callee),
-    );
-    if (callees.size === 0) break;
-    inlineFunctions(module, { only: (fn) => callees.has(fn) });
-  }
+  inlineWherePassed(module, mixed);
   const copies = new Map<Type, Type>();
   module.variables = module.variables.flatMap((variable) =>
     isMixed(variable) ? splitHandles(module, variable, copies) : variable,

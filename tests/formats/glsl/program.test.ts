@@ -54,10 +54,14 @@ describe('one shader', () => {
   });
 
   test('warns of an initial value that a block cannot keep', () => {
-    const { warnings } = compile('#version 120\nuniform float gain = 2.0; void main() { gl_FragColor = vec4(gain); }', {
-      filename: 'a.frag',
-    });
+    const { warnings, reflection } = compile(
+      '#version 120\nuniform float gain = 2.0; void main() { gl_FragColor = vec4(gain); }',
+      {
+        filename: 'a.frag',
+      },
+    );
     expect(warnings[0]).toMatchObject({ line: 2, message: expect.stringContaining("'gain'") });
+    expect(JSON.stringify(reflection)).toContain('"initialValue":[2]');
   });
 });
 

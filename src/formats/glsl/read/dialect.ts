@@ -110,8 +110,8 @@ const COMMON_EXTENSIONS = [
     `buffer_reference buffer_reference2 buffer_reference_uvec2 control_flow_attributes debug_printf
     demote_to_helper_invocation device_group fragment_shader_barycentric multiview nonuniform_qualifier
     null_initializer samplerless_texture_functions scalar_block_layout shader_16bit_storage shader_8bit_storage
-    shader_atomic_float shader_atomic_int64 shader_image_load_formatted shader_quad_control shader_realtime_clock
-    terminate_invocation texture_shadow_lod`,
+    shader_atomic_float shader_atomic_int64 shader_image_load_formatted shader_integer_mix shader_quad_control
+    shader_realtime_clock terminate_invocation texture_shadow_lod`,
   ),
   ARITHMETIC_TYPES,
   ...SIZED_TYPES.map((type) => `${ARITHMETIC_TYPES}_${type}`),
@@ -120,6 +120,7 @@ const COMMON_EXTENSIONS = [
   ...prefixed('GOOGLE_', 'cpp_style_line_directive include_directive'),
   ...prefixed('OVR_', 'multiview multiview2'),
   'KHR_compute_shader_derivatives',
+  'KHR_vulkan_glsl',
   'NV_compute_shader_derivatives',
 ];
 

@@ -1,7 +1,7 @@
 /** Reads the stages of one pipeline, reports GLSL's link errors, and gives the varyings matching locations. */
 import { partOfVariable } from '../../../analysis/io-slots.ts';
 import { isResource } from '../../../analysis/resource-use.ts';
-import { STAGES } from '../../../ir/attributes.ts';
+import { STAGES, type Stage } from '../../../ir/attributes.ts';
 import { CompileError, type Diagnostic, UsageError } from '../../../ir/diagnostics.ts';
 import type { Initializer, Module, Variable } from '../../../ir/module.ts';
 import { arrayType, childCount, childType, leafCount, type Type } from '../../../ir/types.ts';
@@ -10,8 +10,9 @@ import { locationOf, placeVaryings, type Varying, varyingsOf } from '../../../pa
 import { sameInStages } from '../../../passes/interface/share-resources.ts';
 import type { ProgramUnit } from '../../format.ts';
 import { didYouMean } from '../../source/suggest.ts';
-import { type GlslReadOptions, readStage, stageOfUnit } from './read.ts';
-import { matchingTypes, typeName } from './types.ts';
+import { mergeUnits } from './link-units.ts';
+import { finishStage, type GlslReadOptions, parseStage, stageOfUnit } from './read.ts';
+import { aType, matchingTypes, typeName } from './types.ts';
 
 const isEs = ({ origin }: Module): boolean => origin.version === '100' || origin.version!.endsWith('es');
 const versionOf = ({ origin }: Module): number => Number.parseInt(origin.version!, 10);
@@ -110,7 +111,7 @@ class Linker {
     // Arrays that were declared without a size have only as many elements as each stage uses.
     if (first.qualifiers.implicitSize || second.qualifiers.implicitSize) growToMatch(first, second);
     if (!matchingTypes(first.type, second.type)) {
-      this.error(second, `is a '${typeName(second.type)}' here, but differs in another stage`, first);
+      this.error(second, `is ${aType(second.type)} here, but differs in another stage`, first);
     }
     for (const field of ['location', 'set', 'binding', 'precision'] as const) {
       const [a, b] = [first.qualifiers[field], second.qualifiers[field]];
@@ -175,7 +176,7 @@ class Linker {
     if (!matchingTypes(written, read) && !isPrefix && !variable.name.startsWith('gl_')) {
       this.error(
         variable,
-        `is a '${typeName(read)}' here, but the ${output.stage} shader writes a different '${typeName(written)}'`,
+        `is ${aType(read)} here, but the ${output.stage} shader writes a different '${typeName(written)}'`,
         output.variable,
       );
     }
@@ -213,6 +214,15 @@ function feed(producer: Module, input: Varying): Varying {
   const variable = producer.addVariable(outputName, typeOf(input), 'shader_out', { ...qualifiers });
   producer.entry.interface.push(variable);
   return { variable, module: producer, stage: producer.entry.stage };
+}
+
+function readStage(units: ProgramUnit[], stage: Stage, options: GlslReadOptions): Module {
+  const reading = parseStage(units, stage, options);
+  return finishStage(
+    reading,
+    units.length === 1 ? reading.units[0] : mergeUnits(reading.units, reading.reporter),
+    options,
+  );
 }
 
 /** A module for each stage, in pipeline order. A stage may have several units. Loose uniforms stay loose. */

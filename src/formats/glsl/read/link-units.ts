@@ -1,24 +1,12 @@
-/** Joins the units of one stage, and checks what a stage needs as a whole. */
-
-import { arrayType, childCount, withoutArrays } from '../../../ir/types.ts';
-import type { Note, Reporter } from '../../source/reporter.ts';
-import { MAX_FEEDBACK_STRIDE } from './builtins/variables.ts';
+/** Joins the units of one stage: their globals become one, and their prototypes find their definitions. */
+import { childCount, withoutArrays } from '../../../ir/types.ts';
+import type { Reporter } from '../../source/reporter.ts';
+import { checkRecursion, isMain } from './check-stage.ts';
 import { fold } from './fold.ts';
 import { sameParameters } from './parse/functions.ts';
-import { isPerVertex, sized, vertexCount } from './parse/sizes.ts';
-import { type Definition, type Folded, Is, type Node, type Signature, Unit } from './tree.ts';
+import { sized } from './parse/sizes.ts';
+import { type Definition, type Folded, Is, type Signature, Unit } from './tree.ts';
 import { isUnsized, matchingTypes, typeName } from './types.ts';
-
-/** What each stage's layout must say. */
-const REQUIRED_LAYOUTS: Record<string, [key: string, example: string][]> = {
-  tess_control: [['vertices', 'layout(vertices = 3) out;']],
-  tess_eval: [['input primitive', 'layout(triangles) in;']],
-  geometry: [
-    ['input primitive', 'layout(triangles) in;'],
-    ['output primitive', 'layout(triangle_strip) out;'],
-    ['max_vertices', 'layout(max_vertices = 3) out;'],
-  ],
-};
 
 /** A block is known by its own name, and not by that of its instance. */
 function keyOf({ name, mode, type, depth }: Definition): string {
@@ -67,7 +55,7 @@ function mergeGlobal(stage: Unit, first: Definition, second: Definition): string
   return null;
 }
 
-function mergeUnits(units: Unit[], reporter: Reporter): Unit {
+export function mergeUnits(units: Unit[], reporter: Reporter): Unit {
   const stage = new Unit((units.find(({ functions }) => functions.some(isMain)) ?? units[0]).dialect);
   const globals = new Map<string, Definition>();
   for (const unit of units) {
@@ -109,77 +97,6 @@ function mergeUnits(units: Unit[], reporter: Reporter): Unit {
       reporter.error(signature.span, `this declaration of '${signature.name}' does not match its definition`, notes);
     signature.linkedTo = definition;
   }
-  return stage;
-}
-
-const isMain = ({ name, body }: Signature): boolean => name === 'main' && body !== null;
-
-/** Reports each call that closes a cycle. */
-export function checkRecursion({ functions }: Unit, reporter: Reporter): void {
-  const done = new Set<Signature>();
-  const open = new Map<Signature, Node[]>();
-  for (const root of functions) {
-    const path = done.has(root) || root.calls.length === 0 ? [] : [root];
-    while (path.length > 0) {
-      const caller = path[path.length - 1];
-      if (!open.has(caller)) open.set(caller, [...caller.calls]);
-      const call = open.get(caller)!.pop();
-      const callee = call && (call.signature.linkedTo ?? call.signature);
-      if (callee === undefined) {
-        open.delete(caller);
-        done.add(path.pop()!);
-      } else if (open.has(callee)) {
-        const cycle = [...path.slice(path.indexOf(callee)), callee].map(({ name }) => name).join(' -> ');
-        reporter.error(call!.span, `a shader cannot recurse: ${cycle}`);
-      } else if (callee.calls.length > 0 && !done.has(callee)) path.push(callee);
-    }
-  }
-}
-
-/** What a whole stage needs, and this one does not have. */
-export function missingParts({ functions, layout, dialect }: Unit, needsMain: boolean): Note[] {
-  const main = functions.find(isMain);
-  if (main === undefined) return needsMain ? [{ span: 0, message: "the shader has no function 'main'" }] : [];
-  const missing = (REQUIRED_LAYOUTS[dialect.stage] ?? [])
-    .filter(([key]) => !layout.has(key))
-    .map(([key, example]) => ({
-      span: main.span,
-      message: `a ${dialect.stage} shader must declare its ${key}, as in '${example}'`,
-    }));
-  const reached = new Set([main]);
-  for (const { calls } of reached) {
-    for (const { signature, span } of calls) {
-      const callee = signature.linkedTo ?? signature;
-      if (callee.body === null && !reached.has(callee))
-        missing.push({ span, message: `'${callee.name}' is declared, but never defined` });
-      reached.add(callee);
-    }
-  }
-  return missing;
-}
-
-function checkLayout(stage: Unit, reporter: Reporter): void {
-  const { layout, dialect } = stage;
-  for (const [key, end] of stage.feedbackEnds) {
-    const stride = Number(layout.get(key) ?? end);
-    if (stride < end || stride % 4 !== 0 || end > MAX_FEEDBACK_STRIDE)
-      reporter.error(0, `the ${key} must be a multiple of 4, from ${end} to ${MAX_FEEDBACK_STRIDE}`);
-  }
-  for (const global of stage.globals) {
-    const { type } = global;
-    if (type.kind !== 'array' || !isPerVertex(dialect, global)) continue;
-    const count = vertexCount(stage, global);
-    if (type.length === 0) global.type = arrayType(type.element, count);
-    else if (count > 0 && type.length !== count)
-      reporter.error(global.span, `'${global.name}' must have ${count} elements`);
-  }
-}
-
-export function linkUnits(units: Unit[], reporter: Reporter, needsMain: boolean): Unit {
-  const stage = units.length === 1 ? units[0] : mergeUnits(units, reporter);
-  if (units.length > 1) checkRecursion(stage, reporter);
-  for (const { span, message } of missingParts(stage, needsMain)) reporter.error(span, message);
-  checkLayout(stage, reporter);
-  reporter.throwIfFailed();
+  checkRecursion(stage, reporter);
   return stage;
 }

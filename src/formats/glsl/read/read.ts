@@ -8,8 +8,8 @@ import { stageOfFile } from '../../detect.ts';
 import type { ProgramUnit, ReadOptions, Source } from '../../format.ts';
 import { type Note, Reporter } from '../../source/reporter.ts';
 import { sourceText } from '../../source/source-set.ts';
+import { checkStage, missingParts } from './check-stage.ts';
 import { emitModule } from './emit/module.ts';
-import { linkUnits, missingParts } from './link-units.ts';
 import { Parser } from './parse/parser.ts';
 import { parseUnit } from './parse/unit.ts';
 import { Origins } from './preprocess/origins.ts';
@@ -95,7 +95,7 @@ class Reading {
 }
 
 /** A source without `#version` is WebGL's if it can be, and otherwise the first desktop GLSL. */
-function parseStage(units: ProgramUnit[], stage: Stage, options: GlslReadOptions): Reading {
+export function parseStage(units: ProgramUnit[], stage: Stage, options: GlslReadOptions): Reading {
   if (options.defaultVersion !== undefined) return new Reading(units, stage, options, options.defaultVersion);
   try {
     return new Reading(units, stage, options, '100');
@@ -114,18 +114,23 @@ function isNearer({ diagnostics: a }: CompileError, { diagnostics: b }: CompileE
   return a.length < b.length && a[0].line >= b[0].line;
 }
 
-/** Reads and links the units of a stage. Its inputs and outputs have only the locations that the source gave. */
-export function readStage(units: ProgramUnit[], stage: Stage, options: GlslReadOptions): Module {
-  const reading = parseStage(units, stage, options);
-  emitModule(reading.module, linkUnits(reading.units, reading.reporter, !options.library), options.library === true);
-  applyBindings(reading.module, options);
-  return reading.module;
+/** The module of a stage. Its inputs and outputs have only the locations that the source gave. */
+export function finishStage({ module, reporter }: Reading, stage: Unit, options: GlslReadOptions): Module {
+  checkStage(stage, reporter, !options.library);
+  emitModule(module, stage, options.library === true);
+  applyBindings(module, options);
+  return module;
+}
+
+function parseAlone(source: Source, options: GlslReadOptions): Reading {
+  const unit = { source, filename: options.filename };
+  return parseStage([unit], options.stage ?? stageOfUnit(unit, options.library), options);
 }
 
 /** Reads a shader in any version of GLSL. Throws a `CompileError` with all that is wrong with it. */
 export function readGlsl(source: Source, options: GlslReadOptions = {}): Module {
-  const unit = { source, filename: options.filename };
-  const module = readStage([unit], options.stage ?? stageOfUnit(unit, options.library), options);
+  const reading = parseAlone(source, options);
+  const module = finishStage(reading, reading.units[0], options);
   assignLocations(module, options);
   return module;
 }
@@ -135,16 +140,12 @@ export function readGlsl(source: Source, options: GlslReadOptions = {}): Module 
  * such as `main` or the body of a function, is only a warning.
  */
 export function checkGlsl(source: Source, options: GlslReadOptions = {}): Diagnostic[] {
-  const unit = { source, filename: options.filename };
   try {
-    const { module, units, reporter } = parseStage(
-      [unit],
-      options.stage ?? stageOfUnit(unit, options.library),
-      options,
-    );
+    const reading = parseAlone(source, options);
+    const { module, units, reporter } = reading;
     const missing = missingParts(units[0], !options.library);
     for (const { span, message } of missing) reporter.warn(span, message);
-    if (missing.length === 0) emitModule(module, linkUnits(units, reporter, false), false);
+    if (missing.length === 0) finishStage(reading, units[0], options);
     assignLocations(module, options);
     return module.warnings;
   } catch (error) {

@@ -26,7 +26,7 @@ void main() {
 
 export function isShadertoy(text: string): boolean {
   // A rare first letter makes the search fast.
-  if (!text.includes('Image')) return false;
+  if (!text.includes('Image') || !text.includes('mainImage')) return false;
   const code = text.replace(/\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g, ' ');
   return /\b(?:void|define)\s+mainImage\s*\(/.test(code) && !/\bmain\s*\(/.test(code);
 }

@@ -153,6 +153,12 @@ export function typeName(type: Type): string {
   return (inner.kind === 'struct' ? inner.name || 'struct' : namesOfTypes().get(inner)) + sizes;
 }
 
+/** `a 'vec2'` or `an 'int'`, for messages. */
+export function aType(type: Type): string {
+  const name = typeName(type);
+  return `${/^[aeio]/i.test(name) ? 'an' : 'a'} '${name}'`;
+}
+
 /** Where the scalars of a numeric type exist. */
 export function featureOfType(type: Type): Feature {
   return SCALARS.find(([, , base, bits]) => base === type.base && bits === type.bits)?.[4] ?? EVERYWHERE;

@@ -7,10 +7,12 @@ import * as Op from '../../../ir/ops.ts';
 import { sameType } from '../../../ir/types.ts';
 import { callsOf } from '../../../ir/walk.ts';
 import { assignBindings, type BindingOptions } from '../../../passes/interface/assign-bindings.ts';
+import { flattenResourceArrays } from '../../../passes/interface/flatten-resource-arrays.ts';
 import { gatherUniforms } from '../../../passes/interface/gather-uniforms.ts';
 import { hasPlainContinueList, lowerContinue } from '../../../passes/lower/continue.ts';
 import { lowerDefinedBehaviour } from '../../../passes/lower/defined-behaviour.ts';
 import { lowerHalt } from '../../../passes/lower/halt.ts';
+import { lowerRectangles } from '../../../passes/lower/tex/rectangles.ts';
 import { lowerUniformLayout } from '../../../passes/lower/uniform-layout.ts';
 import { inlineFunctions } from '../../../passes/opt/inline.ts';
 import { regsToSsa } from '../../../passes/registers/regs-to-ssa.ts';
@@ -54,6 +56,10 @@ export function prepare(module: Module, options: BindingOptions): void {
   regsToSsa(module, { arrays: true });
   gatherUniforms(module);
   assignBindings(module, options);
+  if (module.origin.language !== 'spirv') {
+    flattenResourceArrays(module);
+    lowerRectangles(module);
+  }
   lowerDefinedBehaviour(module);
   lowerHalt(module);
   // Inlining one function can hand an access chain on to the next.

@@ -98,12 +98,14 @@ export function builtinSignature(
   return signature;
 }
 
-export function expandOverloads(name: string, builtin: BuiltinFunction): Signature[] {
+/** @param withAllSizes Whether `T` also stands for scalars that have other than 32 bits, which few shaders use. */
+export function expandOverloads(name: string, builtin: BuiltinFunction, withAllSizes: boolean): Signature[] {
   const signatures: Signature[] = [];
   for (const group of builtin.overloads.split('|')) {
     const [, versions, letters = 'f', forms] = /^\s*(?:([^;]*);)?\s*(?:(\w+):)?(.*)/s.exec(group)!;
     const needs = versions === undefined ? [] : [feature(versions)];
     for (const generic of letters.replace(/[FIU]/g, (letter) => GROUPS[letter])) {
+      if (!withAllSizes && !'fiub'.includes(generic)) continue;
       const ofType = featureOfType(typeOf('T', generic, 1, 1));
       const features = ofType === EVERYWHERE ? needs : [...needs, ofType];
       for (const [form, result, list] of forms.matchAll(/(\S+)\(([^)]*)\)/g)) {

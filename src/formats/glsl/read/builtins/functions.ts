@@ -1,6 +1,6 @@
 /** Finds the overloads of built-in functions. Each list is made when it is first asked for, and never changes. */
 
-import type { Type } from '../../../../ir/types.ts';
+import { F32, type Type, U64 } from '../../../../ir/types.ts';
 import type { Word } from '../preprocess/tokens.ts';
 import type { Signature } from '../tree.ts';
 import { lazy } from '../types.ts';
@@ -11,27 +11,32 @@ import { isTextureFunction, TEXTURE_FUNCTIONS, textureOverloads } from './textur
 
 const NONE: readonly Signature[] = [];
 
-const tabled = lazy(() => {
-  const entries = Object.entries({ ...mathFunctions(), ...intrinsicFunctions() });
-  return new Map(entries.map(([name, builtin]) => [name, lazy(() => expandOverloads(name, builtin))]));
-});
+const tabled = lazy(() => new Map(Object.entries({ ...mathFunctions(), ...intrinsicFunctions() })));
 
-const byTexture = lazy(() => new Map<Type, Map<string, Signature[]>>());
+/** By name, for each type of texture; `F32` stands for arguments of the usual sizes, and `U64` for all others. */
+const expanded = lazy(() => new Map<Type, Map<string, readonly Signature[]>>());
 
-/** @param first The type of the first argument, which decides the overloads of a function on textures. */
-export function builtinOverloads(word: Word, first: Type): readonly Signature[] {
-  const { text: name } = word;
-  if (first.kind !== 'image') {
-    word.builtins ??= tabled().get(name)?.() ?? NONE;
-    return word.builtins;
-  }
-  const byName = byTexture().get(first) ?? new Map<string, Signature[]>();
+function overloadsFor(name: string, kind: Type): readonly Signature[] {
+  const byName = expanded().get(kind) ?? new Map<string, readonly Signature[]>();
   let overloads = byName.get(name);
-  if (overloads === undefined && isTextureFunction(name)) {
-    overloads = textureOverloads(name, first);
-    byTexture().set(first, byName.set(name, overloads));
+  if (overloads !== undefined) return overloads;
+  const builtin = tabled().get(name);
+  if (builtin !== undefined) overloads = expandOverloads(name, builtin, kind === U64);
+  else if (kind.kind === 'image' && isTextureFunction(name)) overloads = textureOverloads(name, kind);
+  else return NONE;
+  expanded().set(kind, byName.set(name, overloads));
+  return overloads;
+}
+
+/** The overloads that arguments of these types could mean. */
+export function builtinOverloads(word: Word, args: readonly { type: Type }[]): readonly Signature[] {
+  for (let i = 0; i < args.length; i++) {
+    const { type } = args[i];
+    if (type.kind === 'image' || (type.bits > 1 && type.bits !== 32))
+      return overloadsFor(word.text, type.kind === 'image' ? type : U64);
   }
-  return overloads ?? tabled().get(name)?.() ?? NONE;
+  word.builtins ??= overloadsFor(word.text, F32);
+  return word.builtins;
 }
 
 export function builtinFunctionNames(): string[] {

@@ -102,7 +102,7 @@ export const mathFunctions = (): Record<string, BuiltinFunction> => ({
   clamp: typed([Op.fclamp, Op.iclamp, Op.uclamp], ofNumbers('TN(TN TN TN) TV(TV T T)')),
   mix: pure(
     `F: TN(TN TN TN) TV(TV TV T) | ${V130}; F: TN(TN TN bN) |
-    450 310es ARB_ES3_1_compatibility; iub: TN(TN TN bN) | ${V130}; lLsScC: TN(TN TN bN)`,
+    450 310es ARB_ES3_1_compatibility EXT_shader_integer_mix; iub: TN(TN TN bN) | ${V130}; lLsScC: TN(TN TN bN)`,
     (m, [x, y, t], { returnType }) =>
       t.type.bits === 1 ? m.emit(Op.bcsel, returnType, t, y, x) : m.emit(Op.flrp, returnType, x, y, t),
   ),

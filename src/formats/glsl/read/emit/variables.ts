@@ -61,7 +61,10 @@ function typeOf(e: Emitter, definition: Definition): Type {
   if (element.kind === 'image' && layout?.has('format')) {
     return withElement(
       type,
-      imageType(element.element, { ...element.image, format: pascalCase(layout.get('format')) }),
+      imageType(element.element, {
+        ...element.image,
+        format: pascalCase(layout.get('format')).replace('A2ui', 'a2ui'),
+      }),
     );
   }
   if (element.kind === 'struct' && element.block) {

@@ -21,7 +21,17 @@ import {
   reference,
   rootOf,
 } from '../tree.ts';
-import { ATOMIC_UINT, contains, isInteger, isOpaque, isScalar, isStorageImage, isUnsized, typeName } from '../types.ts';
+import {
+  ATOMIC_UINT,
+  aType,
+  contains,
+  isInteger,
+  isOpaque,
+  isScalar,
+  isStorageImage,
+  isUnsized,
+  typeName,
+} from '../types.ts';
 import { failUndeclared, lookUp, membersOf } from './names.ts';
 import type { Parser } from './parser.ts';
 import { isPerVertex, RUN_TIME } from './sizes.ts';
@@ -85,8 +95,7 @@ function swizzled(p: Parser, base: Node, word: Word, span: Span): Node {
     word.swizzle = swizzle;
   }
   if (type.components === 1) p.require(PACK_420, span, 'a swizzle of a scalar');
-  if (maskOf(word.swizzle) >> type.components !== 0)
-    p.fail(span, `'${text}' reaches past the end of a '${typeName(type)}'`);
+  if (maskOf(word.swizzle) >> type.components !== 0) p.fail(span, `'${text}' reaches past the end of ${aType(type)}`);
   return swizzleOf(base, word.swizzle, span);
 }
 
@@ -104,7 +113,7 @@ function repeats(swizzle: number): boolean {
 /** `base[index]`. */
 export function indexed(p: Parser, base: Node, index: Node, span: Span): Node {
   const { type } = base;
-  if (type.kind !== 'array' && type.components <= 1) p.fail(span, `a '${typeName(type)}' cannot be indexed`);
+  if (type.kind !== 'array' && type.components <= 1) p.fail(span, `${aType(type)} cannot be indexed`);
   if (!isScalar(index.type) || !isInteger(index.type))
     p.fail(index.span, `an index must be an integer, not '${typeName(index.type)}'`);
   if (index.isKnown) {
@@ -161,8 +170,8 @@ function checkVariableIndex(p: Parser, base: Node, type: ArrayType, index: Node)
 /** `base.length()`. */
 export function lengthOf(p: Parser, base: Node, span: Span): Node {
   const { type } = base;
-  if (type.kind !== 'array' && type.components <= 1) p.fail(span, `a '${typeName(type)}' has no length`);
-  p.require(type.kind === 'array' ? ARRAY_VALUES : VECTOR_LENGTH, span, `the length of a '${typeName(type)}'`);
+  if (type.kind !== 'array' && type.components <= 1) p.fail(span, `${aType(type)} has no length`);
+  p.require(type.kind === 'array' ? ARRAY_VALUES : VECTOR_LENGTH, span, `the length of ${aType(type)}`);
   if (type.kind === 'array' && (type.length === 0 || type.specLength !== null)) {
     const isLinked =
       (p.dialect.since(430) || p.dialect.extensions.has('ARB_shader_storage_buffer_object')) &&
@@ -196,7 +205,7 @@ export function markWritten(p: Parser, target: Node): void {
   if (root.kind !== Kind.Variable && root.kind !== Kind.Dereference)
     p.fail(target.span, 'this expression cannot be written');
   if (target.type.shape === 0 && contains(target.type, isOpaque))
-    p.fail(target.span, `a '${typeName(target.type)}' cannot be written`);
+    p.fail(target.span, `${aType(target.type)} cannot be written`);
   if (root.kind === Kind.Variable) {
     const variable = root.definition;
     variable.isWritten = true;

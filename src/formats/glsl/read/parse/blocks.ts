@@ -15,7 +15,7 @@ import {
 import { feature, UNIFORM_BLOCKS } from '../dialect.ts';
 import { Tok, type Word } from '../preprocess/tokens.ts';
 import { Definition, flagsOf, Is, type LayoutIds } from '../tree.ts';
-import { contains, isOpaque, isUnsized, typeName } from '../types.ts';
+import { aType, contains, isOpaque, isUnsized } from '../types.ts';
 import { COMMON_QUALIFIERS, checkVarying, VARYING_QUALIFIERS, withDefaults } from './interface.ts';
 import { checkLayout } from './layout-ids.ts';
 import { checkDeclarable, failUndeclared } from './names.ts';
@@ -122,7 +122,7 @@ function checkMember(p: Parser, block: Definition, qualifiers: Qualifiers, membe
   member.is |= block.is & Is.Memory;
   if (member.is & Is.WriteOnly) p.hasWriteOnlyMemory = true;
   if (isVarying) checkVarying(p, member, block.mode, member.is | block.is, member.type);
-  else if (contains(member.type, isOpaque)) p.error(member.span, `a '${typeName(member.type)}' cannot be in a block`);
+  else if (contains(member.type, isOpaque)) p.error(member.span, `${aType(member.type)} cannot be in a block`);
   for (const id of ['stream', 'xfb_buffer']) {
     const own = member.layout?.get(id);
     if (own !== undefined && own !== (block.layout!.get(id) ?? 0))

@@ -41,7 +41,7 @@ export function call(p: Parser, word: Word, span: Span, args: Node[]): Node {
   const own = declared === null ? NO_SIGNATURES : declared.particulars.overloads;
   let signature = exactMatch(p.dialect, own, args);
   if (signature === null) {
-    const builtins = builtinOverloads(word, args.length > 0 ? args[0].type : VOID);
+    const builtins = builtinOverloads(word, args);
     signature = exactMatch(p.dialect, builtins, args) ?? bestMatch(p, span, [...own, ...builtins], args);
     if (signature === null && text === 'ftransform' && args.length === 0) return fixedTransform(p, span);
     signature ??= failToMatch(p, word, span, [...own, ...builtins], args);

@@ -5,6 +5,7 @@ import {
   childCount,
   childType,
   type ImageType,
+  leafCount,
   scalarOf,
   type Type,
   U32,
@@ -14,9 +15,9 @@ import {
 import { ARRAY_VALUES, feature, PACK_420 } from '../dialect.ts';
 import { Tok } from '../preprocess/tokens.ts';
 import { Fact, gathering, Kind, NO_NODES, type Node, Precision } from '../tree.ts';
-import { contains, isOpaque, isUnsized, typeName } from '../types.ts';
+import { aType, contains, isOpaque, isUnsized, typeName } from '../types.ts';
 import { parseAssignment } from './expressions.ts';
-import { converted, convertedFor } from './operators.ts';
+import { converted, convertedFor, MAX_UNROLLED } from './operators.ts';
 import type { Parser } from './parser.ts';
 
 const MATRIX_FROM_MATRIX = feature('120 100es');
@@ -28,7 +29,7 @@ export function constructed(p: Parser, type: Type, span: Span, args: Node[]): No
     return address(p, type, span, args);
   if (type.kind === 'numeric') return numeric(p, type, span, args);
   if (type.kind === 'image') return combined(p, type, span, args);
-  if (type.kind === 'void' || contains(type, isOpaque)) p.fail(span, `a '${typeName(type)}' cannot be constructed`);
+  if (type.kind === 'void' || contains(type, isOpaque)) p.fail(span, `${aType(type)} cannot be constructed`);
   if (type.kind === 'array') p.require(ARRAY_VALUES, span, 'an array constructor');
   return ofParts(p, type, span, args);
 }
@@ -39,8 +40,8 @@ function numeric(p: Parser, type: Type, span: Span, args: Node[]): Node {
   for (let i = 0; i < args.length; i++) {
     const arg = args[i];
     const { kind, components, columns } = arg.type;
-    if (kind !== 'numeric') p.fail(arg.span, `a '${typeName(type)}' cannot be made from a '${typeName(arg.type)}'`);
-    if (given >= needed) p.fail(arg.span, `too many arguments: a '${typeName(type)}' has ${needed} components`);
+    if (kind !== 'numeric') p.fail(arg.span, `${aType(type)} cannot be made from ${aType(arg.type)}`);
+    if (given >= needed) p.fail(arg.span, `too many arguments: ${aType(type)} has ${needed} components`);
     given += components * columns;
     if (columns > 1 && type.columns > 1) {
       p.require(MATRIX_FROM_MATRIX, span, 'making a matrix from a matrix');
@@ -50,7 +51,7 @@ function numeric(p: Parser, type: Type, span: Span, args: Node[]): Node {
     if (arg.kind === Kind.Literal && type.base === 'float') args[i] = converted(arg, scalarOf(type));
   }
   if (given < needed && given !== 1)
-    p.fail(span, `a '${typeName(type)}' has ${needed} components, and these are only ${given}`);
+    p.fail(span, `${aType(type)} has ${needed} components, and these are only ${given}`);
   if (args[0].kind === Kind.Literal && args[0].type === type) return args[0];
   return gathering(Kind.Construct, type, span, args);
 }
@@ -70,7 +71,7 @@ function combined(p: Parser, type: ImageType, span: Span, args: Node[]): Node {
   const textureName = typeName(type).replace('sampler', 'texture').replace('Shadow', '');
   const fits = args.length === 2 && typeName(args[0].type) === textureName && args[1].type.kind === 'sampler';
   if (type.image.usage !== 'combined' || !fits)
-    p.fail(span, `a '${typeName(type)}' is made only of a texture like it and a sampler`);
+    p.fail(span, `${aType(type)} is made only of a texture like it and a sampler`);
   const node = gathering(Kind.Construct, type, span, args);
   node.precision = args[0].precision;
   return node;
@@ -83,7 +84,7 @@ function ofParts(p: Parser, declared: Type, span: Span, args: Node[]): Node {
     type = arrayType(withSizesOf(type.element, args[0].type), type.length || args.length);
   }
   const count = childCount(type);
-  if (args.length !== count) p.fail(span, `a '${typeName(type)}' has ${count} parts, not ${args.length}`);
+  if (args.length !== count) p.fail(span, `${aType(type)} has ${count} parts, not ${args.length}`);
   const parts = args.map((arg, i) => convertedFor(p, arg, childType(type, i), 'this part'));
   const node = gathering(Kind.Construct, type, span, parts);
   if (type.kind === 'struct') node.precision = Precision.None;
@@ -103,15 +104,16 @@ export function parseInitializer(p: Parser, type: Type): Node {
   if (!p.accept(Tok.LeftBrace)) return parseAssignment(p);
   if (p.accept(Tok.RightBrace)) {
     p.require(NULL_INITIALIZER, span, 'an empty initialiser');
+    if (leafCount(type) > MAX_UNROLLED) p.fail(span, `an empty initialiser sets at most ${MAX_UNROLLED} values`);
     return gathering(Kind.Construct, type, span, NO_NODES);
   }
   p.require(PACK_420, span, 'an initialiser list');
-  if (type.shape !== 0 && type.components === 1) p.fail(span, `a '${typeName(type)}' takes no list`);
+  if (type.shape !== 0 && type.components === 1) p.fail(span, `${aType(type)} takes no list`);
   p.enter();
   const parts: Node[] = [];
   do {
     if (parts.length === childCount(type) && !isUnsized(type))
-      p.fail(p.token.span, `a '${typeName(type)}' has only ${parts.length} parts`);
+      p.fail(p.token.span, `${aType(type)} has only ${parts.length} parts`);
     parts.push(parseInitializer(p, childType(type, parts.length)));
   } while (p.accept(Tok.Comma) && !p.at(Tok.RightBrace));
   p.expect(Tok.RightBrace);

@@ -5,7 +5,7 @@ import { type Type, VOID } from '../../../../ir/types.ts';
 import { ARRAY_VALUES, feature, PACK_420 } from '../dialect.ts';
 import { Tok, type Word } from '../preprocess/tokens.ts';
 import { Definition, Fact, gathering, Is, Kind, Node } from '../tree.ts';
-import { contains, isOpaque, isUnsized, typeName } from '../types.ts';
+import { aType, contains, isOpaque, isUnsized } from '../types.ts';
 import { parseInterfaceBlock } from './blocks.ts';
 import { nonUniform } from './calls.ts';
 import { makeConstant } from './constants.ts';
@@ -120,7 +120,7 @@ function parseVariable(p: Parser, qualifiers: Qualifiers, base: Type, word: Word
   if (p.fn === null) declareGlobal(p, variable, qualifiers);
   else if (is & ~LOCAL_QUALIFIERS) allowOnly(p, qualifiers, LOCAL_QUALIFIERS, 'a local variable');
   if (base.shape === 0 && (is & Is.Uniform) === 0 && contains(base, isOpaque)) {
-    p.error(span, `a '${typeName(base)}' can only be a uniform or a parameter`);
+    p.error(span, `${aType(base)} can only be a uniform or a parameter`);
   }
 
   let value: Node | null = null;

@@ -6,6 +6,7 @@ import { Fact, gathering, Is, Kind, literal, NO_NODES, type Node } from '../tree
 import { checkReadable, indexed, lengthOf, named, selected } from './access.ts';
 import { call, nonUniform } from './calls.ts';
 import { constructed } from './constructors.ts';
+import { DEBUG_PRINTF, parseDebugPrintf } from './debug-printf.ts';
 import { numberLiteral } from './literals.ts';
 import { typeOfName } from './names.ts';
 import { assignment, binaryOperation, conditional, step, unaryOperation } from './operators.ts';
@@ -78,7 +79,10 @@ function parseNamed(p: Parser): Node {
   const { definition } = word!;
   if (definition !== null && definition.kind === 'type') return parsePrimary(p);
   p.advance();
-  return p.at(Tok.LeftParen) ? call(p, word!, span, parseArguments(p)) : named(p, word!, span);
+  if (!p.at(Tok.LeftParen)) return named(p, word!, span);
+  return definition === null && word!.text === DEBUG_PRINTF
+    ? parseDebugPrintf(p, span)
+    : call(p, word!, span, parseArguments(p));
 }
 
 function parsePrimary(p: Parser): Node {

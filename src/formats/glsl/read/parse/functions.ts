@@ -5,7 +5,7 @@ import { builtinOverloads } from '../builtins/functions.ts';
 import { ARRAY_VALUES } from '../dialect.ts';
 import { Tok, type Word } from '../preprocess/tokens.ts';
 import { Definition, Fact, Is, type Parameter, Passing, Signature } from '../tree.ts';
-import { contains, equalTypes, isOpaque, isStorageImage, isUnsized, typeName } from '../types.ts';
+import { aType, contains, equalTypes, isOpaque, isStorageImage, isUnsized } from '../types.ts';
 import { isAvailable } from './calls.ts';
 import { checkDeclarable, functionNamed } from './names.ts';
 import type { Parser } from './parser.ts';
@@ -24,7 +24,7 @@ export function parseFunction(p: Parser, qualifiers: Qualifiers, returnType: Typ
   allowOnly(p, qualifiers, Is.Precision | Is.Precise | Is.Subroutine | (isSubroutine ? Is.Layout : 0), 'a function');
   if (returnType.kind === 'array') p.require(ARRAY_VALUES, span, 'returning an array');
   if (returnType.shape === 0 && (contains(returnType, isOpaque) || contains(returnType, isUnsized))) {
-    p.error(span, `a function cannot return a '${typeName(returnType)}'`);
+    p.error(span, `a function cannot return ${aType(returnType)}`);
   }
   const precision = precisionOf(p, qualifiers.is, returnType, span);
   const variables = parseParameters(p, word);
@@ -103,7 +103,7 @@ function checkParameter(p: Parser, { type, span, is }: Definition, qualifiers: Q
   if (contains(type, isUnsized)) p.fail(span, 'an array that is a parameter needs a size');
   if ((is & Is.Out) === 0) return;
   if (is & Is.Const) p.error(span, "a parameter cannot be both 'const' and 'out'");
-  if (contains(type, isOpaque)) p.error(span, `a '${typeName(type)}' can only be passed in`);
+  if (contains(type, isOpaque)) p.error(span, `${aType(type)} can only be passed in`);
   if (type.kind === 'array' && p.dialect.version === 110) p.require(ARRAY_VALUES, span, 'passing an array out');
 }
 
@@ -152,7 +152,7 @@ function checkAgainstBuiltins(p: Parser, word: Word, declared: Signature): void 
   const { name, parameters, span } = declared;
   const clashes = (builtin: Signature): boolean =>
     isAvailable(p.dialect, builtin) && (p.dialect.version >= 300 || sameParameters(builtin, declared));
-  if (builtinOverloads(word, parameters[0]?.type ?? VOID).some(clashes)) {
+  if (builtinOverloads(word, parameters).some(clashes)) {
     p.error(span, `'${name}' is a built-in function, which ${p.dialect.name} does not let a shader define`);
   }
 }

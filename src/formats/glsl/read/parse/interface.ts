@@ -4,7 +4,7 @@ import type { Span } from '../../../../ir/diagnostics.ts';
 import { leafCount, type Type, withoutArrays } from '../../../../ir/types.ts';
 import { feature, INTEGERS } from '../dialect.ts';
 import { type Definition, Is, type LayoutIds } from '../tree.ts';
-import { ATOMIC_UINT, contains, isOpaque, isStorageImage, typeName } from '../types.ts';
+import { ATOMIC_UINT, aType, contains, isOpaque, isStorageImage } from '../types.ts';
 import { checkLayout } from './layout-ids.ts';
 import type { Parser } from './parser.ts';
 import { allowOnly, type Qualifiers, qualifierName } from './qualifiers.ts';
@@ -89,7 +89,7 @@ export function checkVarying(p: Parser, { span, layout }: Definition, mode: Vari
   const isInput = mode === 'shader_in';
   const element = withoutArrays(type);
   const refuse = (): void =>
-    p.error(span, `${isInput ? 'an input' : 'an output'} of a ${stage} shader cannot be a '${typeName(type)}'`);
+    p.error(span, `${isInput ? 'an input' : 'an output'} of a ${stage} shader cannot be ${aType(type)}`);
   if (contains(type, (part) => part.bits === 1 || isOpaque(part))) refuse();
   if (element.kind === 'numeric' && element.base !== 'float')
     p.require(INTEGERS, span, 'an input or an output that is an integer');
@@ -107,7 +107,7 @@ export function checkVarying(p: Parser, { span, layout }: Definition, mode: Vari
       stage === 'fragment' || (stage === 'vertex' && (dialect.version === 300 || dialect.version === 130));
     const isDiscrete = (part: Type): boolean => part.kind === 'numeric' && (part.base !== 'float' || part.bits === 64);
     if (needsFlat && (es || isInput) && !(is & (Is.Flat | Is.PerVertex)) && contains(type, isDiscrete)) {
-      p.error(span, `a '${typeName(type)}' cannot be interpolated: declare it 'flat'`);
+      p.error(span, `${aType(type)} cannot be interpolated: declare it 'flat'`);
     }
     const nests =
       element.kind === 'struct' && (isArray(type) || element.members.some((member) => member.type.shape === 0));
@@ -122,7 +122,7 @@ export function checkVarying(p: Parser, { span, layout }: Definition, mode: Vari
   if (component !== undefined) {
     const width = element.components * (element.bits === 64 ? 2 : 1);
     const fits = element.columns === 1 && Number(component) + width <= 4 && (element.bits !== 64 || component !== 1);
-    if (!fits) p.error(span, `a '${typeName(type)}' cannot begin at component ${component}`);
+    if (!fits) p.error(span, `${aType(type)} cannot begin at component ${component}`);
   }
 }
 
@@ -161,7 +161,7 @@ function checkUniform(p: Parser, variable: Definition, layout: LayoutIds): void 
     return;
   }
   const base = format.endsWith('ui') ? 'uint' : format.endsWith('i') ? 'int' : 'float';
-  if (base !== element.element.base) p.error(span, `the format '${format}' does not fit a '${typeName(element)}'`);
+  if (base !== element.element.base) p.error(span, `the format '${format}' does not fit ${aType(element)}`);
   if (p.dialect.es && !format.startsWith('r32') && !(is & (Is.ReadOnly | Is.WriteOnly))) {
     p.error(span, `in GLSL ES an image of format '${format}' must be readonly or writeonly`);
   }

@@ -1,10 +1,11 @@
 /** Types the operators, and inserts the implicit conversions. */
 import type { Span } from '../../../../ir/diagnostics.ts';
-import { BOOL, I32, numericType, scalarOf, type Type, U64, vectorOf } from '../../../../ir/types.ts';
+import { BOOL, I32, leafCount, numericType, scalarOf, type Type, U64, vectorOf } from '../../../../ir/types.ts';
 import { ARRAY_VALUES, feature, INTEGERS } from '../dialect.ts';
 import { punctuation, Tok } from '../preprocess/tokens.ts';
 import { Fact, gathering, Kind, literal, type Node, operation } from '../tree.ts';
 import {
+  aType,
   contains,
   conversionCost,
   equalTypes,
@@ -17,6 +18,9 @@ import {
 } from '../types.ts';
 import { markWritten } from './access.ts';
 import type { Parser } from './parser.ts';
+
+/** How many parts a struct or an array may have where each must be handled by itself. */
+export const MAX_UNROLLED = 1 << 16;
 
 const POINTER_ARITHMETIC = feature('EXT_buffer_reference2');
 
@@ -36,19 +40,18 @@ export function convertedFor(p: Parser, node: Node, type: Type, what: string): N
   const canConstruct =
     type.kind === 'numeric' && node.type.kind === 'numeric' && node.type.components >= type.components;
   const hint = canConstruct ? `; convert it with ${typeName(type)}(...)` : '';
-  return p.fail(node.span, `${what} needs a '${typeName(type)}', not a '${typeName(node.type)}'${hint}`);
+  return p.fail(node.span, `${what} needs ${aType(type)}, not ${aType(node.type)}${hint}`);
 }
 
 export function checkCondition(p: Parser, condition: Node): Node {
-  if (condition.type !== BOOL)
-    p.fail(condition.span, `a condition must be a 'bool', not a '${typeName(condition.type)}'`);
+  if (condition.type !== BOOL) p.fail(condition.span, `a condition must be a 'bool', not ${aType(condition.type)}`);
   return condition;
 }
 
 /** Checks that a struct or an array may be assigned, compared or chosen as a whole. */
 export function checkWhole(p: Parser, type: Type, span: Span): void {
   if (contains(type, isOpaque) || contains(type, isUnsized) || (type.kind === 'struct' && type.block)) {
-    p.fail(span, `a '${typeName(type)}' cannot be used as a whole`);
+    p.fail(span, `${aType(type)} cannot be used as a whole`);
   }
   if (type.kind === 'array' || (p.dialect.es && contains(type, ({ kind }) => kind === 'array')))
     p.require(ARRAY_VALUES, span, 'using an array as a whole');
@@ -60,7 +63,7 @@ export function unaryOperation(p: Parser, operator: Tok, span: Span, operand: No
   const { type } = operand;
   if (operator === Tok.Complement) p.require(INTEGERS, span, "'~'");
   const fits = operator === Tok.Not ? type === BOOL : operator === Tok.Complement ? isInteger(type) : isNumber(type);
-  if (!fits) p.fail(span, `'${punctuation(operator)}' does not apply to a '${typeName(type)}'`);
+  if (!fits) p.fail(span, `'${punctuation(operator)}' does not apply to ${aType(type)}`);
   if (operator === Tok.Minus && operand.kind === Kind.Literal) {
     if (type.base === 'float') return literal(type, -(operand.data as number), span);
     if (type === I32) return literal(type, -(operand.data as number) | 0, span);
@@ -100,6 +103,8 @@ function typedOperation(p: Parser, operator: Tok, span: Span, left: Node, right:
     if (!isEquality) return left.type.kind === 'pointer' ? offsetPointer(p, operator, span, left, right) : null;
     if (!equalTypes(left.type, right.type) || left.type.kind === 'void') return null;
     if (left.type.shape === 0) checkWhole(p, left.type, span);
+    if (leafCount(left.type) > MAX_UNROLLED)
+      p.fail(span, `more than ${MAX_UNROLLED} values cannot be compared at once`);
     return operation(Kind.Binary, BOOL, span, operator, left, right);
   }
   if (operator === Tok.Remainder || (operator >= Tok.ShiftLeft && operator <= Tok.BitOr)) {
@@ -187,17 +192,14 @@ export function assignment(p: Parser, operator: Tok, span: Span, target: Node, v
   }
   const result = binaryOperation(p, operator - Tok.TimesAssign + Tok.Times, span, target, value);
   if (result.type !== type) {
-    p.fail(
-      span,
-      `'${punctuation(operator)}' gives a '${typeName(result.type)}', which does not fit a '${typeName(type)}'`,
-    );
+    p.fail(span, `'${punctuation(operator)}' gives ${aType(result.type)}, which does not fit ${aType(type)}`);
   }
   return writing(Kind.Update, span, result.detail, target, result.b);
 }
 
 /** `++` or `--`, before or after. */
 export function step(p: Parser, kind: Kind, operator: Tok, span: Span, target: Node): Node {
-  if (!isNumber(target.type)) p.fail(span, `'${punctuation(operator)}' does not apply to a '${typeName(target.type)}'`);
+  if (!isNumber(target.type)) p.fail(span, `'${punctuation(operator)}' does not apply to ${aType(target.type)}`);
   markWritten(p, target);
   return writing(
     kind,

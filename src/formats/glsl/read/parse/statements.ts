@@ -5,7 +5,7 @@ import { BOOL, VOID } from '../../../../ir/types.ts';
 import { feature, PACK_420 } from '../dialect.ts';
 import { Tok } from '../preprocess/tokens.ts';
 import { gathering, Kind, literal, Node, reference } from '../tree.ts';
-import { conversionCost, equalTypes, isInteger, isScalar, NO_CONVERSION, typeName } from '../types.ts';
+import { aType, conversionCost, equalTypes, isInteger, isScalar, NO_CONVERSION } from '../types.ts';
 import { constantInteger } from './constants.ts';
 import { parseDeclaration, parseDefaultPrecision } from './declarations.ts';
 import { parseArguments, parseExpression } from './expressions.ts';
@@ -220,7 +220,7 @@ function parseDoLoop(p: Parser): Node {
 function parseSelector(p: Parser): Node {
   const selector = parseExpression(p);
   const { type, span } = selector;
-  if (!isScalar(type) || !isInteger(type)) p.fail(span, `a switch needs an integer, not a '${typeName(type)}'`);
+  if (!isScalar(type) || !isInteger(type)) p.fail(span, `a switch needs an integer, not ${aType(type)}`);
   return selector;
 }
 
@@ -279,7 +279,7 @@ function parseLabel(p: Parser, selector: Node, seen: Map<number | null, Span>): 
       conversionCost(p.dialect, selector.type, label.type),
     );
     if (cost === NO_CONVERSION)
-      p.error(label.span, `this switch is on a '${typeName(selector.type)}', not a '${typeName(label.type)}'`);
+      p.error(label.span, `this switch is on ${aType(selector.type)}, not ${aType(label.type)}`);
   }
   const key = value !== null && label.type.bits === 32 ? value | 0 : value;
   const first = seen.get(key);
@@ -299,7 +299,7 @@ function parseReturn(p: Parser): Node {
     if (returnType === VOID) p.fail(value.span, `'${name}' returns nothing`);
     node.a = convertedFor(p, value, returnType, `the result of '${name}'`);
     if (!equalTypes(value.type, returnType)) p.require(PACK_420, value.span, 'converting a result');
-  } else if (returnType !== VOID) p.error(node.span, `'${name}' must return a '${typeName(returnType)}'`);
+  } else if (returnType !== VOID) p.error(node.span, `'${name}' must return ${aType(returnType)}`);
   p.hasReturned = true;
   p.expect(Tok.Semicolon);
   return node;

@@ -2,7 +2,7 @@
 
 import { childCount, leafCount, type StructType, type Type, withoutArrays } from '../../../../ir/types.ts';
 import { MAX_BUILTIN_LENGTH } from '../builtins/variables.ts';
-import { checkRecursion } from '../link-units.ts';
+import { checkRecursion } from '../check-stage.ts';
 import { Tok } from '../preprocess/tokens.ts';
 import { type Definition, Is, NO_NODES, type Unit } from '../tree.ts';
 import { contains, withElement } from '../types.ts';

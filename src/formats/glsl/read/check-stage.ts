@@ -1,0 +1,86 @@
+/** Checks what a stage needs as a whole. */
+import { arrayType } from '../../../ir/types.ts';
+import type { Note, Reporter } from '../../source/reporter.ts';
+import { MAX_FEEDBACK_STRIDE } from './builtins/variables.ts';
+import { isPerVertex, vertexCount } from './parse/sizes.ts';
+import type { Node, Signature, Unit } from './tree.ts';
+
+/** What each stage's layout must say. */
+const REQUIRED_LAYOUTS: Record<string, [key: string, example: string][]> = {
+  tess_control: [['vertices', 'layout(vertices = 3) out;']],
+  tess_eval: [['input primitive', 'layout(triangles) in;']],
+  geometry: [
+    ['input primitive', 'layout(triangles) in;'],
+    ['output primitive', 'layout(triangle_strip) out;'],
+    ['max_vertices', 'layout(max_vertices = 3) out;'],
+  ],
+};
+
+export const isMain = ({ name, body }: Signature): boolean => name === 'main' && body !== null;
+
+/** Reports each call that closes a cycle. */
+export function checkRecursion({ functions }: Unit, reporter: Reporter): void {
+  const done = new Set<Signature>();
+  const open = new Map<Signature, Node[]>();
+  for (const root of functions) {
+    const path = done.has(root) || root.calls.length === 0 ? [] : [root];
+    while (path.length > 0) {
+      const caller = path[path.length - 1];
+      if (!open.has(caller)) open.set(caller, [...caller.calls]);
+      const call = open.get(caller)!.pop();
+      const callee = call && (call.signature.linkedTo ?? call.signature);
+      if (callee === undefined) {
+        open.delete(caller);
+        done.add(path.pop()!);
+      } else if (open.has(callee)) {
+        const cycle = [...path.slice(path.indexOf(callee)), callee].map(({ name }) => name).join(' -> ');
+        reporter.error(call!.span, `a shader cannot recurse: ${cycle}`);
+      } else if (callee.calls.length > 0 && !done.has(callee)) path.push(callee);
+    }
+  }
+}
+
+/** What a whole stage needs, and this one does not have. */
+export function missingParts({ functions, layout, dialect }: Unit, needsMain: boolean): Note[] {
+  const main = functions.find(isMain);
+  if (main === undefined) return needsMain ? [{ span: 0, message: "the shader has no function 'main'" }] : [];
+  const missing = (REQUIRED_LAYOUTS[dialect.stage] ?? [])
+    .filter(([key]) => !layout.has(key))
+    .map(([key, example]) => ({
+      span: main.span,
+      message: `a ${dialect.stage} shader must declare its ${key}, as in '${example}'`,
+    }));
+  const reached = new Set([main]);
+  for (const { calls } of reached) {
+    for (const { signature, span } of calls) {
+      const callee = signature.linkedTo ?? signature;
+      if (callee.body === null && !reached.has(callee))
+        missing.push({ span, message: `'${callee.name}' is declared, but never defined` });
+      reached.add(callee);
+    }
+  }
+  return missing;
+}
+
+function checkLayout(stage: Unit, reporter: Reporter): void {
+  const { layout, dialect } = stage;
+  for (const [key, end] of stage.feedbackEnds) {
+    const stride = Number(layout.get(key) ?? end);
+    if (stride < end || stride % 4 !== 0 || end > MAX_FEEDBACK_STRIDE)
+      reporter.error(0, `the ${key} must be a multiple of 4, from ${end} to ${MAX_FEEDBACK_STRIDE}`);
+  }
+  for (const global of stage.globals) {
+    const { type } = global;
+    if (type.kind !== 'array' || !isPerVertex(dialect, global)) continue;
+    const count = vertexCount(stage, global);
+    if (type.length === 0) global.type = arrayType(type.element, count);
+    else if (count > 0 && type.length !== count)
+      reporter.error(global.span, `'${global.name}' must have ${count} elements`);
+  }
+}
+
+export function checkStage(stage: Unit, reporter: Reporter, needsMain: boolean): void {
+  for (const { span, message } of missingParts(stage, needsMain)) reporter.error(span, message);
+  checkLayout(stage, reporter);
+  reporter.throwIfFailed();
+}

@@ -1,0 +1,32 @@
+/** Makes rectangle textures and images 2D ones, for Vulkan, which has no others. Their coordinates are scaled to fit. */
+import { operationsOn } from '../../../analysis/resource-use.ts';
+import type { Deref } from '../../../ir/instr.ts';
+import type { Module } from '../../../ir/module.ts';
+import { arrayType, imageType, type Type, withoutArrays } from '../../../ir/types.ts';
+import { lowerTex } from './lower-tex.ts';
+
+function isRectangle({ type }: Deref): boolean {
+  const element = withoutArrays(type);
+  return element.kind === 'image' && element.image.dim === 'rect';
+}
+
+function twoDimensional(type: Type): Type {
+  if (type.kind === 'array') return arrayType(twoDimensional(type.element), type.length, 0, type.specLength);
+  return type.kind === 'image' ? imageType(type.element, { ...type.image, dim: '2d' }) : type;
+}
+
+function retype(deref: Deref): void {
+  deref.type = twoDimensional(deref.type);
+  for (const { user } of deref.uses()) if (user.op.kind === 'deref') retype(user);
+}
+
+export function lowerRectangles(module: Module): boolean {
+  if (!module.variables.some(({ deref }) => isRectangle(deref))) return false;
+  lowerTex(module, { offset: ['rect'], rect: true }, module.entryPoints[0]);
+  const handles = [...module.variables.map(({ deref }) => deref), ...module.functions.flatMap(({ params }) => params)];
+  for (const handle of handles.filter(isRectangle)) {
+    retype(handle);
+    for (const instr of operationsOn(handle)) instr.attrs = { ...instr.attrs, dim: '2d' };
+  }
+  return true;
+}
