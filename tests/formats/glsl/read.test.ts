@@ -159,6 +159,11 @@ describe('sources', () => {
     expect(functionOf(module, 'f')()).toBe(1);
   });
 
+  test('the number of views survives into GLSL', () => {
+    const source = '#version 300 es\n#extension GL_OVR_multiview2 : require\nlayout(num_views = 2) in; void main() {}';
+    expect(compile(source, { filename: 'a.vert', to: 'glsl' }).code).toMatch(/GL_OVR_multiview2.*num_views = 2/s);
+  });
+
   test('no two keywords share a hash', () => {
     expect(new Set([...keywords().keys()].map(hashOf)).size).toBe(keywords().size);
   });

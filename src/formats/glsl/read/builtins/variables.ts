@@ -118,7 +118,7 @@ system uint SubgroupSize: SubgroupInvocationID:SubgroupLocalInvocationId
 system uvec4 SubgroupEqMask: SubgroupGeMask: SubgroupGtMask: SubgroupLeMask: SubgroupLtMask:
 [EXT_multiview]
 system int ViewIndex:
-[OVR_multiview]
+[OVR_multiview2 OVR_multiview]
 system uint ViewID_OVR:ViewIndex
 [EXT_device_group]
 system int DeviceIndex:
