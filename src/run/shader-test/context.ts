@@ -3,6 +3,7 @@ import { CompileError } from '../../ir/diagnostics.ts';
 import { withoutArrays } from '../../ir/types.ts';
 import type { Device } from '../device.ts';
 import type { Heap } from '../heap.ts';
+import type { HostValue } from '../host-values.ts';
 import type { Framebuffer } from '../pipeline/framebuffer.ts';
 import { RenderPipeline } from '../pipeline/render-pipeline.ts';
 import type { Topology } from '../pipeline/state.ts';
@@ -16,6 +17,20 @@ import { stageOrDefault, type TestProgram } from './program.ts';
 import { black } from './textures.ts';
 
 const MAX_CLIP_PLANES = 8;
+
+/** Only the first one shines. */
+function defaultLight(index: number): HostValue {
+  const color = index === 0 ? [1, 1, 1, 1] : [0, 0, 0, 1];
+  const cone = { spotDirection: [0, 0, -1], spotCutoff: 180, spotCosCutoff: -1 };
+  return {
+    ambient: [0, 0, 0, 1],
+    diffuse: color,
+    specular: color,
+    position: [0, 0, 1, 0],
+    constantAttenuation: 1,
+    ...cone,
+  };
+}
 
 export class GlContext {
   readonly heap: Heap;
@@ -63,12 +78,17 @@ export class GlContext {
       const type = table.typeOf(path) ?? table.typeOf(texturePath(path))!;
       const { kind, components, columns } = withoutArrays(type);
       if (kind === 'image') this.units.set(texturePath(path) + (type.kind === 'array' ? '[0]' : ''), String(values[0]));
-      else table.set(path, values.slice(0, components * columns));
+      // As in piglit, numbers that are missing are 0.
+      else
+        table.set(
+          path,
+          Array.from({ length: components * columns }, (_, i) => values[i] ?? 0),
+        );
     }
   }
 
   /** Does nothing if no stage uses it. */
-  setBuiltin(path: string, value: readonly number[]): void {
+  setBuiltin(path: string, value: HostValue): void {
     for (const table of this.pipeline.tables) table.set(path, value);
   }
 
@@ -158,6 +178,7 @@ export class GlContext {
     for (let unit = 0; unit < 8; unit++) this.setBuiltin(`gl_TextureMatrix[${unit}]`, IDENTITY);
     this.setBuiltin('gl_NormalMatrix', [1, 0, 0, 0, 1, 0, 0, 0, 1]);
     this.setBuiltin('gl_DepthRange', [0, 1, 1]);
+    for (let light = 0; light < 8; light++) this.setBuiltin(`gl_LightSource[${light}]`, defaultLight(light));
     return this.linked;
   }
 

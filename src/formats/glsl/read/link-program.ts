@@ -24,6 +24,12 @@ function bitsOf(initializer: Initializer): string {
   return 'constant' in initializer ? initializer.constant.join() : initializer.map(bitsOf).join();
 }
 
+function copiedInto(module: Module, initializer: Initializer): Initializer {
+  if (initializer === 'zero') return initializer;
+  if ('constant' in initializer) return module.constant(initializer.type, initializer.constant);
+  return initializer.map((part) => copiedInto(module, part));
+}
+
 /** The fragment shader's gl_Color is what the stage before it calls gl_FrontColor. */
 function varyingName({ variable }: Varying): string {
   return interfaceName(variable).replace(/^gl_Front(?=(Secondary)?Color$)/, 'gl_');
@@ -43,6 +49,7 @@ class Linker {
     this.checkColors();
     for (const declarations of sameInStages(modules, isResource)) {
       for (const other of declarations.slice(1)) this.matchUniform(declarations[0], other);
+      this.shareInitializer(declarations);
     }
     this.checkUniformLocations();
     const alone = (varyings: Varying[]): Varying[][] => varyings.map((varying) => [varying]);
@@ -127,6 +134,15 @@ class Linker {
       bitsOf(first.initializer) !== bitsOf(second.initializer)
     ) {
       this.error(second, 'has another initial value in another stage', first);
+    }
+  }
+
+  /** An initial value that one stage gives a uniform holds for all. */
+  private shareInitializer(declarations: Variable[]): void {
+    const given = declarations.find(({ initializer }) => initializer !== null)?.initializer ?? null;
+    for (const variable of declarations) {
+      if (given === null || variable.initializer !== null) continue;
+      variable.initializer = copiedInto(this.modules.find(({ variables }) => variables.includes(variable))!, given);
     }
   }
 
