@@ -1,7 +1,7 @@
 // Glazed beads over still water at dusk, in Shadertoy's style.
-//   nir render examples/tide.frag -o tide.png --size 800x400 --uniform time=2
+//   nir render examples/tide.frag -o tide.png --size 720x360 --uniform time=2
 
-const vec3 SUN = normalize(vec3(0.55, 0.13, 1.0));
+const vec3 SUN = normalize(vec3(0.44, 0.11, 1.0));
 const int BEADS = 9;
 
 // The centre and the radius of a bead. They wind away from the eye.
@@ -19,7 +19,7 @@ vec3 sky(vec3 ray) {
   vec2 overhead = ray.xz / (up + 0.12);
   float streaks = sin(2.1 * overhead.y + 1.4 * sin(0.6 * overhead.x)) * sin(0.5 * overhead.x + 0.9 * overhead.y);
   color += vec3(0.5, 0.16, 0.14) * smoothstep(0.2, 1.0, streaks) * smoothstep(0.0, 0.12, up) * exp(-3.0 * up);
-  return color + vec3(1.0, 0.6, 0.25) * (0.5 * pow(toSun, 24.0) + 6.0 * smoothstep(0.9988, 0.9993, toSun));
+  return color + vec3(1.0, 0.6, 0.25) * (0.5 * pow(toSun, 24.0) + 6.0 * smoothstep(0.9993, 0.9996, toSun));
 }
 
 vec3 waterNormal(vec3 at, float distance) {
@@ -69,7 +69,7 @@ void mainImage(out vec4 color, in vec2 pixel) {
   for (int corner = 0; corner < 4; corner++) {
     vec2 place = pixel + 0.5 * vec2(corner & 1, corner >> 1) - 0.25;
     vec2 view = (2.0 * place - iResolution.xy) / iResolution.y;
-    vec3 light = trace(vec3(0.0, 1.1, -4.2), normalize(vec3(view.x, view.y - 0.08, 2.3)));
+    vec3 light = trace(vec3(-0.4, 1.1, -6.4), normalize(vec3(view.x, view.y - 0.12, 3.4)));
     sum += 1.0 - exp(-1.7 * light);
   }
   color = vec4(pow(sum / 4.0, vec3(1.0 / 2.0)), 1.0);

@@ -73,8 +73,11 @@ export interface Qualifiers {
   boolean?: boolean;
   /** On FragCoord: OpenGL source asked for y to count from the top. */
   originUpperLeft?: boolean;
-  /** For a loose uniform that was gathered into a block: the scalars of its initialiser, for the application to set. */
-  initialValue?: number[];
+  /**
+   * For a loose uniform that was gathered into a block: the scalars of its initialiser, for the application to set.
+   * A 64-bit integer is its decimal digits.
+   */
+  initialValue?: (number | string)[];
   /** An array that was declared without a size, and has as many elements as the shader uses. */
   implicitSize?: boolean;
   /** The fields above that the compiler chose and the source did not write: `location`, `set`, `binding`. */

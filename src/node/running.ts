@@ -1,6 +1,6 @@
 /** What `nir run` and `nir render` both do to get from flags to a shader that can run. */
 import { availableParallelism } from 'node:os';
-import { inputFormat } from '../formats/detect.ts';
+import { inputFormat, stageOfFile } from '../formats/detect.ts';
 import type { Stage } from '../ir/attributes.ts';
 import { UsageError } from '../ir/diagnostics.ts';
 import type { EntryPoint } from '../ir/module.ts';
@@ -59,7 +59,8 @@ export async function readEntry(
   flags: ShaderFlags & RunFlags,
 ): Promise<{ entry: EntryPoint; options: PrepareOptions }> {
   const source = readInput(input);
-  const shader = { ...shaderOptions(input, flags), stage, coordinates: 'gl' as const };
+  // The pipeline has OpenGL's coordinates itself, so Shadertoy's need no flip.
+  const shader = { ...shaderOptions(input, flags), stage: stageOfFile(input) ?? stage, coordinates: 'gl' as const };
   const module = (await loadFormat(inputFormat(source, shader))).read(source, shader);
   printDiagnostics(module.warnings);
   if (flags.validate) validate(module);
@@ -96,7 +97,7 @@ export async function resourcesOf(
     mipmaps: true,
   });
   return Object.fromEntries([
-    ...buffer.map(([name, file]) => [name, readInput(file)]),
+    ...buffer.map(([name, file]) => [name, new DataView(Uint8Array.from(readInput(file)).buffer)]),
     ...uniform.map(([name, numbers]) => [name, parseNumbers(numbers, `--uniform ${name}`)]),
     ...texture.map(([name, file]) => [name, pictureIn(file)]),
   ]);

@@ -23,7 +23,7 @@ export interface DeviceOptions {
   onProgress?: (done: number) => void;
   /** Hears once of each place that reads an undefined value that matters, or accesses memory out of bounds. */
   onWarning?: (warning: Diagnostic) => void;
-  /** Receives the text of each `debugPrintfEXT`. */
+  /** Receives the text of each of SPIR-V's `DebugPrintf`s. */
   onPrint?: (text: string) => void;
   trace?: Trace;
 }

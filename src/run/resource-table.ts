@@ -3,6 +3,7 @@ import { isResource, resourcesOf } from '../analysis/resource-use.ts';
 import { UsageError } from '../ir/diagnostics.ts';
 import type { EntryPoint, Variable } from '../ir/module.ts';
 import { childCount, type ImageType, type Type, withoutArrays } from '../ir/types.ts';
+import { interfaceName } from '../passes/interface/assign-bindings.ts';
 import type { Heap } from './heap.ts';
 import { downloadTexture, type SamplerOptions, samplerFrom, type TextureData, uploadTexture } from './host-textures.ts';
 import { type HostValue, hostScalar, memberNamed, scalarsOf, writeHostValue } from './host-values.ts';
@@ -18,8 +19,18 @@ interface Target {
   readonly place: Place;
 }
 
+interface TextureSlot {
+  readonly path: string;
+  readonly type: ImageType;
+  /** The texture unit that OpenGL gives it at first. */
+  readonly unit: number;
+}
+
 const isBlock = (type: Type): boolean => type.kind === 'struct' && type.block;
 const isRunTimeArray = (type: Type): boolean => type.kind === 'array' && type.length === 0;
+/** Any other typed array is a list of numbers. */
+const isBytesFor = (type: Type, value: ResourceValue): value is DataView =>
+  value instanceof DataView || (ArrayBuffer.isView(value) && (isBlock(type) || isRunTimeArray(type)));
 const bytesOf = (view: ArrayBufferView): Uint8Array => new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 
 /** A texture in an array of structs is kept in an array of its own: `layers[1].map` is `layers.map[1]`. */
@@ -70,12 +81,26 @@ export class ResourceTable {
     return [...this.roots.keys()];
   }
 
-  /** Every texture, with its path. */
-  get textures(): { path: string; type: ImageType }[] {
-    const textures: { path: string; type: ImageType }[] = [];
+  /** The name of the storage buffer at set 0, binding 0, or else of the first that has no binding. */
+  get firstBuffer(): string {
+    const buffers = [...this.roots].filter(
+      ([, { variable, place }]) => variable.mode === 'ssbo' && isBlock(place.type),
+    );
+    const bindingOf = ({ variable: { qualifiers } }: Target): number | undefined =>
+      qualifiers.set || qualifiers.binding;
+    const found = [0, undefined].flatMap((binding) => buffers.filter(([, target]) => bindingOf(target) === binding));
+    if (found.length === 0) throw new UsageError('the shader has no storage buffer at set 0, binding 0');
+    return found[0][0];
+  }
+
+  get textures(): TextureSlot[] {
+    const textures: TextureSlot[] = [];
     for (const [name, { variable, place }] of this.roots) {
       if (name !== (variable.qualifiers.standsFor ?? variable.name) || isBlock(withoutArrays(place.type))) continue;
-      place.forEachLeaf(name, ({ type }, path) => type.kind === 'image' && textures.push({ path, type }));
+      const { binding } = variable.qualifiers;
+      place.forEachLeaf(name, ({ type, element }, path) => {
+        if (type.kind === 'image') textures.push({ path, type, unit: binding === undefined ? 0 : binding + element });
+      });
     }
     return textures;
   }
@@ -86,7 +111,8 @@ export class ResourceTable {
       const resources = this.bound.get(bindingKey(variable))!;
       if (resources.length === 0 || resources.some((resource) => Object.keys(resource).length === 0)) {
         const { set = 0, binding } = variable.qualifiers;
-        const name = variable.name || (binding === undefined ? variable.mode : `${set}.${binding}`);
+        const name =
+          variable.name || interfaceName(variable) || (binding === undefined ? variable.mode : `${set}.${binding}`);
         throw new UsageError(`the shader uses '${name}', which was not given`);
       }
     }
@@ -131,8 +157,10 @@ export class ResourceTable {
   private initialize(variable: Variable, block: Place): void {
     for (let i = 0; i < childCount(block.type); i++) {
       const place = block.child(i);
-      const { initialValue } = place.qualifiers;
-      if (initialValue?.length) this.assignNumbers({ variable, place }, '', initialValue);
+      const scalars = place.qualifiers.initialValue?.map((scalar) =>
+        typeof scalar === 'string' ? BigInt(scalar) : scalar,
+      );
+      if (scalars?.length) this.assignNumbers({ variable, place }, '', scalars);
     }
   }
 
@@ -163,14 +191,15 @@ export class ResourceTable {
         throw new UsageError(`'${path}' takes a list, no longer than it is`);
       for (const [i, element] of value.entries())
         this.assign({ variable, place: place.child(i) }, `${path}[${i}]`, element);
-    } else if (ArrayBuffer.isView(value) && (isBlock(type) || isRunTimeArray(type)))
-      this.assignBytes(target, path, bytesOf(value));
+    } else if (isBytesFor(type, value)) this.assignBytes(target, path, bytesOf(value));
     else this.assignNumbers(target, path, value as HostValue);
   }
 
   private assignBytes(target: Target, path: string, bytes: Uint8Array): void {
     const { variable, place } = target;
-    const { address } = this.bufferOf(target, place.offset + bytes.length);
+    const setsSize = isBlock(place.type) || isRunTimeArray(place.type);
+    const { address, size } = this.bufferOf(target, setsSize ? place.offset + bytes.length : undefined);
+    if (place.offset + bytes.length > size) throw new UsageError(`'${path}' has no room for ${bytes.length} bytes`);
     this.heap.views.bytes.set(bytes, address + place.offset);
     if (variable.mode !== 'ssbo') return;
     this.downloads.set(path, () => {

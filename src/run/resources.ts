@@ -1,6 +1,7 @@
 /** What a shader is bound to. Each resource is plain data that points into a heap, so it can be posted to a worker. */
 import type { Variable } from '../ir/module.ts';
 import { type ImageDim, withoutArrays } from '../ir/types.ts';
+import { interfaceName } from '../passes/interface/assign-bindings.ts';
 import type { Address } from './heap.ts';
 
 /** Little-endian bytes in the layout of the block's type. Past its end, reads give 0 and writes vanish. */
@@ -91,8 +92,10 @@ export interface Resource {
 export type Bindings = ReadonlyMap<string, readonly Resource[]>;
 
 /** The same before and after any pass. It includes the kind, since OpenGL numbers each kind from 0. */
-export function bindingKey({ name, type, mode, qualifiers: { set = 0, binding } }: Variable): string {
+export function bindingKey(variable: Variable): string {
+  const { type, mode } = variable;
+  const { set = 0, binding } = variable.qualifiers;
   if (mode === 'push_const') return mode;
   const kind = withoutArrays(type).kind === 'sampler' ? 'sampler' : mode;
-  return binding === undefined ? `${kind} ${name}` : `${kind} ${set}.${binding}`;
+  return binding === undefined ? `${kind} ${interfaceName(variable)}` : `${kind} ${set}.${binding}`;
 }

@@ -27,3 +27,19 @@ test('refuses a wrong name and wrong arguments', () => {
   expect(() => functionOf(WGSL, 'spere', { from: 'wgsl' })).toThrow("did you mean 'sphere'?");
   expect(() => functionOf(WGSL, 'sphere', { from: 'wgsl' })([1, 2])).toThrow("do not fit 'sphere', which takes (at)");
 });
+
+test('calls GLSL without a main, choosing among overloads', () => {
+  const source = `float bias = 0.5;
+    float lift(float x) { return x + bias; }
+    vec2 lift(vec2 v) { return v * 2.0; }
+    void split(float x, out float whole, inout int calls) { whole = floor(x); calls++; }`;
+  const lift = functionOf(source, 'lift', { from: 'glsl' });
+  expect([lift(1), lift([1, 2])]).toEqual([1.5, [2, 4]]);
+  expect(functionOf(source, 'split', { from: 'glsl' })(-1.5, 6)).toEqual({ whole: -2, calls: 7 });
+});
+
+test("calls a function of a Shadertoy shader, with Shadertoy's uniforms", () => {
+  const source =
+    'float wave(float x) { return x * iTime; }\nvoid mainImage(out vec4 c, vec2 p) { c = vec4(wave(p.x)); }';
+  expect(functionOf(source, 'wave', { from: 'glsl', resources: { iTime: 3 } })(2)).toBe(6);
+});

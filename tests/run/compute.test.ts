@@ -92,6 +92,24 @@ describe.each(ENGINES)('on the %s engine', (engine) => {
     expect(() => dispatch(source, { engine, from: 'wgsl' })).toThrow("the shader uses 'out', which was not given");
   });
 
+  test('blocks that have neither a name nor a binding are told apart', () => {
+    const source = '#version 450\nbuffer A { int a; }; buffer B { int b; }; void main() { a += 1; b *= a; }';
+    const [a, b] = [Int32Array.of(2), Int32Array.of(5)];
+    dispatch(source, { engine, from: 'glsl', resources: { a, B: b } });
+    expect([a[0], b[0]]).toEqual([3, 15]);
+  });
+
+  test('a uniform starts with every bit of its initialiser', () => {
+    const source = `#version 450
+      #extension GL_ARB_gpu_shader_int64 : require
+      uniform int64_t start = -0x7000000000000001l;
+      buffer Out { int64_t copy; };
+      void main() { copy = start; }`;
+    const copy = new BigInt64Array(1);
+    dispatch(source, { engine, from: 'glsl', resources: { copy } });
+    expect(copy[0]).toBe(-0x7000000000000001n);
+  });
+
   test('a halt in a callee ends the invocation and keeps what it wrote', () => {
     const module = parse(`struct $Data [block] { word: u32 [offset=0] }
       var @data: ssbo $Data [binding=0]

@@ -32,12 +32,12 @@ async function runShader(input: string, flags: ComputeFlags): Promise<void> {
   );
   const { entry, options } = await readEntry(input, 'compute', flags);
   const loaded = loadEntry(device, entry, options);
-  if (words !== undefined) given.set('0.0', words);
+  if (words !== undefined) given.set(loaded.resources.firstBuffer, words);
   dispatchLoaded(loaded, Object.fromEntries(given), workgroups);
 
   for (const [name, file] of save) {
     const resource = given.get(name);
-    if (resource instanceof Uint8Array) writeOutput(file, resource);
+    if (resource instanceof DataView) writeOutput(file, new Uint8Array(resource.buffer));
     else (await import('../png.ts')).writePng(file, resource as Picture);
   }
   if (words !== undefined) console.log(words.join(' '));

@@ -118,10 +118,12 @@ export function splitUniformStructs(module: Module): boolean {
   return true;
 }
 
-function scalarsOf(initializer: Initializer): number[] {
+function scalarsOf(initializer: Initializer): (number | string)[] {
   if (initializer === 'zero') return [];
   if (!('constant' in initializer)) return initializer.flatMap(scalarsOf);
-  return initializer.constant.map((bits) => decode(bits, initializer.type));
+  const { constant, type } = initializer;
+  if (type.bits < 64 || type.base === 'float') return constant.map((bits) => decode(bits, type));
+  return constant.map((bits) => String(type.base === 'int' ? BigInt.asIntN(64, bits as bigint) : bits));
 }
 
 /** Gives the steps from a deref that has moved into the block their laid-out types, and turns loaded words into bools. */

@@ -12,10 +12,10 @@ export interface CompatibilityState {
   /** Colours without an interpolation qualifier come from one vertex. */
   flatShading?: boolean;
   /**
-   * The enabled planes by number, and then no others clip. Each has its equation for `gl_ClipVertex`, and one for
-   * `gl_Position` if the shader writes neither that nor `gl_ClipDistance`.
+   * The enabled planes by number, and then no others clip. Each has the equation that is applied to gl_ClipVertex, or
+   * to gl_Position if the shader writes neither that nor gl_ClipDistance.
    */
-  clipPlanes?: ReadonlyMap<number, { eye: readonly number[]; clip: readonly number[] }>;
+  clipPlanes?: ReadonlyMap<number, readonly number[]>;
 }
 
 const enum Location {
@@ -82,10 +82,8 @@ export function clipPlanesOf(
   const planes = [...distances('ClipDistance', false), ...distances('CullDistance', true)];
   if (written.some(({ qualifiers }) => qualifiers.builtin === 'ClipDistance')) return planes;
   const hasClipVertex = written.some(({ variable }) => variable.name === 'gl_ClipVertex');
-  for (const { eye, clip } of clipPlanes?.values() ?? []) {
-    planes.push(
-      hasClipVertex ? { column: columns.add(4 * Location.ClipVertex, 4), factors: eye } : { column: 0, factors: clip },
-    );
+  for (const factors of clipPlanes?.values() ?? []) {
+    planes.push({ column: hasClipVertex ? columns.add(4 * Location.ClipVertex, 4) : 0, factors });
   }
   return planes;
 }

@@ -105,7 +105,7 @@ export function shapesOf(draw: Draw, floats: Float32Array): Shape[] {
     const startOf = (vertex: number): number => table.address / 4 + (instance * table.count + vertex) * table.columns;
     let primitives = 0;
     forEachPrimitive(topology, table.count, coordinates === 'gl', (indices, provoking) => {
-      const primitiveId = primitives++;
+      const primitiveId = topology === 'quads' ? primitives++ >> 1 : primitives++;
       const vertices = indices.map(startOf);
       const whole = vertices.map((first) => clipVertex(floats, first, planes));
       const visible = clip(whole, planes);

@@ -11,12 +11,12 @@ import type { Attribute, Geometry } from '../pipeline/vertices.ts';
 import { chooseEntry, type PrepareOptions } from '../prepare.ts';
 import { texturePath } from '../resource-table.ts';
 import type { Resource, Texture } from '../resources.ts';
-import { IDENTITY, inverted, type Matrix, transformedPlane, transposed } from './matrices.ts';
+import { IDENTITY, inverted, type Matrix, transposed } from './matrices.ts';
 import { Verdict } from './parse.ts';
 import { stageOrDefault, type TestProgram } from './program.ts';
 import { black } from './textures.ts';
 
-const MAX_CLIP_PLANES = 8;
+const CLIP_PLANES = [0, 1, 2, 3, 4, 5, 6, 7];
 
 /** Only the first one shines. */
 function defaultLight(index: number): HostValue {
@@ -46,7 +46,6 @@ export class GlContext {
   /** Whether the test expects that the program does not link. */
   expectsLinkError = false;
   private linked: RenderPipeline | undefined;
-  private projection = IDENTITY;
   private readonly clipPlanes = new Map<number, number[]>();
   /** By unit and dimension. */
   private readonly textures = new Map<string, Resource>();
@@ -94,7 +93,6 @@ export class GlContext {
 
   /** The model-view matrix is always the identity. */
   setProjection(projection: Matrix): void {
-    this.projection = projection;
     this.setMatrices('Projection', projection);
     this.setMatrices('ModelViewProjection', projection);
   }
@@ -182,6 +180,13 @@ export class GlContext {
     return this.linked;
   }
 
+  /** From GLSL 1.30 on, a comparison gives one number. */
+  private get hasDepthModes(): boolean {
+    return [...(this.program as TestProgram).values()].every(
+      ({ origin }) => Number.parseInt(origin.version!, 10) < 130,
+    );
+  }
+
   private setMatrices(name: string, matrix: Matrix): void {
     const inverse = matrix === IDENTITY ? matrix : inverted(matrix);
     const forms = {
@@ -196,10 +201,11 @@ export class GlContext {
   private draw(topology: Topology, range: Geometry, given: Readonly<Record<string, Attribute | undefined>>): void {
     const { pipeline, enabled } = this;
     for (const table of pipeline.tables) {
-      for (const { path, type } of table.textures) {
-        const key = `${this.units.get(path) ?? 0} ${type.image.dim}`;
+      for (const { path, type, unit } of table.textures) {
+        const key = `${this.units.get(path) ?? unit} ${type.image.dim}`;
         if (!this.textures.has(key)) this.textures.set(key, black(this.heap, type.image.dim));
-        table.bind(path, this.textures.get(key)!);
+        const resource = this.textures.get(key)!;
+        table.bind(path, type.image.depth && !this.hasDepthModes ? { ...resource, swizzle: undefined } : resource);
       }
     }
     const current = (name: string): Attribute => {
@@ -212,12 +218,8 @@ export class GlContext {
         (Object.hasOwn(given, name) && given[name]) || current(name),
       ]),
     );
-    const clipPlanes = new Map<number, { eye: number[]; clip: number[] }>();
-    for (let index = 0; index < MAX_CLIP_PLANES; index++) {
-      const eye = this.clipPlanes.get(index) ?? [0, 0, 0, 0];
-      if (enabled.has(`CLIP_PLANE${index}`))
-        clipPlanes.set(index, { eye, clip: transformedPlane(this.projection, eye) });
-    }
+    const planes = CLIP_PLANES.filter((index) => enabled.has(`CLIP_PLANE${index}`));
+    const clipPlanes = new Map(planes.map((index) => [index, this.clipPlanes.get(index) ?? [0, 0, 0, 0]]));
     pipeline.draw(
       this.framebuffer,
       { ...range, attributes },

@@ -37,9 +37,3 @@ export function inverted(matrix: Matrix): Matrix {
     .inverse({ type: numericType('float', 64, 4, 4), constant })
     .constant.map((bits) => decodeFloat(bits, 64));
 }
-
-/** A plane in the space that `matrix` takes points to. */
-export function transformedPlane(matrix: Matrix, plane: readonly number[]): number[] {
-  const inverse = inverted(matrix);
-  return plane.map((_, column) => plane.reduce((sum, factor, row) => sum + factor * inverse[4 * column + row], 0));
-}

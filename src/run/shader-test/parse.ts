@@ -71,10 +71,14 @@ export function vertexDataOf([head, ...rows]: readonly Line[]): Record<string, A
   const columns = (head?.text.split(' ') ?? []).map((column) => {
     const [name, type, shape] = column.split('/');
     if (shape === undefined) throw new Verdict('fail', `line ${head.number}: '${column}' is not name/type/count`);
-    return { name, type: /^u?(byte|short)$/.test(type) ? 'int' : type, size: Number(/\d$/.exec(shape)?.[0] ?? 1) };
+    return {
+      name: name.replace(/\[.*/, ''),
+      type: /^u?(byte|short)$/.test(type) ? 'int' : type,
+      size: Number(/\d$/.exec(shape)?.[0] ?? 1),
+    };
   });
   const attributes = new Map(columns.map(({ name }) => [name, { data: [] as number[], size: 0 }]));
-  // A matrix has a column of the table for each of its own.
+  // A matrix or an array has a column of the table for each of its parts.
   for (const { name, size } of columns) attributes.get(name)!.size += size;
   for (const { number, text } of rows) {
     const words = text.split(' ');

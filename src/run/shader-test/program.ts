@@ -18,6 +18,7 @@ void main() { gl_Position = piglit_vertex; }`;
 const FIXED_FUNCTION = {
   vertex: `void main() {
     gl_Position = gl_ModelViewProjectionMatrix * gl_Vertex;
+    gl_ClipVertex = gl_Vertex;
     gl_FrontColor = gl_Color;
     gl_TexCoord[0] = gl_MultiTexCoord0;
   }`,

@@ -7,7 +7,7 @@ const EXTENSIONS = new Set(
   ARB_enhanced_layouts ARB_explicit_attrib_location ARB_gpu_shader5 ARB_gpu_shader_fp64 ARB_gpu_shader_int64
   ARB_shader_bit_encoding ARB_shader_texture_lod ARB_shading_language_420pack ARB_shading_language_packing
   ARB_texture_gather ARB_texture_query_lod ARB_texture_rg ARB_uniform_buffer_object ARB_vertex_attrib_64bit
-  EXT_shader_integer_mix OES_standard_derivatives`
+  OES_standard_derivatives`
     .split(/\s+/)
     .map((name) => `GL_${name}`),
 );

@@ -32,7 +32,7 @@ class KernelWriter implements Operands {
   write(): WasmFunction {
     const { code, kernel } = this;
     if (kernel.varying) {
-      for (const node of this.mostUsedUniforms()) this.loadSlot(node.slot!).set(this.newLocal(node));
+      for (const node of this.mostUsedUniforms()) this.keep(node);
       code.open(Wasm.Loop).get(Local.List).byte(Wasm.Load).offset(0).set(Local.Frame);
     }
     for (const node of kernel.nodes) this.writeNode(node);
@@ -45,9 +45,12 @@ class KernelWriter implements Operands {
   }
 
   push(node: Node): void {
-    const local = this.locals.get(node);
-    if (local !== undefined) this.code.get(local);
-    else this.loadSlot(node.slot!).indexed(Wasm.LocalTee, this.newLocal(node));
+    this.keep(node);
+    this.code.get(this.locals.get(node)!);
+  }
+
+  keep(node: Node): void {
+    if (!this.locals.has(node)) this.loadSlot(node.slot!).set(this.newLocal(node));
   }
 
   pushLane(node: Node, lane: number): void {

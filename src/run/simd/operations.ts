@@ -6,6 +6,8 @@ import { type Code, Simd, Wasm } from './wasm.ts';
 export interface Operands {
   readonly code: Code;
   push(node: Node): void;
+  /** Must come before a branch in which the node is pushed. */
+  keep(node: Node): void;
   /** Pushes one lane as an integer. */
   pushLane(node: Node, lane: number): void;
 }
@@ -190,6 +192,7 @@ export const STORE_LANE = store(3, (operands, node) => {
 /** The lanes that the third operand allows, as two rows of two words. */
 export const STORE_QUAD = store(7, (operands, node) => {
   const { code } = operands;
+  operands.keep(node.args[1]);
   operands.push(node.args[2]);
   code.simd(Simd.AllTrue).open(Wasm.If);
   for (const row of [0, 1]) storeItem(operands, node, 2 * row, Simd.Store64Lane, row);

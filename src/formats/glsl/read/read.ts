@@ -71,7 +71,7 @@ class Reading {
     const { origins, reporter } = this;
     const file = origins.addFile(filename, sourceText(source));
     const written = findVersion(file.text);
-    const isToy = stage === 'fragment' && !options.library && isShadertoy(file.text);
+    const isToy = stage === 'fragment' && isShadertoy(file.text);
     const version = written?.text ?? (isToy ? '300 es' : defaultVersion);
     const dialect = dialectOf(version, stage, file.start + (written?.start ?? 0), reporter);
     const preprocessor = new Preprocessor(dialect, origins, reporter, options);

@@ -88,6 +88,7 @@ function redeclareFragmentLayout(p: Parser, old: Definition, { layout, span }: Q
 }
 
 function adopt(p: Parser, builtin: Definition, { type, span }: Definition, is: Is): void {
+  builtin.span = span;
   if (isUnsized(builtin.type) && type.kind === 'array' && type.length > 0) {
     if (type.length > MAX_BUILTIN_LENGTH) p.error(span, `'${builtin.name}' has at most ${MAX_BUILTIN_LENGTH} elements`);
     resize(p, builtin, type, span);
