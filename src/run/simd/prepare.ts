@@ -17,6 +17,7 @@ import { lowerCopies } from '../../passes/lower/copies.ts';
 import { lowerExplicitIo } from '../../passes/lower/explicit-io.ts';
 import { lowerInitializers } from '../../passes/lower/initializers.ts';
 import { lowerIo } from '../../passes/lower/io/lower-io.ts';
+import { lowerMatrices } from '../../passes/lower/matrices.ts';
 import { lowerSwitch } from '../../passes/lower/switch.ts';
 import { lowerTex } from '../../passes/lower/tex/lower-tex.ts';
 import { inlineFunctions } from '../../passes/opt/inline.ts';
@@ -68,6 +69,7 @@ export function prepare(module: Module): void {
   lowerCopies(module);
   splitVariables(module);
   varsToSsa(module);
+  lowerMatrices(module);
   lowerIo(module, { modes: ['shader_in', 'shader_out', 'system_value', 'uniform'] });
   lowerExplicitIo(module, { modes: Object.keys(EXPLICIT_OPS) as VariableMode[], robust: true });
   lowerSwitch(module);
