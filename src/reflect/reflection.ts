@@ -36,7 +36,7 @@ export interface MemberInfo {
   offset?: number;
   size?: number;
   /** For a loose uniform that moved into a block: the scalars of its initialiser, which the host must now store. */
-  initialValue?: number[];
+  initialValue?: (number | string)[];
   type: DataType;
 }
 
