@@ -6,11 +6,20 @@ const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
 const subpaths: { default: string }[] = Object.values(exports);
 const shared = { bundle: true, format: 'esm', target: 'es2022', packages: 'external', outdir: 'dist' } as const;
 
+/** A user's bundler drops whole chunks, and chunks follow entry points: so each of these is one, and comes alone. */
+const PARTS = [
+  ...['glsl', 'wgsl'].flatMap((format) => [
+    `src/formats/${format}/read/read.ts`,
+    `src/formats/${format}/write/write.ts`,
+  ]),
+  'src/passes/optimize.ts',
+];
+
 // Chunks are named by their content, so stale ones would pile up.
 for (const chunks of ['dist/chunks', 'dist/cli']) rmSync(chunks, { recursive: true, force: true });
 await build({
   ...shared,
-  entryPoints: subpaths.map((subpath) => subpath.default.replace('dist', 'src').replace(/js$/, 'ts')),
+  entryPoints: [...subpaths.map((subpath) => subpath.default.replace('dist', 'src').replace(/js$/, 'ts')), ...PARTS],
   outbase: 'src',
   splitting: true,
   chunkNames: 'chunks/[hash]',

@@ -52,7 +52,14 @@ function measureBundle(): void {
     export { optimize } from 'nir-ts/passes';
     export { writeWgsl } from 'nir-ts/wgsl';`;
   const stdin = { contents, resolveDir: import.meta.dirname };
-  const [bundle] = buildSync({ stdin, bundle: true, minify: true, format: 'esm', write: false }).outputFiles;
+  const [bundle] = buildSync({
+    stdin,
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    write: false,
+    logLevel: 'error',
+  }).outputFiles;
   const [plain, packed] = [bundle.contents, gzipSync(bundle.contents, { level: 9 })].map(({ length }) =>
     (length / KILOBYTE).toFixed(1),
   );

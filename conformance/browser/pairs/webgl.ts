@@ -161,6 +161,8 @@ export function drawWithWebGl(program: WebGLProgram, { seed, cullsBack, targets,
   setUniforms(program, seed);
   setAttributes(program, seed, nudge);
   gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());
+  // A framebuffer needs an attachment, and a program may write no colour.
+  attach(gl.DEPTH_ATTACHMENT, gl.DEPTH_COMPONENT32F);
   targets.forEach((channels, i) => {
     if (channels !== null)
       attach(gl.COLOR_ATTACHMENT0 + i, channels === 4 ? gl.RGBA16F : channels === 2 ? gl.RG16F : gl.R16F);
