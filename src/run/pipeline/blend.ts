@@ -1,38 +1,95 @@
 /** Blends a fragment's colour with the one in its attachment. */
+import { UsageError } from '../../ir/diagnostics.ts';
 import type { TexelFormat } from '../resources.ts';
 import type { Texel } from '../texture.ts';
 import type { Blend, BlendComponent, BlendFactor } from './state.ts';
 
-interface Operands {
-  src: Texel;
-  src1: Texel;
-  dst: Texel;
-  constant: Texel;
+/** Where each thing that a factor can name lies among the operands. A colour takes four places. */
+const enum Operand {
+  Source = 0,
+  SecondSource = 4,
+  Destination = 8,
+  Constant = 12,
+  One = 16,
+  Saturated,
+  Count,
 }
 
-const INVERTED = 'one-minus-';
-const OF_ALPHA = '-alpha';
+const COLORS: Readonly<Record<string, Operand>> = {
+  src: Operand.Source,
+  src1: Operand.SecondSource,
+  dst: Operand.Destination,
+  constant: Operand.Constant,
+};
 
-function factorOf(factor: BlendFactor, operands: Operands, channel: number): number {
-  if (factor === 'zero' || factor === 'one') return Number(factor === 'one');
-  if (factor === 'src-alpha-saturated') return channel === 3 ? 1 : Math.min(operands.src[3], 1 - operands.dst[3]);
-  if (factor.startsWith(INVERTED)) return 1 - factorOf(factor.slice(INVERTED.length) as BlendFactor, operands, channel);
-  if (factor.endsWith(OF_ALPHA)) return operands[factor.slice(0, -OF_ALPHA.length) as keyof Operands][3];
-  return operands[factor as keyof Operands][channel];
+interface Factor {
+  readonly operand: number;
+  readonly isInverted: boolean;
 }
 
-export function blended(blend: Blend, { kind }: TexelFormat, src: Texel, src1: Texel, dst: Texel): Texel {
-  const clamp = (value: number): number =>
-    kind === 'float' ? value : Math.min(Math.max(value || 0, kind === 'snorm' ? -1 : 0), 1);
-  const constant = blend.constant ?? [0, 0, 0, 0];
-  const operands = { src: src.map(clamp), src1: src1.map(clamp), dst, constant: constant.map(clamp) };
-  const combine = (component: BlendComponent, channel: number): number => {
-    const { operation = 'add', srcFactor = 'one', dstFactor = 'zero' } = component;
-    if (operation === 'min' || operation === 'max') return Math[operation](operands.src[channel], dst[channel]);
-    const source = operands.src[channel] * clamp(factorOf(srcFactor, operands, channel));
-    const destination = dst[channel] * clamp(factorOf(dstFactor, operands, channel));
-    if (operation === 'add') return source + destination;
-    return operation === 'subtract' ? source - destination : destination - source;
-  };
-  return dst.map((_, channel) => combine(channel === 3 ? (blend.alpha ?? blend.color) : blend.color, channel));
+function factorOf(factor: BlendFactor, channel: number): Factor {
+  if (factor === 'zero' || factor === 'one') return { operand: Operand.One, isInverted: factor === 'zero' };
+  if (factor === 'src-alpha-saturated')
+    return { operand: channel === 3 ? Operand.One : Operand.Saturated, isInverted: false };
+  const [, inverted, color, alpha] = /^(one-minus-)?(src1?|dst|constant)(-alpha)?$/.exec(factor) ?? [];
+  if (color === undefined) throw new UsageError(`there is no blend factor '${factor}'`);
+  return { operand: COLORS[color] + (alpha ? 3 : channel), isInverted: inverted !== undefined };
+}
+
+export class Blender {
+  private readonly operands = new Float64Array(Operand.Count);
+  private readonly channels: { operation: BlendComponent['operation']; source: Factor; destination: Factor }[];
+  private readonly low: number;
+  private readonly high: number;
+
+  constructor({ color, alpha = color, constant = [0, 0, 0, 0] }: Blend, { kind }: TexelFormat) {
+    [this.low, this.high] = kind === 'float' ? [-Infinity, Infinity] : [kind === 'snorm' ? -1 : 0, 1];
+    this.channels = [color, color, color, alpha].map(
+      ({ operation = 'add', srcFactor = 'one', dstFactor = 'zero' }, i) => ({
+        operation,
+        source: factorOf(srcFactor, i),
+        destination: factorOf(dstFactor, i),
+      }),
+    );
+    this.operands[Operand.One] = 1;
+    this.set(Operand.Constant, constant);
+  }
+
+  /** Leaves the result in `color`. */
+  blend(color: Texel, second: Texel, stored: Texel): void {
+    const { operands } = this;
+    this.set(Operand.Source, color);
+    this.set(Operand.SecondSource, second);
+    this.set(Operand.Destination, stored);
+    operands[Operand.Saturated] = Math.min(operands[Operand.Source + 3], 1 - stored[3]);
+    for (let i = 0; i < 4; i++) {
+      const { operation, source, destination } = this.channels[i];
+      const own = operands[Operand.Source + i];
+      const other = stored[i];
+      if (operation === 'min' || operation === 'max')
+        color[i] = operation === 'min' ? Math.min(own, other) : Math.max(own, other);
+      else {
+        const ownShare = own * this.valueOfFactor(source);
+        const otherShare = other * this.valueOfFactor(destination);
+        color[i] =
+          operation === 'add'
+            ? ownShare + otherShare
+            : operation === 'subtract'
+              ? ownShare - otherShare
+              : otherShare - ownShare;
+      }
+    }
+  }
+
+  private set(operand: Operand, color: readonly number[]): void {
+    for (let i = 0; i < 4; i++) this.operands[operand + i] = this.clamped(color[i]);
+  }
+
+  private valueOfFactor({ operand, isInverted }: Factor): number {
+    return isInverted ? this.clamped(1 - this.operands[operand]) : this.operands[operand];
+  }
+
+  private clamped(value: number): number {
+    return value < this.low ? this.low : value > this.high ? this.high : value;
+  }
 }

@@ -5,7 +5,7 @@ import { BATCH_LANES, PLANE_BYTES, type QuadBatch, type Shader } from '../engine
 import type { HeapViews } from '../heap.ts';
 import { Slot } from '../slots.ts';
 import { isIntegerFormat, readTexel, type Texel, texelAddress, toUnormByte, writeTexel } from '../texture.ts';
-import { blended } from './blend.ts';
+import { Blender } from './blend.ts';
 import type { Attachment, DepthTest, Draw, FragmentOutputs } from './state.ts';
 
 type Color = NonNullable<FragmentOutputs['colors'][number]>;
@@ -20,6 +20,7 @@ function isPlain({ texture, blend, writeMask = ALL_CHANNELS }: Attachment, color
 
 export class FragmentStage {
   private readonly canPaint: boolean;
+  private readonly blenders: (Blender | null)[];
 
   constructor(
     private readonly views: HeapViews,
@@ -29,6 +30,9 @@ export class FragmentStage {
   ) {
     const { attachments, depth } = draw.targets;
     const { colors, writesSampleMask } = draw.outputs;
+    this.blenders = attachments.map(({ blend, texture: { format } }) =>
+      blend === undefined || isIntegerFormat(format) ? null : new Blender(blend, format),
+    );
     const isUntested = depth === undefined && !writesSampleMask;
     this.canPaint =
       isUntested && attachments.length === 1 && colors[0]?.slot === 0 && isPlain(attachments[0], colors[0]);
@@ -51,19 +55,19 @@ export class FragmentStage {
       const color = colors[location];
       if (color === undefined) return;
       if (isPlain(attachment, color)) this.writeBytes(attachment, color);
-      else this.merge(attachment, color);
+      else this.merge(attachment, color, this.blenders[location]);
     });
   }
 
   /** The index of a word in the heap. */
   private output(row: number, lane: number): number {
-    return this.batch.outputs / 4 + row * BATCH_LANES + lane;
+    return (this.batch.outputs >> 2) + row * BATCH_LANES + lane;
   }
 
   /** Visits the covered pixels, and uncovers those for which `visit` returns false. */
   private keepPixels(visit: (lane: number, x: number, y: number) => boolean): void {
     const { words } = this.views;
-    const first = this.batch.quads / 4;
+    const first = this.batch.quads >> 2;
     for (let lane = 0; lane < 4 * this.batch.count; lane++) {
       const quad = words[first + (lane >> 2)];
       const bit = 1 << (lane & 3);
@@ -98,28 +102,31 @@ export class FragmentStage {
     });
   }
 
-  private merge({ texture, blend, writeMask = ALL_CHANNELS }: Attachment, color: Color): void {
+  private merge({ texture, writeMask = ALL_CHANNELS }: Attachment, color: Color, blender: Blender | null): void {
     const { views } = this;
-    const { format, levels } = texture;
+    const [texel, second] = [0, 1].map((): Texel => [0, 0, 0, 1]);
     this.keepPixels((lane, x, y) => {
-      const address = texelAddress(texture, levels[0], x, y);
-      const old = readTexel(views, texture, address);
-      let texel = this.colorOf(color, color.slot, lane);
-      if (blend !== undefined && !isIntegerFormat(format)) {
-        texel = blended(blend, format, texel, this.colorOf(color, Slot.SecondColor, lane), old);
+      const address = texelAddress(texture, texture.levels[0], x, y);
+      const stored = readTexel(views, texture, address);
+      this.readColor(texel, color, color.slot, lane);
+      if (blender !== null) {
+        this.readColor(second, color, Slot.SecondColor, lane);
+        blender.blend(texel, second, stored);
       }
-      const masked = texel.map((channel, i) => ((writeMask >> i) & 1 ? channel : old[i]));
-      writeTexel(views, texture, address, masked);
+      for (let i = 0; i < 4; i++) if (((writeMask >> i) & 1) === 0) texel[i] = stored[i];
+      writeTexel(views, texture, address, texel);
       return true;
     });
   }
 
   /** The channels that the shader lacks are 0, 0, 0, 1. */
-  private colorOf({ base, bits, components }: Color, slot: number, lane: number): Texel {
-    return [0, 0, 0, 1].map((missing, channel) => {
-      if (channel >= components) return missing;
-      const word = this.views.words[this.output(4 * slot + channel, lane)];
-      return base === 'float' ? decodeFloat(word, bits) : base === 'int' ? decodeInt(word, bits) : word;
-    });
+  private readColor(texel: Texel, { base, bits, components }: Color, slot: number, lane: number): void {
+    const { words, floats } = this.views;
+    for (let i = 0; i < 4; i++) {
+      const at = this.output(4 * slot + i, lane);
+      if (i >= components) texel[i] = i === 3 ? 1 : 0;
+      else if (base === 'float') texel[i] = bits === 32 ? floats[at] : decodeFloat(words[at], bits);
+      else texel[i] = base === 'int' ? decodeInt(words[at], bits) : words[at];
+    }
   }
 }

@@ -53,7 +53,7 @@ class ShapeMaker {
     const { pointSizeColumn } = this.draw;
     const asked = pointSizeColumn === undefined ? 1 : this.floats[first + pointSizeColumn];
     const size = Math.min(Math.max(asked || 1, 1), MAX_POINT_SIZE);
-    const [x, y] = this.projected(vertex);
+    const [x, y] = this.cornersOf([vertex]);
     const [left, right, top, bottom] = [x - size / 2, x + size / 2, y - size / 2, y + size / 2];
     const corners = [left, top, right, top, right, bottom, left, bottom];
     return { corners, weights: [[0, 0, 1 / vertex[3]]], isFront: true, point: { x, y, size } };
@@ -61,7 +61,7 @@ class ShapeMaker {
 
   /** A parallelogram, one pixel thick along the axis that the line follows less. */
   line(whole: readonly ClipVertex[], visible: readonly ClipVertex[]): Geometry | null {
-    const [x0, y0, x1, y1] = visible.flatMap((vertex) => this.projected(vertex));
+    const [x0, y0, x1, y1] = this.cornersOf(visible);
     const [dx, dy] = Math.abs(x1 - x0) >= Math.abs(y1 - y0) ? [0, 0.5] : [0.5, 0];
     // Inputs do not change towards the third corner, which lies infinitely far to the side.
     const { weights, determinant } = weightsOf(this.inWindow(whole[0]), this.inWindow(whole[1]), [y1 - y0, x0 - x1, 0]);
@@ -76,7 +76,7 @@ class ShapeMaker {
     const isCounterClockwise = coordinates === 'gl' ? determinant > 0 : determinant < 0;
     const isFront = isCounterClockwise === (frontFace === 'ccw');
     if (determinant === 0 || cull === (isFront ? 'front' : 'back')) return null;
-    return { corners: visible.flatMap((vertex) => this.projected(vertex)), weights, isFront, point: null };
+    return { corners: this.cornersOf(visible), weights, isFront, point: null };
   }
 
   private inWindow([x, y, , w]: ClipVertex): Homogeneous {
@@ -84,9 +84,13 @@ class ShapeMaker {
     return [((w + x) * targets.width) / 2, ((coordinates === 'webgpu' ? w - y : w + y) * targets.height) / 2, w];
   }
 
-  private projected(vertex: ClipVertex): number[] {
-    const [x, y, w] = this.inWindow(vertex);
-    return [x / w, y / w];
+  private cornersOf(vertices: readonly ClipVertex[]): number[] {
+    const corners: number[] = [];
+    for (const vertex of vertices) {
+      const [x, y, w] = this.inWindow(vertex);
+      corners.push(x / w, y / w);
+    }
+    return corners;
   }
 }
 
