@@ -16,20 +16,32 @@ export interface TripCount {
 
 /** What a loop computes that is a constant in each iteration: its counters, and what follows from them. */
 export function inductionValues(loop: Loop): Set<Value> {
-  const counters = new Set(loop.header.phis().filter((phi) => phi.labelled(loop)?.isConstant));
+  const counters = new Set(loop.header.phis().filter((phi) => phi.labelled(loop)?.isConstant && mayCount(phi, loop)));
   for (;;) {
     const known = new Set(counters);
     const isKnown = (value: Value): boolean => value.isConstant || known.has(value);
     if (counters.size === 0) return known;
     for (const list of loop.lists) {
       forEachInstr(list, (instr) => {
-        if (instr.op.kind === 'alu' && instr.sources().every(({ def }) => isKnown(def))) known.add(instr);
+        let follows = instr.op.kind === 'alu';
+        for (let i = 0; i < instr.arity && follows; i++) follows = isKnown(instr.src(i));
+        if (follows) known.add(instr);
       });
     }
     const lost = [...counters].filter((phi) => !isKnown(stepOf(phi, loop) ?? loop.body.fn.module.undef(phi.type)));
     if (lost.length === 0) return known;
     for (const phi of lost) counters.delete(phi);
   }
+}
+
+/** A first look, which rules out the sums that most loops carry: the step reads only constants, phis and arithmetic. */
+function mayCount(phi: Instr, loop: Loop): boolean {
+  const isSimple = (value: Value, depth: number): boolean => {
+    if (value.op.kind !== 'alu') return value.isConstant || (value.op === Op.phi && value.block === loop.header);
+    return depth === 0 || value.sources().every(({ def }) => isSimple(def, depth - 1));
+  };
+  const step = stepOf(phi, loop);
+  return step !== null && isSimple(step, 3);
 }
 
 /** What a header phi gets from the iteration before, if every way round the loop gives the same. */

@@ -1,7 +1,7 @@
 /** Bounds on values, found on demand by looking a few instructions back. */
 import { Flag, type Instr, type Value } from '../ir/instr.ts';
 import * as Op from '../ir/ops.ts';
-import { componentsOf, compose, type Swizzle } from '../ir/swizzle.ts';
+import { componentOf, componentsOf, compose, type Swizzle, widthOf } from '../ir/swizzle.ts';
 
 /** Every channel is between `low` and `high`, or else is NaN if `mayBeNaN`. */
 export interface FloatRange {
@@ -40,10 +40,18 @@ function isSquare(instr: Instr): boolean {
 
 export function floatRange(value: Value, swizzle: Swizzle, depth = MAX_DEPTH): FloatRange {
   if (value.isConstant) {
-    const numbers = componentsOf(swizzle).map((component) => value.floatAt(component));
-    return numbers.some(Number.isNaN) ? ANY : range(Math.min(...numbers), Math.max(...numbers), false);
+    let [low, high] = [Infinity, -Infinity];
+    for (let channel = widthOf(swizzle) - 1; channel >= 0; channel--) {
+      const number = value.floatAt(componentOf(swizzle, channel));
+      low = Math.min(low, number);
+      high = Math.max(high, number);
+    }
+    return Number.isNaN(low) ? ANY : range(low, high, false);
   }
-  if (depth === 0) return ANY;
+  return depth > 0 && value.op.kind === 'alu' ? resultRange(value, swizzle, depth) : ANY;
+}
+
+function resultRange(value: Value, swizzle: Swizzle, depth: number): FloatRange {
   const source = (i: number): FloatRange => floatRange(value.src(i), compose(value.use(i).swizzle, swizzle), depth - 1);
   const dropsNaN = value.has(Flag.NanAware);
   switch (value.op) {

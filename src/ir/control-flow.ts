@@ -4,8 +4,10 @@
  * Edges are not stored. They follow from the tree and the jumps, so they cannot go stale. A phi source is keyed by
  * the thing that causes its edge, not by the predecessor block, so splitting and joining blocks leaves phis alone.
  */
+
 import type { Bits } from './bits.ts';
 import type { Instr, Value } from './instr.ts';
+import { newList } from './list.ts';
 import type { Func } from './module.ts';
 import { branch, jump_break, jump_continue } from './ops/structure.ts';
 import { VOID } from './types.ts';
@@ -117,7 +119,7 @@ abstract class Nested {
   /** The blocks on either side, once it is inserted. */
   prev: Block = null!;
   next: Block = null!;
-  readonly lists: CfList[] = [];
+  readonly lists: CfList[] = newList();
   hints: ControlHints | null = null;
 
   /** The list that it stands in. */

@@ -1,12 +1,14 @@
 /** The control-flow graph and its dominator tree. They live beside the IR because the validator needs them. */
+
 import { type Block, edgeTarget, fallEdge } from './control-flow.ts';
+import { newList } from './list.ts';
 import type { Analysis, Func } from './module.ts';
 
 /** The blocks in program order, the end block last. It also sets each block's `index`. */
 export const blockOrder: Analysis<Block[]> = {
   reads: 'controlFlow',
   compute(fn: Func): Block[] {
-    const blocks: Block[] = [];
+    const blocks: Block[] = newList();
     for (let block: Block | null = fn.start; block !== null; block = block.following) {
       block.index = blocks.push(block) - 1;
     }
@@ -20,7 +22,7 @@ export const predecessors: Analysis<Block[][]> = {
   reads: 'controlFlow',
   compute(fn: Func): Block[][] {
     const blocks = fn.analyse(blockOrder);
-    const all = blocks.map((): Block[] => []);
+    const all = blocks.map((): Block[] => newList());
     for (let i = 0; i < blocks.length - 1; i++) {
       const block = blocks[i];
       const edge = block.jump ?? fallEdge(block);
@@ -33,7 +35,7 @@ export const predecessors: Analysis<Block[][]> = {
 
 export class Dominance {
   /** By block index: the immediate dominator; null for the first block and for unreachable ones. */
-  readonly parents: (Block | null)[] = [];
+  readonly parents: (Block | null)[] = newList();
   /** A block dominates those whose number lies in its `preorder` and the `size` - 1 after it. 0 is unreachable. */
   private readonly preorder: number[] = [];
   private readonly size: number[] = [];
@@ -99,7 +101,7 @@ export class Dominance {
   }
 
   private findFrontiers(): Block[][] {
-    const frontiers = this.blocks.map((): Block[] => []);
+    const frontiers = this.blocks.map((): Block[] => newList());
     for (const join of this.blocks) {
       for (let from of this.predecessors[join.index]) {
         if (!this.isReachable(from)) continue;

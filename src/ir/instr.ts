@@ -299,7 +299,7 @@ export class Instr {
     if (index === 0) this.use0 = use;
     else if (index === 1) this.use1 = use;
     else if (index === 2) this.use2 = use;
-    else if (this.moreUses === null) this.moreUses = [use];
+    else if (this.moreUses === null) this.moreUses = Array.of(use);
     else this.moreUses[index - 3] = use;
   }
 }

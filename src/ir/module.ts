@@ -1,9 +1,11 @@
 /** Modules, and what they hold: entry points, functions and variables. */
+
 import type { ExecutionMode, Origin, Qualifiers, Stage, VariableMode } from './attributes.ts';
 import type { Bits } from './bits.ts';
 import { Block, CfList } from './control-flow.ts';
 import { type CompileError, type Diagnostic, errorAt, type Location, type Span } from './diagnostics.ts';
 import { type Deref, Flag, Instr, type Value } from './instr.ts';
+import { newList } from './list.ts';
 import type { Opcode } from './ops/define.ts';
 import * as Op from './ops/structure.ts';
 import { type Type, VOID } from './types.ts';
@@ -53,8 +55,8 @@ export type Form = (typeof FORMS)[number];
 
 export class Func {
   /** `param` instructions for values, and the `deref` of a variable for each parameter that is passed as one. */
-  params: Instr[] = [];
-  locals: Variable[] = [];
+  params: Instr[] = newList();
+  locals: Variable[] = newList();
   readonly body: CfList = new CfList(this, null, 0);
   /** Where returns go. It stays empty and is outside the body. */
   readonly end: Block = new Block(this.body);
@@ -115,7 +117,7 @@ export class EntryPoint {
   /** Three 32-bit constants or specialisations, for a compute shader. */
   workgroupSize: Value[] | null = null;
   /** Its inputs, outputs and system values, used or not. Resources are shared by the whole module. */
-  interface: Variable[] = [];
+  interface: Variable[] = newList();
   /** Resources that count as used even when no code is left that touches them. */
   readonly keptResources = new Set<Variable>();
 
@@ -137,11 +139,11 @@ export class EntryPoint {
 }
 
 export class Module {
-  entryPoints: EntryPoint[] = [];
+  entryPoints: EntryPoint[] = newList();
   /** No function calls itself, even through others. */
-  functions: Func[] = [];
+  functions: Func[] = newList();
   /** All but the function_temp ones. */
-  variables: Variable[] = [];
+  variables: Variable[] = newList();
   /** One block of `spec_constant`s and ALU instructions on them. They float, and are never folded or removed. */
   readonly specializations: Func = new Func(this, 'specializations');
   origin: Origin = {};

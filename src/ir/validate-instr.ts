@@ -2,7 +2,7 @@
 import type { VariableMode } from './attributes.ts';
 import type { Instr, Use } from './instr.ts';
 import type { Func } from './module.ts';
-import { FREE, type OperandType, TIED, Trait } from './ops/define.ts';
+import { FREE, TIED, Trait } from './ops/define.ts';
 import * as Op from './ops.ts';
 import { fullMask, maskOf } from './swizzle.ts';
 import { childType, isValueType, numericType, sameStructure, sameType, type Type, VOID } from './types.ts';
@@ -26,7 +26,8 @@ export function validateInstr(instr: Instr, fn: Func, check: Check): void {
     check(isValueType(type), 'a value is a scalar, a vector, a matrix or an address');
     check(WIDTHS.includes(type.components) && SIZES.includes(type.bits), 'a value has a legal width and bit size');
   }
-  for (const use of instr.sources()) {
+  for (let i = 0; i < instr.arity; i++) {
+    const use = instr.use(i);
     check(use.def.type !== VOID, 'a source has a result');
     check(op.kind === 'alu' || use.isWhole, 'only ALU sources are swizzled');
     check(maskOf(use.swizzle) <= fullMask(use.def.type.components), 'a swizzle reads components that exist');
@@ -45,60 +46,74 @@ export function validateInstr(instr: Instr, fn: Func, check: Check): void {
   }
 }
 
+/** Readers call this on every unusual instruction, so no message is made until a rule is broken. */
 function validateSignature(instr: Instr, check: Check): void {
   const { op, type, arity } = instr;
   const { length } = op.inputs;
-  check(op.has(Trait.Variadic) ? arity >= length - 1 : arity === length, `${op.name} takes ${length} sources`);
+  if (op.has(Trait.Variadic) ? arity < length - 1 : arity !== length)
+    check(false, `${op.name} takes ${length} sources`);
+  check((op.output.base === 'void') === (type === VOID), 'it has a result exactly if its opcode has one');
   let tiedBits = 0;
   let tiedWidth = 0;
-  const fit = (operand: OperandType, { bits, columns }: Type, width: number, what: string): void => {
+  // The result goes first, as source -1.
+  for (let i = op.kind === 'deref' || type === VOID ? 0 : -1; i < arity; i++) {
+    const operand = i < 0 ? op.output : op.input(i);
+    const value = i < 0 ? instr : instr.src(i);
+    check(isDeref(value) === (operand.base === 'deref'), 'a source is a deref exactly where the opcode takes one');
+    if (operand.base === 'deref') continue;
+    const { bits, columns, components } = value.type;
+    const width = i < 0 ? components : instr.use(i).width;
     if (operand.bits === TIED) tiedBits ||= bits;
     if (operand.width === TIED) tiedWidth ||= width;
-    const fitsBits = operand.bits === FREE || bits === (operand.bits || tiedBits);
-    check(fitsBits && (operand.base !== 'float' || bits >= 16), `the bit size of ${what} fits '${op.signature}'`);
-    const fitsWidth = operand.width === FREE || width === (operand.width || tiedWidth);
-    check(fitsWidth && (operand.matrix || columns === 1), `the width of ${what} fits '${op.signature}'`);
-  };
-  check((op.output.base === 'void') === (type === VOID), 'it has a result exactly if its opcode has one');
-  if (op.kind !== 'deref' && type !== VOID) fit(op.output, type, type.components, 'the result');
-  instr.sources().forEach((use, i) => {
-    const operand = op.input(i);
-    check(isDeref(use.def) === (operand.base === 'deref'), 'a source is a deref exactly where the opcode takes one');
-    if (operand.base !== 'deref') fit(operand, use.def.type, use.width, `source ${i}`);
-  });
+    const fitsBits =
+      (operand.bits === FREE || bits === (operand.bits || tiedBits)) && (operand.base !== 'float' || bits >= 16);
+    const fitsWidth =
+      (operand.width === FREE || width === (operand.width || tiedWidth)) && (operand.matrix || columns === 1);
+    if (fitsBits && fitsWidth) continue;
+    check(
+      false,
+      `the ${fitsBits ? 'width' : 'bit size'} of ${i < 0 ? 'the result' : `source ${i}`} fits '${op.signature}'`,
+    );
+  }
 }
 
 function typeRead({ def, width }: Use): Type {
   return numericType(def.type.base, def.type.bits, width, def.type.columns);
 }
 
+function everyWidthIs(instr: Instr, width: number): boolean {
+  for (let i = 0; i < instr.arity; i++)
+    if (instr.op.input(i).width === FREE && instr.use(i).width !== width) return false;
+  return true;
+}
+
 /** The rules of whole-vector operations that their signatures cannot state. */
 function validateShapes(instr: Instr, check: Check): void {
-  const { op, type } = instr;
+  const { op, type, arity } = instr;
   if (op.has(Trait.PerComponent)) return;
-  const types = instr.sources().map(typeRead);
-  const [a, b] = types;
-  if (op === Op.vec) check(type.components === instr.arity, 'a vec has one source a component');
+  if (op === Op.vec) check(type.components === arity, 'a vec has one source a component');
   else if (op === Op.mat) {
-    const fits = types.every(({ components }) => components === type.components);
-    check(fits && type.columns === instr.arity && type.columns > 1, 'a mat has one source a column');
+    check(everyWidthIs(instr, type.components) && type.columns === arity && arity > 1, 'a mat has one source a column');
   } else if (op === Op.column) {
-    check(instr.imm < a.columns && a.columns > 1 && type.components === a.components, 'a column is one of its matrix');
+    const { columns, components } = instr.src(0).type;
+    check(instr.imm < columns && columns > 1 && type.components === components, 'a column is one of its matrix');
   } else if (op === Op.bitcast) {
-    check(type.bits * type.components === a.bits * a.components, 'a bitcast keeps the number of bits');
+    check(
+      type.bits * type.components === instr.src(0).type.bits * instr.use(0).width,
+      'a bitcast keeps the number of bits',
+    );
   } else if (op.resultType !== null) {
-    check(op.resultType(a, b ?? a).shape === type.shape, "a matrix operation's result fits its sources");
+    const a = typeRead(instr.use(0));
+    const b = typeRead(instr.use(arity - 1));
+    check(op.resultType(a, b).shape === type.shape, "a matrix operation's result fits its sources");
     const isProduct = op === Op.mat_times_vec || op === Op.mat_times_mat || op === Op.vec_times_mat;
     check(
       !isProduct || (a.columns > 1 ? a.columns : a.components) === b.components,
       'the inner sizes of a product agree',
     );
   } else {
-    const free = [type, ...types].filter((_, i) => (i === 0 ? op.output : op.input(i - 1)).width === FREE);
-    check(
-      free.every(({ components }) => components === free[0].components),
-      'the vectors of one operation have one width',
-    );
+    const width = op.output.width === FREE ? type.components : instr.use(0).width;
+    check(everyWidthIs(instr, width), 'the vectors of one operation have one width');
   }
 }
 

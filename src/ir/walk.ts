@@ -55,8 +55,15 @@ export function callsOf(fn: Func): Instr[] {
   return calls;
 }
 
-/** The functions that `roots` reach, each after all that it calls. Recursion is refused. */
-export function calleesFirst(module: Module, roots = module.entryPoints.map(({ fn }) => fn)): Func[] {
+/**
+ * The functions that `roots` reach, each after all that it calls. Recursion is refused.
+ * @param callsIn For a caller that has the calls at hand.
+ */
+export function calleesFirst(
+  module: Module,
+  roots = module.entryPoints.map(({ fn }) => fn),
+  callsIn = callsOf,
+): Func[] {
   const order = new Set<Func>();
   const open = new Set<Func>();
   const stack: { fn: Func; calls: Instr[] }[] = [];
@@ -64,7 +71,7 @@ export function calleesFirst(module: Module, roots = module.entryPoints.map(({ f
     if (order.has(fn)) return;
     if (open.has(fn)) throw module.error(`'${fn.name}' calls itself, and shaders cannot recurse`, site);
     open.add(fn);
-    stack.push({ fn, calls: callsOf(fn).reverse() });
+    stack.push({ fn, calls: callsIn(fn).toReversed() });
   };
   for (const root of roots) {
     enter(root);

@@ -86,28 +86,30 @@ class Optimizer {
     return this.ran('vars_to_ssa', promoteLocals(fn), fn) || split;
   }
 
+  private reshapeVectors(fn: Func): boolean {
+    const shrunk = this.ran('shrink_vectors', shrinkFunction(fn), fn);
+    return (this.options.vectorize !== false && this.ran('vectorize', vectorizeFunction(fn), fn)) || shrunk;
+  }
+
   private optimize(fn: Func): void {
     const { options } = this;
     const isSource = (options.goal ?? 'source') === 'source';
-    let isReshaped = false;
+    // Vectors and loops are looked at once, and again only after unrolling has made new code.
+    let hasNewVectors = true;
+    let hasNewLoops = true;
     this.promote(fn);
     for (let round = 0, changed = true; changed && round < MAX_ROUNDS; round++) {
       const sweep = new Sweep(fn, Step.All, options);
       this.ran('simplify', sweep.progress);
       changed = this.promote(fn) || sweep.isUnsettled;
       if (sweep.mutableLoads > 0 && this.ran('copy_prop_vars', propagateVariables(fn), fn)) changed = true;
-      this.ran('dce', removeDeadCode(fn));
       if (sweep.stores > 1 && this.ran('dead_write_vars', removeDeadWrites(fn), fn)) changed = true;
-      if (!changed && !isReshaped) {
-        isReshaped = true;
-        changed = this.ran('shrink_vectors', shrinkFunction(fn), fn);
-        if (options.vectorize !== false && this.ran('vectorize', vectorizeFunction(fn), fn)) changed = true;
-      }
-      if (sweep.loops > 0 && !changed) {
-        changed =
-          this.ran('loop_unroll', unrollLoops(fn, options), fn) ||
-          (!isSource && this.ran('licm', hoistInvariants(fn), fn));
-      }
+      this.ran('dce', removeDeadCode(fn));
+      if (hasNewVectors && this.reshapeVectors(fn)) changed = true;
+      hasNewVectors = false;
+      if (sweep.loops === 0 || changed || !hasNewLoops) continue;
+      hasNewVectors = hasNewLoops = this.ran('loop_unroll', unrollLoops(fn, options), fn);
+      changed = hasNewLoops || (!isSource && this.ran('licm', hoistInvariants(fn), fn));
     }
     // Only WGSL has a clamp on every index.
     if (this.module.origin.language === 'wgsl' && this.ran('remove_proven_clamps', removeClampsIn(fn), fn)) {

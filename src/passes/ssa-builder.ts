@@ -6,9 +6,11 @@
  * First tell it of every access, in program order, with `noteRead` and `noteWrite`. Then call `rename`, and from its
  * callback `read` and `write` as the block's instructions do.
  */
+
 import { type Block, edgeTarget, fallEdge } from '../ir/control-flow.ts';
 import { blockOrder, type Dominance, dominance } from '../ir/dominance.ts';
 import { Flag, type Instr, type Value } from '../ir/instr.ts';
+import { newList } from '../ir/list.ts';
 import type { Func } from '../ir/module.ts';
 import * as Op from '../ir/ops.ts';
 import type { Type } from '../ir/types.ts';
@@ -17,7 +19,7 @@ export class Slot {
   /** Its value where the walk is; null while it is unwritten. */
   value: Value | null = null;
   /** The blocks that write it. */
-  readonly writes: Block[] = [];
+  readonly writes: Block[] = newList();
   /** The block of its first write, if that dominates every access: no phi is needed outside it. */
   home: Block | null = null;
   /** The last block that reads it before writing it; null if no value crosses from one block to another. */
@@ -117,7 +119,7 @@ export class SsaBuilder {
           phi.note = slot;
           const phis = this.phis[join.index];
           join.insert(phi, phis === undefined ? join.firstAfterPhis : phis[phis.length - 1].next);
-          if (phis === undefined) this.phis[join.index] = [phi];
+          if (phis === undefined) this.phis[join.index] = Array.of(phi);
           else phis.push(phi);
         }
       }

@@ -240,8 +240,10 @@ export const ALGEBRAIC_RULES = new RuleSet([...FLOAT_RULES, ...INTEGER_RULES, ..
   isVector: (a) => widthOf(a.swizzle) > 1,
   notNegative: (a) => rangeOf(a).low >= 0,
   isAtLeast(a, b) {
-    const [upper, lower] = [rangeOf(a), rangeOf(b)];
-    return upper.low >= lower.high && !upper.mayBeNaN && !lower.mayBeNaN;
+    const upper = rangeOf(a);
+    if (upper.mayBeNaN) return false;
+    const lower = rangeOf(b);
+    return !lower.mayBeNaN && upper.low >= lower.high;
   },
   /** So near 1 that a product of two cannot overflow where the separate products would not. */
   isTame: (a) => a.def.type.bits >= 32 && floatsOf(a).every((x) => Math.abs(x) > 1e-6 && Math.abs(x) < 1e6),

@@ -45,10 +45,16 @@ export function mergeFlags(kept: Instr, dropped: Instr): void {
  * it, which the walk shows by keeping `mark` on both. That needs no dominator tree, so control flow may change.
  */
 export class ValueTable {
-  private slots = new Array<Instr | null>(256).fill(null);
+  private slots: (Instr | null)[];
   private count = 0;
 
-  constructor(private readonly mark: number) {}
+  /** @param expected About how many instructions will be entered. */
+  constructor(
+    private readonly mark: number,
+    expected: number,
+  ) {
+    this.slots = new Array(1 << (33 - Math.clz32(expected | 8))).fill(null);
+  }
 
   /** An available instruction that `instr` repeats. If there is none, `instr` is entered. */
   find(instr: Instr): Instr | null {

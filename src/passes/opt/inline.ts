@@ -7,6 +7,7 @@
  * A body is moved to its last call and copied only for the others. Callers are filled from the top down, so each
  * instruction of a chain of single calls moves once.
  */
+
 import { Builder } from '../../ir/builder.ts';
 import { Cloner } from '../../ir/clone.ts';
 import type { Block, CfList, Loop } from '../../ir/control-flow.ts';
@@ -14,6 +15,7 @@ import { before, endOf, endOfList } from '../../ir/cursor.ts';
 import { deletePiece, deleteRange, extractList, reinsert, removeJump } from '../../ir/edit.ts';
 import type { Instr, Value } from '../../ir/instr.ts';
 import { MAX_INLINED_SIZE, MAX_NESTING } from '../../ir/limits.ts';
+import { newList } from '../../ir/list.ts';
 import type { Func, Module } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { VOID } from '../../ir/types.ts';
@@ -41,7 +43,7 @@ const GROWTH_ALLOWANCE = 40_000;
 const CALL_COST = 3;
 
 class Summary {
-  calls: Instr[] = [];
+  calls: Instr[] = newList();
   /** Its instructions and its depth of nesting: at first its own, then with what will be inlined into it. */
   size = 0;
   depth = 0;
@@ -53,14 +55,8 @@ class Summary {
   isEntry = false;
 
   constructor(readonly fn: Func) {
-    this.scan();
-  }
-
-  scan(): void {
-    this.calls = [];
-    this.size = 0;
     let depth = 0;
-    for (let block: Block | null = this.fn.start; block !== null; block = block.following) {
+    for (let block: Block | null = fn.start; block !== null; block = block.following) {
       if (block.prev !== null) depth--;
       for (let instr = block.first; instr !== null; instr = instr.next) {
         this.size++;
@@ -82,11 +78,12 @@ class Inliner {
 
   run(): boolean {
     const { module, summaries, options } = this;
-    const reached = calleesFirst(module);
-    for (const fn of reached) {
+    const found = new Map<Func, Summary>();
+    const callsIn = (fn: Func): Instr[] => {
       if (options.policy === 'shorter') options.simplify?.(fn);
-      summaries.set(fn, new Summary(fn));
-    }
+      return found.set(fn, new Summary(fn)).get(fn)!.calls;
+    };
+    for (const fn of calleesFirst(module, undefined, callsIn)) summaries.set(fn, found.get(fn)!);
     for (const { fn } of module.entryPoints) summaries.get(fn)!.isEntry = true;
     for (const { calls } of summaries.values()) for (const { callee } of calls) summaries.get(callee)!.callers++;
     this.plan();
@@ -196,7 +193,7 @@ function inlineMoved(fn: Func, call: Instr): void {
   });
   const result = takeResult(callee);
   for (const local of callee.locals) fn.locals.push(local);
-  callee.locals = [];
+  callee.locals = newList();
   const cursor = makeRoom(call, callee);
   reinsert(extractList(callee.body), cursor);
   finishCall(call, result, fn.module);

@@ -8,9 +8,11 @@
  * An array stays whole if it is indexed dynamically, and anything does if a call sees it or if it is large and copied.
  * A local that is only ever a copy of read-only memory is replaced by that memory, whatever indexes it.
  */
+
 import { isReadOnly } from '../../analysis/alias.ts';
 import { Builder } from '../../ir/builder.ts';
 import type { Deref, Instr } from '../../ir/instr.ts';
+import { newList } from '../../ir/list.ts';
 import { type Func, type Module, Variable } from '../../ir/module.ts';
 import { Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
@@ -112,7 +114,7 @@ export function splitLocals(fn: Func): boolean {
   for (let changed = true; changed; progress ||= changed) {
     changed = false;
     const pending = fn.locals;
-    fn.locals = [];
+    fn.locals = newList();
     for (const variable of pending) {
       const copy = isAggregate(variable.type) ? soleReadOnlyCopy(variable) : null;
       if (copy !== null) forwardCopy(b, variable, copy);

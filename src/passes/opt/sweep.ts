@@ -65,6 +65,12 @@ function untouchable({ entryPoints, origin: { capabilities } }: Module): ((instr
       !capabilities!.includes(`${base === 'float' ? 'Float' : 'Int'}${bits}`));
 }
 
+/** Most of what a module ever made is gone by the end, and most of the rest is in its entry point. */
+function expectedSize(fn: Func): number {
+  const { entryPoints, idBound } = fn.module;
+  return entryPoints.length === 1 && entryPoints[0].fn === fn ? idBound >> 2 : 16;
+}
+
 export class Sweep {
   progress = false;
   /** Whether something changed behind the walk, so that another may find more. */
@@ -89,7 +95,7 @@ export class Sweep {
     this.module = fn.module;
     this.b = new Builder(fn);
     this.mark = fn.module.newMark();
-    this.values = new ValueTable(this.mark);
+    this.values = new ValueTable(this.mark, expectedSize(fn));
     this.matcher = new Matcher(ALGEBRAIC_RULES, options);
     this.isUntouchable = untouchable(fn.module);
     this.list(fn.body, fn.start, fn.start.first);

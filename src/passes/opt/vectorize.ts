@@ -59,7 +59,9 @@ function groupOf(vec: Instr): Instr[] | null {
   for (let first = 0; first < vec.arity - 1; first++) {
     const model = vec.src(first);
     if (!isJoinable(model, vec)) continue;
-    const group = vec.sources().flatMap(({ def }) => (isJoinable(def, vec) && isAlike(model, def) ? [def] : []));
+    const group = [model];
+    for (let i = first + 1; i < vec.arity; i++)
+      if (isAlike(model, vec.src(i)) && isJoinable(vec.src(i), vec)) group.push(vec.src(i));
     if (group.length < 2) continue;
     let saved = group.length - (group.length === vec.arity ? 0 : 1);
     for (let i = 0; i < model.arity; i++) saved += savedAt(group, i);

@@ -85,13 +85,15 @@ export class Matcher {
 
   private applies({ exactness, conditions, replacement }: Rule, instr: Instr): boolean {
     if (exactness !== 'exact' && this.anyFlags & Flag.Exact) return false;
+    const { bindings } = this;
     for (const { name, variables } of conditions) {
-      if (!this.rules.conditions[name](...variables.map((variable) => this.bindings[variable]))) return false;
+      if (!this.rules.conditions[name](bindings[variables[0]], bindings[variables[variables.length - 1]])) return false;
     }
-    const { allows } = this.options;
-    const isAllowed = ({ op, sources }: Term): boolean =>
-      op === null || (allows!(op, instr.type.bits) && sources.every(isAllowed));
-    return allows === undefined || isAllowed(replacement);
+    return this.options.allows === undefined || this.isAllowed(replacement, instr.type.bits);
+  }
+
+  private isAllowed({ op, sources }: Term, bits: number): boolean {
+    return op === null || (this.options.allows!(op, bits) && sources.every((source) => this.isAllowed(source, bits)));
   }
 
   /** @param bits The size that the result must have, or 0 if it may choose. */

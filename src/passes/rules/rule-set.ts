@@ -15,7 +15,8 @@ export interface Binding {
   swizzle: Swizzle;
 }
 
-export type Condition = (...bindings: Binding[]) => boolean;
+/** A test of one or two variables. */
+export type Condition = (a: Binding, b: Binding) => boolean;
 
 /** The pattern in each order of its commutative sources, so that matching never backtracks. */
 function orderings(term: Term): Term[] {

@@ -1,4 +1,5 @@
 /** SPIR-V's struct and array values, which the IR has not got: they become their parts, or a temporary. */
+import type { Attributes } from '../../../ir/attributes.ts';
 import type { Builder } from '../../../ir/builder.ts';
 import { type Deref, Instr, type Value } from '../../../ir/instr.ts';
 import type { Initializer } from '../../../ir/module.ts';
@@ -53,17 +54,16 @@ export class Aggregate {
     return new Aggregate(this.type, temporary.deref);
   }
 
-  /** @param made Told of each store and copy. */
-  storeTo(b: Builder, destination: Deref, made?: (access: Instr) => void): void {
+  storeTo(b: Builder, destination: Deref, attrs: Attributes | null = null): void {
     const origin = this.content instanceof Instr ? this.content : this.constantTable(b);
     if (origin !== null) {
-      const copy = b.copy(destination, origin);
-      made?.(copy);
+      b.copy(destination, origin).data = attrs;
       return;
     }
-    (this.content as readonly Part[]).forEach((part, i) => {
-      storePart(b, b.child(destination, i), part, made);
-    });
+    // A part may be less aligned than the whole.
+    const partAttrs = attrs && { ...attrs, align: undefined };
+    for (const [i, part] of (this.content as readonly Part[]).entries())
+      storePart(b, b.child(destination, i), part, partAttrs);
   }
 
   private constantTable(b: Builder): Deref | null {
@@ -81,12 +81,9 @@ function isModuleLevel(value: Value): boolean {
   return value.isConstant || (value.floats && value.block !== null);
 }
 
-export function storePart(b: Builder, destination: Deref, part: Part, made?: (access: Instr) => void): void {
-  if (part instanceof Aggregate) part.storeTo(b, destination, made);
-  else {
-    const store = b.store(destination, part);
-    made?.(store);
-  }
+export function storePart(b: Builder, destination: Deref, part: Part, attrs: Attributes | null = null): void {
+  if (part instanceof Aggregate) part.storeTo(b, destination, attrs);
+  else b.store(destination, part).data = attrs;
 }
 
 /** What a variable holds now. */

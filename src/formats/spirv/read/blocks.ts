@@ -1,5 +1,7 @@
 /** The basic blocks of one function, found before any of it is read. */
+
 import type { Deref } from '../../../ir/instr.ts';
+import { newList } from '../../../ir/list.ts';
 import { isAggregate, isValueType } from '../../../ir/types.ts';
 import { Spv } from '../grammar.generated.ts';
 import type { Reader } from './reader.ts';
@@ -9,7 +11,7 @@ export class BasicBlock {
   mergeAt = 0;
   endAt = 0;
   /** For each phi that it feeds: the variable that carries the value, and the phi's offset and operand. */
-  readonly feeds: { variable: Deref; at: number; index: number }[] = [];
+  readonly feeds: { variable: Deref; at: number; index: number }[] = newList();
   /** Whether a branch to it has been read. */
   isReached = false;
   isRead = false;

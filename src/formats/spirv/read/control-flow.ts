@@ -161,6 +161,7 @@ class FunctionReader {
     }
     r.lines.end(r.at + r.count);
     b.flags = Flag.None;
+    r.locals.endBlock(b, r.opcode >= Spv.Branch && r.opcode <= Spv.Switch);
     for (const { variable, at, index } of block.feeds) {
       r.seek(at);
       storePart(b, variable, r.operand(index, variable.type));
@@ -293,6 +294,7 @@ class FunctionReader {
 
 export function readFunction(r: Reader, entry: FunctionEntry): void {
   r.b = new Builder(entry.fn!);
+  r.calls = entry.calls;
   r.hasEscapes = false;
   defineParameters(r, entry);
   new FunctionReader(r).read();

@@ -1,9 +1,9 @@
 /** Reads one instruction of a function body that is not control flow. */
 import type { Attributes } from '../../../ir/attributes.ts';
-import { Flag, type Instr, type Value } from '../../../ir/instr.ts';
+import { Flag, Instr, type Value } from '../../../ir/instr.ts';
 import type { Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
-import { isAggregate, sameStructure, VOID } from '../../../ir/types.ts';
+import { isAggregate, isValueType, sameStructure, VOID } from '../../../ir/types.ts';
 import { Spv } from '../grammar.generated.ts';
 import { CLUSTERED_REDUCE, INTRINSICS, type IntrinsicForm, REDUCTIONS, SCANS } from '../tables.ts';
 import { Aggregate } from './aggregate.ts';
@@ -19,6 +19,7 @@ import {
 import { readConstruct, readCopy, readExtract, readInsert, readShuffle } from './composites.ts';
 import { readBlank } from './declarations.ts';
 import { readImageInstruction } from './images.ts';
+import { isLocal } from './locals.ts';
 import * as memory from './memory.ts';
 import type { Reader } from './reader.ts';
 import { declareFunction } from './signature.ts';
@@ -82,8 +83,12 @@ function readCall(r: Reader): void {
     throw r.fault('it has the wrong number of arguments');
   const args = callee.params.map((param, i): Instr => {
     if (i + 4 === r.count) return b.fn.addLocal('', type).deref;
-    if (param.op === Op.param) return r.operand(i + 4, param.type) as Value;
     const entity = r.entity(i + 4);
+    if (param.op === Op.param) {
+      if (isLocal(entity)) return r.locals.load(b, entity);
+      const isVariable = entity instanceof Instr && entity.op.kind === 'deref' && entity.mode !== 'global';
+      return isVariable && isValueType(entity.type) ? b.load(entity) : r.value(i + 4);
+    }
     if (!(entity instanceof Aggregate)) return r.pointer(i + 4);
     const { deref } = b.fn.addLocal('', entity.type);
     entity.storeTo(b, deref);
@@ -94,6 +99,7 @@ function readCall(r: Reader): void {
     throw r.fault('its types do not fit the function');
   }
   const call = r.begin().call(callee, args);
+  r.calls.push(call);
   if (returnsAggregate) r.define(2, new Aggregate(type, args[args.length - 1]));
   else if (type !== VOID) r.define(2, call);
 }

@@ -2,12 +2,13 @@
 import { Access, type AtomicOp, type Attributes, type Scope } from '../../../ir/attributes.ts';
 import { type Deref, Flag, type Instr, type Value } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
-import { isAggregate, isValueType, U64, VOID } from '../../../ir/types.ts';
+import { isAggregate, isValueType, scalarOf, U64, VOID } from '../../../ir/types.ts';
 import { isWritable } from '../../../ir/validate-instr.ts';
 import { MemoryAccess, Spv, StorageClass } from '../grammar.generated.ts';
 import { ATOMICS, SCOPES } from '../tables.ts';
 import { Aggregate, storePart } from './aggregate.ts';
 import { defineResult, markNonUniform } from './composites.ts';
+import { isLocal, Local, LocalComponent } from './locals.ts';
 import { type Reader, TexelPointer } from './reader.ts';
 
 export function scopeAt(r: Reader, index: number): Scope {
@@ -30,9 +31,11 @@ export function readLocalVariable(r: Reader): void {
   if (storage !== StorageClass.Function) throw r.fault('a variable in a function is not of the Function class');
   if (!isValueType(type) && !isAggregate(type)) throw r.fault('a local image or sampler is not supported');
   const id = r.id(2);
-  const { deref } = r.b.fn.addLocal(r.annotations.name(id), type, r.annotations.qualifiers(id));
-  if (r.count > 4) storePart(r.b, deref, r.operand(4, type));
-  r.define(2, deref);
+  const pointer = isValueType(type)
+    ? new Local(id, type)
+    : r.b.fn.addLocal(r.annotations.name(id), type, r.annotations.qualifiers(id)).deref;
+  r.define(2, pointer);
+  if (r.count > 4) storeThrough(r, 2, 4, null);
 }
 
 function indexAt(r: Reader, index: number): Value {
@@ -54,6 +57,14 @@ function stepPointer(r: Reader): Deref {
 
 export function readAccessChain(r: Reader): void {
   const { b } = r;
+  const base = r.entity(3);
+  if (base instanceof Local && r.count === 5 && base.type.columns === 1) {
+    const index = indexAt(r, 4);
+    if (index.isConstant && index.uintAt() < base.type.components && base.type.components > 1) {
+      r.define(2, new LocalComponent(base, index.uintAt()));
+      return;
+    }
+  }
   const isStepped = r.opcode === Spv.PtrAccessChain;
   let deref = isStepped ? stepPointer(r) : r.pointer(3);
   for (let i = isStepped ? 5 : 4; i < r.count; i++) {
@@ -69,9 +80,14 @@ export function readAccessChain(r: Reader): void {
 }
 
 export function readLoad(r: Reader): void {
-  const deref = r.pointer(3);
+  const pointer = r.entity(3);
   const type = r.type(1);
   const b = r.begin();
+  if (isLocal(pointer)) {
+    defineResult(r, r.locals.load(b, pointer), type);
+    return;
+  }
+  const deref = r.pointer(3);
   if (b.flags & Flag.NonUniform && !isValueType(type)) markNonUniform(deref);
   if (isValueType(deref.type)) {
     const load = b.load(deref);
@@ -93,15 +109,19 @@ function destinationAt(r: Reader, index: number): Deref {
   return deref;
 }
 
-export function readStore(r: Reader): void {
-  const deref = destinationAt(r, 1);
-  const attrs = accessAt(r, 3);
-  r.b.flags = Flag.None;
-  storePart(r.b, deref, r.operand(2, deref.type), attrs === null ? undefined : (access) => setAttrs(access, attrs));
+function storeThrough(r: Reader, pointerIndex: number, valueIndex: number, attrs: Attributes | null): void {
+  const pointer = r.entity(pointerIndex);
+  if (isLocal(pointer)) {
+    const type = pointer instanceof Local ? pointer.type : scalarOf(pointer.local.type);
+    r.locals.store(r.b, pointer, r.operand(valueIndex, type) as Value);
+  } else {
+    const deref = destinationAt(r, pointerIndex);
+    storePart(r.b, deref, r.operand(valueIndex, deref.type), attrs);
+  }
 }
 
-function setAttrs(access: Instr, attrs: Attributes): void {
-  access.attrs = attrs;
+export function readStore(r: Reader): void {
+  storeThrough(r, 1, 2, accessAt(r, 3));
 }
 
 export function readCopyMemory(r: Reader): void {

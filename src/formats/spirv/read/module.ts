@@ -50,7 +50,8 @@ class ModuleReader {
     for (const offset of this.entryOffsets) this.entryPoint(offset);
     for (const offset of this.modeOffsets) this.executionMode(offset);
     for (const entry of r.pending) readFunction(r, entry);
-    module.functions = calleesFirst(module);
+    const calls = new Map(r.pending.map(({ fn, calls }) => [fn, calls]));
+    module.functions = calleesFirst(module, undefined, (fn) => calls.get(fn)!);
     return module;
   }
 

@@ -1,6 +1,8 @@
 /** The state of one reading: what each id stands for, and where the IR is being built. */
+
 import { Builder } from '../../../ir/builder.ts';
 import { type Deref, Flag, Instr, type Value } from '../../../ir/instr.ts';
+import { newList } from '../../../ir/list.ts';
 import { type Func, Module } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { isValueType, pointerType, type Type } from '../../../ir/types.ts';
@@ -9,6 +11,7 @@ import type { StorageClass } from '../grammar.generated.ts';
 import { Aggregate } from './aggregate.ts';
 import { Annotations } from './annotations.ts';
 import { Lines } from './lines.ts';
+import { isLocal, type Local, type LocalComponent, Locals } from './locals.ts';
 import { Words } from './words.ts';
 
 export class TypeEntry {
@@ -39,19 +42,25 @@ export class TexelPointer {
 /** A function that is read only if an entry point reaches it. */
 export class FunctionEntry {
   fn: Func | null = null;
+  /** The calls in it, which is all that the search for recursion needs. */
+  readonly calls: Instr[] = newList();
 
   constructor(readonly offset: number) {}
 }
 
 /** A value or a pointer is an `Instr`, as is a loaded image or sampler. A string is an OpString or an import. */
-export type Entity = Instr | Aggregate | TypeEntry | SampledImage | TexelPointer | FunctionEntry | string;
+export type Entity =
+  Instr | Local | LocalComponent | Aggregate | TypeEntry | SampledImage | TexelPointer | FunctionEntry | string;
 
 export class Reader extends Words {
   readonly module = new Module();
   readonly annotations: Annotations = new Annotations(this);
+  readonly locals = new Locals(this.annotations);
   b: Builder = new Builder(this.module.specializations);
   /** The functions that are named but not yet read. */
-  readonly pending: FunctionEntry[] = [];
+  readonly pending: FunctionEntry[] = newList();
+  /** Those of the function being read. */
+  calls: Instr[] = [];
   /** The structs decorated BufferBlock, which turn a uniform buffer into a storage buffer. */
   readonly bufferBlocks = new Set<Type>();
   /** The ArrayStride of each buffer reference type that has one. */
@@ -67,6 +76,10 @@ export class Reader extends Words {
   private readonly entities = new Array<Entity | undefined>(this.bound).fill(undefined);
   /** The ids of the function being read, which the next one must not see. */
   private readonly localIds: number[] = [];
+
+  private readonly check = (holds: boolean, rule: string): void => {
+    if (!holds) throw this.fault(`its types break a rule: ${rule}`);
+  };
 
   define(index: number, entity: Entity): void {
     const id = this.id(index);
@@ -145,6 +158,7 @@ export class Reader extends Words {
       if (entity.op.kind === 'deref') return entity;
       if (entity.type.kind === 'pointer') return this.b.cast(entity, entity.type.pointee);
     }
+    if (isLocal(entity)) return this.locals.escape(this.b, entity);
     throw this.misuse(index, 'a pointer');
   }
 
@@ -169,9 +183,7 @@ export class Reader extends Words {
 
   /** Checks an instruction that was built from operands whose types nothing has looked at. */
   checked(instr: Instr): Instr {
-    validateInstr(instr, this.b.fn, (holds, rule) => {
-      if (!holds) throw this.fault(`its types break a rule: ${rule}`);
-    });
+    validateInstr(instr, this.b.fn, this.check);
     return instr;
   }
 }

@@ -13,7 +13,6 @@ import { broadcast, componentOf, componentsOf, compose, type Swizzle, widthOf } 
 import { type BaseType, numericType, type Type, U64, vectorOf } from '../../../ir/types.ts';
 import { Decoration, type Glsl, Spv } from '../grammar.generated.ts';
 import { Globals } from './globals.ts';
-import { Section } from './section.ts';
 import { buildVector, channelOf } from './vectors.ts';
 
 class Scope {
@@ -38,7 +37,7 @@ export const enum Derivation {
 }
 
 export class Emitter extends Globals {
-  readonly code = new Section(2048);
+  readonly code = this.newSection(2048);
   /** The label of the block being written. */
   label = 0;
   /** Set while writing specialisations, whose instructions go among the declarations. */

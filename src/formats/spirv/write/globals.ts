@@ -50,12 +50,17 @@ const STORAGE_OF: Record<VariableMode, StorageClass> = {
   function_temp: StorageClass.Function,
 };
 
+/** The words that the sections of a typical module take together. */
+const ROOM = 4400;
+
 export class Globals {
   readonly features: Features;
-  readonly strings = new Section(16);
-  readonly names = new Section(512);
-  readonly annotations = new Section(512);
-  readonly declarations = new Section(1024);
+  /** Making a typed array costs as much as a hundred instructions, so all sections start in this one. */
+  private room = new Uint32Array(ROOM);
+  readonly strings = this.newSection(16);
+  readonly names = this.newSection(512);
+  readonly annotations = this.newSection(512);
+  readonly declarations = this.newSection(1024);
   /** An instruction with this mark has its id in `note`. */
   readonly mark: number;
   bound = 1;
@@ -81,6 +86,12 @@ export class Globals {
     const hasClass =
       extensions.has('SPV_KHR_storage_buffer_storage_class') || extensions.has('SPV_KHR_variable_pointers');
     this.usesBufferBlock = version < '1.3' && !hasClass;
+  }
+
+  newSection(capacity: number): Section {
+    const section = new Section(this.room.subarray(0, capacity));
+    this.room = this.room.subarray(capacity);
+    return section;
   }
 
   newId(): number {

@@ -3,11 +3,9 @@ import type { Spv } from '../grammar.generated.ts';
 /** A growing run of instructions. */
 export class Section {
   length = 0;
-  private words: Uint32Array;
 
-  constructor(capacity: number) {
-    this.words = new Uint32Array(capacity);
-  }
+  /** @param words Room to start with. */
+  constructor(private words: Uint32Array) {}
 
   /** An instruction of up to six operands. */
   emit(opcode: Spv, a?: number, b?: number, c?: number, d?: number, e?: number, f?: number): void {

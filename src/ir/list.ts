@@ -1,0 +1,12 @@
+const EMPTY: readonly never[] = [];
+
+/**
+ * An empty array that will point into the IR and live as long as it does.
+ *
+ * V8 watches each `[]` in the source, and if a large shader keeps those arrays alive through one collection, it makes
+ * all later ones in the old generation. From there they keep every finished module alive until a full collection,
+ * which costs a fifth of all compile time. A copy is not watched.
+ */
+export function newList<Item>(): Item[] {
+  return EMPTY.slice();
+}
