@@ -154,7 +154,11 @@ function makeTwoDimensional({ type, deref }: Variable, oneDimensional: boolean):
   const { dim, usage } = type.image;
   if (dim !== 'rect' && (dim !== '1d' || usage === 'storage' || !oneDimensional)) return false;
   deref.type = imageType(type.element, { ...type.image, dim: '2d' });
-  for (const instr of operationsOn(deref)) instr.attrs = { ...instr.attrs, dim: '2d' };
+  for (const instr of operationsOn(deref)) {
+    instr.attrs = { ...instr.attrs, dim: '2d' };
+    // A rectangle has no levels to choose among.
+    if (instr.op === Op.txf && instr.labelled('lod') === null) instr.setLabelled('lod', builderBefore(instr).int(0));
+  }
   return true;
 }
 
