@@ -29,11 +29,11 @@ export class FragmentStage {
     private readonly batch: QuadBatch,
   ) {
     const { attachments, depth } = draw.targets;
-    const { colors, writesSampleMask } = draw.outputs;
+    const { colors, writesSampleMask, hasEarlyTests } = draw.outputs;
     this.blenders = attachments.map(({ blend, texture: { format } }) =>
       blend === undefined || isIntegerFormat(format) ? null : new Blender(blend, format),
     );
-    const isUntested = depth === undefined && !writesSampleMask;
+    const isUntested = (depth === undefined || hasEarlyTests) && !writesSampleMask;
     this.canPaint =
       isUntested && attachments.length === 1 && colors[0]?.slot === 0 && isPlain(attachments[0], colors[0]);
   }
@@ -42,11 +42,14 @@ export class FragmentStage {
     const { shader, batch, draw } = this;
     const { attachments, depth } = draw.targets;
     const { colors, hasEarlyTests, writesDepth, writesSampleMask } = draw.outputs;
+    if (depth !== undefined && hasEarlyTests) {
+      this.testDepth(depth, false);
+      this.dropEmptyQuads();
+    }
     if (this.canPaint && shader.paintQuads !== undefined) {
       shader.paintQuads(batch, attachments[0].texture);
       return;
     }
-    if (depth !== undefined && hasEarlyTests) this.testDepth(depth, false);
     shader.shadeQuads(batch);
     if (writesSampleMask)
       this.keepPixels((lane) => (this.views.words[this.output(4 * Slot.SampleMask, lane)] & 1) === 1);
@@ -75,6 +78,15 @@ export class FragmentStage {
       const isKept = visit(lane, 2 * ((quad >> 4) & 0x3fff) + (lane & 1), 2 * (quad >>> 18) + ((lane >> 1) & 1));
       if (!isKept) words[first + (lane >> 2)] = quad & ~bit;
     }
+  }
+
+  private dropEmptyQuads(): void {
+    const { batch } = this;
+    const { ints } = this.views;
+    const first = batch.quads >> 2;
+    let kept = 0;
+    for (let i = 0; i < batch.count; i++) if ((ints[first + i] & 15) !== 0) ints[first + kept++] = ints[first + i];
+    batch.count = kept;
   }
 
   private testDepth({ texture, compare: comparison, write }: DepthTest, isFromShader: boolean): void {

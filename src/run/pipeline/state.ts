@@ -89,6 +89,7 @@ export interface FragmentOutputs {
   readonly colors: readonly ({ slot: number; base: string; bits: number; components: number } | undefined)[];
   readonly writesDepth: boolean;
   readonly writesSampleMask: boolean;
+  /** The depth test comes before the shader: by its wish, or because nothing can tell the difference. */
   readonly hasEarlyTests: boolean;
 }
 

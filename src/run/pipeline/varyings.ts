@@ -1,7 +1,11 @@
 /** Matches a fragment shader's inputs with the outputs of the stage before it, word by word. */
 import type { Qualifiers } from '../../ir/attributes.ts';
+import type { Instr } from '../../ir/instr.ts';
 import type { EntryPoint, Variable } from '../../ir/module.ts';
+import { Trait } from '../../ir/ops/define.ts';
+import * as Op from '../../ir/ops.ts';
 import { scalarOf, type Type } from '../../ir/types.ts';
+import { someInstr } from '../../ir/walk.ts';
 import { interpolationOf } from '../interpreter/memory.ts';
 import { Place } from '../place.ts';
 import { firstRow, Slot } from '../slots.ts';
@@ -59,6 +63,13 @@ export function interpolatedWordsOf(fragment: EntryPoint): Word[] {
   return wordsOf(fragment, 'shader_in').filter((word) => !isOwn(word));
 }
 
+const DISCARDS_AND_PRINTS = [Op.jump_terminate, Op.demote, Op.debug_printf];
+
+function doesMoreThanColor(instr: Instr): boolean {
+  if (instr.op.has(Trait.Writes)) return ['ssbo', 'image', 'global'].includes(instr.src(0).mode);
+  return DISCARDS_AND_PRINTS.includes(instr.op);
+}
+
 export function fragmentOutputsOf(fragment: EntryPoint): FragmentOutputs {
   const words = wordsOf(fragment, 'shader_out');
   const colors: FragmentOutputs['colors'][number][] = [];
@@ -69,10 +80,15 @@ export function fragmentOutputsOf(fragment: EntryPoint): FragmentOutputs {
   }
   const isWritten = (slot: Slot): boolean =>
     words.some(({ row, variable }) => row === 4 * slot && variable.deref.firstUse !== null);
+  const [writesDepth, writesSampleMask] = [isWritten(Slot.FragDepth), isWritten(Slot.SampleMask)];
+  const onlyColors =
+    !writesDepth &&
+    !writesSampleMask &&
+    !fragment.fn.module.functions.some(({ body }) => someInstr(body, doesMoreThanColor));
   return {
     colors,
-    writesDepth: isWritten(Slot.FragDepth),
-    writesSampleMask: isWritten(Slot.SampleMask),
-    hasEarlyTests: fragment.mode('EarlyFragmentTests') !== undefined,
+    writesDepth,
+    writesSampleMask,
+    hasEarlyTests: onlyColors || fragment.mode('EarlyFragmentTests') !== undefined,
   };
 }
