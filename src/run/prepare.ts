@@ -47,12 +47,15 @@ export function chooseEntry(
   return module.entry;
 }
 
+/** The copies of a short loop's body often share work, as those over a 3×3 neighbourhood do. */
+const UNROLLING = { maxIterations: 4, maxUnrolledSize: 400 };
+
 /** Uses the module up. */
 export function loadEntry(device: Device, entry: EntryPoint, options: PrepareOptions): LoadedShader {
   const { module } = entry.fn;
   const resources = new ResourceTable(device.heap, entry);
   if (options.transform !== undefined) options.transform(module);
   else if (options.optimize ?? !device.isWatched)
-    optimize(module, { goal: 'target', fastMath: options.fastMath, vectorize: false });
+    optimize(module, { goal: 'target', fastMath: options.fastMath, vectorize: false, ...UNROLLING });
   return new LoadedShader(device, module, resources);
 }

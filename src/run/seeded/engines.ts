@@ -92,7 +92,8 @@ function runOnSimd(
   const shader = bind(heap, resources);
   const written = new Map<string, Written>();
   try {
-    if (entry.stage === 'compute') shader.dispatch(GRID, 0, 2);
+    // One after the other, as in the interpreter, since many shaders that test compilers race between workgroups.
+    if (entry.stage === 'compute') for (const index of [0, 1]) shader.dispatch(GRID, index, 1);
     else if (entry.stage === 'vertex') {
       const batch = seededVertices(heap, entry, source, signature);
       shader.shadeVertices(batch);

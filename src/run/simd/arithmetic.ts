@@ -4,6 +4,7 @@ import type { Opcode } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import { fromDoubles, lowWords, narrow, toDoubles, widen } from './conversions.ts';
 import { type Node, Rate } from './graph.ts';
+import { divide, isNeverNaN } from './known.ts';
 import * as math from './math.ts';
 import { ARITHMETIC } from './operations.ts';
 import type { Words } from './translator.ts';
@@ -18,13 +19,6 @@ const direct =
   (name: Name): Recipe =>
   (v, sources) =>
     v.apply(ARITHMETIC[name], sources);
-
-function isNeverNaN(v: Vectors, x: Node): boolean {
-  if (x.word !== undefined) return !Number.isNaN(v.floatOf(x));
-  const { operation, args } = x;
-  if (operation === ARITHMETIC.min || operation === ARITHMETIC.max) return isNeverNaN(v, args[0]);
-  return operation === ARITHMETIC.fromInt || operation === ARITHMETIC.fromUint;
-}
 
 /** A NaN gives way to the other source. Zeros of different signs are told apart only for an exact instruction. */
 const extreme =
@@ -47,7 +41,7 @@ const shift =
   };
 
 /** Doubles hold a quotient of 32-bit integers closely enough to truncate it. */
-export function divideUnsigned(v: Vectors, a: Node, b: Node): Node {
+function divideUnsigned(v: Vectors, a: Node, b: Node): Node {
   if (isPowerOfTwo(b.word)) return v.ushr(a, Math.log2(b.word!));
   const divisors = widen(v, 'dfromUint', b);
   const quotients = widen(v, 'dfromUint', a).map((dividend, i) => v.ddiv(dividend, divisors[i]));
@@ -67,8 +61,8 @@ function unlessByZero(v: Vectors, divisor: Node, result: Node): Node {
   return divisor.word ? result : v.andNot(result, v.ieq(divisor, 0));
 }
 
-function remainder(v: Vectors, a: Node, b: Node, divide: typeof divideSigned): Node {
-  return unlessByZero(v, b, v.isub(a, v.imul(divide(v, a, b), b)));
+function remainder(v: Vectors, a: Node, b: Node, quotient: typeof divideSigned): Node {
+  return unlessByZero(v, b, v.isub(a, v.imul(quotient(v, a, b), b)));
 }
 
 function modulo(v: Vectors, [a, b]: Words): Node {
@@ -110,7 +104,7 @@ export const RECIPES = new Map<Opcode, Recipe>([
   [Op.fadd, direct('add')],
   [Op.fsub, direct('sub')],
   [Op.fmul, direct('mul')],
-  [Op.fdiv, direct('div')],
+  [Op.fdiv, (v, [a, b]) => divide(v, a, b)],
   [Op.fmin, extreme('min')],
   [Op.fmax, extreme('max')],
   [Op.flt, direct('flt')],

@@ -1,6 +1,7 @@
 /** Conversions between the sizes and kinds of scalars. */
 import type { Node } from './graph.ts';
-import { ARITHMETIC, SHUFFLE } from './operations.ts';
+import { boundOf } from './known.ts';
+import { SHUFFLE } from './operations.ts';
 import { truncate, type Words } from './translator.ts';
 import { SIGN_BIT, type Vectors } from './vectors.ts';
 
@@ -57,13 +58,6 @@ export function narrow(v: Vectors, convert: 'dtoFloat' | 'dtoInt' | 'dtoUint', [
   return v.shuffle(v[convert](first), v[convert](last), [0, 1, 4, 5]);
 }
 
-/** Whether its top bit is known to be clear. */
-function isSmall({ operation, args, word }: Node): boolean {
-  if (word !== undefined) return word < SIGN_BIT;
-  if (operation === ARITHMETIC.ushr) return ((args[1].word ?? 0) & 31) !== 0;
-  return operation === ARITHMETIC.and && args.some((arg) => arg.word !== undefined && isSmall(arg));
-}
-
 /** A 32-bit float from one of 16 or 32 bits. */
 export function toFloat(v: Vectors, word: Node, bits: number): Node {
   return bits === 16 ? halfToFloat(v, word) : word;
@@ -100,7 +94,7 @@ export const integerToFloat =
   (v, [word], from, to) => {
     if (from === 64 || from === 1) return null;
     const whole = signed ? signExtend(v, word, from) : word;
-    const fitsSigned = signed || from < 32 || isSmall(word);
+    const fitsSigned = signed || from < 32 || boundOf(word) < SIGN_BIT;
     if (to === 64) return fromDoubles(v, widen(v, fitsSigned ? 'dfromInt' : 'dfromUint', whole));
     // What a float cannot hold exactly is too large for a half, so nothing is rounded twice.
     return fromFloat(v, fitsSigned ? v.fromInt(whole) : v.fromUint(whole), to);

@@ -21,7 +21,7 @@ const enum Local {
 }
 
 /** Uniform values beyond this many are loaded in each iteration, since they would not stay in registers. */
-const MOST_HOISTED = 8;
+const MOST_HOISTED = 10;
 
 class KernelWriter implements Operands {
   readonly code = new Code();
@@ -127,13 +127,16 @@ export interface Emitted {
   readonly listCount: number;
 }
 
+/** What an open construct of `run` is. */
+type Label = 'if' | 'subset' | 'loop' | 'break' | 'continue';
+
 class DriverWriter {
   readonly functions: WasmFunction[] = [filterFunction()];
   readonly hostCalls: HostCall[] = [];
   deepest = 0;
   private code = new Code();
   private depth = 0;
-  private readonly labels: ('subset' | 'break' | 'continue' | 'other')[] = [];
+  private readonly labels: Label[] = [];
 
   constructor(
     private readonly kernels: Schedule['kernels'],
@@ -142,13 +145,9 @@ class DriverWriter {
 
   writeFunction(exportAs: string, params: number, steps: readonly Step[]): void {
     this.code = new Code();
-    this.steps(steps);
+    for (const step of steps) this.step(step);
     const code = this.code.constant(0);
     this.functions.push({ params, hasResult: true, integers: this.deepest, vectors: 0, code, exportAs });
-  }
-
-  private steps(steps: readonly Step[]): void {
-    for (const step of steps) this.step(step);
   }
 
   private step(step: Step): void {
@@ -163,44 +162,40 @@ class DriverWriter {
         break;
       case 'if':
         this.pushFirstLane(step.test);
-        this.nested(Wasm.If, 'other', () => {
-          this.steps(step.arms[0]);
-          code.byte(Wasm.Else);
-          this.steps(step.arms[1]);
-        });
+        this.open(Wasm.If, 'if');
+        break;
+      case 'else':
+        code.byte(Wasm.Else);
         break;
       case 'subset':
         this.deepest = Math.max(this.deepest, ++this.depth);
-        this.nested(Wasm.Block, 'subset', () => {
-          this.filter(step.test, this.depth - 1);
-          this.steps(step.steps);
-        });
-        this.depth--;
+        this.open(Wasm.Block, 'subset');
+        this.filter(step.test, this.depth - 1);
         break;
       case 'narrow':
         this.filter(step.test, this.depth);
         break;
       case 'loop':
-        this.nested(Wasm.Block, 'break', () => this.nested(Wasm.Loop, 'other', () => this.iteration(step)));
+        this.beginLoop(step.id);
+        break;
+      case 'latch':
+      case 'end':
+        this.close();
         break;
       default:
         this.branch(Wasm.Br, step.kind);
     }
   }
 
-  private iteration({ id, body, latch }: Step & { kind: 'loop' }): void {
+  private beginLoop(id: number): void {
     const { code } = this;
-    code
-      .get(Driver.Budget)
-      .byte(Wasm.Eqz)
-      .open(Wasm.If)
-      .constant(id + 1)
-      .byte(Wasm.Return)
-      .byte(Wasm.End);
+    this.open(Wasm.Block, 'break');
+    this.open(Wasm.Loop, 'loop');
+    code.get(Driver.Budget).byte(Wasm.Eqz).open(Wasm.If);
+    code.constant(id + 1).byte(Wasm.Return);
+    code.byte(Wasm.End);
     code.get(Driver.Budget).constant(1).byte(Wasm.Sub).set(Driver.Budget);
-    this.nested(Wasm.Block, 'continue', () => this.steps(body));
-    this.steps(latch);
-    code.indexed(Wasm.Br, 0);
+    this.open(Wasm.Block, 'continue');
   }
 
   private region(region: Region): void {
@@ -235,15 +230,20 @@ class DriverWriter {
     return this.pushListStart(depth).get(endLocal(depth));
   }
 
-  private nested(construct: Wasm, label: DriverWriter['labels'][number], write: () => void): void {
+  private open(construct: Wasm, label: Label): void {
     this.code.open(construct);
     this.labels.push(label);
-    write();
-    this.labels.pop();
-    this.code.byte(Wasm.End);
   }
 
-  private branch(instruction: Wasm, label: DriverWriter['labels'][number]): void {
+  private close(): void {
+    const label = this.labels.pop();
+    if (label === 'subset') this.depth--;
+    if (label === 'loop') this.code.indexed(Wasm.Br, 0);
+    this.code.byte(Wasm.End);
+    if (label === 'loop') this.close();
+  }
+
+  private branch(instruction: Wasm, label: Label): void {
     this.code.indexed(instruction, this.labels.length - 1 - this.labels.lastIndexOf(label));
   }
 }

@@ -3,11 +3,20 @@
  * vectors, and a costly one on those that have a lane in it. A loop runs on ever fewer vectors until none is left.
  */
 import { soleIncomingValue } from '../../analysis/divergence.ts';
-import { type Block, type CfList, type Edge, edgeTarget, type If, type Loop } from '../../ir/control-flow.ts';
-import type { Instr } from '../../ir/instr.ts';
+import {
+  type Block,
+  type CfList,
+  type Construct,
+  type Edge,
+  edgeTarget,
+  type If,
+  isInside,
+  type Loop,
+} from '../../ir/control-flow.ts';
+import type { Instr, Value } from '../../ir/instr.ts';
 import * as Op from '../../ir/ops.ts';
 import { Exit, Summaries } from './flow-summary.ts';
-import { type Node, Rate, type Step, Variable } from './graph.ts';
+import { type Node, Rate, Variable } from './graph.ts';
 import { type Translator, wordCount } from './translator.ts';
 
 /** Code that costs no more than this is cheaper to run on every vector than to skip. */
@@ -15,12 +24,42 @@ const CHEAP = 30;
 /** The least cost of the code after a jump for which it pays to drop the vectors that have all taken it. */
 const WORTH_NARROWING = 120;
 
+interface Branch {
+  readonly test: Node;
+  /** Those of each arm; null for a real branch. */
+  readonly lanes: readonly Node[] | null;
+  readonly ownsSubset: readonly boolean[];
+}
+
 /** The innermost loop. */
 interface LoopState {
+  readonly outer: LoopState | null;
   readonly loop: Loop;
   readonly exits: Exit;
+  readonly hasSubset: boolean;
+  /** Its body drops the vectors that have left, so the end of the iteration need not. */
+  isNarrowed: boolean;
+  /** The lanes that are still in the iteration, unless all stay together. */
+  readonly remaining: Variable | null;
   /** The lanes that wait for the next iteration. */
   readonly continued: Variable;
+  /** For phis after the loop: a source that all lanes write in advance, so that no break has to. */
+  readonly presumed: Map<Instr, Value>;
+}
+
+const isFromOutside = (value: Value, loop: Loop): boolean => value.floats || !isInside(value.block!, loop);
+
+/** A source from outside is written once. One that the header has is written in each iteration, so it must save two. */
+function presumedSources(loop: Loop): Map<Instr, Value> {
+  const presumed = new Map<Instr, Value>();
+  for (const phi of loop.next.phis()) {
+    const sources = phi.sources().flatMap(({ def }) => (def.op === Op.undef ? [] : def));
+    const isRepeated = (value: Value, i: number): boolean =>
+      value.op === Op.phi && value.block === loop.header && sources.includes(value, i + 1);
+    const chosen = sources.find(isRepeated) ?? sources.find((value) => isFromOutside(value, loop));
+    if (chosen !== undefined) presumed.set(phi, chosen);
+  }
+  return presumed;
 }
 
 export class Flow {
@@ -38,104 +77,158 @@ export class Flow {
   function(body: CfList): void {
     const { v, masks } = this.t;
     const { exits, cost } = this.summaries.of(body);
-    if (exits === Exit.None) this.list(body, false);
-    else if (cost <= WORTH_NARROWING) masks.leavable(() => this.list(body, false));
-    else masks.leavable(() => v.subset(this.t.stage.running, () => this.list(body, true)));
+    const isLeftEarly = exits !== Exit.None;
+    const ownsSubset = isLeftEarly && cost > WORTH_NARROWING;
+    if (isLeftEarly) masks.enterLevel();
+    if (ownsSubset) v.filter('subset', this.t.stage.running);
+    this.list(body, ownsSubset);
+    if (ownsSubset) v.mark('end');
   }
 
-  /** @param ownsSubset Whether vectors in which no lane runs any longer may be dropped from the innermost subset. */
+  /**
+   * It alone recurses, and keeps its frame small for the sake of long else-if chains.
+   * @param ownsSubset Whether vectors in which no lane runs any longer may be dropped from the innermost subset.
+   */
   private list(list: CfList, ownsSubset: boolean): void {
-    const { v, masks } = this.t;
     let rest = this.summaries.of(list).cost;
     for (let block = list.first; ; block = block.next!.next) {
       this.block(block);
       const construct = block.next;
       if (construct === null || block.jump !== null) break;
       if (construct.kind === 'switch') throw new Error('switches are lowered first');
-      if (construct.kind === 'if') this.if(construct, ownsSubset);
-      else this.loop(construct);
-      const { exits, cost } = this.summaries.ofConstruct(construct);
-      rest -= cost + this.summaries.costOf(block);
-      if ((exits & Exit.Partial) === 0) continue;
-      masks.update();
-      if (ownsSubset && rest > WORTH_NARROWING) v.narrow(masks.current);
+      if (construct.kind === 'if') {
+        const branch = this.beginIf(construct, ownsSubset);
+        this.list(construct.thenList, this.beginArm(branch, 0));
+        this.endArm(branch, 0);
+        this.list(construct.elseList, this.beginArm(branch, 1));
+        this.endArm(branch, 1);
+        this.mergePhis(construct, branch.test);
+      } else {
+        this.beginLoop(construct);
+        this.list(construct.body, true);
+        this.endBody();
+        if (construct.continueList !== null) this.list(construct.continueList, true);
+        this.endLoop();
+      }
+      rest -= this.summaries.ofConstruct(construct).cost + this.summaries.costOf(block);
+      this.resume(construct, ownsSubset && rest > WORTH_NARROWING);
     }
     if (list.last.jump === null && list.parent?.kind === 'loop') this.takeEdge(list);
+  }
+
+  /** Goes on without the lanes that have jumped out of a construct. */
+  private resume(construct: Construct, narrows: boolean): void {
+    const { v, masks } = this.t;
+    if (!(this.summaries.ofConstruct(construct).exits & Exit.Partial)) return;
+    masks.update();
+    if (!narrows) return;
+    v.filter('narrow', masks.current);
+    if (construct.list === this.innermost?.loop.body) this.innermost.isNarrowed = true;
   }
 
   private block(block: Block): void {
     for (let instr = block.first; instr !== null; instr = instr.next) {
       if (instr.op.kind === 'jump') this.jump(instr);
       else if (instr.op !== Op.phi) this.translate(instr);
-      else if (block.prev?.kind !== 'if') this.t.define(instr, this.readPhi(instr));
     }
   }
 
-  private if(node: If, ownsSubset: boolean): void {
-    const { t } = this;
-    const { v, masks } = t;
-    const test = t.truthOf(node.condition);
+  private beginIf(node: If, ownsSubset: boolean): Branch {
+    const { v, masks } = this.t;
+    const test = this.t.truthOf(node.condition);
     const { exits, cost } = this.summaries.ofConstruct(node);
     if (!node.condition.divergent && (cost > CHEAP / 2 || exits & Exit.Whole)) {
-      const { arms } = v.addStep({ kind: 'if', test, arms: [[], []] });
-      for (const arm of node.lists) v.fill(arms[arm.index], () => masks.preserving(() => this.list(arm, ownsSubset)));
-    } else {
-      const running = masks.current;
-      const lanes = [v.and(running, test), v.andNot(running, test)];
-      for (const arm of node.lists) {
-        const isCheap = this.summaries.of(arm).cost <= CHEAP;
-        const build = (): void => masks.restricted(lanes[arm.index], () => this.list(arm, !isCheap));
-        if (isCheap) build();
-        else v.subset(lanes[arm.index], build);
-      }
+      v.addStep({ kind: 'if', test });
+      return { test, lanes: null, ownsSubset: [ownsSubset, ownsSubset] };
     }
-    for (const phi of node.next.phis()) t.define(phi, this.merged(phi, node, test));
+    const lanes = [v.and(masks.current, test), v.andNot(masks.current, test)];
+    return { test, lanes, ownsSubset: node.lists.map((arm) => this.summaries.of(arm).cost > CHEAP) };
   }
 
-  private merged(phi: Instr, { thenList, elseList }: If, test: Node): readonly Node[] {
+  private beginArm({ lanes, ownsSubset }: Branch, arm: number): boolean {
+    if (lanes !== null && ownsSubset[arm]) this.t.v.filter('subset', lanes[arm]);
+    this.t.masks.enterArm(lanes?.[arm]);
+    return ownsSubset[arm];
+  }
+
+  private endArm({ lanes, ownsSubset }: Branch, arm: number): void {
+    this.t.masks.endArm();
+    if (lanes === null && arm === 0) this.t.v.mark('else');
+    else if (lanes === null || ownsSubset[arm]) this.t.v.mark('end');
+  }
+
+  private mergePhis({ thenList, elseList, next }: If, test: Node): void {
     const { t } = this;
-    const sole = soleIncomingValue(phi);
-    if (sole !== null) return t.wordsOf(sole);
-    const otherwise = t.wordsOf(phi.labelled(elseList)!);
-    return t.wordsOf(phi.labelled(thenList)!).map((word, i) => t.v.select(test, word, otherwise[i]));
+    for (const phi of next.phis()) {
+      const sole = soleIncomingValue(phi);
+      const [first, second] = [thenList, elseList].map((arm) => t.wordsOf(sole ?? phi.labelled(arm)!));
+      t.define(
+        phi,
+        first.map((word, i) => t.v.select(test, word, second[i])),
+      );
+    }
   }
 
-  private loop(loop: Loop): void {
-    const { v, masks } = this.t;
-    const outer = this.innermost;
+  private beginLoop(loop: Loop): void {
+    const { v, masks, stage } = this.t;
     const exits = loop.lists.reduce((all, list) => all | this.summaries.of(list).exits, Exit.None);
-    this.innermost = { loop, exits, continued: new Variable(Rate.Varying, false) };
-    this.takeEdge(loop);
+    const presumed = exits & Exit.PartialBreak ? presumedSources(loop) : new Map<Instr, Value>();
     const running = masks.current;
-    if (exits & Exit.PartialContinue) v.write(this.innermost.continued, v.zero);
+    const remaining = exits & Exit.Partial ? masks.enterLevel() : null;
+    const continued = new Variable(Rate.Varying, false);
     // With no lane in it, even a uniform loop must not run: nothing says that it would end.
-    if (exits & Exit.Partial) masks.leavable((remaining) => v.subset(running, () => this.iterations(remaining)));
-    else if (running === this.t.stage.running) this.iterations(null);
-    else v.subset(running, () => this.iterations(null));
-    this.innermost = outer;
+    const hasSubset = remaining !== null || running !== stage.running;
+    this.innermost = {
+      outer: this.innermost,
+      loop,
+      exits,
+      hasSubset,
+      remaining,
+      continued,
+      presumed,
+      isNarrowed: false,
+    };
+    this.takeEdge(loop);
+    v.write(continued, v.zero);
+    for (const [phi, value] of presumed) if (isFromOutside(value, loop)) this.writePhi(phi, value, v.ones);
+    if (hasSubset) v.filter('subset', running);
+    v.addStep({ kind: 'loop', id: this.loops.push(loop) - 1 });
+    this.readPhis(loop.header);
+    for (const [phi, value] of presumed) if (!isFromOutside(value, loop)) this.writePhi(phi, value, masks.current);
+    // Lanes that continue must stay in the loop's subset, so the body needs one of its own.
+    if (exits & Exit.PartialContinue) v.filter('subset', masks.current);
   }
 
-  /** @param remaining The lanes that are still in the iteration, unless all stay together. */
-  private iterations(remaining: Variable | null): void {
+  private endBody(): void {
     const { v } = this.t;
-    const { loop, exits, continued } = this.innermost!;
-    const step: Step = v.addStep({ kind: 'loop', id: this.loops.push(loop) - 1, body: [], latch: [] });
-    const finish = (): void => {
-      if (exits & Exit.PartialContinue) {
-        v.write(remaining!, v.or(v.read(remaining!), v.read(continued)));
-        v.write(continued, v.zero);
-        this.carryUniformPhis(edgeTarget(loop.body));
-      }
-      if (loop.continueList !== null) this.list(loop.continueList, true);
-      const isNarrowed = !(exits & Exit.Continue) && step.body.some(({ kind }) => kind === 'narrow');
-      if (remaining !== null && !isNarrowed) v.narrow(v.read(remaining));
-    };
-    v.fill(step.body, () => {
-      if (exits & Exit.PartialContinue) v.subset(v.read(remaining!), () => this.list(loop.body, true));
-      else this.list(loop.body, true);
-      if (!(exits & Exit.Continue)) finish();
-    });
-    if (exits & Exit.Continue) v.fill(step.latch, finish);
+    const { loop, exits, remaining, continued } = this.innermost!;
+    if (exits & Exit.PartialContinue) v.mark('end');
+    // Without a continue, the rest can share the last kernel of the body.
+    if (exits & Exit.Continue) v.mark('latch');
+    if (exits & Exit.PartialContinue) {
+      v.write(remaining!, v.or(v.read(remaining!), v.read(continued)));
+      v.write(continued, v.zero);
+      this.carryUniformPhis(edgeTarget(loop.body));
+    }
+    if (loop.continueList !== null) this.readPhis(loop.continueList.first);
+  }
+
+  private endLoop(): void {
+    const { t } = this;
+    const { v, masks } = t;
+    const { outer, loop, exits, remaining, hasSubset, isNarrowed } = this.innermost!;
+    if (remaining !== null && (!isNarrowed || exits & Exit.Continue)) v.filter('narrow', v.read(remaining));
+    if (!(exits & Exit.Continue)) v.mark('latch');
+    v.mark('end');
+    if (hasSubset) v.mark('end');
+    if (remaining !== null) masks.endLevel();
+    this.innermost = outer;
+    this.readPhis(loop.next);
+    // Where all lanes leave together, a value is still where it was. Its variable is then never read, and goes.
+    for (const phi of exits & Exit.PartialBreak ? [] : loop.next.phis()) {
+      const sole = soleIncomingValue(phi);
+      if (sole !== null) t.define(phi, t.wordsOf(sole));
+    }
   }
 
   private jump(jump: Instr): void {
@@ -147,7 +240,7 @@ export class Flow {
       return;
     }
     this.takeEdge(jump);
-    if (!jump.divergent) v.addStep({ kind: op === Op.jump_break ? 'break' : 'continue' });
+    if (!jump.divergent) v.mark(op === Op.jump_break ? 'break' : 'continue');
     else {
       const { continued } = this.innermost!;
       if (op === Op.jump_continue) v.write(continued, v.or(v.read(continued), masks.current));
@@ -157,32 +250,38 @@ export class Flow {
 
   /** Gives the phis at the end of an edge of the innermost loop their values. */
   private takeEdge(edge: Edge): void {
-    const { t } = this;
-    const { loop, exits } = this.innermost!;
+    const { v, masks } = this.t;
+    const { loop, exits, presumed } = this.innermost!;
     const target = edgeTarget(edge);
     const isShared = edge !== loop && edge !== loop.continueList;
     const isPartial = isShared && (exits & (target === loop.next ? Exit.PartialBreak : Exit.PartialContinue)) !== 0;
     for (const phi of target.phis()) {
       const value = phi.labelled(edge)!;
-      if (value.op === Op.undef || (isPartial && !phi.divergent)) continue;
-      const words = t.wordsOf(value);
-      this.variablesOf(phi).forEach((variable, i) => {
-        t.v.write(variable, isPartial ? t.v.select(t.masks.current, words[i], t.v.read(variable)) : words[i]);
-      });
+      if (value.op === Op.undef || value === presumed.get(phi) || (isPartial && !phi.divergent)) continue;
+      this.writePhi(phi, value, isPartial ? masks.current : v.ones);
     }
   }
 
   /** A uniform phi gets the same value on every edge, and must keep the old one until all lanes have taken theirs. */
   private carryUniformPhis(block: Block): void {
-    for (const phi of block.phis()) {
-      if (phi.divergent) continue;
-      const words = this.t.wordsOf(soleIncomingValue(phi)!);
-      for (const [i, variable] of this.variablesOf(phi).entries()) this.t.v.write(variable, words[i]);
-    }
+    for (const phi of block.phis()) if (!phi.divergent) this.writePhi(phi, soleIncomingValue(phi)!, this.t.v.ones);
   }
 
-  private readPhi(phi: Instr): Node[] {
-    return this.variablesOf(phi).map((variable) => this.t.v.read(variable));
+  private writePhi(phi: Instr, value: Value, lanes: Node): void {
+    const { v } = this.t;
+    const words = this.t.wordsOf(value);
+    this.variablesOf(phi).forEach((variable, i) => {
+      v.write(variable, lanes === v.ones ? words[i] : v.select(lanes, words[i], v.read(variable)));
+    });
+  }
+
+  private readPhis(block: Block): void {
+    const { t } = this;
+    for (const phi of block.phis())
+      t.define(
+        phi,
+        this.variablesOf(phi).map((variable) => t.v.read(variable)),
+      );
   }
 
   private variablesOf(phi: Instr): Variable[] {

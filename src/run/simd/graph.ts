@@ -100,18 +100,22 @@ export interface HostCall {
   readonly varying: boolean;
 }
 
+/** Steps form one flat list, in which an `end` closes each `if`, `subset` and `loop`. */
 export type Step =
   | Region
   | HostCall
   /** Branches on the first lane of a uniform value. */
-  | { readonly kind: 'if'; readonly test: Node; readonly arms: readonly [Step[], Step[]] }
-  /** Runs `steps` on those vectors in which some lane of `test` is set, if there are any. */
-  | { readonly kind: 'subset'; readonly test: Node; readonly steps: Step[] }
+  | { readonly kind: 'if'; readonly test: Node }
+  /** Goes on with those vectors in which some lane of `test` is set, or to its end if there are none. */
+  | { readonly kind: 'subset'; readonly test: Node }
   /** Drops more vectors from the innermost subset, and leaves it if none is left. */
   | { readonly kind: 'narrow'; readonly test: Node }
-  /** `continue` goes to the latch. `id` tells the caller which loop used up the step budget. */
-  | { readonly kind: 'loop'; readonly id: number; readonly body: Step[]; readonly latch: Step[] }
-  | { readonly kind: 'break' | 'continue' };
+  /** `id` tells the caller which loop used up the step budget. */
+  | { readonly kind: 'loop'; readonly id: number }
+  | { readonly kind: Marker };
+
+/** Every loop has a `latch`, where `continue` goes. */
+type Marker = 'else' | 'latch' | 'end' | 'break' | 'continue';
 
 const NONE: readonly never[] = [];
 
@@ -119,7 +123,6 @@ export class Graph {
   readonly steps: Step[] = [];
   /** Holds every invariant node. */
   readonly setup: Region = { kind: 'region', nodes: [] };
-  private current: Step[] = this.steps;
   private region: Region = { kind: 'region', nodes: [] };
   private nodeCount = 0;
   private readonly operationIds = new Map<Operation, number>();
@@ -207,7 +210,7 @@ export class Graph {
       write.variable = variable;
       variable.writes.push(write);
     }
-    if (this.region.nodes.length > 0) this.current.push(this.region);
+    if (this.region.nodes.length > 0) this.steps.push(this.region);
     this.region = { kind: 'region', nodes: [] };
     this.known.clear();
     this.values.clear();
@@ -215,38 +218,25 @@ export class Graph {
     this.hasEffects = false;
   }
 
-  addStep<S extends Step>(step: S): S {
+  addStep(step: Step): void {
     this.endRegion();
-    this.current.push(step);
-    return step;
+    this.steps.push(step);
   }
 
-  /** Builds one of the lists of a step. */
-  fill(steps: Step[], build: () => void): void {
-    const outer = this.current;
-    this.current = steps;
-    build();
-    this.endRegion();
-    this.current = outer;
+  mark(kind: Marker): void {
+    this.addStep({ kind });
   }
 
-  subset(test: Node, build: () => void): void {
-    this.fill(this.addStep({ kind: 'subset', test: this.inEachFrame(test), steps: [] }).steps, build);
+  filter(kind: 'subset' | 'narrow', test: Node): void {
+    this.addStep({ kind, test: test.rate === Rate.Varying ? test : this.append(COPY, [test], NONE, Rate.Varying) });
   }
 
   /** Skips what `build` makes where no lane needs it. There its values are arbitrary. */
   when<Result>(test: Node, build: () => Result): Result {
-    let result: Result;
-    const keep = (): void => {
-      result = build();
-    };
-    if (test.rate === Rate.Varying) this.subset(test, keep);
-    else this.fill(this.addStep({ kind: 'if', test, arms: [[], []] }).arms[0], keep);
-    return result!;
-  }
-
-  narrow(test: Node): void {
-    this.addStep({ kind: 'narrow', test: this.inEachFrame(test) });
+    this.addStep({ kind: test.rate === Rate.Varying ? 'subset' : 'if', test });
+    const result = build();
+    this.mark('end');
+    return result;
   }
 
   /** Leaves to JavaScript what has no code of its own. If it is pure and its arguments are uniform, so is its result. */
@@ -258,10 +248,6 @@ export class Graph {
     );
     this.addStep({ kind: 'host', run, mask, args, results, varying });
     return results.map((result) => this.read(result));
-  }
-
-  private inEachFrame(node: Node): Node {
-    return node.rate === Rate.Varying ? node : this.append(COPY, [node], NONE, Rate.Varying);
   }
 
   private append(operation: Operation, args: readonly Node[], imm: readonly number[], rate: Rate): Node {
@@ -282,10 +268,4 @@ export function highestRate(nodes: readonly Node[]): Rate {
 export function nodesOf(step: Step): readonly Node[] {
   if (step.kind === 'host') return step.varying ? [step.mask, ...step.args] : step.args;
   return 'test' in step ? [step.test] : NONE;
-}
-
-export function listsOf(step: Step): readonly Step[][] {
-  if (step.kind === 'if') return step.arms;
-  if (step.kind === 'loop') return [step.body, step.latch];
-  return step.kind === 'subset' ? [step.steps] : NONE;
 }

@@ -14,7 +14,7 @@ const DEPTHS = [15, 24, 33, 45, 60, 90, Number.POSITIVE_INFINITY];
 
 /** The model: operations that start in a cycle, and that can wait for their operands at a time. */
 const ISSUE_WIDTH = 3;
-const WAITING_ROOM = 48;
+const WAITING_ROOM = 40;
 /** In cycles for each vector. */
 const KERNEL_COST = 2;
 const LOAD_COST = 0.25;
@@ -122,12 +122,13 @@ export function cutIntoKernels(region: Region): Node[][] {
   const kernels: Node[][] = [];
   let window: Task[] = [];
   for (let next = 0; next < tasks.length || window.length > 0; ) {
-    while (window.length < WINDOW && next < tasks.length) window.push(tasks[next++]);
+    const left = window.length + tasks.length - next;
+    while (window.length < (left < 1.4 * WINDOW ? left : WINDOW)) window.push(tasks[next++]);
     findStarts(window);
     let [best, fewest] = [window, Number.POSITIVE_INFINITY];
     for (const depth of DEPTHS) {
       const kernel = choose(window, depth);
-      const cycles = cyclesPerOperation(kernel, window.length - kernel.length + tasks.length - next);
+      const cycles = cyclesPerOperation(kernel, left - kernel.length);
       if (cycles <= fewest) [best, fewest] = [kernel, cycles];
       if (window.every(({ start }) => start <= depth)) break;
     }

@@ -7,6 +7,7 @@ export class Masks {
   private readonly levels: Variable[] = [];
   /** The running lanes, if an if has made them fewer than those of the innermost level. */
   private restriction: Node | null;
+  private readonly outer: (Node | null)[] = [];
 
   constructor(
     private readonly v: Vectors,
@@ -19,31 +20,28 @@ export class Masks {
     return this.restriction ?? this.v.read(this.levels.at(-1)!);
   }
 
-  /** Builds code that only `lanes` run, which are running now. */
-  restricted(lanes: Node, build: () => void): void {
-    this.preserving(() => {
-      this.restriction = lanes;
-      build();
-    });
+  /** Starts code that `lanes` run, or by default those that run now. No mask that it computes outlasts it. */
+  enterArm(lanes = this.restriction): void {
+    this.outer.push(this.restriction);
+    this.restriction = lanes;
   }
 
-  /** Builds code that may not run at all, so that no mask which it computes outlasts it. */
-  preserving(build: () => void): void {
-    const { restriction } = this;
-    build();
-    this.restriction = restriction;
+  endArm(): void {
+    this.restriction = this.outer.pop()!;
   }
 
-  /** Builds code that lanes may leave early. `build` gets the variable of those that have not. */
-  leavable(build: (remaining: Variable) => void): void {
-    const { restriction } = this;
+  /** Starts code that lanes may leave early, and returns the variable of those that have not. */
+  enterLevel(): Variable {
     const level = new Variable(Rate.Varying, false);
     this.v.write(level, this.current);
     this.levels.push(level);
-    this.restriction = null;
-    build(level);
+    this.enterArm(null);
+    return level;
+  }
+
+  endLevel(): void {
     this.levels.pop();
-    this.restriction = restriction;
+    this.endArm();
   }
 
   /** The running lanes leave the innermost level, or all of them. */

@@ -21,6 +21,7 @@ const EXPONENT_BIAS = 127;
 const ONE_BITS = EXPONENT_BIAS << FRACTION_BITS;
 const SQRT_HALF_BITS = 0x3f35_04f3;
 const LEAST_NORMAL = 2 ** -126;
+const LARGEST_WHOLE_POWER = 256;
 const LARGEST = 3.4028234663852886e38;
 
 function polynomial(v: Vectors, x: Node, coefficients: readonly number[]): Node {
@@ -60,8 +61,8 @@ export function log2(v: Vectors, x: Node): Node {
   const significand = v.isub(x, v.shl(exponent, FRACTION_BITS));
   const s = v.div(v.sub(significand, 1), v.add(significand, 1));
   const ordinary = v.add(v.fromInt(exponent), v.mul(s, polynomial(v, v.mul(s, s), LOG2)));
-  // The difference is far below any logarithm, unless x is infinite, NaN or the largest float itself.
-  const withInfinity = v.max(v.sub(v.sub(x, LARGEST), 256), ordinary);
+  // The difference is below the logarithm, unless x is infinite or NaN.
+  const withInfinity = v.max(v.sub(x, LARGEST), ordinary);
   const withZero = v.add(withInfinity, v.and(v.flt(x, LEAST_NORMAL), v.float(-Infinity)));
   return v.or(withZero, v.flt(x, 0));
 }
@@ -74,7 +75,18 @@ export function roughLog2(v: Vectors, x: Node): Node {
   return v.add(v.add(exponent, fraction), bulge);
 }
 
+function wholePower(v: Vectors, x: Node, exponent: number): Node {
+  if (exponent === 1) return x;
+  const root = wholePower(v, x, exponent >> 1);
+  return exponent & 1 ? v.mul(v.mul(root, root), x) : v.mul(root, root);
+}
+
 export function pow(v: Vectors, x: Node, y: Node): Node {
+  const known = v.floatOf(y) ?? 0;
+  if (known === 0.5) return v.sqrt(x);
+  if (Number.isInteger(known) && known > 0 && known <= LARGEST_WHOLE_POWER) {
+    return v.or(wholePower(v, x, known), v.flt(x, 0));
+  }
   const product = v.mul(log2(v, x), y);
-  return exp2(v, v.floatOf(y) ? product : v.and(product, v.fne(y, 0)));
+  return exp2(v, known ? product : v.and(product, v.fne(y, 0)));
 }

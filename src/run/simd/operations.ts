@@ -37,11 +37,12 @@ function float(instruction: number, latency = 3, cost = 1): Operation {
   return { ...integer(instruction, latency, cost), literals: 'float' };
 }
 
-/** Shifts every lane by the count in the first lane of the second operand. */
+/** Shifts every lane by `imm[0]`, or by the count in the first lane of a second operand. */
 function shift(instruction: number): Operation {
-  return operation(1, 1, (operands, { args: [value, count] }) => {
+  return operation(1, 1, (operands, { args: [value, count], imm }) => {
     operands.push(value);
-    operands.pushLane(count, 0);
+    if (count === undefined) operands.code.constant(imm[0]);
+    else operands.pushLane(count, 0);
     operands.code.simd(instruction);
   });
 }
@@ -146,13 +147,13 @@ export const SHUFFLE = operation(1, 1, (operands, { args, imm }) => {
 // In a memory operation the first operand holds addresses, and `imm` is a lane of it, an offset and more.
 
 /** Sixteen bytes. */
-export const LOAD_VECTOR = operation(9, 1, (operands, { args, imm: [lane, offset] }) => {
+export const LOAD_VECTOR = operation(14, 1, (operands, { args, imm: [lane, offset] }) => {
   operands.pushLane(args[0], lane);
   operands.code.simd(Simd.Load).offset(offset);
 });
 
 /** One item of 2^`imm[2]` bytes, repeated. */
-export const LOAD_SPLAT = operation(9, 1, (operands, { args, imm: [lane, offset, sizeLog2] }) => {
+export const LOAD_SPLAT = operation(14, 1, (operands, { args, imm: [lane, offset, sizeLog2] }) => {
   operands.pushLane(args[0], lane);
   operands.code.simd(Simd.Load8Splat + sizeLog2).offset(offset);
 });
@@ -165,6 +166,28 @@ export const LOAD_ITEM = operation(3, 2, (operands, { args, imm: [lane, offset, 
     .simd(Simd.Load8Lane + sizeLog2)
     .offset(offset)
     .byte(item);
+});
+
+/** The word at each lane's address plus its distance. Unless some lane `areApart`, `adjacent` has them already. */
+export const GATHER_NEXT = operation(3, 2, (operands, { args: [addresses, distances, adjacent, areApart] }) => {
+  const { code } = operands;
+  operands.keep(adjacent);
+  operands.push(areApart);
+  code.simd(Simd.AnyTrue).open(Wasm.If, true);
+  for (const lane of [3, 2, 1, 0]) {
+    operands.pushLane(addresses, lane);
+    operands.pushLane(distances, lane);
+    code.byte(Wasm.Add);
+  }
+  code.simd(Simd.Load32Zero).offset(0);
+  for (const lane of [1, 2, 3])
+    code
+      .simd(Simd.Load8Lane + 2)
+      .offset(0)
+      .byte(lane);
+  code.byte(Wasm.Else);
+  operands.push(adjacent);
+  code.byte(Wasm.End);
 });
 
 function store(cost: number, write: Operation['write']): Operation {

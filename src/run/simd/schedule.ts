@@ -1,5 +1,5 @@
 /** Drops what is not needed, cuts regions into kernels, and gives a slot to each value that passes between them. */
-import { type Graph, listsOf, type Node, nodesOf, Rate, type Region, Slot, type Step } from './graph.ts';
+import { type Graph, type Node, nodesOf, Rate, type Region, Slot, type Step } from './graph.ts';
 import { cutIntoKernels } from './kernels.ts';
 import { GIVEN } from './operations.ts';
 
@@ -22,13 +22,6 @@ export const SLOT_BYTES = 16;
 
 const LONGEST_UNIFORM_KERNEL = 1000;
 
-function forEachStep(steps: readonly Step[], visit: (step: Step) => void): void {
-  for (const step of steps) {
-    visit(step);
-    for (const list of listsOf(step)) forEachStep(list, visit);
-  }
-}
-
 function markLive(graph: Graph): void {
   const pending: Node[] = [];
   const need = (node: Node, user: Region | null): void => {
@@ -36,10 +29,10 @@ function markLive(graph: Graph): void {
     if (!node.isLive) pending.push(node);
     node.isLive = true;
   };
-  forEachStep(graph.steps, (step) => {
+  for (const step of graph.steps) {
     for (const node of nodesOf(step)) need(node, null);
     if (step.kind === 'region') for (const node of step.nodes) if (node.hasEffect) need(node, step);
-  });
+  }
   for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
     for (const arg of node.args) need(arg, node.region);
     if (!node.isRead || node.variable!.isLive) continue;
@@ -48,52 +41,53 @@ function markLive(graph: Graph): void {
   }
 }
 
+/** A loop, in the time that kernels and steps count. */
+interface Span {
+  readonly start: number;
+  end: number;
+  readonly parent: Span | null;
+  /** The slots that must last until its end. */
+  readonly outlasting: Set<Slot>;
+}
+
 class Scheduler {
   readonly kernels = new Map<Region, Kernel[]>();
-  readonly slots = new Set<Slot>();
-  /** Counts kernels and steps in program order. */
+  /** Each slot that is used, and the loop in which it is first touched. */
+  readonly slots = new Map<Slot, Span | null>();
   private time = 0;
-  /** The loops around the current step, outermost first, and the slots that must outlast each. */
-  private readonly loops: { start: number; spanning: Set<Slot> }[] = [];
-  /** The loops that have ended, as their first and last times. */
-  private readonly loopAt: { start: number; end: number; parent: number }[] = [];
-  private readonly loopOfFirstTouch = new Map<Slot, number>();
-  private currentLoop = -1;
+  private loop: Span | null = null;
 
   visit(steps: readonly Step[]): void {
+    const open: Step['kind'][] = [];
     for (const step of steps) {
-      if (step.kind === 'region') this.cut(step);
+      const { kind } = step;
+      if (kind === 'region') this.cut(step);
       this.time++;
       for (const node of nodesOf(step)) this.touch(slotFor(node));
-      if (step.kind === 'host') for (const { slot } of step.results) this.touch(slot);
-      if (step.kind === 'loop') this.visitLoop(listsOf(step));
-      else for (const list of listsOf(step)) this.visit(list);
+      if (kind === 'host') for (const { slot } of step.results) this.touch(slot);
+      if (kind === 'if' || kind === 'subset' || kind === 'loop') open.push(kind);
+      if (kind === 'loop') this.loop = { start: this.time, end: Infinity, parent: this.loop, outlasting: new Set() };
+      if (kind === 'end' && open.pop() === 'loop') this.endLoop(this.loop!);
     }
   }
 
-  private visitLoop(lists: readonly Step[][]): void {
-    const loop = { start: this.time, end: Number.POSITIVE_INFINITY, parent: this.currentLoop };
-    this.currentLoop = this.loopAt.push(loop) - 1;
-    this.loops.push({ start: this.time, spanning: new Set() });
-    for (const list of lists) this.visit(list);
-    loop.end = ++this.time;
-    for (const slot of this.loops.pop()!.spanning) slot.last = loop.end;
-    this.currentLoop = loop.parent;
+  private endLoop(loop: Span): void {
+    loop.end = this.time;
+    for (const slot of loop.outlasting) slot.last = this.time;
+    this.loop = loop.parent;
   }
 
   /** A slot that is touched both inside a loop and outside it is kept for all of that loop. */
   private touch(slot: Slot): void {
     if (!this.slots.has(slot)) {
-      this.slots.add(slot);
-      this.loopOfFirstTouch.set(slot, this.currentLoop);
+      this.slots.set(slot, this.loop);
       slot.first = this.time;
     }
     slot.last = this.time;
-    let home = this.loopOfFirstTouch.get(slot)!;
-    for (; home >= 0 && this.loopAt[home].end < this.time; home = this.loopAt[home].parent) {
-      slot.first = this.loopAt[home].start;
-    }
-    this.loops.find(({ start }) => start >= slot.first)?.spanning.add(slot);
+    for (let left = this.slots.get(slot); left && left.end < this.time; left = left.parent) slot.first = left.start;
+    let entered: Span | null = null;
+    for (let loop = this.loop; loop !== null && loop.start >= slot.first; loop = loop.parent) entered = loop;
+    entered?.outlasting.add(slot);
   }
 
   private cut(region: Region): void {
@@ -144,7 +138,7 @@ export function schedule(graph: Graph, frameStart: number, commonStart: number):
   markLive(graph);
   const scheduler = new Scheduler();
   scheduler.visit([graph.setup, ...graph.steps]);
-  const unplaced = [...scheduler.slots].filter(({ offset }) => offset < 0);
+  const unplaced = [...scheduler.slots.keys()].filter(({ offset }) => offset < 0);
   let commonBytes = commonStart;
   for (const slot of unplaced) if (!slot.varying) [slot.offset, commonBytes] = [commonBytes, commonBytes + SLOT_BYTES];
   const frameBytes = placeVarying(

@@ -99,12 +99,15 @@ export class FragmentStage extends Stage {
   private readonly fromOrigin: Words;
   /** The clip-space w at the centre. */
   private readonly depthScale: Node;
+  private readonly pixelAddresses: Node;
   private hasDiscarded = false;
 
   constructor(v: Vectors, capacity: number) {
     super(v, capacity);
     this.fromOrigin = [0, 1].map((axis) => v.fromInt(v.isub(this.pixel(axis), this.origin[axis])));
     this.depthScale = v.div(1, this.plane(4 * Slot.FragCoord + 3, this.fromOrigin));
+    const index = v.iadd(v.imul(this.pixel(1), this.parameter(Parameter.TargetWidth)), this.pixel(0));
+    this.pixelAddresses = v.iadd(v.shl(index, 2), this.parameter(Parameter.Target));
     v.write(this.covered, this.coverage);
   }
 
@@ -128,21 +131,19 @@ export class FragmentStage extends Stage {
 
   override finish(outputs: ReadonlyMap<number, Node>): void {
     const { v } = this;
-    const target = this.parameter(Parameter.Target);
-    const { arms } = v.addStep({ kind: 'if', test: target, arms: [[], []] });
-    v.fill(arms[0], () => this.paint(target, outputs));
-    v.fill(arms[1], () => {
-      super.finish(outputs);
-      if (this.hasDiscarded) this.writeCoverage();
-    });
+    v.addStep({ kind: 'if', test: this.parameter(Parameter.Target) });
+    this.paint(outputs);
+    v.mark('else');
+    super.finish(outputs);
+    if (this.hasDiscarded) this.writeCoverage();
+    v.mark('end');
   }
 
-  private paint(target: Node, outputs: ReadonlyMap<number, Node>): void {
+  private paint(outputs: ReadonlyMap<number, Node>): void {
     const { v } = this;
-    const index = v.iadd(v.imul(this.pixel(1), this.parameter(Parameter.TargetWidth)), this.pixel(0));
     const colour = [0, 1, 2, 3].map((row) => outputs.get(row) ?? v.zero);
     const covered = this.hasDiscarded ? v.read(this.covered) : this.coverage;
-    v.effect(STORE_QUAD, [v.iadd(v.shl(index, 2), target), packBytes(v, colour), covered]);
+    v.effect(STORE_QUAD, [this.pixelAddresses, packBytes(v, colour), covered]);
   }
 
   private writeCoverage(): void {

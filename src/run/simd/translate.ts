@@ -24,6 +24,7 @@ function translateInstr(t: Translator, instr: Instr): void {
   const { op } = instr;
   // Whatever takes a deref follows its chain.
   if (op.kind === 'deref') return;
+  if (instr.type.columns > 1 || op === Op.column) throw new Error('matrices are lowered first');
   const handler = op.kind === 'alu' ? translateAlu : HANDLERS.get(op);
   if (handler === undefined) throw t.module.error(`the SIMD engine cannot run ${op.name}`, instr);
   const words = handler(t, instr);

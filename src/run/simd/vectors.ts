@@ -29,7 +29,7 @@ for (const [name, operation] of Object.entries(ARITHMETIC)) {
   };
 }
 
-const { and, andNot, or, xor, not, iadd, isub, imul, shl, ushr, ishr, add, sub } = ARITHMETIC;
+const { and, andNot, or, xor, not, iadd, isub, imul, shl, ushr, ushrHalves, ishr, add, sub, mul, div } = ARITHMETIC;
 
 export class Vectors extends WithArithmetic {
   readonly zero = this.int(0);
@@ -163,7 +163,7 @@ export class Vectors extends WithArithmetic {
     return mutability === 'fixed' ? this.pure(operation, args, imm) : this.ordered(operation, args, imm);
   }
 
-  /** The identities that masks and addresses keep meeting. The optimiser has dealt with the shader's own. */
+  /** The exact identities that masks, addresses and lowered operations keep meeting. */
   private simplified(operation: Operation, a: Node, b: Node): Node | null {
     const { zero, ones } = this;
     switch (operation) {
@@ -188,21 +188,34 @@ export class Vectors extends WithArithmetic {
       case xor:
         return a === zero ? b : b === zero ? a : null;
       case isub:
+        return b === zero ? a : null;
       case shl:
       case ishr:
       case ushr:
-        return b === zero ? a : null;
+      case ushrHalves:
+        return b === zero ? a : b.word === undefined ? null : this.pure(operation, [a], [b.word]);
       case imul:
         if (a.word !== undefined && b.word !== undefined) return this.int(Math.imul(a.word, b.word));
         return isPowerOfTwo(b.word) ? this.shl(a, Math.log2(b.word!)) : null;
       case add:
         return isNegation(b) ? this.sub(a, b.args[0]) : isNegation(a) ? this.sub(b, a.args[0]) : null;
       case sub:
+        if (b === zero) return a;
         return isNegation(b) ? this.add(a, b.args[0]) : null;
+      case mul:
+        return this.floatOf(b) === 1 ? a : this.floatOf(a) === 1 ? b : null;
+      case div:
+        return hasExactReciprocal(b.word) ? this.mul(a, 1 / this.floatOf(b)!) : null;
       default:
         return null;
     }
   }
+}
+
+/** A power of two of either sign, and not the largest. */
+function hasExactReciprocal(word = 0): boolean {
+  const exponent = (word >>> 23) & 0xff;
+  return word << 9 === 0 && exponent > 0 && exponent < 254;
 }
 
 function isNegation({ operation, args }: Node): boolean {

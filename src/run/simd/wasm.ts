@@ -82,9 +82,9 @@ export class Code {
     return this.indexed(Wasm.LocalSet, local);
   }
 
-  /** Opens a block, a loop or an if that yields nothing. */
-  open(construct: Wasm): this {
-    return this.byte(construct).byte(NO_RESULT);
+  /** Opens a block, a loop or an if. */
+  open(construct: Wasm, yieldsVector = false): this {
+    return this.byte(construct).byte(yieldsVector ? V128 : NO_RESULT);
   }
 
   simd(instruction: number): this {

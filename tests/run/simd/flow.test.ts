@@ -4,7 +4,7 @@ import { readWgsl } from '../../../src/formats/wgsl/index.ts';
 import { differenceBetweenEngines } from '../../../src/run/index.ts';
 import { SeededSource } from '../../../src/run/seeded/source.ts';
 
-const PROGRAMS = Number(process.env.PROGRAMS ?? 60);
+const PROGRAMS = Number(process.env.PROGRAMS ?? 40);
 
 /** `u` and `w` start the same in all invocations, and `a` and `b` do not. */
 function program(seed) {

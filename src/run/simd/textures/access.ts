@@ -10,7 +10,7 @@ import { choicesOf } from '../resources.ts';
 import { type Handler, type Translator, truncate, type Words, wordCount } from '../translator.ts';
 import type { Vectors } from '../vectors.ts';
 import { levelOf } from './lookup.ts';
-import { type LevelNodes, rowAddress, texelStride } from './texels.ts';
+import { type LevelNodes, rowOffset, texelStride } from './texels.ts';
 
 export class Access {
   readonly v: Vectors;
@@ -65,7 +65,10 @@ export class Access {
       exists,
     );
     const inRow = v.iadd(v.imul(x, texelStride(texture)), v.imul(sample, texture.texelBytes));
-    return { addresses: v.select(inBounds, v.iadd(rowAddress(v, texture, level, y, z), inRow), t.zeros), inBounds };
+    return {
+      addresses: v.select(inBounds, v.iadd(rowOffset(v, texture, level, y, z), v.iadd(inRow, level.address)), t.zeros),
+      inBounds,
+    };
   }
 
   /** The size of a level, then the number of layers. */

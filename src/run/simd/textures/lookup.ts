@@ -3,6 +3,7 @@ import { coordinateCount, type ImageDim } from '../../../ir/types.ts';
 import type { Comparison, Sampler, Texture } from '../../resources.ts';
 import { isIntegerFormat } from '../../texture.ts';
 import { type Node, Rate } from '../graph.ts';
+import { GATHER_NEXT } from '../operations.ts';
 import type { Translator, Words } from '../translator.ts';
 import { isPowerOfTwo, type Vectors } from '../vectors.ts';
 import { Face } from './cube.ts';
@@ -12,12 +13,12 @@ import {
   levelTableBytes,
   loadTexel,
   mixBytes,
-  rowAddress,
+  rowOffset,
   tabledLevel,
   texelStride,
   writeLevelTable,
 } from './texels.ts';
-import { type Axis, type Wrapped, wrapped, wrappedPair } from './wrap.ts';
+import { type Axis, type Wrapped, withinPeriod, wrapped, wrappedPair } from './wrap.ts';
 
 /** @param index In range. */
 export function levelOf(t: Translator, texture: Texture, index: Node, isQuadWide = false): LevelNodes {
@@ -158,10 +159,11 @@ export class Lookup {
     return v.select(v.flt(0, this.clamped(lod, minLod)), minifying, magnifying);
   }
 
-  private inTexels({ floatSize }: LevelNodes): Words {
+  private inTexels(level: LevelNodes): Words {
     const { v, offset } = this;
     return this.position.map((at, axis) => {
-      const scaled = this.dim === 'rect' ? at : v.mul(at, floatSize[axis]);
+      const scaled =
+        this.dim === 'rect' ? at : v.mul(withinPeriod(v, at, this.axisOf(level, axis)), level.floatSize[axis]);
       return axis < offset.length ? v.add(scaled, offset[axis]) : scaled;
     });
   }
@@ -190,7 +192,7 @@ export class Lookup {
       return v.select(linear, v.sub(at, 0.5), centre);
     });
     const corner = shifted.map((at) => v.floor(at));
-    const weights = shifted.map((at, axis) => v.max(0, v.sub(at, corner[axis])));
+    const weights = shifted.map((at, axis) => v.sub(at, corner[axis]));
     const hasBorder = this.face === null && this.sampler.wrap.slice(0, corner.length).includes('clamp-to-border');
     if (this.texture.texelBytes !== 4 || this.comparator !== null || hasBorder || corner.length === 1) {
       return this.mixAll(this.neighbours(level, corner), weights);
@@ -211,8 +213,14 @@ export class Lookup {
   private mixAsBytes(level: LevelNodes, corner: Words, [across, down, deep]: Words): Words {
     const { v } = this;
     const [columns, rows, slices] = corner.map((whole, axis) => wrappedPair(v, whole, this.axisOf(level, axis)));
+    // One load gets both texels of a row, except at its ends.
+    const distance = v.isub(v.shl(columns[1].index, 2), v.shl(columns[0].index, 2));
     const inSlice = (z: Node): Words => {
-      const words = rows.map((y) => columns.map((x) => v.gather(this.addressOf(level, x.index, y.index, z), 'fixed')));
+      const words = rows.map((y) => {
+        const left = this.addressOf(level, columns[0].index, y.index, z);
+        const [first, next] = v.gatherPairs(left, 'fixed');
+        return [first, v.pure(GATHER_NEXT, [left, distance, next, v.xor(distance, 4)])];
+      });
       return mixBytes(v, words, across, down);
     };
     if (slices === undefined) return inSlice(this.sliceOf(this.face));
@@ -270,7 +278,7 @@ export class Lookup {
 
   private addressOf(level: LevelNodes, x: Node, y: Node, z: Node): Node {
     const { v, texture } = this;
-    return v.iadd(rowAddress(v, texture, level, y, z), v.imul(x, texelStride(texture)));
+    return v.iadd(rowOffset(v, texture, level, y, z), v.iadd(v.imul(x, texelStride(texture)), level.address));
   }
 
   private texel(level: LevelNodes, indices: readonly Wrapped[], face: Face | null): Words {

@@ -2,6 +2,7 @@
 import type { Address, Heap } from '../../heap.ts';
 import type { Texture } from '../../resources.ts';
 import type { Node } from '../graph.ts';
+import { divide } from '../known.ts';
 import type { Words } from '../translator.ts';
 import { type Mutability, ROUNDING_BIAS, type Vectors } from '../vectors.ts';
 
@@ -43,10 +44,10 @@ export function tabledLevel(v: Vectors, table: Address, index: Node, isQuadWide:
   return { address, size, floatSize: fourWords(16) };
 }
 
-/** The address of the first texel of a row. */
-export function rowAddress(v: Vectors, texture: Texture, { address, size }: LevelNodes, y: Node, z: Node): Node {
+/** Bytes from the start of a level to that of a row. */
+export function rowOffset(v: Vectors, texture: Texture, { size }: LevelNodes, y: Node, z: Node): Node {
   const row = z === v.zero ? y : v.iadd(v.imul(z, size[1]), y);
-  return row === v.zero ? address : v.iadd(v.imul(row, v.imul(size[0], texelStride(texture))), address);
+  return row === v.zero ? v.zero : v.imul(row, v.imul(size[0], texelStride(texture)));
 }
 
 export function texelStride({ samples, texelBytes }: Texture): number {
@@ -57,7 +58,7 @@ export function loadTexel(v: Vectors, { texelBytes }: Texture, addresses: Node, 
   if (texelBytes === 16) return v.gatherFour(addresses, mutability);
   const word = v.gather(addresses, mutability);
   const bytes = [v.and(word, 255), v.and(v.ushr(word, 8), 255), v.and(v.ushr(word, 16), 255), v.ushr(word, 24)];
-  return bytes.map((byte) => v.div(v.fromInt(byte), 255));
+  return bytes.map((byte) => divide(v, v.fromInt(byte), v.float(255)));
 }
 
 /** Four floats as 8-bit unorm channels. */
@@ -82,9 +83,10 @@ const WEIGHT_SCALE = 1 << 14;
  */
 export function mixBytes(v: Vectors, rows: readonly Words[], across: Node, down: Node): Words {
   const scaled = v.mul(across, WEIGHT_SCALE);
-  const right = v.roundToInt(scaled);
-  const lowerRight = v.roundToInt(v.mul(scaled, down));
-  const lowerLeft = v.isub(v.roundToInt(v.mul(down, WEIGHT_SCALE)), lowerRight);
+  // Only the low half of each word counts, and the bias leaves that alone.
+  const right = v.add(scaled, ROUNDING_BIAS);
+  const lowerRight = v.add(v.mul(scaled, down), ROUNDING_BIAS);
+  const lowerLeft = v.isub(v.add(v.mul(down, WEIGHT_SCALE), ROUNDING_BIAS), lowerRight);
   // The four add up exactly, so that equal texels give just their value.
   const upperLeft = v.isub(v.isub(WEIGHT_SCALE, right), lowerLeft);
   const weights = [

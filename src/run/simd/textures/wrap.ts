@@ -17,6 +17,12 @@ export interface Wrapped {
   readonly outside: Node;
 }
 
+/** Takes whole periods off a normalised coordinate where that changes no bit of the result, so that it stays small. */
+export function withinPeriod(v: Vectors, at: Node, { wrap, isPowerOfTwo }: Axis): Node {
+  const period = wrap === 'repeat' ? 1 : wrap === 'mirror-repeat' ? 2 : 0;
+  return period === 0 || !isPowerOfTwo ? at : v.sub(at, v.mul(v.trunc(v.div(at, period)), period));
+}
+
 function modulo(v: Vectors, whole: Node, { size, floatSize, isPowerOfTwo }: Axis): Node {
   const last = v.isub(size, 1);
   if (isPowerOfTwo) return v.and(v.add(whole, ROUNDING_BIAS), last);
