@@ -3,24 +3,14 @@ import { type Bits, decodeFloat, decodeInt, encode } from '../../../ir/bits.ts';
 import { type Deref, Flag, type Instr, type Value } from '../../../ir/instr.ts';
 import type { Func } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
-import {
-  BOOL,
-  I32,
-  numericType,
-  pointerType,
-  type StructType,
-  scalarOf,
-  type Type,
-  U32,
-  U64,
-  withBase,
-} from '../../../ir/types.ts';
+import { BOOL, I32, pointerType, type StructType, scalarOf, type Type, U32, U64, withBase } from '../../../ir/types.ts';
 import { Dialect, type Features } from '../../source/rebuild/dialect.ts';
 import type { Names } from '../../source/rebuild/names.ts';
 import type { Local } from '../../source/rebuild/outline.ts';
 import type { Declaration, Repetition, Statement } from '../../source/rebuild/statements.ts';
 import { Expr } from '../../source/rebuild/syntax.ts';
 import { ARRAY_VALUES, GPU_SHADER_5 } from '../read/dialect.ts';
+import { helperFor, repack } from './bits.ts';
 import { builtinFor } from './built-ins.ts';
 import { type Counters, isCounted, recount } from './counted-loops.ts';
 import { glslFunctions } from './functions.ts';
@@ -320,7 +310,7 @@ export class GlslDialect extends Dialect {
     if (CONVERSIONS.has(op)) return this.convert(this.source(instr, 0), type);
     if (op === Op.frcp) return this.binary('/', this.number(1, type), this.source(instr, 0), type);
     if (op === Op.imod) return this.arithmetic('%', instr);
-    if (op === Op.bitcast) return this.repack(this.source(instr, 0), type);
+    if (op === Op.bitcast) return repack(this, this.source(instr, 0), type);
     if (op === Op.inot && type !== BOOL && type.bits === 1) return this.call('not', this.sources(instr), type);
     if (op === Op.inot && type.bits > 1) this.target.require('130 300es EXT_gpu_shader4', "the operator '~'", instr);
     if (op === Op.mat) return this.matrix(this.sources(instr), type);
@@ -352,48 +342,8 @@ export class GlslDialect extends Dialect {
       );
     }
     if (name === 'frexp' || name.endsWith('Extended'))
-      return this.call(this.helper(name, instr, args[0].type), args, type);
+      return this.call(helperFor(this, name, instr, args[0].type), args, type);
     return this.call(name, args, type);
-  }
-
-  /** A function that returns one of the results which a built-in gives through parameters. */
-  private helper(builtin: string, { op, type }: Instr, operand: Type): string {
-    const [given, result] = [this.typeName(operand), this.typeName(type)];
-    const high = this.target.es ? 'highp ' : '';
-    const exponent = `${high}${this.typeName(numericType('int', 32, type.components))} exponent`;
-    const [wanted, definition] =
-      builtin !== 'frexp'
-        ? [
-            'highProduct',
-            `${given} $(${high}${given} a, ${high}${given} b) { ${high}${given} high, low; ${builtin}(a, b, high, low); return high; }`,
-          ]
-        : op === Op.frexp_sig
-          ? ['significandOf', `${result} $(${high}${given} x) { ${exponent}; return frexp(x, exponent); }`]
-          : ['exponentOf', `${result} $(${high}${given} x) { ${exponent}; frexp(x, exponent); return exponent; }`];
-    if (!this.helpers.has(high + definition)) this.helpers.set(high + definition, this.names.unused(wanted));
-    return this.helpers.get(high + definition)!;
-  }
-
-  /** The same bits in components of another size, where one side is a scalar. */
-  private repack(expr: Expr, type: Type): Expr {
-    const packs = type.bits > expr.type.bits;
-    const [parts, whole] = packs ? [expr.type, type] : [type, expr.type];
-    const unsigned = (of: Type): Type => withBase(of, 'uint');
-    const through = (name: string, from: Type, to: Type): Expr =>
-      this.call(name, [expr.type === from ? expr : this.cast(expr, from)], to);
-    const [named, wide, narrow] =
-      whole.base === 'float' && whole.bits === 64 && parts.bits === 32
-        ? ['Double2x32', whole, unsigned(parts)]
-        : parts.base === 'float' && parts.bits === 16 && whole.bits === 32
-          ? ['Float2x16', unsigned(whole), parts]
-          : [
-              parts.bits === 32 ? 'Uint2x32' : String(packs ? whole.bits : parts.bits),
-              unsigned(whole),
-              unsigned(parts),
-            ];
-    this.typeName(wide);
-    this.typeName(narrow);
-    return packs ? through(`pack${named}`, narrow, wide) : through(`unpack${named}`, wide, narrow);
   }
 
   /** `mat3(m)` where the columns are the upper left of another matrix, and one flat list where that is shorter. */

@@ -15,6 +15,7 @@ import { lowerDemote } from '../../../passes/lower/demote.ts';
 import { stepsOf } from '../../../passes/lower/derefs.ts';
 import { lowerHalt } from '../../../passes/lower/halt.ts';
 import { replaceByLadder } from '../../../passes/lower/indirect-derefs.ts';
+import { numberSpecializations } from '../../../passes/lower/number-specializations.ts';
 import { splitIoBlocks } from '../../../passes/lower/split-io-blocks.ts';
 import { lowerSwitch } from '../../../passes/lower/switch.ts';
 import { lowerUniformLayout } from '../../../passes/lower/uniform-layout.ts';
@@ -104,6 +105,7 @@ export function prepare(module: Module, target: Target): void {
     gatherUniforms(module);
     assignBindings(module);
     assignLocations(module);
+    numberSpecializations(module);
   }
   if (module.origin.language === 'wgsl') lowerUniformLayout(module);
   const combines = module.variables.some((variable) => needsCombining(variable, target.vulkan));

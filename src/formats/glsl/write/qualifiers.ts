@@ -4,7 +4,7 @@ import { operationsOn } from '../../../analysis/resource-use.ts';
 import type { Qualifiers } from '../../../ir/attributes.ts';
 import type { Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
-import { arrayType, leafCount, type Member, type Type, withoutArrays } from '../../../ir/types.ts';
+import { arrayType, leafCount, type Member, type StructType, type Type, withoutArrays } from '../../../ir/types.ts';
 import { ENHANCED_LAYOUTS, GPU_SHADER_5 } from '../read/dialect.ts';
 import { contains } from '../read/types.ts';
 import type { GlslDialect } from './dialect.ts';
@@ -15,6 +15,14 @@ export type LayoutPart = [name: string, value?: number];
 
 const MEMORY_QUALIFIERS = ['coherent', 'volatile', 'restrict', 'readonly', 'writeonly'] as const;
 const ES_FORMATS = /^(rgba(32|16)(f|u?i)|rgba8(_snorm|u?i)?|r32(f|u?i))$/;
+
+export const isBuffer = ({ mode }: Variable): boolean => mode === 'ubo' || mode === 'ssbo' || mode === 'push_const';
+export const isVarying = ({ mode }: Variable): boolean => mode === 'shader_in' || mode === 'shader_out';
+
+export function blockOf(variable: Variable): StructType | null {
+  const inner = withoutArrays(variable.type);
+  return inner.kind === 'struct' && (isBuffer(variable) || (inner.block && isVarying(variable))) ? inner : null;
+}
 
 export function layoutText({ space, comma }: GlslDialect, parts: readonly LayoutPart[]): string {
   if (parts.length === 0) return '';
@@ -64,9 +72,9 @@ export class Qualifying {
 
   head(variable: Variable, layout: LayoutPart[]): string {
     const { mode, qualifiers } = variable;
-    const isVarying = mode === 'shader_in' || mode === 'shader_out';
-    const parts = [...layout, ...(isVarying ? this.varyingLayout(variable) : this.resourceLayout(variable))];
-    const before = isVarying
+
+    const parts = [...layout, ...(isVarying(variable) ? this.varyingLayout(variable) : this.resourceLayout(variable))];
+    const before = isVarying(variable)
       ? this.interpolation(variable, variable)
       : this.memory(mode === 'image' ? this.imageAccess(variable) : qualifiers);
     const precise = qualifiers.precise && this.target.has(GPU_SHADER_5) ? 'precise ' : '';

@@ -12,6 +12,7 @@ import { gatherUniforms } from '../../../passes/interface/gather-uniforms.ts';
 import { hasPlainContinueList, lowerContinue } from '../../../passes/lower/continue.ts';
 import { lowerDefinedBehaviour } from '../../../passes/lower/defined-behaviour.ts';
 import { lowerHalt } from '../../../passes/lower/halt.ts';
+import { numberSpecializations } from '../../../passes/lower/number-specializations.ts';
 import { lowerRectangles } from '../../../passes/lower/tex/rectangles.ts';
 import { lowerUniformLayout } from '../../../passes/lower/uniform-layout.ts';
 import { inlineFunctions } from '../../../passes/opt/inline.ts';
@@ -30,26 +31,6 @@ function unpassableCallees(module: Module): Set<Func> {
   const calls = module.functions.length > 1 ? module.functions.flatMap(callsOf) : [];
   const fits = (call: Instr): boolean => call.callee.params.every((param, i) => canPass(call.src(i), param));
   return new Set(calls.filter((call) => !fits(call)).map((call) => call.callee));
-}
-
-/**
- * Every specialisation constant needs an id, and a default that is a constant. One whose default is computed from
- * others has neither way to be set, so it becomes that expression.
- */
-function numberSpecializations(module: Module): void {
-  const constants = module.specializations.start.instructions().filter(({ op }) => op === Op.spec_constant);
-  const taken = new Set(constants.map(({ attrs }) => attrs.specId));
-  let free = 0;
-  for (const constant of constants) {
-    if (constant.arity > 0 && !constant.src(0).isConstant) {
-      const message = `the default of '${constant.name}' depends on other overrides, so SPIR-V cannot let a pipeline set it`;
-      module.warnings.push({ ...module.locate(constant.span), severity: 'warning', message });
-      constant.op = Op.mov;
-    } else if (constant.attrs.specId === undefined) {
-      while (taken.has(free)) free++;
-      constant.attrs = { ...constant.attrs, specId: free++ };
-    }
-  }
 }
 
 export function prepare(module: Module, options: BindingOptions): void {
