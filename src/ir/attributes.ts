@@ -274,6 +274,8 @@ export interface Origin {
   extensions?: string[];
   /** How many views a vertex shader for OVR_multiview draws. */
   viewCount?: number;
+  /** What GLSL input listed in gl_PerVertex, on which its stages must agree: `out gl_ClipDistance[2]`. */
+  perVertex?: string[];
   /**
    * The program relies on what WGSL defines and other formats do not, such as division by zero and indices out of
    * bounds. `lowerDefinedBehaviour` adds the guards for that, and clears this.

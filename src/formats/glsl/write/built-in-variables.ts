@@ -3,19 +3,22 @@ import { isPerVertex } from '../../../analysis/io-slots.ts';
 import type { Qualifiers } from '../../../ir/attributes.ts';
 import type { Module, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
-import { childType, type Type, withoutArrays } from '../../../ir/types.ts';
+import { arrayType, childType, type Type, withoutArrays } from '../../../ir/types.ts';
 import { accessesOf, stepsOf } from '../../../passes/lower/derefs.ts';
 import { swizzleLetters } from '../../source/rebuild/expressions.ts';
 import type { Printer } from '../../source/rebuild/printer.ts';
 import { Expr } from '../../source/rebuild/syntax.ts';
+import { type BuiltinVariable, builtinVariables } from '../read/builtins/variables.ts';
 import { builtinFor, openglBuiltin } from './built-ins.ts';
 import type { GlslDialect } from './dialect.ts';
-import { blockOf, isVarying, layoutText, type Qualifying } from './qualifiers.ts';
+import { blockOf, layoutText, type Qualifying } from './qualifiers.ts';
 import type { Target } from './target.ts';
 
 function isBuiltinBlock(variable: Variable): boolean {
   return blockOf(variable)?.members.some(({ qualifiers }) => qualifiers.builtin !== undefined) ?? false;
 }
+
+const SIZED_BY_THE_SHADER = /Distance|TexCoord/;
 
 /** A built-in that may have to be declared again, to size it or to qualify it. */
 interface BuiltinUse {
@@ -43,9 +46,9 @@ export class BuiltinVariables {
   name(variable: Variable): boolean {
     const { glsl, target } = this;
     const { deref, mode, qualifiers, type } = variable;
-    const vertices = !isPerVertex(variable, target.stage) ? '' : mode === 'shader_in' ? 'gl_in' : 'gl_out';
+
     if (isBuiltinBlock(variable)) {
-      glsl.globals.set(deref, new Expr(vertices, type));
+      glsl.globals.set(deref, new Expr(this.verticesOf(variable), type));
       const steps = accessesOf(variable).flatMap((access) =>
         access.sources().flatMap(({ def }) => (def.op.kind === 'deref' ? stepsOf(def) : [])),
       );
@@ -66,26 +69,8 @@ export class BuiltinVariables {
       return true;
     }
     if (qualifiers.builtin === undefined) return this.nameFragmentOutput(variable) || this.nameFixedFunction(variable);
-    if (deref.firstUse === null && !qualifiers.invariant) return true;
-    const builtin = builtinFor(target, qualifiers, mode, deref);
-    // WGSL's sample mask is one word, and GLSL's an array of them.
-    const isFirstOfArray = builtin.type.kind === 'array' && type.kind !== 'array';
-    let expr = isFirstOfArray
-      ? new Expr(`${builtin.name}[0]`, childType(builtin.type))
-      : new Expr(builtin.name, builtin.type);
-    if (vertices !== '') {
-      const member = expr;
-      expr = new Expr(vertices, type);
-      expr.right = member;
-    }
-    glsl.globals.set(deref, expr);
-    this.builtins.push({
-      variable,
-      name: builtin.name,
-      isPerVertex: builtin.isPerVertex,
-      type: vertices === '' ? type : childType(type),
-      qualifiers,
-    });
+    const isMentioned = deref.firstUse !== null || qualifiers.invariant || qualifiers.xfbOffset !== undefined;
+    if (isMentioned) this.adopt(variable, builtinFor(target, qualifiers, mode, deref));
     return true;
   }
 
@@ -112,8 +97,7 @@ export class BuiltinVariables {
       .some(({ user }) => user.op !== Op.deref_array || !user.src(1).isConstant || user.src(1).uintAt() > 0);
     if (location > 0 || (type.kind === 'array' && reachesFurther))
       target.require('110 EXT_draw_buffers', 'several colour outputs', deref);
-    // With this extension on, gl_FragColor goes to every colour buffer.
-    target.has('EXT_draw_buffers');
+
     if (index === 1) target.require('EXT_blend_func_extended', 'a second source for blending', deref);
     const name = (index === 1 ? 'gl_SecondaryFrag$EXT' : 'gl_Frag$').replace('$', isArrayed ? 'Data' : 'Color');
     const whole = isArrayed && type.kind !== 'array' ? `${name}[${location}]` : name;
@@ -136,49 +120,94 @@ export class BuiltinVariables {
       target.isCompatibility = true;
     }
     this.glsl.types.register(variable.type, true);
-    this.glsl.globals.set(variable.deref, new Expr(builtin.name, variable.type));
-    const { type, qualifiers } = variable;
-    if (isVarying(variable)) this.builtins.push({ variable, name: builtin.name, type, qualifiers, isPerVertex: false });
+    this.adopt(variable, {
+      ...builtin,
+      type: this.verticesOf(variable) === '' ? variable.type : childType(variable.type),
+    });
     return true;
   }
 
-  /** Declares again the built-ins that are sized, invariant or captured. */
-  print(out: Printer): void {
-    const { glsl, target, qualifying } = this;
-    const isSized = ({ type, name }: BuiltinUse): boolean => type.kind === 'array' && /Distance|TexCoord/.test(name);
-    for (const mode of ['shader_in', 'shader_out', 'system_value']) {
-      const all = this.builtins.filter(({ variable }) => variable.mode === mode);
-      const members = all.filter((use) => use.isPerVertex);
-      const isArrayed = members.some(({ variable }) => isPerVertex(variable, target.stage));
-      const needsBlock = members.some(
-        (use) => use.qualifiers.xfbOffset !== undefined || (isArrayed && (isSized(use) || use.qualifiers.invariant)),
-      );
-      if (needsBlock) {
-        const { variable, qualifiers } = members.find((use) => use.qualifiers.xfbOffset !== undefined) ?? members[0];
-        out.open(
-          `${layoutText(glsl, qualifying.capture({ ...qualifiers, xfbOffset: undefined }))}${mode === 'shader_in' ? 'in' : 'out'} gl_PerVertex`,
-        );
-        for (const {
-          name,
-          type,
-          qualifiers: { xfbOffset, invariant },
-        } of members) {
-          out.line(
-            `${layoutText(glsl, qualifying.capture({ xfbOffset }))}${invariant ? 'invariant ' : ''}${glsl.types.declare(type, name)};`,
-          );
-        }
-        out.close(isArrayed ? `${glsl.space}${glsl.global(variable.deref).text}[];` : ';');
-      }
-      for (const use of all) {
-        if (needsBlock && use.isPerVertex) continue;
-        const { name, type, qualifiers, variable } = use;
-        if (isSized(use)) out.line(`${qualifying.storage(variable)}${glsl.types.declare(type, name)};`);
-        if (qualifiers.originUpperLeft && !target.vulkan) {
-          target.require('150 ARB_fragment_coord_conventions', "'origin_upper_left'", variable.deref);
-          out.line(`${layoutText(glsl, [['origin_upper_left']])}in vec4 ${name};`);
-        }
-        if (qualifiers.invariant && mode === 'shader_out') out.line(`invariant ${name};`);
-      }
+  private adopt(variable: Variable, builtin: BuiltinVariable): void {
+    const { type, qualifiers, deref } = variable;
+    const vertices = this.verticesOf(variable);
+    const own = vertices === '' ? type : childType(type);
+    // WGSL's sample mask is one word, and GLSL's an array of them.
+    const isFirstOfArray = builtin.type.kind === 'array' && own.kind !== 'array';
+    let expr = isFirstOfArray
+      ? new Expr(`${builtin.name}[0]`, childType(builtin.type))
+      : new Expr(builtin.name, builtin.type);
+    if (vertices !== '') {
+      const member = expr;
+      expr = new Expr(vertices, type);
+      expr.right = member;
     }
+    this.glsl.globals.set(deref, expr);
+    this.builtins.push({
+      variable,
+      name: builtin.name,
+      isPerVertex: builtin.isPerVertex || vertices !== '',
+      type: own,
+      qualifiers,
+    });
+  }
+
+  private verticesOf(variable: Variable): string {
+    return !isPerVertex(variable, this.target.stage) ? '' : variable.mode === 'shader_in' ? 'gl_in' : 'gl_out';
+  }
+
+  /** Declares again the built-ins that are sized, qualified or captured. */
+  print(out: Printer): void {
+    const inBlocks = [...this.printBlock(out, 'in'), ...this.printBlock(out, 'out')];
+    const { glsl, target, qualifying } = this;
+    for (const use of this.builtins) {
+      const { name, type, qualifiers, variable } = use;
+      if (inBlocks.includes(use) || this.verticesOf(variable) !== '') continue;
+      const interpolation = name.endsWith('Color') ? qualifying.interpolation(variable, use) : '';
+      if (interpolation !== '' || (type.kind === 'array' && SIZED_BY_THE_SHADER.test(name))) {
+        out.line(`${interpolation}${qualifying.storage(variable)}${glsl.types.declare(type, name)};`);
+      }
+      if (qualifiers.originUpperLeft && !target.vulkan) {
+        target.require('150 ARB_fragment_coord_conventions', "'origin_upper_left'", variable.deref);
+        out.line(`${layoutText(glsl, [['origin_upper_left']])}in vec4 ${name};`);
+      }
+      if (qualifiers.invariant && variable.mode === 'shader_out' && interpolation === '')
+        out.line(`invariant ${name};`);
+    }
+  }
+
+  /** Prints gl_PerVertex as the source had it, or where nothing else can say what is needed. Returns what it holds. */
+  private printBlock(out: Printer, direction: 'in' | 'out'): BuiltinUse[] {
+    const { glsl, target, qualifying } = this;
+    const { origin } = this.module;
+    const uses = this.builtins.filter((use) => use.isPerVertex && use.variable.mode === `shader_${direction}`);
+    const isArrayed = direction === 'in' || target.stage === 'tess_control';
+    const captured = uses.find(({ qualifiers }) => qualifiers.xfbOffset !== undefined);
+    const listed = (origin.perVertex ?? []).filter((entry) => entry.startsWith(direction));
+    const needsSize = (use: BuiltinUse): boolean => use.type.kind === 'array' && origin.language !== 'glsl';
+    const isNeeded =
+      captured !== undefined || (isArrayed && uses.some((use) => needsSize(use) || use.qualifiers.invariant));
+    const isKept = listed.length > 0 && !target.vulkan && target.has('150 320es EXT_shader_io_blocks');
+    if (target.stage === 'fragment' || !(isNeeded || (listed.length > 0 && (isKept || isArrayed)))) return [];
+
+    const members = new Map<string, Pick<BuiltinUse, 'type' | 'qualifiers'>>();
+    for (const entry of isKept ? listed : []) {
+      const [, name, length] = /(gl_\w+)(?:\[(\d*))?/.exec(entry)!;
+      const { type } = builtinVariables().get(name)![0];
+      members.set(name, {
+        type: type.kind === 'array' ? arrayType(type.element, Number(length)) : type,
+        qualifiers: {},
+      });
+    }
+    for (const use of uses) members.set(use.name, use);
+    if (members.size === 0) return [];
+    const buffer = qualifying.capture({ ...(captured ?? uses[0])?.qualifiers, xfbOffset: undefined });
+    out.open(`${layoutText(glsl, buffer)}${direction} gl_PerVertex`);
+    for (const [name, { type, qualifiers }] of members) {
+      const layout = layoutText(glsl, qualifying.capture({ xfbOffset: qualifiers.xfbOffset }));
+      const words = (qualifiers.invariant ? 'invariant ' : '') + (qualifiers.flat ? 'flat ' : '');
+      out.line(`${layout}${words}${glsl.types.declare(type, name)};`);
+    }
+    out.close(isArrayed ? `${glsl.space}gl_${direction}[];` : ';');
+    return uses;
   }
 }

@@ -99,7 +99,12 @@ export class Declarations {
       return;
     }
     const blockName = block.name.replace(/^gl_/, '') || `${variable.name}Block`;
-    this.blockNames.set(variable, this.interfaceName(blockName, variable));
+    // Inputs, outputs, uniforms and buffers each have their own names for blocks.
+    const namesakes = [...this.blockNames].filter(([, name]) => name === blockName);
+    const isFree =
+      namesakes.length > 0 &&
+      namesakes.every(([other]) => this.qualifying.storage(other) !== this.qualifying.storage(variable));
+    this.blockNames.set(variable, isFree ? blockName : this.interfaceName(blockName, variable));
     const wanted = block.members.map(({ name }) => name);
     const isShared = this.declared.some((other) => other !== variable && blockOf(other) === block);
     const isAnonymous =

@@ -13,7 +13,7 @@ import { ARRAY_VALUES, GPU_SHADER_5 } from '../read/dialect.ts';
 import { helperFor, repack } from './bits.ts';
 import { builtinFor } from './built-ins.ts';
 import { type Counters, isCounted, recount } from './counted-loops.ts';
-import { glslFunctions } from './functions.ts';
+import { glslFunctions, isForDoubles } from './functions.ts';
 import { requireExtensions, specialIntrinsic } from './intrinsics.ts';
 import { floatLiteral, integerLiteral } from './literals.ts';
 import { choosesResource } from './operations.ts';
@@ -56,14 +56,11 @@ const FLOAT_NAMES: Record<number, string> = { 16: 'float16', 32: 'float', 64: 'd
 const FROM_BOOL = 'bool';
 
 /** The operations whose result `precise` protects from being fused or regrouped. */
-const isContractible = ({ op }: Instr): boolean =>
-  op === Op.fadd ||
-  op === Op.fsub ||
-  op === Op.fmul ||
-  op === Op.fdiv ||
-  op === Op.ffma ||
-  op === Op.fdot ||
-  op.resultType !== null;
+const isContractible = ({ op }: Instr): boolean => op.kind === 'alu' && op.output.base === 'float' && op !== Op.column;
+
+/** A tessellation control shader must write `gl_InvocationID` itself as the index of its outputs. */
+const isInvocationId = (value: Instr): boolean =>
+  value.op === Op.load_deref && value.src(0).variable?.qualifiers.builtin === 'InvocationId';
 
 export class GlslDialect extends Dialect {
   readonly features = FEATURES;
@@ -127,7 +124,7 @@ export class GlslDialect extends Dialect {
   }
 
   override isAlwaysNested(value: Instr): boolean {
-    return this.counters?.formulas.has(value) === true;
+    return this.target.stage === 'tess_control' ? isInvocationId(value) : this.counters?.formulas.has(value) === true;
   }
 
   override isKeptApart(value: Instr): boolean {
@@ -264,7 +261,7 @@ export class GlslDialect extends Dialect {
   }
 
   override index(deref: Deref): Expr {
-    const index = super.index(deref);
+    const index = isInvocationId(deref.src(1)) ? this.source(deref, 1, 'int') : super.index(deref);
     return deref.has(Flag.NonUniform) && choosesResource(deref) ? this.nonUniform(index) : index;
   }
 
@@ -279,7 +276,9 @@ export class GlslDialect extends Dialect {
     if (parent.type.kind !== 'struct') {
       // A built-in for each vertex is a member of gl_in or gl_out.
       const array =
-        parent.op === Op.deref_var && parent.variable!.qualifiers.builtin !== undefined ? this.global(parent) : null;
+        parent.op === Op.deref_var && !parent.variable!.qualifiers.parameter && parent.mode.startsWith('shader_')
+          ? this.global(parent)
+          : null;
       if (array?.right) return new Expr(`${array.text}[${this.index(deref).text}].${array.right.text}`, deref.type);
       return super.path(deref);
     }
@@ -304,7 +303,7 @@ export class GlslDialect extends Dialect {
     if (special !== null) return special;
     const known = glslFunctions().get(op);
     if (known !== undefined) {
-      this.target.require(known.needs, `'${known.name}'`, instr);
+      if (!isForDoubles(instr)) this.target.require(known.needs, `'${known.name}'`, instr);
       return this.builtin(known.name, instr);
     }
     if (CONVERSIONS.has(op)) return this.convert(this.source(instr, 0), type);

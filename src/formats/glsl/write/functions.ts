@@ -1,4 +1,5 @@
 /** The operations that GLSL has a function for, and the versions that have each. */
+import type { Instr } from '../../../ir/instr.ts';
 import type { Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
 import { type Feature, feature } from '../read/dialect.ts';
@@ -66,3 +67,8 @@ export const glslFunctions = lazy(() => {
   }
   return table;
 });
+
+/** Whether an operation has doubles, which bring their own `fma`, `frexp` and `ldexp`. */
+export function isForDoubles(instr: Instr): boolean {
+  return instr.op.inputs[0]?.base === 'float' && instr.op.kind === 'alu' && instr.src(0).type.bits === 64;
+}

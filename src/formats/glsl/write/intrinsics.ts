@@ -5,7 +5,7 @@ import type { Instr } from '../../../ir/instr.ts';
 import type { Variable } from '../../../ir/module.ts';
 import { Trait } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
-import { I32, type Type, U32, U64, VOID } from '../../../ir/types.ts';
+import { BOOL, I32, type Type, U32, U64, VOID } from '../../../ir/types.ts';
 import { Expr } from '../../source/rebuild/syntax.ts';
 import type { GlslDialect } from './dialect.ts';
 import type { Target } from './target.ts';
@@ -128,6 +128,14 @@ export function specialIntrinsic(glsl: GlslDialect, instr: Instr): Expr | null {
       const [memory, data = null, ...comparand] = glsl.sources(instr);
       if (holdsCounters(instr.src(0).variable, target)) return counterCall(glsl, instr, [memory, ...comparand], data);
       return atomicCall(glsl, instr, 'atomic', [memory, ...comparand], data, memory.type);
+    }
+    case Op.vote_all:
+    case Op.vote_any:
+    case Op.vote_ieq: {
+      // OpenGL had votes on booleans before it had subgroups.
+      if (instr.src(0).type !== BOOL || target.vulkan || !target.has('460 ARB_shader_group_vote')) return null;
+      const name = op === Op.vote_any ? 'anyInvocation' : op === Op.vote_all ? 'allInvocations' : 'allInvocationsEqual';
+      return glsl.call(name + (target.since(460) ? '' : 'ARB'), glsl.sources(instr), type);
     }
     case Op.array_length:
       return glsl.postfix(glsl.source(instr, 0), '.length()', I32);

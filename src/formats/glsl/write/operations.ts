@@ -7,8 +7,8 @@ import { childCount, vectorOf, withoutArrays } from '../../../ir/types.ts';
 import { Lacks } from '../../../passes/lower/alu/lacks.ts';
 import { buildWithout } from '../../../passes/lower/alu/lower-alu.ts';
 import { isIndirect } from '../../../passes/lower/derefs.ts';
-import { isOpaque, lazy } from '../read/types.ts';
-import { glslFunctions } from './functions.ts';
+import { contains, isOpaque, lazy } from '../read/types.ts';
+import { glslFunctions, isForDoubles } from './functions.ts';
 import { splitBarrier } from './intrinsics.ts';
 import type { Target } from './target.ts';
 import { lowerShadowLevel } from './textures.ts';
@@ -112,7 +112,7 @@ function lowerAlu(b: Builder, instr: Instr, target: Target): Value | boolean | n
         return ignoreNan(b, instr);
   }
   const known = glslFunctions().get(op);
-  if (known !== undefined && target.has(known.needs)) return null;
+  if (known !== undefined && (target.has(known.needs) || isForDoubles(instr))) return null;
   return buildWithout(b, instr, nothingLacks());
 }
 
@@ -120,7 +120,9 @@ function lowerAlu(b: Builder, instr: Instr, target: Target): Value | boolean | n
 export function choosesResource(step: Deref): boolean {
   if (!isIndirect(step) || step.src(1).op === Op.spec_constant) return false;
   const element = withoutArrays(step.type);
-  return isOpaque(element) || (element.kind === 'struct' && element.block && !step.mode.startsWith('shader_'));
+  return (
+    contains(element, isOpaque) || (element.kind === 'struct' && element.block && !step.mode.startsWith('shader_'))
+  );
 }
 
 /** A rewrite for `rewriteDeeply`. */

@@ -4,10 +4,11 @@ import { isUsedIn } from '../../../analysis/resource-use.ts';
 import type { Instr, Use } from '../../../ir/instr.ts';
 import type { Func, Module, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
-import { withoutArrays } from '../../../ir/types.ts';
+import { isAggregate, withoutArrays } from '../../../ir/types.ts';
 import { calleesFirst, callsOf } from '../../../ir/walk.ts';
-import { assignBindings } from '../../../passes/interface/assign-bindings.ts';
+import { assignBindings, type BindingOptions } from '../../../passes/interface/assign-bindings.ts';
 import { assignLocations } from '../../../passes/interface/assign-locations.ts';
+import { flattenResourceArrays } from '../../../passes/interface/flatten-resource-arrays.ts';
 import { gatherUniforms } from '../../../passes/interface/gather-uniforms.ts';
 import { combineSamplers, needsCombining } from '../../../passes/lower/combine-samplers.ts';
 import { lowerDefinedBehaviour } from '../../../passes/lower/defined-behaviour.ts';
@@ -18,6 +19,7 @@ import { replaceByLadder } from '../../../passes/lower/indirect-derefs.ts';
 import { numberSpecializations } from '../../../passes/lower/number-specializations.ts';
 import { splitIoBlocks } from '../../../passes/lower/split-io-blocks.ts';
 import { lowerSwitch } from '../../../passes/lower/switch.ts';
+import { lowerRectangles } from '../../../passes/lower/tex/rectangles.ts';
 import { lowerUniformLayout } from '../../../passes/lower/uniform-layout.ts';
 import { zeroSharedMemory } from '../../../passes/lower/zero-shared.ts';
 import { inlineFunctions } from '../../../passes/opt/inline.ts';
@@ -83,8 +85,10 @@ function inlineWhereNeeded(module: Module, target: Target, inlinesTextures: bool
 
 /** Between GLSL 1.30 and 4.00, and in GLSL ES 3.00 and 3.10, a resource is chosen by a constant. */
 function chooseResourcesByIfs(module: Module, target: Target): void {
-  const isIndexed = ({ type, deref }: Variable): boolean =>
-    type.kind === 'array' && deref.uses().some(({ user }) => choosesResource(user));
+  const hasChoice = (deref: Instr): boolean =>
+    deref.uses().some(({ user }) => user.op.kind === 'deref' && (choosesResource(user) || hasChoice(user)));
+  const isIndexed = ({ type, mode, deref }: Variable): boolean =>
+    (mode === 'uniform' ? isAggregate(type) && contains(type, isOpaque) : type.kind === 'array') && hasChoice(deref);
   if (target.isLegacy || !module.variables.some(isIndexed) || target.has(GPU_SHADER_5)) return;
   rewriteInstrs(module, (b, instr) => {
     const isChosen = ({ def }: Use): boolean => def.op.kind === 'deref' && stepsOf(def).some(choosesResource);
@@ -94,19 +98,23 @@ function chooseResourcesByIfs(module: Module, target: Target): void {
   });
 }
 
-export function prepare(module: Module, target: Target): void {
+function prepareInterfaceForVulkan(module: Module, options: BindingOptions): void {
+  gatherUniforms(module);
+  assignBindings(module, options);
+  assignLocations(module, options);
+  numberSpecializations(module);
+  if (module.origin.language === 'spirv') return;
+  flattenResourceArrays(module);
+  lowerRectangles(module);
+}
+
+export function prepare(module: Module, target: Target, options: BindingOptions): void {
   regsToSsa(module, { arrays: true });
   lowerDefinedBehaviour(module);
   lowerHalt(module);
   zeroSharedMemory(module);
   storeInitialValues(module, target);
-  if (target.vulkan) {
-    gatherUniforms(module);
-    gatherUniforms(module);
-    assignBindings(module);
-    assignLocations(module);
-    numberSpecializations(module);
-  }
+  if (target.vulkan) prepareInterfaceForVulkan(module, options);
   if (module.origin.language === 'wgsl') lowerUniformLayout(module);
   const combines = module.variables.some((variable) => needsCombining(variable, target.vulkan));
   inlineWhereNeeded(module, target, combines);
@@ -116,10 +124,9 @@ export function prepare(module: Module, target: Target): void {
     contains(type, (part) => part.kind === 'struct' && part.block),
   );
   if (hasBlocks && !target.obtain('150 320es EXT_shader_io_blocks')) splitIoBlocks(module);
-  if (target.isLegacy) {
-    lowerSwitch(module);
-    varsToSsa(module);
-  }
+  if (target.isLegacy) lowerSwitch(module);
+  // The rules about counters and about gl_InvocationID hold for values, not for variables.
+  if (target.isLegacy || target.stage === 'tess_control') varsToSsa(module);
   chooseResourcesByIfs(module, target);
   rewriteDeeply(module, (b, instr) => lowerOperation(b, instr, target));
 }

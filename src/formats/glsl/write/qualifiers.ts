@@ -143,6 +143,9 @@ export class Qualifying {
     const { target } = this;
     const { location, component, index } = variable.qualifiers;
     const parts: LayoutPart[] = [];
+    if (target.stage === 'vertex' && variable.mode === 'shader_in' && withoutArrays(variable.type).bits === 64) {
+      target.require('410 ARB_vertex_attrib_64bit', '64-bit vertex attributes', variable.deref);
+    }
     const isColour = variable.mode === 'shader_out' && target.stage === 'fragment';
     const colours = target.module.entry.interface.filter(
       ({ mode, qualifiers }) => mode === 'shader_out' && !qualifiers.builtin,
@@ -161,7 +164,7 @@ export class Qualifying {
     return [...parts, ...this.capture(variable.qualifiers)];
   }
 
-  private interpolation(variable: Variable, { type, qualifiers }: Pick<Member, 'type' | 'qualifiers'>): string {
+  interpolation(variable: Variable, { type, qualifiers }: Pick<Member, 'type' | 'qualifiers'>): string {
     const { target } = this;
     let text = qualifiers.invariant && (variable.mode === 'shader_out' || target.isLegacy) ? 'invariant ' : '';
     if (!this.joinsStages(variable)) return text;

@@ -16,6 +16,9 @@ const ES_EXTENSIONS: Record<number, RegExp> = {
 const VULKAN_ONLY =
   /buffer_reference|debug_printf|demote|device_group|EXT_multiview|nonuniform|samplerless|scalar_block|explicit_arithmetic|bit_storage|atomic_float/;
 
+/** Nothing of these is left once the source is read. */
+const READER_ONLY = /^GOOGLE|include$|subroutine|control_flow|null_initializer|demote|terminate/;
+
 const WEBGL_2_TWINS = new Map([
   ['OVR_multiview', 'OVR_multiview2'],
   ['EXT_clip_cull_distance', 'ANGLE_clip_cull_distance'],
@@ -53,8 +56,6 @@ export class Target {
   /** With the extensions that the output has turned on so far. */
   readonly language: Dialect;
   private readonly enabled = new Set<string>();
-  /** Those that the source turned on, and that the target knows. */
-  private readonly offered: string[];
   private readonly features = new Map<string, Feature>();
 
   constructor(
@@ -74,9 +75,12 @@ export class Target {
     }
     this.stage = module.entry.stage;
     this.language = new Dialect(this.stage, this.version, this.es);
-    const declared = module.origin.language === 'glsl' ? (module.origin.extensions ?? []) : [];
-    const isSameVersion = module.origin.version?.split(' ')[0] === String(this.version);
-    this.offered = isSameVersion ? declared.map((name) => name.replace(/^GL_/, '')) : [];
+    const { language, version, extensions = [] } = module.origin;
+    if (language !== 'glsl' || this.vulkan || version?.split(' ')[0] !== String(this.version)) return;
+    // An extension may matter by its presence alone, so a shader that stays in its version keeps them.
+    for (const name of extensions.map((full) => full.slice('GL_'.length))) {
+      if (!this.language.extensions.has(name) && !READER_ONLY.test(name)) this.enable(name);
+    }
   }
 
   get name(): string {
@@ -97,16 +101,19 @@ export class Target {
     return this.language.since(desktop, es);
   }
 
-  /** Whether the version has a feature, or the source had an extension for it, which is then turned on. */
+  /** Whether the version has a feature, with the extensions that are on. */
   has(needs: Feature | string): boolean {
-    const wanted = this.parse(needs);
-    return this.language.has(wanted) || this.enableFirst(wanted, (name) => this.offered.includes(name));
+    return this.language.has(this.parse(needs));
   }
 
   /** Whether the feature can be had, through an extension if need be, which is then turned on. */
   obtain(needs: Feature | string): boolean {
     const wanted = this.parse(needs);
-    return this.has(wanted) || this.enableFirst(wanted, (name) => this.mayEnable(name, wanted));
+    if (this.has(wanted)) return true;
+    const name = wanted.extensions.find((candidate) => this.mayEnable(candidate, wanted));
+    if (name === undefined || !this.language.isForStage(wanted)) return false;
+    this.enable((this.version === 300 && WEBGL_2_TWINS.get(name)) || name);
+    return true;
   }
 
   /** @param what Names the feature in the refusal: `storage buffers`. */
@@ -149,24 +156,9 @@ export class Target {
     return this.features.get(needs)!;
   }
 
-  private enableFirst(wanted: Feature, accepts: (name: string) => boolean): boolean {
-    const name = this.language.isForStage(wanted) ? wanted.extensions.find(accepts) : undefined;
-    if (name === undefined) return false;
-    this.enabled.add(this.spellingOf(name));
+  private enable(name: string): void {
+    this.enabled.add(name);
     this.language.setExtension(name, true);
-    return true;
-  }
-
-  /** Some extensions have a twin, which the source chose or which WebGL 2 has in their place. */
-  private spellingOf(name: string): string {
-    const inWebGl = WEBGL_2_TWINS.get(name);
-    if (
-      inWebGl !== undefined &&
-      (this.offered.includes(inWebGl) || (this.version === 300 && !this.offered.includes(name)))
-    )
-      return inWebGl;
-    const twin = name.replace(/^EXT/, 'OES');
-    return this.offered.includes(twin) ? twin : name;
   }
 
   /** A driver of an older desktop version need not have what a later one added, so that is refused. */

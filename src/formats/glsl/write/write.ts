@@ -8,6 +8,7 @@ import type { Func, Module } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { type Type, withoutArrays } from '../../../ir/types.ts';
 import { calleesFirst } from '../../../ir/walk.ts';
+import type { BindingOptions } from '../../../passes/interface/assign-bindings.ts';
 import { hasWildcard, lowerCopy } from '../../../passes/lower/copies.ts';
 import { passCopy } from '../../../passes/scatter.ts';
 import { splitCopyWhile } from '../../../passes/webgpu/copies.ts';
@@ -161,9 +162,9 @@ class Writer {
 }
 
 /** Lowers the module in place to what the version can say. It must have one entry point. */
-export function writeGlsl(module: Module, options: WriteOptions = {}): { code: string; map?: string } {
+export function writeGlsl(module: Module, options: WriteOptions & BindingOptions = {}): { code: string; map?: string } {
   const target = new Target(module, options.glslVersion);
   requireStage(target);
-  prepare(module, target);
+  prepare(module, target, options);
   return new Writer(module, target, options).write();
 }

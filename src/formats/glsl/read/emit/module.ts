@@ -112,6 +112,7 @@ export function emitModule(module: Module, unit: Unit, isLibrary: boolean): void
   const { dialect, functions } = unit;
   const main = functions.find(({ name, body }) => name === 'main' && body !== null);
   module.origin = {
+    ...module.origin,
     language: 'glsl',
     version: `${dialect.version}${dialect.es && dialect.version > 100 ? ' es' : ''}`,
   };

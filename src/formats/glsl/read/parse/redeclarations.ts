@@ -124,6 +124,10 @@ export function redeclarePerVertex(p: Parser, block: Definition): null {
     builtin.layout = new Map([...[...block.layout!].filter(([id]) => id !== 'xfb_offset'), ...(member.layout ?? [])]);
     return builtin;
   });
+  const listed = kept.map(
+    ({ name, type }) => `${mode.slice(7)} ${name}${type.kind === 'array' ? `[${type.length || ''}]` : ''}`,
+  );
+  p.module.origin.perVertex = [...new Set([...(p.module.origin.perVertex ?? []), ...listed])];
   if (type.kind === 'array') {
     block.word!.definition = vertexArray(p, block.word!, block.is & Is.InOut, kept, type.length);
     block.word!.definition.particulars.isRedeclared = true;
