@@ -45,8 +45,9 @@ function columnOf(b: Builder, matrix: Value, index: number): Value | null {
 
 /** Notes the `mat` and `column` instructions that it makes, which meet once every matrix is split. */
 class ColumnBuilder extends Builder {
-  readonly matrices: Instr[] = [];
-  readonly picks: Instr[] = [];
+  /** Sets, since the walk meets again what is built for a phi. */
+  readonly matrices = new Set<Instr>();
+  readonly picks = new Set<Instr>();
 
   override mat(columns: readonly Value[]): Value {
     return this.noted(super.mat(columns));
@@ -62,8 +63,8 @@ class ColumnBuilder extends Builder {
   }
 
   noted(instr: Instr): Instr {
-    if (instr.op === Op.mat) this.matrices.push(instr);
-    else if (instr.op === Op.column) this.picks.push(instr);
+    if (instr.op === Op.mat) this.matrices.add(instr);
+    else if (instr.op === Op.column) this.picks.add(instr);
     return instr;
   }
 }
@@ -82,7 +83,7 @@ function lowerFunction(fn: Func): boolean {
     else if (type.columns > 1 || op === Op.store_deref) replace(instr, split(b.replacing(instr), instr));
   });
   for (const pick of b.picks) replace(pick, columnOf(b.replacing(pick), pick.src(0), pick.imm));
-  const unused = b.matrices.filter(({ firstUse }) => firstUse === null);
+  const unused = [...b.matrices].filter(({ firstUse }) => firstUse === null);
   for (const matrix of unused) matrix.remove();
   return progress || unused.length > 0;
 }

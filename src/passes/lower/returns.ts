@@ -1,6 +1,6 @@
 /**
- * Leaves each function one return at most, at its end. What follows an early return moves to the other arm of its if,
- * or is guarded by a flag; in a loop or a switch the return becomes a break.
+ * Leaves no return but that of a function's result, at its end. What follows an early return moves to the other arm of
+ * its if, or is guarded by a flag; in a loop or a switch the return becomes a break.
  *
  *     if %c { return 1.0 }          if %c { store_deref @result, 1.0 }
  *     %1 = fsin %x            →     else  { %1 = fsin %x; store_deref @result, %1 }
@@ -132,6 +132,13 @@ export function lowerFunctionReturns(fn: Func): boolean {
   return length > 0;
 }
 
+function dropFinalReturn(fn: Func): boolean {
+  const { jump } = fn.body.last;
+  if (jump?.op !== Op.jump_return || jump.arity > 0) return false;
+  removeJump(jump);
+  return true;
+}
+
 export function lowerReturns(module: Module): boolean {
-  return eachFunction(module, lowerFunctionReturns);
+  return eachFunction(module, (fn) => lowerFunctionReturns(fn) || dropFinalReturn(fn));
 }

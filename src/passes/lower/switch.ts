@@ -46,8 +46,10 @@ class SwitchLowering {
     b.span = node.test.span;
     for (const list of node.lists) this.dropFinalBreak(list);
     const breaksEarly = this.jumps(Op.jump_break).length > 0;
+    // The only case would stand in no if, and nothing may follow a jump in its block.
+    const jumpsInPlace = this.arms().length === 0 && node.lists.some(({ last }) => last.jump !== null);
     b.at(beforeConstruct(node));
-    const results = breaksEarly ? this.insideLoop() : this.tree();
+    const results = breaksEarly || jumpsInPlace ? this.insideLoop() : this.tree();
     for (const [i, phi] of phis.entries()) phi.replaceWith(results?.[i] ?? b.undef(phi.type));
     deleteConstruct(node);
   }
@@ -106,14 +108,22 @@ class SwitchLowering {
     return merged;
   }
 
-  private tree(): Results {
+  private armOf(index: number): Arm {
     const { cases, lists, condition } = this.node;
-    const armOf = (index: number): Arm => ({
-      list: lists[index],
-      values: cases[index].values.map((value) => BigInt.asIntN(condition.type.bits, BigInt(value))).sort(rising),
-    });
-    const fallback = armOf(cases.findIndex(({ isDefault }) => isDefault));
-    const arms = cases.flatMap(({ isDefault, values }, i) => (isDefault || values.length === 0 ? [] : armOf(i)));
+    const values = cases[index].values.map((value) => BigInt.asIntN(condition.type.bits, BigInt(value)));
+    return { list: lists[index], values: values.sort(rising) };
+  }
+
+  /** Those that a value can choose, without the default. */
+  private arms(): Arm[] {
+    return this.node.cases.flatMap(({ isDefault, values }, i) =>
+      isDefault || values.length === 0 ? [] : this.armOf(i),
+    );
+  }
+
+  private tree(): Results {
+    const fallback = this.armOf(this.node.cases.findIndex(({ isDefault }) => isDefault));
+    const arms = this.arms();
     if (arms.length === 0) return this.among([fallback]);
     arms.sort((x, y) => rising(x.values[0], y.values[0]));
     return this.choose(this.isOneOf(arms), arms, [fallback]);

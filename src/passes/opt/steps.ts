@@ -10,7 +10,8 @@ function only(steps: Step): (module: Module, options?: SweepOptions) => boolean 
 
 export const copyProp = only(Step.CopyProp);
 export const constantFolding = only(Step.Fold);
-export const algebraic = only(Step.Algebraic);
+/** It folds too: the rules that gather constants would go on for ever regrouping a sum of three. */
+export const algebraic = only(Step.Algebraic | Step.Fold);
 export const cse = only(Step.Cse);
 export const optUndef = only(Step.Undef);
 export const optDeref = only(Step.Deref);

@@ -1,0 +1,285 @@
+/**
+ * Random values and places. Every one is defined, and exact: indices, divisors and shifts are kept in range, and
+ * floats are small whole numbers, on which a few operations in a row round nothing in any order.
+ */
+import {
+  type Builder,
+  childCount,
+  childType,
+  Flag,
+  numericType,
+  Op,
+  type Opcode,
+  type Place,
+  scalarOf,
+  swizzleOf,
+  type Type,
+  U32,
+  type Value,
+  type VariableMode,
+  vectorOf,
+} from '../../src/ir/index.ts';
+import type { Choices } from './choices.ts';
+import { contains, isAlike, kindOf, type Palette } from './types.ts';
+
+/** Memory that this invocation alone writes. */
+export interface Root {
+  readonly type: Type;
+  readonly mode: VariableMode;
+  readonly isWritable: boolean;
+  place(b: Builder): Place;
+}
+
+const FLOAT_LIMIT = 8;
+/** Two levels of products and sums of four stay below 2^24, with room for a few halvings. */
+const FLOAT_LEVELS = 2;
+
+const INTEGER_UNARY = [Op.ineg, Op.iabs, Op.isign, Op.inot];
+const INTEGER_BINARY = [Op.iadd, Op.iadd, Op.isub, Op.imul, Op.iand, Op.ior, Op.ixor];
+const EXTREMES = [Op.imin, Op.imax, Op.umin, Op.umax];
+const DIVISIONS = [Op.idiv, Op.udiv, Op.irem, Op.imod, Op.umod];
+const WORD_UNARY = [Op.bit_count, Op.bitfield_reverse, Op.find_lsb, Op.ufind_msb, Op.ifind_msb];
+const WORD_BINARY = [Op.imul_high, Op.umul_high, Op.uadd_carry, Op.usub_borrow];
+const FLOAT_UNARY = [Op.fneg, Op.fabs, Op.fsat, Op.fsign, Op.ffloor, Op.fceil, Op.ftrunc, Op.fround_even, Op.ffract];
+const FLOAT_BINARY = [Op.fadd, Op.fadd, Op.fsub, Op.fmul, Op.fmul, Op.fmin, Op.fmax, Op.fstep];
+
+export function randomConstant(choices: Choices, b: Pick<Builder, 'literal'>, type: Type): Value {
+  const top = 1n << BigInt(type.bits - 1);
+  const scalar = (): number | bigint => {
+    if (type.base === 'bool') return choices.below(2);
+    if (type.base === 'float') return choices.pick([0, 1, 1, -1, 2, choices.between(-FLOAT_LIMIT, FLOAT_LIMIT)]);
+    const wild = BigInt(choices.word()) * BigInt(choices.word());
+    return choices.pick([0, 1, 1, 2, 3, -1, choices.below(9), 1n << BigInt(choices.below(type.bits)), top - 1n, wild]);
+  };
+  const count = choices.oneIn(2) ? 1 : type.components * type.columns;
+  return b.literal(type, ...Array.from({ length: count }, scalar));
+}
+
+export class Expressions {
+  /** What was computed before and dominates the cursor, each with the type that it was made for. */
+  readonly known: [Type, Value][] = [];
+
+  constructor(
+    private readonly choices: Choices,
+    private readonly palette: Palette,
+    private readonly b: Builder,
+    readonly roots: Root[],
+  ) {}
+
+  /** Forgets afterwards what `build` computes. */
+  scoped<Result>(build: () => Result): Result {
+    const { length } = this.known;
+    const result = build();
+    this.known.length = length;
+    return result;
+  }
+
+  /** Some memory of a type, at any depth of a variable. */
+  place(type: Type, depth: number, accepts: (root: Root) => boolean = () => true): Place | null {
+    const { choices, b } = this;
+    const holdsIt = (outer: Type): boolean => contains(outer, (part) => isAlike(part, type));
+    const root = choices.pick(this.roots.filter((each) => accepts(each) && holdsIt(each.type)));
+    if (root === undefined) return null;
+    let place = root.place(b);
+    while (!isAlike(place.type, type)) {
+      const outer = place.type;
+      const count = childCount(outer);
+      const index = choices.pick([...Array(count).keys()].filter((i) => holdsIt(childType(outer, i))));
+      const isIndirect = outer.kind !== 'struct' && depth > 0 && choices.oneIn(3);
+      place = isIndirect ? b.element(place, this.below(count, depth - 1)) : b.child(place, index);
+    }
+    return place;
+  }
+
+  /** An unsigned integer below `count`. */
+  below(count: number, depth: number): Value {
+    const { choices, b } = this;
+    const bounded = (value: Value): Value => (choices.oneIn(3) ? b.umin(value, count - 1) : b.umod(value, count));
+    return choices.part(
+      () => bounded(this.value(U32, depth)),
+      () => b.uint(0),
+    );
+  }
+
+  value(type: Type, depth: number): Value {
+    const { choices, b } = this;
+    const leaf = choices.fork(() => this.leaf(type, depth));
+    const compound = (): Value => {
+      const value = this.compound(type, depth - 1);
+      if (choices.oneIn(2)) this.known.push([type, value]);
+      return value;
+    };
+    return choices.part(
+      () => (depth <= 0 || choices.oneIn(4) ? leaf() : choices.part(compound, leaf)),
+      () => b.literal(type, 1),
+    );
+  }
+
+  condition(depth = 2): Value {
+    return this.value(numericType('bool', 1), depth);
+  }
+
+  private leaf(type: Type, depth: number): Value {
+    const { choices, b } = this;
+    const constant = (): Value => randomConstant(choices, b, type);
+    const loaded = (): Value => {
+      const place = this.place(type, depth);
+      if (place !== null) return b.load(place);
+      return type.columns === 1 && type.components > 1 ? this.joined(type, 0) : constant();
+    };
+    const reused = (): Value => choices.pick(this.known.filter(([known]) => isAlike(known, type)))?.[1] ?? loaded();
+    return choices.weighted([
+      [type.base === 'bool' ? 1 : 3, constant],
+      [6, loaded],
+      [2, reused],
+    ]);
+  }
+
+  private joined(type: Type, depth: number): Value {
+    return this.b.vec(Array.from({ length: type.components }, () => this.value(scalarOf(type), depth)));
+  }
+
+  private compound(type: Type, depth: number): Value {
+    const { choices, b } = this;
+    if (type.columns > 1) return this.matrix(type, depth);
+    const same = (): Value => this.value(type, depth);
+    const arm = (): Value => this.scoped(same);
+    const swizzled = (): Value => {
+      const width = choices.between(2, 4);
+      const components = Array.from({ length: type.components }, () => choices.below(width));
+      return b.swizzle(this.value(vectorOf(type, width), depth), swizzleOf(components));
+    };
+    const selector = (): Value => this.value(numericType('bool', 1, choices.pick([1, type.components])), depth);
+    const arithmetic = (): Value => {
+      if (type.base === 'float') return this.tamed(this.float(type, depth, FLOAT_LEVELS));
+      return type.base === 'bool' ? this.boolean(type, depth) : this.integer(type, depth);
+    };
+    return choices.weighted([
+      [14, arithmetic],
+      [2, swizzled],
+      [2, () => b.bcsel(selector(), same(), same())],
+      [1, () => b.conditional(this.condition(depth), arm, arm)],
+      [type.components > 1 ? 3 : 0, () => this.joined(type, depth)],
+    ]);
+  }
+
+  private boolean(type: Type, depth: number): Value {
+    const { choices, b, palette } = this;
+    const binary = (ops: Opcode[], of: Type): Value =>
+      b.alu(choices.pick(ops), this.value(of, depth), this.value(of, depth));
+    const lowBit = (): Value => b.ine(b.iand(this.value(palette.integer(type.components), depth), 1), 0);
+    const reduced = (): Value =>
+      b.alu(choices.pick([Op.bany, Op.ball]), this.value(vectorOf(type, choices.between(2, 4)), depth));
+    return choices.weighted([
+      [6, () => binary([Op.ieq, Op.ine, Op.ilt, Op.ige, Op.ult, Op.uge], palette.integer(type.components))],
+      [3, lowBit],
+      [2, () => binary([Op.flt, Op.fge, Op.feq, Op.fneu], palette.float(type.components))],
+      [2, () => binary([Op.iand, Op.ior, Op.ixor, Op.ieq, Op.ine], type)],
+      [1, () => b.inot(this.value(type, depth))],
+      [type.components === 1 ? 1 : 0, reduced],
+    ]);
+  }
+
+  private integer(type: Type, depth: number): Value {
+    const { choices, b, palette } = this;
+    const { bits, components } = type;
+    const same = (): Value => this.value(type, depth);
+    const count = (): Value =>
+      choices.oneIn(2) ? b.uint(choices.below(bits)) : b.iand(this.value(vectorOf(U32, components), depth), bits - 1);
+    const divisor = (): Value =>
+      choices.oneIn(2) ? b.literal(type, choices.pick([1, 2, 3, 4, 7, 16, -2, -5])) : b.iadd(b.iand(same(), 15), 1);
+    const resized = (): Value => {
+      const value = this.value(palette.integer(components), depth);
+      return value.type.bits === bits ? value : b.convert(choices.pick([Op.i2i, Op.u2u]), value, bits);
+    };
+    const field = (): Value[] => [this.below(17, depth), this.below(17, depth)];
+    const otherBits = choices.pick(palette.integerSizes);
+    const pieces = (bits * components) / otherBits;
+    const onWords = bits === 32 ? 1 : 0;
+    return choices.weighted([
+      [12, () => b.alu(choices.pick(INTEGER_BINARY), same(), same())],
+      [2, () => b.alu(choices.pick(EXTREMES), same(), same())],
+      [2, () => b.alu(choices.pick(INTEGER_UNARY), same())],
+      [3, () => b.alu(choices.pick([Op.ishl, Op.ishr, Op.ushr]), same(), count())],
+      [2, () => b.alu(choices.pick(DIVISIONS), same(), divisor())],
+      [2, resized],
+      [1, () => b.convert(Op.b2i, this.value(numericType('bool', 1, components), depth), bits)],
+      [1, () => b.convert(Op.f2i, this.value(palette.float(components), depth), bits)],
+      [
+        [1, 2, 3, 4].includes(pieces) ? 1 : 0,
+        () => b.bitcast(this.value(numericType('uint', otherBits, pieces), depth), bits),
+      ],
+      [onWords, () => b.alu(choices.pick(WORD_UNARY), same())],
+      [onWords, () => b.alu(choices.pick(WORD_BINARY), same(), same())],
+      [onWords, () => b.alu(choices.pick([Op.ubitfield_extract, Op.ibitfield_extract]), same(), ...field())],
+      [onWords, () => b.bitfield_insert(same(), same(), ...field())],
+    ]);
+  }
+
+  /** Small and whole again. */
+  tamed(value: Value): Value {
+    return this.b.fclamp(this.b.ftrunc(value), -FLOAT_LIMIT, FLOAT_LIMIT);
+  }
+
+  /** At most `levels` operations deep since its operands were small and whole. */
+  private float(type: Type, depth: number, levels: number): Value {
+    const { choices, b, palette } = this;
+    const { bits, components } = type;
+    const operand = (of = type): Value =>
+      levels > 1 && choices.oneIn(2) ? this.float(of, depth - 1, levels - 1) : this.value(of, depth - 1);
+    const width = choices.between(2, 4);
+    const vector = (): Value => operand(vectorOf(type, width));
+    const matrix = (rows: number, columns: number): Value =>
+      this.value(numericType('float', bits, rows, columns), depth);
+    const converted = (): Value =>
+      b.convert(choices.pick([Op.i2f, Op.u2f]), b.iand(this.value(palette.integer(components), depth), 7), bits);
+    const [onScalars, onVectors] = components === 1 ? [1, 0] : [0, 1];
+    const flags = choices.oneIn(8) ? Flag.Exact : Flag.None;
+    const value = choices.weighted([
+      [8, () => b.alu(choices.pick(FLOAT_BINARY), operand(), operand())],
+      [3, () => b.alu(choices.pick(FLOAT_UNARY), operand())],
+      [1, () => b.alu(choices.pick([Op.ffma, Op.flrp]), operand(), operand(), operand())],
+      [1, () => b.alu(choices.pick([Op.fmul, Op.fdiv]), operand(), choices.pick([0.5, 2, -2]))],
+      [2, converted],
+      [1, () => b.convert(Op.b2f, this.value(numericType('bool', 1, components), depth), bits)],
+      [onScalars, () => b.fdot(vector(), vector())],
+      [onScalars, () => b.determinant(matrix(2, 2))],
+      [components === 3 ? 1 : 0, () => b.cross(operand(), operand())],
+      [onVectors, () => b.mat_times_vec(matrix(components, width), vector())],
+      [onVectors, () => b.vec_times_mat(vector(), matrix(width, components))],
+      [onVectors, () => b.column(matrix(components, width), choices.below(width))],
+    ]);
+    value.flags |= flags;
+    return value;
+  }
+
+  private matrix(type: Type, depth: number): Value {
+    const { choices, b } = this;
+    const { bits, components: rows, columns } = type;
+    const shaped = (height: number, width = 1): Value => this.value(numericType('float', bits, height, width), depth);
+    const arm = (): Value => this.scoped(() => shaped(rows, columns));
+    const tamed = (matrix: Value): Value => b.mat(b.columns(matrix).map((column) => this.tamed(column)));
+    const inner = choices.between(2, 4);
+    return choices.weighted([
+      [3, () => b.mat(Array.from({ length: columns }, () => shaped(rows)))],
+      [1, () => b.transpose(shaped(columns, rows))],
+      [1, () => b.conditional(this.condition(depth), arm, arm)],
+      [1, () => tamed(b.mat_times_mat(shaped(rows, inner), shaped(inner, columns)))],
+      [1, () => tamed(b.mat_times_scalar(shaped(rows, columns), shaped(1)))],
+      [1, () => tamed(b.outer_product(shaped(rows), shaped(columns)))],
+    ]);
+  }
+
+  /** One word that depends on every component of a value. The sign of a zero does not count. */
+  digest(value: Value, type: Type): Value {
+    const { b } = this;
+    if (type.columns > 1) return this.mixed(b.columns(value).map((column) => this.digest(column, childType(type))));
+    if (kindOf(type) !== 'integer') return this.mixed(b.channels(b.convert(type.bits === 1 ? Op.b2i : Op.f2i, value)));
+    const halves = type.bits === 64 ? [value, b.ushr(value, 32)] : [value];
+    return this.mixed(halves.flatMap((half) => b.channels(type.bits === 32 ? half : b.convert(Op.u2u, half))));
+  }
+
+  mixed(words: Value[]): Value {
+    return words.reduce((hash, word) => this.b.iadd(this.b.imul(hash, 33), word));
+  }
+}

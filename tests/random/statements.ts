@@ -1,0 +1,301 @@
+/** The body of one random function. Every loop counts, so every program ends. */
+import {
+  Builder,
+  childCount,
+  encode,
+  type Func,
+  fullMask,
+  isValueType,
+  Op,
+  type Opcode,
+  type Place,
+  type Type,
+  U32,
+  type Value,
+  type Variable,
+  VOID,
+} from '../../src/ir/index.ts';
+import type { Choices } from './choices.ts';
+import { Expressions, type Root } from './expressions.ts';
+import type { Palette } from './types.ts';
+
+/** What the functions of one program share. */
+export interface Surroundings {
+  readonly choices: Choices;
+  readonly palette: Palette;
+  readonly globals: readonly Root[];
+  /** All that the program observes is mixed into it. */
+  readonly hash: Variable;
+  /** Where the hash goes before the invocation ends. */
+  result(b: Builder): Place;
+  /** The jumps that end the invocation. */
+  readonly endings: readonly Opcode[];
+  /** The finished functions, each with the most statements that one call of it runs. */
+  readonly costs: Map<Func, number>;
+}
+
+/** Where the cursor stands. */
+interface Context {
+  readonly depth: number;
+  /** How often the enclosing loops may run in all. */
+  readonly trips: number;
+  readonly canBreak: boolean;
+  readonly canContinue: boolean;
+  readonly canReturn: boolean;
+}
+
+const MAX_TRIPS = 4;
+const MAX_CALL_COST = 300;
+
+export function rootOf(variable: Variable, isWritable = true): Root {
+  return { type: variable.type, mode: variable.mode, isWritable, place: () => variable };
+}
+
+export function forEachLeaf(b: Builder, place: Place, visit: (leaf: Place) => unknown): void {
+  if (isValueType(place.type)) visit(place);
+  else for (let i = 0; i < childCount(place.type); i++) forEachLeaf(b, b.child(place, i), visit);
+}
+
+export class Body {
+  readonly b: Builder;
+  readonly expressions: Expressions;
+  private readonly choices: Choices;
+  private context: Context = { depth: 0, trips: 1, canBreak: false, canContinue: false, canReturn: true };
+  private cost = 0;
+
+  constructor(
+    private readonly program: Surroundings,
+    private readonly fn: Func,
+  ) {
+    this.b = new Builder(fn);
+    this.choices = program.choices;
+    this.expressions = new Expressions(program.choices, program.palette, this.b, [...program.globals]);
+    for (const param of fn.params) {
+      if (param.op === Op.param) this.expressions.known.push([param.type, param]);
+      // Twice, so that parameters meet each other often.
+      else this.expressions.roots.push(rootOf(param.variable!), rootOf(param.variable!));
+    }
+  }
+
+  build(statements: number, depth: number): void {
+    const { choices, b, expressions, fn } = this;
+    const locals = choices.several(2, 5, (i) => fn.addLocal(`v${i}`, this.program.palette.any()));
+    for (const local of locals) {
+      choices.part(() => this.fill(local));
+      expressions.roots.push(rootOf(local), rootOf(local));
+    }
+    this.context = { ...this.context, depth };
+    for (let i = 0; i < statements; i++) this.statement();
+    for (const local of locals) choices.part(() => choices.oneIn(4) || this.observeAll(local));
+    this.leave(Op.jump_return, choices.oneIn(2));
+    this.program.costs.set(b.fn, this.cost);
+  }
+
+  fill(place: Place): void {
+    forEachLeaf(this.b, place, (leaf) => this.b.store(leaf, this.expressions.value(leaf.type, 0)));
+  }
+
+  private observe(value: Value, type: Type): void {
+    const { b, expressions, program } = this;
+    b.store(program.hash, expressions.mixed([b.load(program.hash), expressions.digest(value, type)]));
+  }
+
+  private observeAll(place: Place): void {
+    forEachLeaf(this.b, place, (leaf) => this.choices.part(() => this.observe(this.b.load(leaf), leaf.type)));
+  }
+
+  private statement(): void {
+    const { choices, expressions, context } = this;
+    const nests = context.depth > 0 ? 1 : 0;
+    const type = this.program.palette.value();
+    this.cost += context.trips;
+    choices.part(() =>
+      choices.weighted([
+        [8, () => this.assign(type)],
+        [3, () => this.observe(expressions.value(type, 2), type)],
+        [2, () => this.copy()],
+        [1, () => this.swap(type)],
+        [3, () => this.call()],
+        [2, () => this.b.if(expressions.condition(), () => expressions.scoped(() => this.jump()))],
+        [6 * nests, () => this.branch()],
+        [4 * nests, () => this.loop()],
+        [2 * nests, () => this.switch()],
+      ]),
+    );
+  }
+
+  /** A list of statements, which ends in a jump once in `jumpOdds` times. */
+  private block(changes: Partial<Context>, jumpOdds: number): void {
+    const { choices, context } = this;
+    this.context = { ...context, depth: context.depth - 1, ...changes };
+    this.expressions.scoped(() => {
+      choices.several(choices.oneIn(8) ? 0 : 1, 3, () => this.statement());
+      if (choices.oneIn(jumpOdds)) choices.part(() => this.jump());
+    });
+    this.context = context;
+  }
+
+  private target(type: Type): Place | null {
+    return this.expressions.place(type, 2, ({ isWritable }) => isWritable);
+  }
+
+  private assign(type: Type): void {
+    const { choices, b } = this;
+    const value = this.expressions.value(type, choices.between(1, 3));
+    const all = fullMask(type.components);
+    const mask = type.columns === 1 && choices.oneIn(3) ? choices.between(1, all) : all;
+    const place = this.target(type);
+    if (place !== null) b.store(place, value, mask);
+  }
+
+  private copy(): void {
+    const type = this.choices.pick(this.program.palette.aggregates);
+    const [destination, origin] = [this.target(type), this.expressions.place(type, 2)];
+    if (destination !== null && origin !== null) this.b.copy(destination, origin);
+  }
+
+  private swap(type: Type): void {
+    const { b } = this;
+    const [first, second] = [this.target(type), this.target(type)];
+    if (first === null || second === null) return;
+    const saved = b.load(first);
+    b.copy(first, second);
+    b.store(second, saved);
+  }
+
+  private call(): void {
+    const { choices, b, expressions, context } = this;
+    const [callee, cost] = choices.pick([...this.program.costs]) ?? [];
+    if (callee === undefined || cost * context.trips > MAX_CALL_COST) return;
+    const args = callee.params.map((param) => {
+      if (param.op === Op.param) return expressions.value(param.type, 1);
+      const accepts = ({ mode, isWritable }: Root): boolean => isWritable && mode === param.mode;
+      const place = expressions.place(param.type, 1, accepts);
+      // No language can point at a component of a vector.
+      const isComponent = place?.op === Op.deref_array && place.src(0).type.columns === 1;
+      return isComponent ? null : place;
+    });
+    if (args.includes(null)) return;
+    this.cost += cost * context.trips;
+    const result = b.call(callee, args as Place[]);
+    if (callee.returnType === VOID) return;
+    expressions.known.push([callee.returnType, result]);
+    if (!choices.oneIn(3)) choices.part(() => this.observe(result, callee.returnType));
+  }
+
+  private branch(): void {
+    const { choices, b } = this;
+    const [first, second] = [0, 1].map(() => choices.fork(() => this.block({}, 4)));
+    const hasElse = choices.oneIn(2);
+    choices.part(
+      () => void b.if(this.expressions.condition(), first, hasElse ? second : undefined),
+      () => void b.if(b.bool(true), first),
+    );
+  }
+
+  private switch(): void {
+    const { choices, b, expressions } = this;
+    const type = this.program.palette.integer(1);
+    const node = b.pushSwitch(b.iand(expressions.value(type, 1), 7));
+    const count = choices.between(1, 4);
+    const defaultCase = choices.below(count);
+    const owners = Array.from({ length: 8 }, (_, value) => (value < count ? value : choices.below(2 * count)));
+    for (let index = 0; index < count; index++) {
+      const isDefault = index === defaultCase;
+      const values = isDefault && choices.oneIn(2) ? [] : [...owners.keys()].filter((value) => owners[value] === index);
+      const build = (): void => {
+        const labels = values.map((value) => encode(value, type));
+        b.pushCase(node, labels, isDefault);
+        this.block({ canBreak: true }, 2);
+      };
+      if (isDefault) build();
+      else choices.part(build);
+    }
+    b.leave(node);
+  }
+
+  /** Declares a counter, and returns how to test it and to step it. */
+  private counter(): { test(): void; step(): void } {
+    const { choices, b, expressions } = this;
+    const type = choices.oneIn(4)
+      ? this.program.palette.integer(1)
+      : choices.pick([U32, this.program.palette.values[1]]);
+    const counter = this.fn.addLocal('i', type);
+    const stride = choices.pick([1, 1, 1, 2, -1, -3]);
+    const start = stride < 0 ? -stride * (MAX_TRIPS + 1) : choices.below(3);
+    const trips = choices.oneIn(3) ? expressions.below(MAX_TRIPS, 1) : b.uint(choices.below(MAX_TRIPS + 1));
+    const sized = type.bits === 32 ? trips : b.convert(Op.u2u, trips, type.bits);
+    const end = trips.isConstant
+      ? b.literal(type, start + stride * trips.intAt())
+      : b.iadd(b.imul(sized, stride), start);
+    const [goesOn, hasEnded] = choices.pick([
+      [Op.ilt, Op.ige],
+      [Op.ult, Op.uge],
+    ]);
+    const compare = (op: Opcode): Value =>
+      stride > 0 ? b.alu(op, b.load(counter), end) : b.alu(op, end, b.load(counter));
+    const leave = (): unknown => b.break();
+    b.store(counter, b.literal(type, start));
+    expressions.roots.push(rootOf(counter, false), rootOf(counter, false));
+    return {
+      test: choices.pick([
+        () => b.if(compare(hasEnded), leave),
+        () => b.if(b.inot(compare(goesOn)), leave),
+        () => b.if(compare(goesOn), () => {}, leave),
+      ]),
+      step: () => b.store(counter, b.iadd(b.load(counter), stride)),
+    };
+  }
+
+  private loop(): void {
+    const { choices, b, expressions } = this;
+    const trips = this.context.trips * MAX_TRIPS;
+    const body = choices.fork(() => this.block({ trips, canBreak: true, canContinue: true }, 8));
+    const onlyOnce = choices.fork(() => this.block({ canBreak: true, canContinue: false }, 8));
+    const latch = (): void => {
+      if (choices.oneIn(2)) return;
+      const { depth } = this.context;
+      this.block({ trips, depth: Math.min(depth - 1, 1), canBreak: true, canContinue: false, canReturn: false }, 12);
+    };
+    const inTurn =
+      (...steps: (() => unknown)[]) =>
+      (): void => {
+        for (const step of steps) if (!b.hasJumped) step();
+      };
+    const counted = (): unknown => {
+      const { test, step } = this.counter();
+      choices.weighted([
+        [4, () => b.loop(inTurn(test, body), inTurn(latch, step))],
+        [2, () => b.loop(body, inTurn(latch, step, test))],
+        [1, () => b.loop(body, inTurn(step, test, latch))],
+        [2, () => b.loop(inTurn(test, step, body))],
+        [1, () => b.loop(inTurn(step, test, body))],
+      ]);
+      return expressions.roots.splice(-2);
+    };
+    const once = (): unknown => b.loop(inTurn(onlyOnce, () => b.break()));
+    if (choices.oneIn(8)) once();
+    else choices.part(counted, () => b.if(b.bool(true), () => b.loop(body, () => b.break())));
+  }
+
+  private jump(): void {
+    const { canBreak, canContinue, canReturn } = this.context;
+    const { choices, b } = this;
+    if (!canBreak && !canContinue && !canReturn) return;
+    choices.weighted([
+      [canBreak ? 6 : 0, () => b.break()],
+      [canContinue ? 6 : 0, () => b.continue()],
+      [canReturn ? 3 : 0, () => this.leave(Op.jump_return)],
+      [canReturn && choices.oneIn(2) ? 1 : 0, () => this.leave(choices.pick(this.program.endings))],
+    ]);
+  }
+
+  /** @param mayFall Whether a return of nothing can be left out, because the function ends here. */
+  private leave(op: Opcode, mayFall = false): void {
+    const { b, fn, program } = this;
+    const isMain = fn === fn.module.entry.fn;
+    if (op === Op.jump_halt || isMain) b.copy(program.result(b), program.hash);
+    if (op === Op.jump_return && fn.returnType !== VOID) b.return(this.expressions.value(fn.returnType, 2));
+    else if (!mayFall) b.jump(op);
+  }
+}
