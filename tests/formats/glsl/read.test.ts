@@ -133,9 +133,10 @@ describe('sources', () => {
     const names = readGlsl(source).variables.map(({ name }) => name);
     expect(names).toEqual(expect.arrayContaining(['iResolution', 'iTime', 'iMouse', 'iChannel1']));
     expect(names).not.toContain('iChannel0');
+    expect(irOf(source.replace(', at)', ', at.xyy)'))).toContain('cube');
     expect(irOf(source)).toMatch(/fsub %\d+\.y, %\d+\.y/);
     expect(irOf(source, { coordinates: 'gl' })).not.toContain('fsub');
-    expect(irOf(`uniform samplerCube iChannel1;\n${source.replace(', at)', ', at.xyy)')}`)).toContain('cube');
+    expect(irOf(`uniform sampler3D iChannel1;\n${source.replace(', at)', ', at.xyy)')}`)).toContain('3d');
   });
 
   test('an operation is relaxed only if all of its operands are', () => {
@@ -152,6 +153,15 @@ describe('sources', () => {
       void main() { precise vec2 at = uv * 3.0; o = texture(maps[nonuniformEXT(i) + 1], at); }`);
     expect(ir).toContain('fmul.exact');
     expect(ir).toContain('deref_array.non_uniform');
+  });
+
+  test('an argument that must be constant is one after its conversion too', () => {
+    const ir = irOf(`#version 450
+      #extension GL_KHR_shader_subgroup_clustered : require
+      uniform sampler2D map; in vec2 uv; out vec4 o;
+      void main() { o = textureOffset(map, uv, ivec2(1.0, 2u)) * subgroupClusteredMax(uv.x, 4); }`);
+    expect(ir).toContain('offset: i32x2(1, 2)');
+    expect(ir).toContain('clusterSize=4');
   });
 
   test('in WebGL a variable begins as zero', () => {

@@ -297,7 +297,7 @@ export class Particulars {
   storedType: Type | null = null;
   /** As SPIR-V names it. */
   builtin = '';
-  /** A built-in that was declared again. */
+  /** A built-in that was declared again, or a channel of Shadertoy that its first use has given a type. */
   isRedeclared = false;
   /** The value of a specialisation constant, or of an expression on them. */
   specialization: Folded<Instr> | null = null;

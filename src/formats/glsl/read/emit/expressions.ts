@@ -23,7 +23,7 @@ const CHEAP_OPERATIONS = 4;
 export function emitValue(e: Emitter, node: Node): Value {
   const { kind, type } = node;
   if (kind === Kind.Literal) return e.module.constant(type, [encode(node.data as number, type)]);
-  if (node.isKnown && kind !== Kind.Construct) return e.module.constant(type, (fold(node) as Datum).constant);
+  if (node.isKnown && !isOfLiterals(node)) return e.module.constant(type, (fold(node) as Datum).constant);
   switch (kind) {
     case Kind.Variable: {
       const { ir } = node.definition;
@@ -61,6 +61,14 @@ export function emitValue(e: Emitter, node: Node): Value {
     default:
       return emitLength(e, node);
   }
+}
+
+/** Whether it is a constructor that converts nothing, such as `vec3(0.0)`, which the builder folds faster. */
+function isOfLiterals({ kind, list, type: { base, bits } }: Node): boolean {
+  if (kind !== Kind.Construct) return false;
+  for (const { kind, type } of list)
+    if (kind !== Kind.Literal || type.base !== base || type.bits !== bits) return false;
+  return true;
 }
 
 export function emitValues(e: Emitter, nodes: Node[]): Value[] {

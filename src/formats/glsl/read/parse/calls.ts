@@ -19,7 +19,16 @@ import {
   qualifiersOf,
   type Signature,
 } from '../tree.ts';
-import { contains, conversionCost, isOpaque, isStorageImage, isUnsized, NO_CONVERSION, typeName } from '../types.ts';
+import {
+  contains,
+  conversionCost,
+  isOpaque,
+  isStorageImage,
+  isUnsized,
+  NO_CONVERSION,
+  typeName,
+  typeNamed,
+} from '../types.ts';
 import { checkReadable, markWritten, named, swizzleOf } from './access.ts';
 import { failUndeclared, functionNamed } from './names.ts';
 import { binaryOperation, converted } from './operators.ts';
@@ -39,6 +48,7 @@ export function call(p: Parser, word: Word, span: Span, args: Node[]): Node {
     p.fail(span, `'${text}' is a ${definition.kind} here, not a function`);
   }
   const own = declared === null ? NO_SIGNATURES : declared.particulars.overloads;
+  if (p.preludeEnd !== 0) settleChannels(p, word, own, args);
   let signature = exactMatch(p.dialect, own, args);
   if (signature === null) {
     const builtins = builtinOverloads(word, args);
@@ -47,6 +57,21 @@ export function call(p: Parser, word: Word, span: Span, args: Node[]): Node {
     signature ??= failToMatch(p, word, span, [...own, ...builtins], args);
   }
   return callOf(p, signature, span, args);
+}
+
+/** Shadertoy declares a channel by what is bound to it. Here its first use tells whether that is a cube map. */
+function settleChannels(p: Parser, word: Word, own: Signature[], args: Node[]): void {
+  const fits = (): boolean => exactMatch(p.dialect, [...own, ...builtinOverloads(word, args)], args) !== null;
+  for (const arg of args) {
+    const channel = arg.definition;
+    if (arg.kind !== Kind.Variable || arg.type.kind !== 'image' || !p.isInPrelude(channel)) continue;
+    if (channel.particulars.isRedeclared) continue;
+    channel.particulars.isRedeclared = true;
+    if (fits()) continue;
+    arg.type = typeNamed('samplerCube');
+    if (fits()) channel.type = arg.type;
+    else arg.type = channel.type;
+  }
 }
 
 export function isAvailable(dialect: Dialect, { features }: Signature): boolean {

@@ -27,7 +27,13 @@ export function parseFunction(p: Parser, qualifiers: Qualifiers, returnType: Typ
     p.error(span, `a function cannot return ${aType(returnType)}`);
   }
   const precision = precisionOf(p, qualifiers.is, returnType, span);
-  const variables = parseParameters(p, word);
+  let variables: Definition[];
+  try {
+    variables = parseParameters(p);
+  } catch (thrown) {
+    word.isDoubtful = true;
+    throw thrown;
+  }
   const hasBody = p.at(Tok.LeftBrace);
   if (p.fn !== null && (hasBody || p.dialect.version !== 110))
     p.fail(span, 'a function cannot be declared inside another');
@@ -65,10 +71,8 @@ function parameterOf({ type, is }: Definition): Parameter {
   return { type, is, passing: (is & Is.Out) === 0 ? Passing.In : is & Is.In ? Passing.InOut : Passing.Out };
 }
 
-export function parseParameters(p: Parser, fn: Word): Definition[] {
+function parseParameters(p: Parser): Definition[] {
   const variables: Definition[] = [];
-  const wasDoubtful = fn.isDoubtful;
-  fn.isDoubtful = true;
   p.advance();
   while (!p.accept(Tok.RightParen)) {
     if (variables.length > 0) p.expect(Tok.Comma);
@@ -88,7 +92,6 @@ export function parseParameters(p: Parser, fn: Word): Definition[] {
     if (is !== Is.Plain || variable.type.shape === 0) checkParameter(p, variable, qualifiers);
     variables.push(variable);
   }
-  fn.isDoubtful = wasDoubtful;
   return variables;
 }
 

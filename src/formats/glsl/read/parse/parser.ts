@@ -199,11 +199,14 @@ export class Parser {
     if (this.depth > 1) this.declared.push(definition);
   }
 
+  isInPrelude({ span }: Definition): boolean {
+    return span >= this.preludeStart && span < this.preludeEnd;
+  }
+
   private replace(old: Definition, { span, name, kind }: Definition): void {
     if (this.dialect.version === 110 && [old.kind, kind].sort().join() === 'function,variable') return;
     const { globals } = this.unit;
-    if (old.span >= this.preludeStart && old.span < this.preludeEnd && !old.isUsed)
-      globals.splice(globals.indexOf(old), 1);
+    if (this.isInPrelude(old) && !old.isUsed) globals.splice(globals.indexOf(old), 1);
     else this.error(span, `'${name}' is already declared`, [{ span: old.span, message: 'it was first declared here' }]);
   }
 }
