@@ -1,13 +1,15 @@
 /** The pipeline behind `compile`. It is given its formats, so that the command line can load only those it needs. */
+
 import { stageOfFile } from './formats/detect.ts';
 import type { Format, FormatName, ReadOptions, Source, WriteOptions } from './formats/format.ts';
 import { type Diagnostic, UsageError } from './ir/diagnostics.ts';
 import type { Module } from './ir/module.ts';
 import { validate } from './ir/validate.ts';
 import { extractEntryPoint } from './passes/entry-point.ts';
+import type { BlendState } from './passes/lower/blend/state.ts';
 import { lowerDefinedBehaviour } from './passes/lower/defined-behaviour.ts';
 import { type PassCall, runPasses } from './passes/manager.ts';
-import { optimize } from './passes/optimize.ts';
+import { type OptimizeOptions, optimize } from './passes/optimize.ts';
 import type { Observer } from './passes/pass.ts';
 import { fixSpecializations } from './passes/specialize.ts';
 import { lowerGlCoordinates } from './passes/webgpu/gl-coordinates.ts';
@@ -34,6 +36,10 @@ export interface CompileOptions extends ReadOptions, WriteOptions {
   coordinates?: 'gl';
   /** Lowers the shader for a GPU: the name of a profile of `nir-ts/targets`, or one's own. It always optimises. */
   target?: string | Profile;
+  /** Blend state, for a target that blends in the shader. */
+  blend?: BlendState;
+  /** For `compileProgram`: drops, propagates and packs varyings, so that the stages fit only each other. */
+  link?: boolean;
   /** Runs these in place of the optimiser. */
   passes?: readonly PassCall[];
   /** Checks the IR after each pass. */
@@ -83,26 +89,42 @@ function keepCoordinates(
   return lowerGlCoordinates(module, { clipYDown: to !== 'wgsl', binding: bindings?.glCoordinates }) || guarded;
 }
 
-/** Everything between reading and writing. */
-export function transform(module: Module, forSource: boolean, options: CompileOptions): void {
+/** Applies the options that say what the source means. It comes before anything is optimised. */
+export function interpret(module: Module, options: CompileOptions): void {
   const observe = observerFor(options);
-  const { entry, constants, fastMath, target } = options;
+  const { entry, constants, target, to, stage } = options;
+  if (entry !== undefined || target !== undefined || to === 'tgsi') extractEntryPoint(module, { name: entry, stage });
+  if (constants !== undefined) fixSpecializations(module, { constants });
+  if (to !== 'wgsl' && lowerDefinedBehaviour(module)) observe?.('lower_defined_behaviour', module);
+  if (keepCoordinates(module, options)) observe?.('lower_gl_coordinates', module);
+}
+
+export function optimizerOptions(forSource: boolean, options: CompileOptions): OptimizeOptions {
+  return { goal: forSource ? 'source' : 'binary', fastMath: options.fastMath, observe: observerFor(options) };
+}
+
+/** Optimises, or runs the given passes, and lowers for the target. */
+export function improve(module: Module, forSource: boolean, options: CompileOptions): void {
+  const observe = observerFor(options);
+  const { fastMath, target, blend } = options;
   // TGSI is a target's own language, so its writer optimises and lowers.
   const isTgsi = options.to === 'tgsi';
   if (isTgsi && (target ?? 'tgsi') !== 'tgsi') throw new UsageError("TGSI can be written only for the target 'tgsi'");
-  if (entry !== undefined || target !== undefined || isTgsi)
-    extractEntryPoint(module, { name: entry, stage: options.stage });
-  if (constants !== undefined) fixSpecializations(module, { constants });
-  if (options.to !== 'wgsl' && lowerDefinedBehaviour(module)) observe?.('lower_defined_behaviour', module);
-  if (keepCoordinates(module, options)) observe?.('lower_gl_coordinates', module);
+  if (blend !== undefined && (target === undefined || isTgsi))
+    throw new UsageError('blend state needs a target that blends in the shader');
   if (options.passes !== undefined) runPasses(module, options.passes, observe);
-  else if (options.optimize !== false && target === undefined && !isTgsi) {
-    optimize(module, { goal: forSource ? 'source' : 'binary', fastMath, observe });
-  }
+  else if (options.optimize !== false && target === undefined && !isTgsi)
+    optimize(module, optimizerOptions(forSource, options));
   if (target === undefined || isTgsi) return;
-  lowerForTarget(module, target, { fastMath, observe });
+  lowerForTarget(module, target, { fastMath, blend, observe });
   const violations = options.validate ? checkTarget(module, target) : [];
   if (violations.length > 0) throw new Error(`after lowering: ${formatViolation(violations[0])}`);
+}
+
+/** Everything between reading and writing. */
+export function transform(module: Module, forSource: boolean, options: CompileOptions): void {
+  interpret(module, options);
+  improve(module, forSource, options);
 }
 
 /**

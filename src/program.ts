@@ -1,10 +1,20 @@
 /** The pipeline behind `compileProgram`. Like that of `compile`, it is given its formats. */
-import { type CompileOptions, type CompileResult, read, transform, write } from './compile.ts';
+
+import {
+  type CompileOptions,
+  type CompileResult,
+  improve,
+  interpret,
+  optimizerOptions,
+  read,
+  write,
+} from './compile.ts';
 import type { Format, ProgramUnit, Source } from './formats/format.ts';
 import { STAGES, type Stage } from './ir/attributes.ts';
 import { UsageError } from './ir/diagnostics.ts';
 import type { Module } from './ir/module.ts';
 import { shareResources } from './passes/interface/share-resources.ts';
+import { linkStages } from './passes/link/link.ts';
 
 type Units = Source | ProgramUnit | readonly (Source | ProgramUnit)[];
 
@@ -46,7 +56,9 @@ export function prepareProgram(
   const modules = readProgram(reader, units, options);
   const needsBindings = to === 'spirv' || to === 'wgsl' || to === 'tgsi' || glslVersion === 'vulkan';
   if (needsBindings && reader.readProgram !== undefined) shareResources(modules, options);
-  for (const module of modules) transform(module, writer.isSource, options);
+  for (const module of modules) interpret(module, options);
+  if (options.link) linkStages(modules, optimizerOptions(writer.isSource, options));
+  for (const module of modules) improve(module, writer.isSource, options);
   return modules;
 }
 

@@ -7,6 +7,7 @@ import { addCompile } from './commands/compile.ts';
 import { addReflect } from './commands/reflect.ts';
 import { addRender } from './commands/render.ts';
 import { addRun } from './commands/run.ts';
+import { addStats } from './commands/stats.ts';
 import { addTest } from './commands/test.ts';
 import { report } from './report.ts';
 
@@ -15,6 +16,7 @@ const program = new Command('nir').description(manifest.description).version(man
 addCompile(program);
 addCheck(program);
 addReflect(program);
+addStats(program);
 addRun(program);
 addRender(program);
 addTest(program);

@@ -17,6 +17,7 @@ export interface ShaderFlags {
   constant?: CompileOptions['constants'];
   coordinates?: 'gl';
   target?: string;
+  blend?: CompileOptions['blend'];
   validate?: boolean;
   D?: CompileOptions['defines'];
   I?: string[];
@@ -51,8 +52,9 @@ function parseDefine(text: string, earlier: ShaderFlags['D']): ShaderFlags['D'] 
   return { ...earlier, [name]: value };
 }
 
-function parseBindings(file: string): ShaderFlags['bindings'] {
-  const text = new TextDecoder().decode(readInput(file));
+/** The JSON in a file, or given in place. */
+function parseJson(argument: string): unknown {
+  const text = argument.trimStart().startsWith('{') ? argument : new TextDecoder().decode(readInput(argument));
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -66,13 +68,18 @@ export function addShaderFlags(command: Command): Command {
     .option('--stage <stage>', 'the stage of the input, if its extension does not tell', parseStage)
     .option('-D <name[=value]>', 'define a macro for GLSL', parseDefine)
     .option('-I <folder>', 'look for included files here too', (folder, earlier: string[] = []) => [...earlier, folder])
-    .option('--bindings <file>', 'JSON that gives sets, bindings and locations by name', parseBindings)
+    .option('--bindings <file>', 'JSON that gives sets, bindings and locations by name', parseJson)
     .option('--entry <name>', 'keep only this entry point')
     .addOption(new Option('-O <level>', '-O0 turns the optimiser off').choices(['0', '1', '2', '3', 's']))
     .option('--fast-math', 'allow rewrites that change float results by more than rounding')
     .option('--constant <id=value>', 'fix a specialisation constant or an override', parseConstant)
     .addOption(new Option('--coordinates <system>', "the source assumes OpenGL's coordinates").choices(['gl']))
     .option('--target <profile>', 'lower the shader for a GPU, such as v3d or zink')
+    .option(
+      '--blend <json>',
+      'blend state for a target that blends in the shader: a file, or the JSON itself',
+      parseJson,
+    )
     .option('--validate', 'check the IR after each pass');
 }
 
@@ -103,6 +110,7 @@ export function shaderOptions(input: string, flags: ShaderFlags): CompileOptions
     bindings,
     coordinates,
     target,
+    blend: flags.blend,
     validate,
   };
 }

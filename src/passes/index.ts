@@ -1,4 +1,6 @@
 export * from './all.ts';
+export { linkStages } from './link/link.ts';
+export type { Blend, BlendState, BlendTarget } from './lower/blend/state.ts';
 export * from './manager.ts';
 export * from './pass.ts';
 export * from './registers/check.ts';

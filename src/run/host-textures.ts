@@ -1,17 +1,10 @@
 /** Textures and samplers as the caller describes them. */
 import { UsageError } from '../ir/diagnostics.ts';
+import { texelFormat } from '../ir/texel-format.ts';
 import type { ImageType } from '../ir/types.ts';
 import type { Heap } from './heap.ts';
 import { DEFAULT_SAMPLER, type Filter, type Level, type Sampler, type Texture, type Wrap } from './resources.ts';
-import {
-  createTexture,
-  fillLevel,
-  generateMipmaps,
-  readTexel,
-  texelCount,
-  texelFormat,
-  widestFormat,
-} from './texture.ts';
+import { createTexture, fillLevel, generateMipmaps, readTexel, texelCount, widestFormat } from './texture.ts';
 
 /** By default linear, with mipmaps if the texture has them, and repeating. */
 export interface SamplerOptions extends Partial<Omit<Sampler, 'wrap'>> {

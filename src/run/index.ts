@@ -1,3 +1,4 @@
+export type { Blend } from '../passes/lower/blend/state.ts';
 export { type CallOptions, functionOf, type ShaderFunction } from './call.ts';
 export type { DeviceOptions, Resources } from './device.ts';
 export { type DispatchOptions, dispatch, Kernel, type RunOptions } from './dispatch.ts';
@@ -9,7 +10,7 @@ export type { HostValue } from './host-values.ts';
 export type { Trace, TraceStep } from './interpreter/trace.ts';
 export type { ShaderSource } from './load.ts';
 export type { Pixels } from './pipeline/framebuffer.ts';
-export type { Blend, Coordinates, Topology } from './pipeline/state.ts';
+export type { Coordinates, Topology } from './pipeline/state.ts';
 export type { Attribute } from './pipeline/vertices.ts';
 export {
   type CompareOptions,

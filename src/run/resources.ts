@@ -1,5 +1,7 @@
 /** What a shader is bound to. Each resource is plain data that points into a heap, so it can be posted to a worker. */
+
 import type { Variable } from '../ir/module.ts';
+import type { TexelFormat } from '../ir/texel-format.ts';
 import { type ImageDim, withoutArrays } from '../ir/types.ts';
 import { interfaceName } from '../passes/interface/assign-bindings.ts';
 import type { Address } from './heap.ts';
@@ -11,12 +13,6 @@ export interface BufferRange {
 }
 
 /** What a texture's channels can hold. A write rounds, clamps or wraps to it. */
-export interface TexelFormat {
-  readonly kind: 'unorm' | 'snorm' | 'float' | 'uint' | 'sint';
-  /** The width of each channel that it has. */
-  readonly bits: readonly number[];
-}
-
 export interface Level {
   readonly address: Address;
   readonly width: number;

@@ -1,41 +1,19 @@
 /** Making textures, and reading and writing their texels. */
+
 import { roundFloat } from '../ir/bits.ts';
-import { UsageError } from '../ir/diagnostics.ts';
 import { exponentOf, ldexp, roundEven } from '../ir/math.ts';
+import type { TexelFormat } from '../ir/texel-format.ts';
+import { texelFormat } from '../ir/texel-format.ts';
 import type { BaseType, ImageDim } from '../ir/types.ts';
 import type { Address, Heap, HeapViews } from './heap.ts';
-import type { Level, TexelFormat, Texture } from './resources.ts';
+import type { Level, Texture } from './resources.ts';
 
 /** Red, green, blue and alpha, as floats or as integers. */
 export type Texel = number[];
 
-const KIND_BY_SUFFIX: Readonly<Record<string, TexelFormat['kind']>> = {
-  '': 'unorm',
-  snorm: 'snorm',
-  f: 'float',
-  ui: 'uint',
-  i: 'sint',
-};
-
-/** @param name As SPIR-V names it, in any case: `Rgba8`, `rg16f`, `R32ui`, `Rgb10A2`. */
-export function texelFormat(name: string): TexelFormat {
-  const lowerCase = name.toLowerCase();
-  if (lowerCase === 'r11fg11fb10f') return { kind: 'float', bits: [11, 11, 10] };
-  if (lowerCase === 'bgra8') return texelFormat('rgba8');
-  const match = /^(r|rg|rgb|rgba)(8|16|32|10a2)(|snorm|f|ui|i)$/.exec(lowerCase);
-  if (match === null) throw new UsageError(`there is no texel format '${name}': try rgba8, rgba32f or r32ui`);
-  const [, channels, size, suffix] = match;
-  const bits = size === '10a2' ? [10, 10, 10, 2] : Array.from(channels, () => Number(size));
-  return { kind: KIND_BY_SUFFIX[suffix], bits };
-}
-
 /** Four channels of 32 bits. */
 export function widestFormat(base: BaseType): TexelFormat {
   return texelFormat(base === 'float' ? 'rgba32f' : base === 'int' ? 'rgba32i' : 'rgba32ui');
-}
-
-export function isIntegerFormat({ kind }: TexelFormat): boolean {
-  return kind === 'uint' || kind === 'sint';
 }
 
 export interface TextureShape {

@@ -1,12 +1,15 @@
 /** The one pipeline that lowers a shader for any profile. It ends where a driver would select instructions. */
+
 import { VARIABLE_MODES } from '../ir/attributes.ts';
 import type { Module } from '../ir/module.ts';
 import * as Op from '../ir/ops.ts';
 import { forEachInstr } from '../ir/walk.ts';
 import * as all from '../passes/all.ts';
+import type { BlendState } from '../passes/lower/blend/state.ts';
 import type { TextureOptions } from '../passes/lower/tex/options.ts';
 import { snakeCase } from '../passes/manager.ts';
 import type { Observer, Pass } from '../passes/pass.ts';
+import { shaderShareOf } from './blend.ts';
 import { lowerToForm } from './form.ts';
 import { targetOf } from './named.ts';
 import type { Profile } from './profile.ts';
@@ -17,6 +20,8 @@ export interface TargetOptions {
   fastMath?: boolean;
   /** The state of textures and samplers that the shader is to apply itself. */
   textureState?: Pick<TextureOptions, 'saturate' | 'swizzle' | 'srgb'>;
+  /** For a profile that blends in the shader, wholly or in part. */
+  blend?: BlendState;
   /** Sees the module after each pass that changes it. */
   observe?: Observer;
 }
@@ -135,6 +140,7 @@ class Pipeline {
     const modes = VARIABLE_MODES.filter((mode) => !indexed.includes(mode));
     if (this.run('lowerIndirectDerefs', { modes, componentModes: ['function_temp'] })) this.promoteTemporaries();
     this.run('lowerIo', { modes: slotModes, split64: true });
+    if (this.options.blend !== undefined) this.run('lowerBlend', shaderShareOf(this.options.blend, profile));
     this.run('lowerExplicitIo', { modes: offsetModes, amul: profile.has?.includes('imul24') });
     if (profile.has?.includes('imul24')) this.run('lowerAmul');
     if (target.hasQuirk('whole_stores')) this.run('lowerWrmasks');

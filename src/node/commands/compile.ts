@@ -12,6 +12,10 @@ interface CompileFlags extends ShaderFlags {
   output?: string;
   outDir?: string;
   program?: boolean;
+  link?: boolean;
+  glslVersion?: string;
+  minify?: boolean;
+  sourceMap?: boolean;
   to?: FormatName;
   targetEnv?: string;
   strip?: boolean;
@@ -36,8 +40,9 @@ async function debugOptions({ passes, printAfter }: CompileFlags): Promise<Compi
 }
 
 async function compileOptions(input: string, to: FormatName, flags: CompileFlags): Promise<CompileOptions> {
-  const { targetEnv, strip } = flags;
-  return { ...shaderOptions(input, flags), ...(await debugOptions(flags)), to, targetEnv, strip, sourceMap: flags.g };
+  const { targetEnv, strip, link, glslVersion, minify } = flags;
+  const output = { to, targetEnv, strip, link, glslVersion, minify, sourceMap: flags.g || flags.sourceMap };
+  return { ...shaderOptions(input, flags), ...(await debugOptions(flags)), ...output };
 }
 
 async function compileFile(input: string, flags: CompileFlags): Promise<void> {
@@ -48,15 +53,16 @@ async function compileFile(input: string, flags: CompileFlags): Promise<void> {
   const options = await compileOptions(input, to, flags);
   const { compileWith, inputFormat } = await import('../../compile.ts');
   const [reader, writer] = await Promise.all([loadFormat(inputFormat(source, options)), loadFormat(to)]);
-  const { code, warnings } = compileWith(reader, writer, source, options);
+  const { code, warnings, map } = compileWith(reader, writer, source, options);
   printDiagnostics(warnings);
   writeOutput(output, code);
+  if (map !== undefined && output !== '-') writeOutput(`${output}.map`, map);
 }
 
 async function compileInputs(inputs: string[], flags: CompileFlags): Promise<void> {
-  if (flags.program) {
+  if (flags.program || flags.link) {
     const { to, outDir } = flags;
-    if (to === undefined || outDir === undefined) throw new UsageError('--program needs --out-dir and --to');
+    if (to === undefined || outDir === undefined) throw new UsageError('--program and --link need --out-dir and --to');
     const { compileProgramFiles } = await import('../program.ts');
     await compileProgramFiles(inputs, outDir, await compileOptions(inputs[0], to, flags));
   } else if (inputs.length > 1 || flags.outDir !== undefined)
@@ -72,9 +78,13 @@ export function addCompile(program: Command): void {
     .option('-o, --output <file>', 'where to write; its extension tells the format')
     .option('--out-dir <folder>', 'where to write several outputs')
     .option('--program', 'compile the inputs as the stages of one pipeline')
+    .option('--link', 'as --program, and drop, propagate and pack the varyings between them')
     .option('--to <format>', 'the format of the output', parseFormat);
   addShaderFlags(command)
     .option('--target-env <env>', 'the Vulkan version that SPIR-V must suit, such as vulkan1.1')
+    .option('--glsl-version <version>', "the version of GLSL output, such as '300 es' or vulkan")
+    .option('--minify', 'make GLSL and WGSL output as short as it can be')
+    .option('--source-map', 'write OUTPUT.map beside text output, and lines into SPIR-V')
     .option('--strip', 'leave names out of SPIR-V')
     .option('-g', 'keep line information')
     .option('--passes <list>', 'run these passes in place of the optimiser')

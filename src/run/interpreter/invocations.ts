@@ -13,6 +13,8 @@ export interface Invocations {
   input(lane: number, row: number, interpolation: Interpolation, dx: number, dy: number): number;
   /** The words of a built-in that has no row. Without them it is zero. */
   builtin?(lane: number, name: string): readonly number[] | undefined;
+  /** The word that the framebuffer holds where an output's row goes, for a shader that blends by itself. */
+  destination?(lane: number, row: number): number;
   /** Whether a lane runs only so that its quad has derivatives. */
   isHelper?(lane: number): boolean;
   emitVertex?(lane: number, stream: number, outputs: OutputMemory): void;

@@ -1,10 +1,11 @@
 /** One look-up in a texture, by the equations of Vulkan's chapter on image operations. */
 import { log2, roundEven } from '../../ir/math.ts';
+import { isIntegerFormat } from '../../ir/texel-format.ts';
 import { coordinateCount, type ImageDim } from '../../ir/types.ts';
 import { compare } from '../comparison.ts';
 import type { HeapViews } from '../heap.ts';
 import type { Filter, Level, Sampler, Texture, Wrap } from '../resources.ts';
-import { isIntegerFormat, readTexel, type Texel, texelAddress } from '../texture.ts';
+import { readTexel, type Texel, texelAddress } from '../texture.ts';
 import { acrossEdge, faceCoordinates, faceGradient, faceOf } from './cube.ts';
 
 const clamp = (value: number, low: number, high: number): number => Math.min(Math.max(value, low), high);

@@ -1,8 +1,9 @@
 /** Blends a fragment's colour with the one in its attachment. */
-import { UsageError } from '../../ir/diagnostics.ts';
-import type { TexelFormat } from '../resources.ts';
+
+import type { TexelFormat } from '../../ir/texel-format.ts';
+import type { Blend, BlendComponent, BlendFactor } from '../../passes/lower/blend/state.ts';
+import { parseFactor } from '../../passes/lower/blend/state.ts';
 import type { Texel } from '../texture.ts';
-import type { Blend, BlendComponent, BlendFactor } from './state.ts';
 
 /** Where each thing that a factor can name lies among the operands. A colour takes four places. */
 const enum Operand {
@@ -28,12 +29,9 @@ interface Factor {
 }
 
 function factorOf(factor: BlendFactor, channel: number): Factor {
-  if (factor === 'zero' || factor === 'one') return { operand: Operand.One, isInverted: factor === 'zero' };
-  if (factor === 'src-alpha-saturated')
-    return { operand: channel === 3 ? Operand.One : Operand.Saturated, isInverted: false };
-  const [, inverted, color, alpha] = /^(one-minus-)?(src1?|dst|constant)(-alpha)?$/.exec(factor) ?? [];
-  if (color === undefined) throw new UsageError(`there is no blend factor '${factor}'`);
-  return { operand: COLORS[color] + (alpha ? 3 : channel), isInverted: inverted !== undefined };
+  const { of, isAlpha, isInverted } = parseFactor(factor);
+  if (of === 'one' || (of === 'saturated' && channel === 3)) return { operand: Operand.One, isInverted };
+  return { operand: of === 'saturated' ? Operand.Saturated : COLORS[of] + (isAlpha ? 3 : channel), isInverted };
 }
 
 export class Blender {

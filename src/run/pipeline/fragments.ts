@@ -1,10 +1,11 @@
 /** Shades a batch of quads, and takes what survives the tests to the attachments. */
 import { decodeFloat, decodeInt } from '../../ir/bits.ts';
+import { isIntegerFormat } from '../../ir/texel-format.ts';
 import { compare } from '../comparison.ts';
 import { BATCH_LANES, PLANE_BYTES, type QuadBatch, type Shader } from '../engine.ts';
 import type { HeapViews } from '../heap.ts';
 import { Slot } from '../slots.ts';
-import { isIntegerFormat, readTexel, type Texel, texelAddress, toUnormByte, writeTexel } from '../texture.ts';
+import { readTexel, type Texel, texelAddress, toUnormByte, writeTexel } from '../texture.ts';
 import { Blender } from './blend.ts';
 import type { Attachment, DepthTest, Draw, FragmentOutputs } from './state.ts';
 

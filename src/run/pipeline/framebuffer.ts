@@ -1,8 +1,9 @@
 /** Colour and depth textures to draw into. */
 import { UsageError } from '../../ir/diagnostics.ts';
+import { texelFormat } from '../../ir/texel-format.ts';
 import type { Heap } from '../heap.ts';
 import type { Texture } from '../resources.ts';
-import { clearLevel, createTexture, readTexel, type Texel, texelAddress, texelFormat } from '../texture.ts';
+import { clearLevel, createTexture, readTexel, type Texel, texelAddress } from '../texture.ts';
 
 const MAX_SIZE = 16384;
 

@@ -1,5 +1,6 @@
 /** A vertex and a fragment shader, compiled and joined. */
 import type { EntryPoint, Module } from '../../ir/module.ts';
+import type { Blend } from '../../passes/lower/blend/state.ts';
 import type { Device, LoadedShader } from '../device.ts';
 import { loadEntry, type PrepareOptions } from '../prepare.ts';
 import type { ResourceTable } from '../resource-table.ts';
@@ -7,7 +8,7 @@ import type { Comparison } from '../resources.ts';
 import { Slot } from '../slots.ts';
 import { type CompatibilityState, clipPlanesOf, colorVarying, isColor, placeBuiltinVaryings } from './compatibility.ts';
 import type { Framebuffer } from './framebuffer.ts';
-import type { Blend, Coordinates, Draw, FragmentOutputs, Topology, VertexTable } from './state.ts';
+import type { Coordinates, Draw, FragmentOutputs, Topology, VertexTable } from './state.ts';
 import { Columns, fragmentOutputsOf, interpolatedWordsOf, varyingFor, type Word, wordsOf } from './varyings.ts';
 import { type Geometry, VertexStage } from './vertices.ts';
 

@@ -1,4 +1,5 @@
 /** The fixed-function state of a draw. It is plain data, so that it can be posted to a worker. */
+import type { Blend } from '../../passes/lower/blend/state.ts';
 import type { Address } from '../heap.ts';
 import type { Interpolation } from '../interpreter/invocations.ts';
 import type { Comparison, Texture } from '../resources.ts';
@@ -12,24 +13,6 @@ export type Coordinates = 'gl' | 'vulkan' | 'webgpu';
 
 export type Topology =
   'points' | 'lines' | 'line-strip' | 'line-loop' | 'triangles' | 'triangle-strip' | 'triangle-fan' | 'quads';
-
-type Operand = 'src' | 'src-alpha' | 'dst' | 'dst-alpha' | 'src1' | 'src1-alpha' | 'constant' | 'constant-alpha';
-
-export type BlendFactor = 'zero' | 'one' | 'src-alpha-saturated' | Operand | `one-minus-${Operand}`;
-
-/** As in WebGPU: by default `add`, `one` and `zero`. */
-export interface BlendComponent {
-  operation?: 'add' | 'subtract' | 'reverse-subtract' | 'min' | 'max';
-  srcFactor?: BlendFactor;
-  dstFactor?: BlendFactor;
-}
-
-export interface Blend {
-  color: BlendComponent;
-  /** As `color` by default. */
-  alpha?: BlendComponent;
-  constant?: readonly number[];
-}
 
 export interface Attachment {
   readonly texture: Texture;

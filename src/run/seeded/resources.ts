@@ -1,6 +1,7 @@
 /** Fills buffers, uniforms, textures and samplers with seeded data. */
 import { encodeInt } from '../../ir/bits.ts';
 import { componentSize } from '../../ir/layout.ts';
+import { isIntegerFormat, texelFormat } from '../../ir/texel-format.ts';
 import {
   childCount,
   coordinateCount,
@@ -21,7 +22,7 @@ import {
   type Texture,
 } from '../resources.ts';
 import { writeScalar } from '../scalars.ts';
-import { createTexture, fillLevel, isIntegerFormat, texelCount, texelFormat, widestFormat } from '../texture.ts';
+import { createTexture, fillLevel, texelCount, widestFormat } from '../texture.ts';
 import type { Signature } from './signature.ts';
 import type { SeededSource } from './source.ts';
 

@@ -1,8 +1,10 @@
 /** The textures that tests ask for by name. */
+
+import { texelFormat } from '../../ir/texel-format.ts';
 import type { ImageDim } from '../../ir/types.ts';
 import type { Heap } from '../heap.ts';
 import { DEFAULT_SAMPLER, type Resource, type Sampler } from '../resources.ts';
-import { createTexture, fillLevel, type Texel, type TextureShape, texelFormat } from '../texture.ts';
+import { createTexture, fillLevel, type Texel, type TextureShape } from '../texture.ts';
 
 const RGBW = [
   [1, 0, 0, 1],

@@ -40,7 +40,7 @@ function usedMembers({ deref }: Variable): number[] | null {
 }
 
 /** Where outputs are handed on. */
-function exitsOf({ fn, stage }: EntryPoint): Cursor[] {
+export function exitsOf({ fn, stage }: EntryPoint): Cursor[] {
   const exits: Cursor[] = [];
   const leaving = stage === 'geometry' ? [Op.emit_vertex] : [Op.jump_return, Op.jump_halt];
   forEachInstr(fn.body, (instr) => {

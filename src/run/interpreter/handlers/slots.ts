@@ -39,7 +39,11 @@ function loading(memoryOf: (group: Group, instr: Instr, lane: number) => Memory)
 }
 
 const loadFlat = loading((group) => group.inputMemory('flat'));
-const loadOutput = loading((group) => group.outputs);
+const loadOutput = loading(({ outputs, invocations, machine }, instr) => {
+  if (!instr.attrs.framebufferFetch) return outputs;
+  if (invocations.destination === undefined) throw machine.module.error('there is no framebuffer to read here', instr);
+  return new InputMemory(invocations.destination);
+});
 
 /** Here barycentrics are the distance from the pixel's centre, where its one sample and its centroid lie too. */
 const atCentre = yielding((_, { type }) => LaneValue.ofFloats(type, [0, 0]));

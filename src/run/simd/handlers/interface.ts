@@ -57,7 +57,10 @@ function fieldOf({ v }: Translator, { type, attrs }: Instr, word: Node): Node {
 }
 
 const loadInput: Handler = (t, load) => loadRows(t, load, (row) => fieldOf(t, load, t.stage.input(row, 'flat')));
-const loadOutput: Handler = (t, load) => loadRows(t, load, (row) => fieldOf(t, load, t.v.read(t.output(row))));
+function loadOutput(t: Translator, load: Instr): Words {
+  if (load.attrs.framebufferFetch) throw load.block!.list.fn.module.error('there is no framebuffer to read here', load);
+  return loadRows(t, load, (row) => fieldOf(t, load, t.v.read(t.output(row))));
+}
 
 function loadInterpolated(t: Translator, load: Instr): Words {
   const barycentrics = load.src(0);

@@ -1,7 +1,8 @@
 /** The code of one look-up, for one texture and one sampler. It follows the interpreter's `Lookup`. */
+
+import { isIntegerFormat } from '../../../ir/texel-format.ts';
 import { coordinateCount, type ImageDim } from '../../../ir/types.ts';
 import type { Comparison, Sampler, Texture } from '../../resources.ts';
-import { isIntegerFormat } from '../../texture.ts';
 import { type Node, Rate } from '../graph.ts';
 import { GATHER_NEXT } from '../operations.ts';
 import type { Translator, Words } from '../translator.ts';
