@@ -196,6 +196,12 @@ describe('limits', () => {
     ['blocks', shader('{'.repeat(9000)), /nests more than/],
     ['signs', shader(`o = ${'- '.repeat(9000)}x;`), /nests more than/],
     ['macro calls', `#define F(x) x\n${'F('.repeat(300)}${')'.repeat(300)}`, /nest more than/],
+    [
+      'chains of specialisations',
+      `#version 450\nlayout(constant_id = 0) const int c0 = 1;
+      ${Array.from({ length: 3000 }, (_, i) => `const int c${i + 1} = c${i} + 1;`).join('')} float a[c3000];`,
+      /chain of over/,
+    ],
     ['arrays', shader('float a[100000][100000];'), /holds more than/],
   ])('%s past the limit are refused', (_, source, message) => {
     expect(() => read(source)).toThrow(message);

@@ -9,6 +9,8 @@ import { type Definition, Fact, type Folded, Is, type Node } from '../tree.ts';
 import { isInteger, isScalar } from '../types.ts';
 import type { Parser } from './parser.ts';
 
+const MAX_CHAIN = 256;
+
 /** Known values as the module's constants. */
 export function constantsOf(module: Module, folded: Folded): Folded<Value> {
   if (Array.isArray(folded)) return folded.map((part) => constantsOf(module, part));
@@ -17,9 +19,12 @@ export function constantsOf(module: Module, folded: Folded): Folded<Value> {
 
 /** Builds a constant expression among the module's specialisations. */
 export function specialize(module: Module, node: Node): Folded<Value> {
+  let depth = 0;
   const folder: Folder<Value> = new Folder<Value>(new Builder(module.specializations), (variable) => {
     if ((variable.facts & Fact.Specialized) === 0) return constantsOf(module, variable.folded!);
+    if (++depth > MAX_CHAIN) throw module.error(`this size depends on a chain of over ${MAX_CHAIN} constants`, node);
     variable.particulars.specialization ??= folder.fold(variable.initializer!);
+    depth--;
     return variable.particulars.specialization;
   });
   return folder.fold(node);
