@@ -6,6 +6,7 @@ import type { Module } from 'nir-ts/ir';
 import { extractEntryPoint, lowerDefinedBehaviour, optimize, splitIoBlocks } from 'nir-ts/passes';
 import { differenceBetweenEngines, dispatch, draw } from 'nir-ts/run';
 import { readSpirv } from 'nir-ts/spirv';
+import { lowerForTarget } from 'nir-ts/targets';
 import { readWgsl } from 'nir-ts/wgsl';
 import { fillShaders } from '../fill-shaders.ts';
 import { type CorpusFile, corpus, failureOf, type Report, rows, SHARED, scratchFolder } from '../suite.ts';
@@ -17,18 +18,24 @@ const SIZE = 128;
 /** The share of channels that may be off by more than one step: a rounding can move an edge by a pixel. */
 const STRAY_CHANNELS = 0.002;
 
+const VARIANTS = {
+  '': {},
+  ' -O0': { optimize: false },
+  ' --target gallivm': { transform: (module: Module) => lowerForTarget(module, 'gallivm') },
+};
+
 function checkCases(report: Report): void {
   for (const name of readdirSync(`${SHARED}/cases`)) {
     const source = readFileSync(`${SHARED}/cases/${name}`, 'utf8');
     const [input, expected] = ['input', 'expect'].map((key) => source.match(`// ${key}: (.*)`)?.[1].trim());
     if (input === undefined || name.endsWith('.md')) continue;
-    for (const optimize of [true, false]) {
+    for (const [flags, options] of Object.entries(VARIANTS)) {
       const failure = failureOf(() => {
         const data = Uint32Array.from(input.split(' '), Number);
-        dispatch(source, { filename: name, engine: 'simd', optimize, resources: { '0.0': data } });
+        dispatch(source, { filename: name, engine: 'simd', ...options, resources: { '0.0': data } });
         return data.join(' ') === expected ? null : `gives ${data.join(' ')}`;
       });
-      report(`cases/${name}${optimize ? '' : ' -O0'}`, failure);
+      report(`cases/${name}${flags}`, failure);
     }
   }
 }

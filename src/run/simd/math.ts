@@ -44,8 +44,8 @@ export function sin(v: Vectors, x: Node): Node {
 }
 
 export function cos(v: Vectors, x: Node): Node {
-  const biased = v.add(v.add(v.mul(x, 1 / Math.PI), 0.5), ROUNDING_BIAS);
-  return reducedSine(v, x, v.sub(v.sub(biased, ROUNDING_BIAS), 0.5), biased);
+  const below = v.floor(v.mul(x, 1 / Math.PI));
+  return reducedSine(v, x, v.add(below, 0.5), v.add(below, ROUNDING_BIAS + 1));
 }
 
 export function exp2(v: Vectors, x: Node): Node {
