@@ -19,6 +19,7 @@ import * as Op from '../../ir/ops.ts';
 import { fullMask } from '../../ir/swizzle.ts';
 import { childCount, childType, numericType, type Type, U32, VOID, withoutArrays } from '../../ir/types.ts';
 import { rewriteInstrs } from '../pass.ts';
+import { removeIfUnused } from './derefs.ts';
 import { type Placement, packVariables } from './pack-variables.ts';
 
 export interface ExplicitIoOptions {
@@ -56,13 +57,6 @@ function hasOnlyAccesses(deref: Deref): boolean {
     if (user.op.kind === 'deref') return hasOnlyAccesses(user);
     return user.op === Op.deref_atomic ? atomic !== undefined : ACCESSES.includes(user.op);
   });
-}
-
-function removeIfUnused(deref: Deref): void {
-  if (deref.floats || deref.firstUse !== null || deref.op === Op.deref_cast) return;
-  const parent = deref.src(0);
-  deref.remove();
-  removeIfUnused(parent);
 }
 
 function removeChains(deref: Deref): void {

@@ -14,7 +14,7 @@ const HALF_NAN = 0x7e00;
 const EXTRA_BITS = 13;
 const EXTRA_BIAS = 112;
 
-export function halfToFloat(v: Vectors, half: Node): Node {
+function halfToFloat(v: Vectors, half: Node): Node {
   const magnitude = v.mul(v.shl(v.and(half, 0x7fff), EXTRA_BITS), 2 ** EXTRA_BIAS);
   const special = v.and(v.fle(65536, magnitude), v.float(Infinity));
   return v.or(v.or(magnitude, special), v.and(v.shl(half, 16), SIGN_BIT));

@@ -220,10 +220,8 @@ class DriverWriter {
   }
 
   private pushListStart(depth: number): Code {
-    return this.code
-      .get(Driver.List)
-      .constant(depth * this.listBytes)
-      .byte(Wasm.Add);
+    const offset = depth * this.listBytes;
+    return this.code.get(Driver.List).constant(offset).byte(Wasm.Add);
   }
 
   private pushList(depth: number): Code {

@@ -258,7 +258,7 @@ export class Graph {
   }
 }
 
-export function highestRate(nodes: readonly Node[]): Rate {
+function highestRate(nodes: readonly Node[]): Rate {
   let rate = Rate.Invariant;
   for (const node of nodes) if (node.rate > rate) rate = node.rate;
   return rate;

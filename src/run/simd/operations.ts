@@ -162,10 +162,7 @@ export const LOAD_SPLAT = operation(14, 1, (operands, { args, imm: [lane, offset
 export const LOAD_ITEM = operation(3, 2, (operands, { args, imm: [lane, offset, sizeLog2, item] }) => {
   operands.pushLane(args[0], lane);
   operands.push(args[1]);
-  operands.code
-    .simd(Simd.Load8Lane + sizeLog2)
-    .offset(offset)
-    .byte(item);
+  operands.code.itemAccess(Simd.Load8Lane + sizeLog2, offset, item);
 });
 
 /** The word at each lane's address plus its distance. Unless some lane `areApart`, `adjacent` has them already. */
@@ -180,11 +177,7 @@ export const GATHER_NEXT = operation(3, 2, (operands, { args: [addresses, distan
     code.byte(Wasm.Add);
   }
   code.simd(Simd.Load32Zero).offset(0);
-  for (const lane of [1, 2, 3])
-    code
-      .simd(Simd.Load8Lane + 2)
-      .offset(0)
-      .byte(lane);
+  for (const lane of [1, 2, 3]) code.itemAccess(Simd.Load32Lane, 0, lane);
   code.byte(Wasm.Else);
   operands.push(adjacent);
   code.byte(Wasm.End);
@@ -203,7 +196,7 @@ export const STORE_VECTOR = store(1, (operands, { args, imm: [lane, offset] }) =
 function storeItem(operands: Operands, { args }: Node, lane: number, instruction: number, item: number): void {
   operands.pushLane(args[0], lane);
   operands.push(args[1]);
-  operands.code.simd(instruction).offset(0).byte(item);
+  operands.code.itemAccess(instruction, 0, item);
 }
 
 /** The low 2^`imm[1]` bytes of one lane. */

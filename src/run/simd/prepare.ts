@@ -29,28 +29,19 @@ import { regsToSsa } from '../../passes/registers/regs-to-ssa.ts';
 import { fixSpecializations } from '../../passes/specialize.ts';
 import { workgroupsTogether } from './workgroups.ts';
 
-const TRANSCENDENTALS = 'fexp flog ftan fatan fasin facos fatan2 fsinh fcosh ftanh fasinh facosh fatanh'.split(' ');
+const names = (list: string): string[] => list.trim().split(/\s+/);
 
-const SMALL_RECIPES = (
-  'ffma fmod frem fquantize16@32 ldexp frexp_sig frexp_exp fwidth fwidth_fine fwidth_coarse isign uadd_carry usub_borrow ' +
-  'urol uror ubitfield_extract ibitfield_extract bitfield_insert bitfield_reverse find_lsb ifind_msb'
-).split(' ');
+/** Doubles have no code for what these are made of, and are left to the opcode table. */
+const LACKING_AT_32 = names(
+  'fexp flog ftan fatan fasin facos fatan2 fsinh fcosh ftanh fasinh facosh fatanh fquantize16',
+);
+
+const LACKING = names(`
+  ffma fmod frem ldexp frexp_sig frexp_exp fwidth fwidth_fine fwidth_coarse isign uadd_carry usub_borrow urol uror
+  ubitfield_extract ibitfield_extract bitfield_insert bitfield_reverse find_lsb ifind_msb`);
 
 /** A 64-bit value is a pair of words anyway, so these cost nothing. */
-const ON_PAIRS = [
-  'pack_64_2x32_split',
-  'unpack_64_2x32_split_x',
-  'unpack_64_2x32_split_y',
-  'bcsel',
-  'i2i',
-  'u2u',
-  'b2i',
-];
-
-function lackingOperations(): Lacks {
-  const at64 = [...Object.values(INT64_CLASSES).flat(), 'ffract', 'fsat', 'fsign'];
-  return new Lacks([...SMALL_RECIPES, ...atSize(32, TRANSCENDENTALS), ...atSize(64, at64)], ON_PAIRS);
-}
+const ON_PAIRS = names('pack_64_2x32_split unpack_64_2x32_split_x unpack_64_2x32_split_y bcsel i2i u2u b2i');
 
 /** Lowered, a 64-bit division by zero would give anything. */
 function guardLongDivision(b: Builder, instr: Instr): Value | null {
@@ -58,6 +49,17 @@ function guardLongDivision(b: Builder, instr: Instr): Value | null {
   if (type.bits !== 64 || !DIVISIONS.includes(op.name)) return null;
   const [dividend, divisor] = instr.sources().map((use) => b.read(use));
   return b.bcsel(b.ieq(divisor, 0), b.zero(type), b.emit(op, type, dividend, divisor));
+}
+
+function lowerArithmetic(module: Module): void {
+  const lackingAt64 = [...Object.values(INT64_CLASSES).flat(), 'ffract', 'fsat', 'fsign'];
+  const lacks = new Lacks([...LACKING, ...atSize(32, LACKING_AT_32), ...atSize(64, lackingAt64)], ON_PAIRS);
+  rewriteInstrs(module, guardLongDivision);
+  // Each may build what another lowers.
+  for (let progress = true; progress; ) {
+    lowerComposites(module, { keep: ON_PAIRS });
+    progress = [lowerAlu(module, { lacks }), lowerBitSize(module)].includes(true);
+  }
 }
 
 export function prepare(module: Module): void {
@@ -74,12 +76,7 @@ export function prepare(module: Module): void {
   lowerExplicitIo(module, { modes: Object.keys(EXPLICIT_OPS) as VariableMode[], robust: true });
   lowerSwitch(module);
   lowerTex(module, { tg4Offsets: true });
-  const lacks = lackingOperations();
-  rewriteInstrs(module, guardLongDivision);
-  // Each may build what another lowers.
-  while (
-    [lowerComposites(module, { keep: ON_PAIRS }), lowerAlu(module, { lacks }), lowerBitSize(module)].includes(true)
-  );
+  lowerArithmetic(module);
   closeLoops(module);
   const { fn, stage } = module.entry;
   findDivergence(fn, { scope: stage === 'compute' && workgroupsTogether(module) === 1 ? 'workgroup' : 'dispatch' });

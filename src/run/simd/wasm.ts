@@ -38,6 +38,7 @@ export const enum Simd {
   ReplaceLane = 28,
   AnyTrue = 83,
   Load8Lane = 84,
+  Load32Lane = 86,
   Store8Lane = 88,
   Store32Lane = 90,
   Store64Lane = 91,
@@ -45,6 +46,15 @@ export const enum Simd {
   AllTrue = 163,
 }
 
+/** What is imported or exported. */
+const enum Kind {
+  Function = 0,
+  Memory = 2,
+}
+
+const HAS_MAXIMUM = 1;
+const IS_SHARED = 2;
+const FUNCTION_TYPE = 0x60;
 const I32 = 0x7f;
 const V128 = 0x7b;
 const NO_RESULT = 0x40;
@@ -70,7 +80,7 @@ export class Code {
   }
 
   /** An instruction with one index: of a local, a function or a label. */
-  indexed(instruction: Wasm, index: number): this {
+  indexed(instruction: Wasm | Kind, index: number): this {
     return this.byte(instruction).unsigned(index);
   }
 
@@ -94,6 +104,11 @@ export class Code {
   /** What follows a load or a store. Only atomics must state their alignment. */
   offset(bytes: number, alignmentLog2 = 0): this {
     return this.byte(alignmentLog2).unsigned(bytes);
+  }
+
+  /** A load or a store of one item of a vector. */
+  itemAccess(instruction: number, offset: number, item: number): this {
+    return this.simd(instruction).offset(offset).byte(item);
   }
 
   /** Appends `part` after its length. */
@@ -147,7 +162,7 @@ export function assemble(
 
   const types = new Code().unsigned(typeIndex(MOST_PARAMS, true) + 1);
   for (let index = 0; index <= typeIndex(MOST_PARAMS, true); index++) {
-    types.byte(0x60);
+    types.byte(FUNCTION_TYPE);
     for (const count of [index >> 1, index & 1]) {
       types.byte(count);
       for (let i = 0; i < count; i++) types.byte(I32);
@@ -156,12 +171,10 @@ export function assemble(
   out.byte(Section.Type).sized(types);
 
   const imports = new Code().unsigned(2);
-  imports.name('engine').name('host').byte(0).unsigned(typeIndex(3, false));
-  imports.name('engine').name('memory').byte(2);
-  imports
-    .byte(memory.shared ? 3 : 1)
-    .unsigned(1)
-    .unsigned(memory.maxPages);
+  imports.name('engine').name('host').byte(Kind.Function).unsigned(typeIndex(3, false));
+  imports.name('engine').name('memory').byte(Kind.Memory);
+  const limits = memory.shared ? HAS_MAXIMUM | IS_SHARED : HAS_MAXIMUM;
+  imports.byte(limits).unsigned(1).unsigned(memory.maxPages);
   out.byte(Section.Import).sized(imports);
 
   const signatures = new Code().unsigned(functions.length);
@@ -169,11 +182,7 @@ export function assemble(
   const bodies = new Code().unsigned(functions.length);
   functions.forEach(({ params, hasResult, integers, vectors, code, exportAs }, i) => {
     signatures.unsigned(typeIndex(params, hasResult));
-    if (exportAs !== undefined)
-      exports
-        .name(exportAs)
-        .byte(0)
-        .unsigned(i + 1);
+    if (exportAs !== undefined) exports.name(exportAs).indexed(Kind.Function, i + 1);
     const locals = new Code().unsigned(2).unsigned(integers).byte(I32).unsigned(vectors).byte(V128);
     bodies.unsigned(locals.bytes.length + code.bytes.length + 1);
     bodies.append(locals).append(code).byte(Wasm.End);
