@@ -20,13 +20,43 @@ const direct =
   (v, sources) =>
     v.apply(ARITHMETIC[name], sources);
 
-/** A NaN gives way to the other source. Zeros of different signs are told apart only for an exact instruction. */
+/**
+ * The least or greatest of some values, among which a NaN gives way to any other. It is kept in two parts, so that a
+ * chain of minima, as in a distance field, costs two operations a link.
+ */
+interface Extreme {
+  /** Infinite if all are NaN. */
+  readonly ordinary: Node;
+  /** NaN if all are; null if that cannot be. */
+  readonly witness: Node | null;
+}
+
+/** Null for a value that may be NaN and is no such chain. */
+function extremeOf(v: Vectors, name: 'min' | 'max', x: Node): Extreme | null {
+  const [ordinary, unordered] = x.args;
+  if (x.operation === ARITHMETIC.orNaN && ordinary.operation === ARITHMETIC[name])
+    return { ordinary, witness: unordered.args[0] };
+  return isNeverNaN(v, x) ? { ordinary: x, witness: null } : null;
+}
+
+function ignoringNaN(v: Vectors, name: 'min' | 'max', sources: Words): Node {
+  const [a, b] = extremeOf(v, name, sources[0]) === null ? sources.toReversed() : sources;
+  const first = extremeOf(v, name, a) ?? { ordinary: v[name](name === 'min' ? Infinity : -Infinity, a), witness: a };
+  const second = extremeOf(v, name, b) ?? { ordinary: b, witness: b };
+  const ordinary = v[name](first.ordinary, second.ordinary);
+  if (first.witness === null || second.witness === null) return ordinary;
+  // Only NaNs have all the bits of the exponent and the first of the fraction in common.
+  const witness = v.and(first.witness, second.witness);
+  return v.orNaN(ordinary, v.fne(witness, witness));
+}
+
+/** Zeros of different signs are told apart only for an exact instruction. */
 const extreme =
   (name: 'min' | 'max'): Recipe =>
   (v, sources, flags) => {
-    const [a, b] = isNeverNaN(v, sources[1]) ? sources.toReversed() : sources;
-    const chosen = isNeverNaN(v, a) ? v[name](a, b) : v.select(v.feq(a, a), v[name](a, b), b);
-    if (!(flags & (Flag.Exact | Flag.NanAware)) || v.floatOf(a) || (a === v.zero && name === 'max')) return chosen;
+    const chosen = ignoringNaN(v, name, sources);
+    if (!(flags & (Flag.Exact | Flag.NanAware)) || sources.some((source) => v.floatOf(source))) return chosen;
+    const [a, b] = sources;
     return v.select(v.feq(a, b), name === 'min' ? v.or(a, b) : v.and(a, b), chosen);
   };
 

@@ -8,11 +8,11 @@ const EXACT_INTEGERS = 2 ** 24;
 /** Numerators that can take more values are not worth trying one by one. */
 const LARGEST_FIELD = 4095;
 
-export function isNeverNaN(v: Vectors, x: Node): boolean {
+export function isNeverNaN(v: Vectors, value: Node): boolean {
+  let x = value;
+  while (x.operation === ARITHMETIC.min || x.operation === ARITHMETIC.max) [x] = x.args;
   if (x.word !== undefined) return !Number.isNaN(v.floatOf(x));
-  const { operation, args } = x;
-  if (operation === ARITHMETIC.min || operation === ARITHMETIC.max) return isNeverNaN(v, args[0]);
-  return operation === ARITHMETIC.fromInt || operation === ARITHMETIC.fromUint;
+  return x.operation === ARITHMETIC.fromInt || x.operation === ARITHMETIC.fromUint;
 }
 
 /** No lane, read as an unsigned integer, is greater. */

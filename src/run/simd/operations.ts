@@ -54,6 +54,8 @@ export const ARITHMETIC = {
   /** The first operand without the bits of the second. */
   andNot: integer(79),
   or: integer(80),
+  /** As `or`, but to be known again: it makes a NaN of the first operand where the second is set. */
+  orNaN: integer(80),
   xor: integer(81),
   /** The bits of the first operand where those of the third are set, else those of the second. */
   bitselect: integer(82, 2, 3),

@@ -73,6 +73,15 @@ test('a uniform loop that no lane enters does not run', () => {
   expect(glsl(body, [0, 0, 0, 0, 0, 0, 1], '', { maxSteps: 100 })).toEqual([0, 0, 0, 0, 0, 0, 1]);
 });
 
+test('in a chain of minima and maxima a NaN gives way, unless all are NaN', () => {
+  const body = `let at = 4 * id.x; let least = min(min(data[at], data[at + 1]), min(data[at + 2], data[at + 3]));
+    data[at + 1] = max(least, data[at + 3]); data[at] = least;`;
+  const values = [3, Number.NaN, -Infinity, Infinity];
+  const data = Float32Array.from({ length: 1024 }, (_, i) => values[(i >> (2 + 2 * (i & 3))) & 3]);
+  const [expected, actual] = onBoth((engine) => compute(body, data.slice(), { engine, size: 64, workgroups: 4 }));
+  expect(actual).toEqual(expected);
+});
+
 test('a bit field is divided by a constant exactly', () => {
   for (const divisor of [3, 255, 1023, 100.5]) {
     const body = `data[id.x] = f32(id.x & 1023) / ${divisor};`;
