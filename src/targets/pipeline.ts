@@ -8,6 +8,7 @@ import * as all from '../passes/all.ts';
 import type { BlendState } from '../passes/lower/blend/state.ts';
 import type { TextureOptions } from '../passes/lower/tex/options.ts';
 import { snakeCase } from '../passes/manager.ts';
+import { dropFinalJump } from '../passes/opt/dead-cf.ts';
 import type { Observer, Pass } from '../passes/pass.ts';
 import { shaderShareOf } from './blend.ts';
 import { lowerToForm } from './form.ts';
@@ -103,6 +104,7 @@ class Pipeline {
     this.optimize(UNROLLED_ITERATIONS);
     this.run('lowerHalt');
     this.run('lowerReturns');
+    dropFinalJump(this.module.entry.fn.body, Op.jump_return);
     this.run('lowerSwitch');
     this.run('lowerContinue');
   }

@@ -73,3 +73,7 @@ test('zink ends in SPIR-V', () => {
   const { code } = compile(WATER, { filename: 'water.frag', target: 'zink' });
   expectSameResults(original(), readNir(compile(code, { to: 'nir', optimize: false }).code));
 });
+
+test('a return at the very end goes too', () => {
+  expect(lowered(WATER.replace(/}$/, 'return; }'), 'v3d')).not.toContain('return');
+});
