@@ -124,7 +124,7 @@ class IntToFloat {
 
   private check(value: Value): void {
     const { op, type } = value;
-    if (type.bits !== 32) this.refuse(`a ${type.bits}-bit value`, value);
+    if (type.bits !== 32) this.refuse(`an integer of ${type.bits} bits`, value);
     if (!onlyMoves(value) && !givesInteger(value)) this.refuse(type.base === 'float' ? 'a bit cast' : op.name, value);
     if (givesInteger(value) && !hasFloatForm(op.name)) this.refuse(op.name, value);
     for (const use of value.uses()) {
