@@ -1,6 +1,7 @@
 /** Bundles each subpath that package.json exports, and the command line. */
-import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import { buildCommand } from './build-command.ts';
 
 const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
 const subpaths: { default: string }[] = Object.values(exports);
@@ -24,5 +25,4 @@ await build({
   splitting: true,
   chunkNames: 'chunks/[hash]',
 });
-await build({ ...shared, entryPoints: { nir: 'src/node/cli.ts' }, splitting: true, chunkNames: 'cli/[hash]' });
-chmodSync('dist/nir.js', 0o755);
+await buildCommand();

@@ -42,7 +42,7 @@ function printRate(label: string, ours: number, theirs: number): number {
 /** What `nir render` prints: the rate of its best frame, by the clock. */
 async function renderRate(file: string, threads: number): Promise<number> {
   const flags = ['--size', `${SIZE}x${SIZE}`, '--uniform', 'time=1', '--frames', `${3 * FRAMES}`, '-j', `${threads}`];
-  const args = [`${ROOT}/dist/nir.js`, 'render', file, '-o', `${scratch}/picture.png`, ...flags];
+  const args = [`${ROOT}/dist/nir.cjs`, 'render', file, '-o', `${scratch}/picture.png`, ...flags];
   const { stderr } = await promisify(execFile)(process.execPath, args);
   return Number(stderr.match(/([\d.]+) Mpixel/)![1]);
 }

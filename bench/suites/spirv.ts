@@ -30,7 +30,7 @@ export default function spirv(): void {
     ['median', bySize[bySize.length >> 1]],
     ['largest', bySize.at(-1)!],
   ]) {
-    const nir = timeCommand('node', [`${import.meta.dirname}/../../dist/nir.js`, 'compile', file, '-o', output]);
+    const nir = timeCommand('node', [`${import.meta.dirname}/../../dist/nir.cjs`, 'compile', file, '-o', output]);
     const peer = timeCommand('spirv-opt', ['-O', file, '-o', output]);
     console.log(`  cold, the ${label} module: nir ${nir.toFixed(0)} ms, spirv-opt ${peer.toFixed(0)} ms`);
   }

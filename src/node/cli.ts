@@ -1,7 +1,7 @@
-#!/usr/bin/env node
+/** The `nir` command. Each command is a file in commands/, and loads the compiler only when it runs. */
+import { isMainThread } from 'node:worker_threads';
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-/** The `nir` command. Each command is a file in commands/, and loads the compiler only when it runs. */
 import { addCheck } from './commands/check.ts';
 import { addCompile } from './commands/compile.ts';
 import { addReflect } from './commands/reflect.ts';
@@ -9,18 +9,24 @@ import { addRender } from './commands/render.ts';
 import { addRun } from './commands/run.ts';
 import { addStats } from './commands/stats.ts';
 import { addTest } from './commands/test.ts';
+import { addWorker } from './commands/worker.ts';
+import { respellPeerFlags } from './compile/peer-flags.ts';
 import { report } from './report.ts';
 
-const program = new Command('nir').description(manifest.description).version(manifest.version).exitOverride();
+function runCommand(words: string[]): void {
+  const program = new Command('nir').description(manifest.description).version(manifest.version).exitOverride();
+  addCompile(program);
+  addCheck(program);
+  addReflect(program);
+  addStats(program);
+  addRun(program);
+  addRender(program);
+  addTest(program);
+  addWorker(program);
+  program.parseAsync(words[0] === 'compile' ? respellPeerFlags(words) : words, { from: 'user' }).catch((error) => {
+    process.exitCode = report(error);
+  });
+}
 
-addCompile(program);
-addCheck(program);
-addReflect(program);
-addStats(program);
-addRun(program);
-addRender(program);
-addTest(program);
-
-program.parseAsync().catch((error) => {
-  process.exitCode = report(error);
-});
+if (isMainThread) runCommand(process.argv.slice(2));
+else import('./threads.ts').then(({ playRole }) => playRole());

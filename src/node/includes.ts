@@ -1,7 +1,6 @@
 /** Finds what `#include` names: beside the file that includes it, and then in each folder of `-I`. */
 import { statSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
-import type { ReadOptions } from '../formats/format.ts';
 import { sourceText } from '../formats/source/source-set.ts';
 import { readInput } from './files.ts';
 
@@ -13,10 +12,17 @@ function isFile(path: string): boolean {
   }
 }
 
-export function includeFrom(folders: readonly string[]): NonNullable<ReadOptions['include']> {
+/** @param onLook Is told of each path before it is tried. */
+export function includeFrom(
+  folders: readonly string[],
+  onLook?: (path: string) => void,
+): (path: string, from: string) => { filename: string; source: string } | null {
   return (path, from) => {
     const candidates = isAbsolute(path) ? [path] : [dirname(from), ...folders].map((folder) => join(folder, path));
-    const filename = candidates.find(isFile);
+    const filename = candidates.find((candidate) => {
+      onLook?.(candidate);
+      return isFile(candidate);
+    });
     return filename === undefined ? null : { filename, source: sourceText(readInput(filename)) };
   };
 }

@@ -1,13 +1,12 @@
-/** Threads that help with draws and dispatches. Each runs this same file. */
-import { parentPort, Worker, workerData } from 'node:worker_threads';
+/** Threads that help with draws and dispatches. */
+import { parentPort, type Worker } from 'node:worker_threads';
 import { report } from './report.ts';
-
-const ROLE = 'nir-ts/run';
+import { startThread } from './threads.ts';
 
 /** They do not keep the process alive. */
 export function startWorkers(count: number): Worker[] {
   return Array.from({ length: count }, () => {
-    const worker = new Worker(new URL(import.meta.url), { workerData: ROLE });
+    const worker = startThread('run');
     worker.on('error', (error) => {
       process.exitCode = report(error);
     });
@@ -16,7 +15,8 @@ export function startWorkers(count: number): Worker[] {
   });
 }
 
-if (workerData === ROLE) {
+/** What each of them runs. */
+export async function serve(): Promise<void> {
   const { createJobHandler } = await import('../run/worker.ts');
   parentPort!.on('message', createJobHandler());
 }

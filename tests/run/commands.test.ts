@@ -10,7 +10,7 @@ afterAll(() => rmSync(folder, { recursive: true }));
 
 function nir(line, files = {}) {
   for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
-  const cli = join(import.meta.dirname, '../../dist/nir.js');
+  const cli = join(import.meta.dirname, '../../dist/nir.cjs');
   return spawnSync(process.execPath, [cli, ...line.split(' ')], { cwd: folder, encoding: 'utf8' });
 }
 

@@ -4,9 +4,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
 
+export const COMMAND = `${import.meta.dirname}/../../dist/nir.cjs`;
+
 /** Runs the command that build.ts has just built. */
-export const nir = (cwd, ...args) =>
-  spawnSync(process.execPath, [`${import.meta.dirname}/../../dist/nir.js`, ...args], { cwd, encoding: 'utf8' });
+export const nir = (cwd, ...args) => spawnSync(process.execPath, [COMMAND, ...args], { cwd, encoding: 'utf8' });
 
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'nir-'));

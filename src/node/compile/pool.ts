@@ -1,0 +1,75 @@
+/** Shares jobs between this thread and as many others as they are worth. Each takes the next job that none has. */
+import { statSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { setImmediate } from 'node:timers/promises';
+import { parentPort, workerData } from 'node:worker_threads';
+import { startThread } from '../threads.ts';
+import { type Outcome, runJob } from './job.ts';
+import type { CompileFlags } from './options.ts';
+import type { Job } from './plan.ts';
+
+/** Each thread must load the compiler and warm its own JIT, which less input than this does not pay for. */
+const BYTES_FOR_A_THREAD = 1_000_000;
+
+/** How long this thread works before it looks for signals and for the results of the others. */
+const TURN_MS = 20;
+
+interface Queue {
+  jobs: readonly Job[];
+  flags: CompileFlags;
+  /** The index of the next job, in shared memory. */
+  next: Int32Array;
+}
+
+type Listener = (index: number, outcome: Outcome) => void;
+
+function sizeOf(path: string): number {
+  try {
+    return statSync(path).size;
+  } catch {
+    return 0;
+  }
+}
+
+function threadCount(jobs: readonly Job[], flags: CompileFlags): number {
+  if (flags.printAfter !== undefined) return 1;
+  const bytes = jobs.flatMap((job) => job.inputs).reduce((total, path) => total + sizeOf(path), 0);
+  return Math.min(flags.jobs ?? availableParallelism(), jobs.length, Math.ceil(bytes / BYTES_FOR_A_THREAD));
+}
+
+async function drain({ jobs, flags, next }: Queue, onOutcome: Listener): Promise<void> {
+  let turnStart = Date.now();
+  for (let index = Atomics.add(next, 0, 1); index < jobs.length; index = Atomics.add(next, 0, 1)) {
+    onOutcome(index, await runJob(jobs[index], flags));
+    if (Date.now() - turnStart < TURN_MS) continue;
+    await setImmediate();
+    turnStart = Date.now();
+  }
+}
+
+function drainElsewhere(queue: Queue, onOutcome: Listener): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    startThread('compile', queue)
+      .on('message', ([index, outcome]) => onOutcome(index, outcome))
+      .on('error', reject)
+      .on('exit', resolve);
+  });
+}
+
+/** What each of the other threads runs. */
+export function serve(): Promise<void> {
+  return drain(workerData.data, (index, outcome) => parentPort!.postMessage([index, outcome]));
+}
+
+/** Once `stop` fires, the jobs that have begun are finished and no other begins. */
+export async function runJobs(
+  jobs: readonly Job[],
+  flags: CompileFlags,
+  stop: AbortSignal,
+  onOutcome: Listener,
+): Promise<void> {
+  const queue = { jobs, flags, next: new Int32Array(new SharedArrayBuffer(4)) };
+  stop.addEventListener('abort', () => Atomics.store(queue.next, 0, jobs.length));
+  const others = Array.from({ length: threadCount(jobs, flags) - 1 }, () => drainElsewhere(queue, onOutcome));
+  await Promise.all([...others, drain(queue, onOutcome)]);
+}

@@ -1,0 +1,52 @@
+#!/usr/bin/env node
+/**
+ * Starts the command's bundle from V8's code cache, since parsing it would take longer than compiling a shader.
+ * A cache holds the functions that its run called, so each kind of run keeps its own, and makes it the first time.
+ */
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { Script } from 'node:vm';
+
+/** The bundle's file, which scripts/build.ts names by its content. */
+declare const BUNDLE: string;
+
+const COMMAND = /^(compile|check|reflect|stats|run|render|test|worker)$/;
+const FORMAT = /(?<=^|[.=])(glsl|wgsl|spv|spirv|tgsi|nir|vert|frag|comp)$/;
+
+function kindOfRun([command = '', ...words]: string[]): string {
+  const formats = new Set(words.flatMap((word) => FORMAT.exec(word)?.[0] ?? []));
+  return [COMMAND.test(command) ? command : 'help', ...formats].join('-');
+}
+
+function readCache(path: string): Buffer | undefined {
+  try {
+    return readFileSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Where the package cannot be written to, the command runs without a cache. */
+function writeCache(path: string, script: Script): void {
+  const temporary = `${path}.${process.pid}`;
+  try {
+    writeFileSync(temporary, '', { flag: 'wx' });
+  } catch {
+    return;
+  }
+  try {
+    writeFileSync(temporary, script.createCachedData(), { flush: true });
+    renameSync(temporary, path);
+  } catch {
+    rmSync(temporary, { force: true });
+  }
+}
+
+const filename = `${__dirname}/${BUNDLE}`;
+const cachePath = `${filename}.${process.version}-${process.arch}.${kindOfRun(process.argv.slice(2))}.cache`;
+const cachedData = readCache(cachePath);
+const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
+if (cachedData === undefined || script.cachedDataRejected) {
+  // A run that failed has met too little of the compiler.
+  process.on('exit', (status) => status === 0 && writeCache(cachePath, script));
+}
+script.runInThisContext()(require, __filename);
