@@ -1,17 +1,26 @@
 /**
  * GLSL output before Chromium's WebGL. Every WebGL file compiles, readable and minified, and every program links. As
- * GLSL ES 1.00 each file compiles in WebGL 1 or is refused by name. A sample of the programs, or all with FULL=1,
- * draws what the original draws.
+ * GLSL ES 1.00 each file compiles in WebGL 1 or is refused by name, as does the engines' WGSL in WebGL 2.
+ * A sample of the programs, or all with FULL=1, draws what the original draws.
  */
 import { readFileSync } from 'node:fs';
 import { CompileError, type CompileOptions, type CompileResult, compile } from 'nir-ts';
 import { type Call, withPage } from '../browser/chromium.ts';
-import { type CorpusFile, corpus, type Report, SHARED, type Suite } from '../suite.ts';
+import { type CorpusFile, corpus, isEngine, type Report, SHARED, type Suite } from '../suite.ts';
 
 const SAMPLE_STEP = process.env.FULL ? 1 : 8;
 
 function translate(file: string, options: CompileOptions): CompileResult<string> {
   return compile(readFileSync(file), { filename: file, to: 'glsl', ...options }) as CompileResult<string>;
+}
+
+function unlessRefused(file: string, options: CompileOptions): string | null {
+  try {
+    return translate(file, options).code;
+  } catch (error) {
+    if (error instanceof CompileError && /GLSL ES \S+ cannot express/.test(error.message)) return null;
+    throw error;
+  }
 }
 
 /** The number of channels of each colour target. */
@@ -31,15 +40,22 @@ async function checkFiles(files: CorpusFile[], call: Call, report: Report): Prom
     for (const [variant, options] of Object.entries(variants)) {
       report(`${path}, ${variant}`, await call('compileFault', translate(file, options).code, stage, 2));
     }
-    try {
-      const { code } = translate(file, { glslVersion: '100', minify: index % 2 === 1 });
-      report(`${path}, as ES 1.00`, await call('compileFault', code, stage, 1));
-    } catch (error) {
-      if (!(error instanceof CompileError) || !/GLSL ES 1.00 cannot express/.test(error.message)) throw error;
-      refused++;
-    }
+    const code = unlessRefused(file, { glslVersion: '100', minify: index % 2 === 1 });
+    if (code === null) refused++;
+    else report(`${path}, as ES 1.00`, await call('compileFault', code, stage, 1));
   }
   console.log(`  GLSL ES 1.00 refused ${refused} of ${files.length} files by name`);
+}
+
+async function checkWgsl(call: Call, report: Report): Promise<void> {
+  const files = corpus('wgsl').filter((file) => isEngine(file) && (file.stage === 'vert' || file.stage === 'frag'));
+  let refused = 0;
+  for (const [index, { path, file, stage }] of files.entries()) {
+    const code = unlessRefused(file, { glslVersion: '300 es', minify: index % 2 === 1 });
+    if (code === null) refused++;
+    else report(`${path}, as ES 3.00`, await call('compileFault', code, stage, 2));
+  }
+  console.log(`  GLSL ES 3.00 refused ${refused} of ${files.length} WGSL files by name`);
 }
 
 async function checkPrograms(files: CorpusFile[], call: Call, report: Report): Promise<void> {
@@ -63,6 +79,7 @@ const suite: Suite = (report) =>
   withPage({ script: `${import.meta.dirname}/../browser/pairs/same-page.ts` }, async (call) => {
     const files = corpus('glsl').filter(({ client }) => client.startsWith('webgl'));
     await checkFiles(files, call, report);
+    await checkWgsl(call, report);
     await checkPrograms(files, call, report);
   });
 

@@ -9,6 +9,7 @@ import { swizzleLetters } from '../../source/rebuild/expressions.ts';
 import type { Printer } from '../../source/rebuild/printer.ts';
 import { Expr } from '../../source/rebuild/syntax.ts';
 import { type BuiltinVariable, builtinVariables } from '../read/builtins/variables.ts';
+import { Precision } from '../read/tree.ts';
 import { builtinFor, openglBuiltin } from './built-ins.ts';
 import type { GlslDialect } from './dialect.ts';
 import { blockOf, layoutText, type Qualifying } from './qualifiers.ts';
@@ -142,6 +143,10 @@ export class BuiltinVariables {
       expr.right = member;
     }
     this.glsl.globals.set(deref, expr);
+    // The language decides the precision of a built-in, and it is lower for gl_FragCoord in ES 1.00.
+    const isMedium =
+      builtin.precision === Precision.Medium || (builtin.name === 'gl_FragCoord' && this.target.version === 100);
+    if (isMedium && this.target.es && variable.mode === 'system_value') qualifiers.precision = 'mediump';
     this.builtins.push({
       variable,
       name: builtin.name,

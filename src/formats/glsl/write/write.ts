@@ -133,7 +133,8 @@ class Writer {
       glsl.counters = new Counters();
       glsl.counters.prepare(fn, target);
     }
-    if (target.hasPrecision && this.survey.hasLowPrecision) keepPrecision(fn, glsl.raised);
+    if (target.hasPrecision && (this.survey.hasLowPrecision || (target.es && target.stage === 'fragment')))
+      keepPrecision(fn, glsl.raised);
     const { params, returnType, body } = rebuildFunction(fn, glsl);
     const { written } = fn.analyse(summary);
     const list = params.map(({ param, name }, i) => {

@@ -54,6 +54,7 @@ function nameFor({ op, type }: Instr, value: Expr | null): string {
   if (op === Op.txs || op === Op.image_size) return 'size';
   if (op === Op.load_deref && value !== null) {
     const [, name = 't', index] = /([a-z_]\w*)(\[[^.]*)?(\.[xyzw]+)?$/i.exec(value.text) ?? [];
+    if (name.startsWith('gl_')) return name[3].toLowerCase() + name.slice(4);
     return index === undefined ? name : (/^(\w+[^su])s$/.exec(name)?.[1] ?? 'item');
   }
   return type.bits === 1 ? 'test' : 't';

@@ -91,13 +91,20 @@ function isCounter(variable: Expr, { condition }: Repetition, parts: LoopParts):
 
 /** The statement that sets a variable, if it can move to the end of the list past those after it. Else -1. */
 function startIndex(variable: Expr, statements: readonly Statement[]): number {
+  const assigned: string[] = [];
   for (let i = statements.length - 1; i >= 0; i--) {
     const statement = statements[i];
     if (statement.kind !== 'declare' && statement.kind !== 'assign') break;
     const target = statement.kind === 'declare' ? statement.local.expr : statement.target;
-    if (target === variable) return statement.value === null ? -1 : i;
-    // An assignment might change what the start reads, and any value but a literal might read the counter.
-    if (statement.kind !== 'declare' || (statement.value !== null && !statement.value.isLiteral)) break;
+    if (target === variable) {
+      const start = statement.value;
+      // Any name or call in the start might read what was assigned after it.
+      const isDisturbed = (name: string): boolean => start!.text.includes(name) || /\w\(/.test(start!.text);
+      return start === null || (!start.isLiteral && assigned.some(isDisturbed)) ? -1 : i;
+    }
+    // Any value but a literal, and any index, might read the counter.
+    if ((statement.value !== null && !statement.value.isLiteral) || target!.container !== null) break;
+    if (statement.kind === 'assign') assigned.push(target!.text);
   }
   return -1;
 }

@@ -86,7 +86,7 @@ export class Local {
     readonly type: Type,
   ) {
     this.values = [value];
-    this.isRelaxed = value.has(Flag.Relaxed);
+    this.isRelaxed = value.has(Flag.Relaxed) && type.bits === 32;
   }
 }
 

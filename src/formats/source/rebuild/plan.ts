@@ -45,6 +45,11 @@ function isStep(value: Instr): boolean {
   return user.op === Op.phi && block === value.block && value.src(0) === user && value.src(1).floats;
 }
 
+/** Whether only the jump that ends its block takes a value on. The copy there is then its assignment. */
+function isCarriedByJump({ hasOneUse, firstUse, block }: Instr): boolean {
+  return hasOneUse && firstUse!.label !== null && firstUse!.label === block!.jump;
+}
+
 function hasOneUser({ firstUse }: Instr): boolean {
   let use = firstUse;
   while (use !== null && use.user === firstUse!.user) use = use.next;
@@ -177,7 +182,7 @@ class Planner {
   private keepsName(instr: Instr): boolean {
     const { name, firstUse } = instr;
     if (name === '' || firstUse === null || this.conditionals.guarded.has(instr)) return false;
-    if (isStep(instr)) return false;
+    if (isStep(instr) || isCarriedByJump(instr)) return false;
     // In the place where the source assigned it, it can share the phi's variable.
     if (firstUse.user.op === Op.phi && firstUse.user.name === name) return true;
     if (this.dialect.minify || isSelection(instr)) return false;

@@ -3,10 +3,25 @@ import { Builder } from '../../../../ir/builder.ts';
 import { type Deref, Flag } from '../../../../ir/instr.ts';
 import type { Func, Module } from '../../../../ir/module.ts';
 import { childCount, childType, type Type } from '../../../../ir/types.ts';
-import { type Definition, flagsOf, type Node, PRECISION_NAMES, Precision, type Signature, type Unit } from '../tree.ts';
+import {
+  type Definition,
+  flagsOf,
+  Kind,
+  type Node,
+  PRECISION_NAMES,
+  Precision,
+  type Signature,
+  type Unit,
+} from '../tree.ts';
 
 export const isRelaxed = (precision: Precision): boolean =>
   precision === Precision.Medium || precision === Precision.Low;
+
+/** A boolean has no precision, but the comparison that makes it has that of its operands. */
+function comparedPrecision({ kind, a, b, list }: Node): Precision {
+  if (kind === Kind.Binary) return Math.max(a.precision, b.precision);
+  return kind === Kind.Call && list.length === 2 ? Math.max(list[0].precision, list[1].precision) : Precision.None;
+}
 
 export class Emitter {
   b: Builder;
@@ -37,10 +52,12 @@ export class Emitter {
   }
 
   /** The builder, ready for the operation of a node: with its span, and its precision. */
-  at({ span, precision, type }: Node): Builder {
+  at(node: Node): Builder {
     const { b } = this;
+    const { span, precision, type } = node;
     b.span = span;
-    b.flags = type.bits === 32 && isRelaxed(precision) ? this.flags | Flag.Relaxed : this.flags;
+    const relaxes = type.bits === 32 ? isRelaxed(precision) : type.bits === 1 && isRelaxed(comparedPrecision(node));
+    b.flags = relaxes ? this.flags | Flag.Relaxed : this.flags;
     return b;
   }
 
