@@ -35,7 +35,9 @@ function rewrite(test: string, minify: boolean): string | null {
   let modules: (Module | undefined)[];
   try {
     modules = stages.map(
-      (stage, i) => stage && readGlsl(sections[i].replace(/.*/, ''), { stage, defaultVersion, coordinates: 'gl' }),
+      (stage, i) =>
+        stage &&
+        readGlsl(sections[i].replace(/.*/, ''), { stage, defaultVersion, coordinates: 'gl', keepsDepthMode: true }),
     );
   } catch (error) {
     if (error instanceof CompileError) return null;

@@ -7,6 +7,8 @@ import { afterAll, expect, test } from 'vitest';
 import { readGlsl, writeGlsl } from '../../../src/formats/glsl/index.ts';
 import { CompileError, compile, UsageError } from '../../../src/index.ts';
 
+import { differenceBetween } from '../../../src/run/index.ts';
+
 const path = `${import.meta.dirname}/write.cases`;
 const parts = readFileSync(path, 'utf8').split(/^(?==== )/m);
 
@@ -37,6 +39,30 @@ test('an unknown version is wrong usage', () => {
   const module = () => readGlsl('void main() {}', { stage: 'vertex' });
   for (const glslVersion of ['300 core', '450 es', '999', 'metal']) {
     expect(() => writeGlsl(module(), { glslVersion })).toThrow(UsageError);
+  }
+});
+
+const NEWER_FUNCTIONS = `bitCount(u) findLSB(u) findMSB(u) findMSB(i) bitfieldReverse(u) bitfieldExtract(u,3,9)
+  bitfieldExtract(i,3,9) bitfieldInsert(u,u*3u,4,8) packUnorm4x8(v) packSnorm4x8(v) unpackUnorm4x8(u).y unpackSnorm4x8(u).z
+  packUnorm2x16(v.xy) unpackSnorm2x16(u).y packHalf2x16(v.xy) unpackHalf2x16(u&0x3fff3fffu).x ldexp(v.x,i&7) frexp(v.x,i)
+  (umulExtended(u,u,u,low),u) (imulExtended(i,-77777,i,other),i) uaddCarry(u,~3u,low)+low fma(v.x,v.y,v.z)
+  mix(ivec2(i),ivec2(3),lessThan(v.xy,v.zw)).y`;
+const FLOAT_FUNCTIONS = `trunc(v.x) roundEven(v.x) sinh(v.x) tanh(v.x) asinh(v.x) isnan(v.x) isinf(v.x) inverse(mat2(v))[1].x
+  determinant(mat2(v)) outerProduct(v.xy,v.zw)[1].x transpose(mat2(v))[0].y abs(int(v.x))%3 sign(int(v.x)) min(int(v.x),1)`;
+
+test.each([
+  ['300 es', NEWER_FUNCTIONS],
+  ['330', NEWER_FUNCTIONS],
+  ['100', FLOAT_FUNCTIONS],
+])('what %s lacks is built with the same result', (glslVersion, calls) => {
+  for (const call of calls.split(/\s+/)) {
+    const source = `#version 450
+      layout(location = 0) in vec4 v;
+      layout(location = 0) out vec4 color;
+      void main() { uint u = floatBitsToUint(v.w) * 2654435761u, low; int i = int(u), other; color = vec4(${call}); }`;
+    const { code } = compile(source, { filename: 'a.frag', to: 'glsl', glslVersion });
+    const [before, after] = [source, code].map((text) => readGlsl(text, { stage: 'fragment' }));
+    expect(differenceBetween(before, after), code).toBeNull();
   }
 });
 

@@ -23,6 +23,8 @@ export interface GlslReadOptions extends ReadOptions, PreprocessorOptions {
   defaultVersion?: string;
   /** `gl` says that y counts from the bottom already, so that Shadertoy's coordinates need no flip. */
   coordinates?: string;
+  /** Only for output as OpenGL's GLSL: `shadow2D` and its kin keep their four channels, and give no plain luminance. */
+  keepsDepthMode?: boolean;
 }
 
 /** As `#pragma shader_stage` names them, in the order of `STAGES`. */
@@ -80,7 +82,7 @@ class Reading {
     if (isToy) preprocessor.open(origins.addFile('<shadertoy>', SHADERTOY_MAIN));
     preprocessor.open(file, written?.end);
     preprocessor.openDefines();
-    if (!isToy) return parseUnit(p);
+    if (!isToy) return Object.assign(parseUnit(p), { keepsDepthMode: options.keepsDepthMode === true });
 
     const prelude = origins.addFile('<shadertoy>', SHADERTOY_PRELUDE);
     preprocessor.open(prelude);

@@ -361,6 +361,8 @@ export class Unit {
   readonly highestIndices = new Map<Type, number>();
   /** Whether `dFdy` and `gl_FragCoord` count from the bottom of the picture. */
   flipsY = false;
+  /** Whether `shadow2D` and its kin keep all four channels, for OpenGL to fill by its DEPTH_TEXTURE_MODE. */
+  keepsDepthMode = false;
 
   constructor(readonly dialect: Dialect) {}
 }

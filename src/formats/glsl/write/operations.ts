@@ -1,12 +1,13 @@
 /** Says the operations that a version of GLSL lacks in terms of those that it has. */
 import type { Builder } from '../../../ir/builder.ts';
-import { type Deref, Flag, type Instr, type Value } from '../../../ir/instr.ts';
+import { type Deref, Flag, Instr, type Value } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import { isBroadcast } from '../../../ir/swizzle.ts';
 import { childCount, vectorOf, withoutArrays } from '../../../ir/types.ts';
 import { Lacks } from '../../../passes/lower/alu/lacks.ts';
-import { buildWithout } from '../../../passes/lower/alu/lower-alu.ts';
+import { buildWithout, replaceDeeply } from '../../../passes/lower/alu/lower-alu.ts';
 import { isIndirect } from '../../../passes/lower/derefs.ts';
+import { rewriteInstrs } from '../../../passes/pass.ts';
 import { contains, isOpaque, lazy } from '../read/types.ts';
 import { glslFunctions, isForDoubles } from './functions.ts';
 import { splitBarrier } from './intrinsics.ts';
@@ -25,7 +26,10 @@ const spelt = lazy(
     ]),
 );
 
-const nothingLacks = lazy(() => new Lacks([]));
+/** Tells a recipe which other operations it cannot lean on. */
+function lacksOf(target: Target): Lacks {
+  return new Lacks([...glslFunctions()].filter(([, { needs }]) => !target.has(needs)).map(([{ name }]) => name));
+}
 
 /** Where there is no finer derivative, the plain one serves. */
 const PLAIN_DERIVATIVES = new Map([
@@ -113,7 +117,9 @@ function lowerAlu(b: Builder, instr: Instr, target: Target): Value | boolean | n
   }
   const known = glslFunctions().get(op);
   if (known !== undefined && (target.has(known.needs) || isForDoubles(instr))) return null;
-  return buildWithout(b, instr, nothingLacks());
+  // Nothing can stand in for the conversions to and from half floats.
+  if (op === Op.pack_half_2x16 || op === Op.unpack_half_2x16) return null;
+  return buildWithout(b, instr, lacksOf(target));
 }
 
 /** Whether a step picks one of an array of textures or buffers, by an index that is no constant. */
@@ -125,8 +131,7 @@ export function choosesResource(step: Deref): boolean {
   );
 }
 
-/** A rewrite for `rewriteDeeply`. */
-export function lowerOperation(b: Builder, instr: Instr, target: Target): Value | boolean | null {
+function lowerOperation(b: Builder, instr: Instr, target: Target): Value | boolean | null {
   const { op } = instr;
   if (op.kind === 'alu') return lowerAlu(b, instr, target);
   if (op === Op.deref_array) {
@@ -139,4 +144,16 @@ export function lowerOperation(b: Builder, instr: Instr, target: Target): Value 
   if (op.kind === 'intrinsic' && PLAIN_DERIVATIVES.has(op) && !target.has(glslFunctions().get(op)!.needs))
     instr.op = PLAIN_DERIVATIVES.get(op)!;
   return instr.op !== op;
+}
+
+export function lowerOperations(target: Target): void {
+  rewriteInstrs(target.module, (b, first) => {
+    let isChanged = false;
+    const isReplaced = replaceDeeply(b, first, (instr) => {
+      const result = lowerOperation(b, instr, target);
+      isChanged ||= result === true;
+      return result instanceof Instr ? result : null;
+    });
+    return isReplaced || isChanged;
+  });
 }

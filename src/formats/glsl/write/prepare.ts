@@ -24,13 +24,13 @@ import { lowerUniformLayout } from '../../../passes/lower/uniform-layout.ts';
 import { zeroSharedMemory } from '../../../passes/lower/zero-shared.ts';
 import { inlineFunctions } from '../../../passes/opt/inline.ts';
 import { varsToSsa } from '../../../passes/opt/vars-to-ssa.ts';
-import { rewriteDeeply, rewriteInstrs } from '../../../passes/pass.ts';
+import { rewriteInstrs } from '../../../passes/pass.ts';
 import { regsToSsa } from '../../../passes/registers/regs-to-ssa.ts';
 import { summary } from '../../source/rebuild/effects.ts';
 import { ARRAY_VALUES, GPU_SHADER_5 } from '../read/dialect.ts';
 import { contains, isOpaque } from '../read/types.ts';
 import { storeInitialValues } from './initializers.ts';
-import { choosesResource, lowerOperation } from './operations.ts';
+import { choosesResource, lowerOperations } from './operations.ts';
 import type { Target } from './target.ts';
 
 /**
@@ -128,5 +128,5 @@ export function prepare(module: Module, target: Target, options: BindingOptions)
   // The rules about counters and about gl_InvocationID hold for values, not for variables.
   if (target.isLegacy || target.stage === 'tess_control') varsToSsa(module);
   chooseResourcesByIfs(module, target);
-  rewriteDeeply(module, (b, instr) => lowerOperation(b, instr, target));
+  lowerOperations(target);
 }

@@ -201,7 +201,7 @@ export class Qualifying {
     if (
       qualifiers.binding !== undefined &&
       this.writes(variable, 'binding') &&
-      target.has('420 310es ARB_shading_language_420pack')
+      (mode === 'ssbo' || target.has('420 310es ARB_shading_language_420pack'))
     ) {
       if (target.vulkan) parts.push(['set', qualifiers.set ?? 0]);
       parts.push(['binding', target.vulkan ? qualifiers.binding : this.openglBinding(variable)]);

@@ -167,6 +167,6 @@ export class Target {
     if (this.vulkan && /^OVR/.test(name)) return false;
     if (!this.language.supports(name) && !wanted.extensions.every((other) => /^ARB_sparse/.test(other))) return false;
     if (this.es) return ES_EXTENSIONS[this.version]?.test(name) ?? !/^ANGLE|^ARB|external$/.test(name);
-    return this.version >= 330 && wanted.desktopStart > VULKAN_VERSION;
+    return this.version >= 330 && (name === 'ARB_shading_language_packing' || wanted.desktopStart > VULKAN_VERSION);
   }
 }

@@ -170,7 +170,9 @@ class TextureCall {
     if (isShadow && count > 2 && (mode === 'Lod' || (op === Op.txb && image.arrayed))) {
       target.require('EXT_texture_shadow_lod', 'a level or a bias for this shadow sampler', instr);
     }
-    if (target.isLegacy) return this.sampleLegacy(projective, mode, offset + clamp, isShadow);
+    // Only the old functions give a comparison in four channels.
+    const isOld = target.isLegacy || (isShadow && instr.type.components > 1 && !target.vulkan);
+    if (isOld) return this.sampleLegacy(projective, mode, offset + clamp, isShadow);
     const name = `texture${projective}${mode}${offset}${clamp}`;
     return this.finish(name, clamp ? 'ARB_sparse_texture_clamp' : null, isShadow ? F32 : undefined);
   }
@@ -192,7 +194,8 @@ class TextureCall {
       args.pop();
       return this.finish(stem, null);
     }
-    if (mode === '' || (mode === 'Lod' && target.stage !== 'fragment')) return this.finish(stem + mode, null);
+    if (mode === '' || (mode === 'Lod' && (target.stage !== 'fragment' || !target.isLegacy)))
+      return this.finish(stem + mode, null);
     if (target.es) return this.finish(`${stem}${mode}EXT`, '@frag EXT_shader_texture_lod');
     const suffix = mode === 'Grad' && !target.has('EXT_gpu_shader4') ? 'ARB' : '';
     return this.finish(stem + mode + suffix, 'ARB_shader_texture_lod EXT_gpu_shader4');

@@ -148,7 +148,7 @@ function sampling(coordinates: number, isShadow: boolean, isProjective: boolean)
     const hasDerivatives = unit.dialect.stage === 'fragment' || unit.layout.has('derivatives');
     const isBaseLevel = (op === Op.tex || op === Op.txb) && !hasDerivatives;
     if (isBaseLevel) [sources.lod, sources.bias] = [sources.bias ?? b.float(0), null];
-    const result = b.texture(isBaseLevel ? Op.txl : op, isShadow ? F32 : returnType, sources);
+    const result = b.texture(isBaseLevel ? Op.txl : op, isShadow && !unit.keepsDepthMode ? F32 : returnType, sources);
     // The old shadow functions give a luminance.
     return result.type === returnType ? result : b.vec([result, result, result, b.float(1)]);
   };
