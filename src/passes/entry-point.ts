@@ -1,5 +1,3 @@
-/** Leaves a module one entry point, with the functions that it reaches and the variables that are its own. */
-
 import type { Stage } from '../ir/attributes.ts';
 import { deletePiece, extractList } from '../ir/edit.ts';
 import type { Module } from '../ir/module.ts';
@@ -13,7 +11,10 @@ export function removeUnreachedFunctions(module: Module): boolean {
   return unreached.length > 0;
 }
 
-/** Without a name or a stage to choose by, the module must have only one. */
+/**
+ * Leaves a module one entry point, with the functions that it reaches and the variables that are its own. Without a
+ * name or a stage to choose by, the module must have only one.
+ */
 export function extractEntryPoint(module: Module, { name, stage }: { name?: string; stage?: Stage } = {}): boolean {
   const all = module.entryPoints;
   const chosen = all.filter((entry) => entry.name === (name ?? entry.name) && entry.stage === (stage ?? entry.stage));

@@ -118,6 +118,7 @@ class Optimizer {
   }
 }
 
+/** Runs the whole optimiser. */
 export function optimize(module: Module, options: OptimizeOptions = {}): boolean {
   const optimizer = new Optimizer(module, { keepsStatements: (options.goal ?? 'source') === 'source', ...options });
   optimizer.run();

@@ -1,13 +1,12 @@
 /** The tokens of NIR text, and the property lists that all of its parts share. */
+
 import { type CompileError, errorAt, type Span } from '../../ir/diagnostics.ts';
+import { MAX_NESTING } from '../../ir/limits.ts';
 import { SourceSet } from '../source/source-set.ts';
 
 const STRING = String.raw`"(?:[^"\\\n]|\\.)*"`;
 const NUMBER = String.raw`-?(?:0x[\da-f]+|\d+(?:\.\d+)?(?:e[-+]?\d+)?u?)(?!\w)`;
 const TOKEN = new RegExp(String.raw`//.*|[%@$](?:\w+|${STRING})(?:#\d+)?|${STRING}|${NUMBER}|\w+|\S`, 'g');
-
-/** Deeper than any shader nests, and shallow enough for the call stack. */
-const MAX_DEPTH = 2500;
 
 // biome-ignore lint/suspicious/noExplicitAny: the place where a list stands gives it its type
 export type Properties = Record<string, any>;
@@ -99,7 +98,7 @@ export class Tokens {
   }
 
   nested<Result>(parse: () => Result): Result {
-    if (++this.depth > MAX_DEPTH) throw this.error(`nested more than ${MAX_DEPTH} deep`);
+    if (++this.depth > MAX_NESTING) throw this.error(`nested more than ${MAX_NESTING} deep`);
     const result = parse();
     this.depth--;
     return result;

@@ -49,7 +49,7 @@ export function isOddLoad({ op, type: { bits, components } }: Instr): boolean {
   return bits * components > WIDEST_LOAD || (components & (components - 1)) !== 0;
 }
 
-/** Splits such loads: three components become two and one. */
+/** Splits loads of global and shared memory into powers of two. Three components become two and one. */
 export function lowerOddLoads(module: Module): boolean {
   return rewriteInstrs(module, (b, load) => {
     if (!isOddLoad(load)) return false;

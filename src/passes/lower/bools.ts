@@ -185,15 +185,17 @@ function lowerBools(module: Module, scalar: Type, isSized = false): boolean {
   return eachFunction(module, (fn) => new BoolLowering(fn, scalar, isSized).run()) || retypedGlobals.length > 0;
 }
 
+/** Makes booleans 32-bit words of all ones or all zeros. */
 export function lowerBoolToInt32(module: Module): boolean {
   return lowerBools(module, B32);
 }
 
+/** Makes booleans as wide as what was compared. */
 export function lowerBoolToSized(module: Module): boolean {
   return lowerBools(module, B32, true);
 }
 
-/** Integers must be floats already: see `lowerIntToFloat`. */
+/** Makes booleans 1.0 and 0.0. Integers must be floats already: see `lowerIntToFloat`. */
 export function lowerBoolToFloat(module: Module): boolean {
   return lowerBools(module, F32);
 }

@@ -58,7 +58,7 @@ function form(module: Module, rules: RuleSet, options: NativeOptions): boolean {
   return applyRules(module, rules, { allows: (op, bits) => !lacks.includes(op, bits) });
 }
 
-/** Vector comparisons and `fdph`. */
+/** Forms the whole-vector operations that only hardware has. Vector comparisons and `fdph`. */
 export function formVectorOperations(module: Module, options: NativeOptions = {}): boolean {
   return form(module, VECTOR_RULES, options);
 }
@@ -68,7 +68,10 @@ export function fuseMultiplyAdds(module: Module, options: NativeOptions = {}): b
   return form(module, FUSING_RULES, options);
 }
 
-/** Comparisons that give floats, signs, saturating sums, and byte and word moves. */
+/**
+ * Forms the per-channel operations that only hardware has. Comparisons that give floats, signs, saturating sums, and
+ * byte and word moves.
+ */
 export function formChannelOperations(module: Module, options: NativeOptions = {}): boolean {
   return form(module, CHANNEL_RULES, options);
 }

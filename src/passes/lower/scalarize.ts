@@ -131,6 +131,7 @@ function splitFunction(fn: Func, widthOf: (instr: Instr) => number): boolean {
   return progress;
 }
 
+/** Splits vector ALU operations into narrower ones. */
 export function lowerAluToScalar(module: Module, { only, widthOf = () => 1 }: ScalarOptions = {}): boolean {
   const limit = only === undefined ? widthOf : (instr: Instr) => (only.includes(instr.op.name) ? widthOf(instr) : 16);
   const isTooWide = (instr: Instr): boolean => REDUCTIONS.includes(instr.op) && instr.use(0).width > limit(instr);
@@ -138,6 +139,7 @@ export function lowerAluToScalar(module: Module, { only, widthOf = () => 1 }: Sc
   return eachFunction(module, (fn) => splitFunction(fn, limit)) || chained;
 }
 
+/** Splits vector phis into narrower ones. */
 export function lowerPhisToScalar(module: Module, { widthOf = () => 1 }: ScalarOptions = {}): boolean {
   return rewriteInstrs(module, (b, phi) => {
     const { op, type } = phi;
@@ -146,7 +148,10 @@ export function lowerPhisToScalar(module: Module, { widthOf = () => 1 }: ScalarO
   });
 }
 
-/** Constants float, so a source that needs a whole vector gets a `vec` of scalars. Folding undoes that: run it last. */
+/**
+ * Splits vector constants into scalar ones. Constants float, so a source that needs a whole vector gets a `vec` of
+ * scalars. Folding undoes that: run it last.
+ */
 export function lowerConstantsToScalar(module: Module): boolean {
   return rewriteInstrs(module, (b, instr) => {
     let progress = false;

@@ -38,7 +38,10 @@ export function substitute(module: Module, builtin: string, compute: (b: Builder
   return true;
 }
 
-/** For hardware whose fragment coordinate holds the clip w, not its reciprocal. That is the built-in FragCoordClipW. */
+/**
+ * Inverts the w of the fragment coordinate. For hardware whose fragment coordinate holds the clip w, not its
+ * reciprocal. That is the built-in FragCoordClipW.
+ */
 export function lowerFragCoordW(module: Module): boolean {
   return substitute(module, 'FragCoord', (b, type) => {
     const position = b.load(systemValue(module, 'FragCoordClipW', type));
@@ -46,7 +49,10 @@ export function lowerFragCoordW(module: Module): boolean {
   });
 }
 
-/** An invocation is a helper if it covers no sample, or once it is demoted. */
+/**
+ * Finds helper invocations by their sample mask. An invocation is a helper if it covers no sample, or once it is
+ * demoted.
+ */
 export function lowerHelperInvocation(module: Module): boolean {
   const flag = (): Variable => systemValue(module, 'HelperInvocation', BOOL);
   rewriteInstrs(module, (b, { op }) => op === Op.is_helper_invocation && b.load(flag()));

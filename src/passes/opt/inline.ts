@@ -119,7 +119,7 @@ class Inliner {
       const growth = (callers - 1) * size;
       if (callers === 0 || only?.(fn) === false) continue;
       if (policy === 'shorter' && (growth > (callers + 1) * CALL_COST || earlyReturns(fn).length > 0)) continue;
-      summary.isInlined = growth <= budget && depth <= MAX_NESTING;
+      summary.isInlined = growth <= budget && depth <= MAX_NESTING / 2;
       if (summary.isInlined) budget -= growth;
       else if (policy === 'all')
         throw this.module.error(`inlining '${fn.name}' would pass the limit on size or nesting`);

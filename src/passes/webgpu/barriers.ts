@@ -74,6 +74,7 @@ function makeLoadsUniform(module: Module): void {
   }
 }
 
+/** Fits barriers to WGSL. */
 export function legalizeBarriers(module: Module): boolean {
   if (!module.entryPoints.some(({ stage }) => stage === 'compute')) return false;
   const barriers: Instr[] = [];

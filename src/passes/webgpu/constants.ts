@@ -179,6 +179,7 @@ function limitOperands(b: Builder, instr: Instr): Value | boolean | null {
   }
 }
 
+/** Hides the constant expressions that WGSL would reject. */
 export function avoidConstantErrors(module: Module): boolean {
   return rewriteDeeply(module, avoidError);
 }

@@ -39,6 +39,7 @@ function inlineIntoLoops(module: Module): boolean {
   return chosen.size > 0 && inlineFunctions(module, { only: (fn) => chosen.has(fn) });
 }
 
+/** Adds a return after each discard in a loop. */
 export function returnAfterDiscardsInLoops(module: Module): boolean {
   const inlined = module.functions.length > 1 && inlineIntoLoops(module);
   const discards = module.functions.flatMap(discardsOf).filter(isInLoop);

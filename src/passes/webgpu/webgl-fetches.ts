@@ -9,6 +9,7 @@ import * as Op from '../../ir/ops.ts';
 import { U32, vectorOf } from '../../ir/types.ts';
 import { rewriteInstrs } from '../pass.ts';
 
+/** Makes a texel fetch outside its texture give zeros. */
 export function zeroFetchesOutside(module: Module): boolean {
   return rewriteInstrs(module, (b, fetch) => {
     if (fetch.op !== Op.txf) return false;

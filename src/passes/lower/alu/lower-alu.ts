@@ -120,11 +120,12 @@ export function lower64bitPhis(module: Module): boolean {
   });
 }
 
-/** Division and remainder up to 32 bits. */
+/** Rewrites integer division without dividing. Division and remainder up to 32 bits. */
 export function lowerIdiv(module: Module, { halfFloatDivision }: AluOptions = {}): boolean {
   return lowerAlu(module, { lacks: [8, 16, 32].flatMap((bits) => atSize(bits, DIVISIONS)), halfFloatDivision });
 }
 
+/** Takes significands and exponents by bit operations. */
 export function lowerFrexp(module: Module): boolean {
   return lowerAlu(module, { lacks: ['frexp_sig', 'frexp_exp'] });
 }
@@ -141,6 +142,7 @@ export interface FlrpOptions {
   alwaysPrecise?: boolean;
 }
 
+/** Rewrites `flrp` as products and sums. */
 export function lowerFlrp(module: Module, { sizes, alwaysPrecise = true }: FlrpOptions = {}): boolean {
   return rewriteInstrs(module, (b, instr) => {
     if (instr.op !== Op.flrp || sizes?.includes(instr.type.bits) === false) return false;

@@ -29,7 +29,7 @@ export interface IoGroupOptions extends BaseOptions {
 
 const DIRECTIONS: readonly VariableMode[] = ['shader_in', 'shader_out'];
 
-/** The first half: leaves no index into an input or an output that the stage cannot take. */
+/** Leaves no index into an input or an output that the stage cannot take. */
 export function removeIoIndirects(module: Module, { indirect = [] }: IoGroupOptions = {}): boolean {
   const hasFeedback = module.entry.interface.some(isCaptured);
   const direct = DIRECTIONS.filter((mode) => !indirect.includes(mode) || (mode === 'shader_out' && hasFeedback));
@@ -53,7 +53,10 @@ function trimUndefinedOutputs(module: Module): boolean {
   });
 }
 
-/** The last half, once the intrinsics are made and the code around them is cleaned up. */
+/**
+ * Folds offsets, recomputes bases and attaches transform feedback. It runs once the intrinsics are made and the code
+ * around them is cleaned up.
+ */
 export function settleIo(module: Module, options: BaseOptions = {}): boolean {
   return [
     trimUndefinedOutputs(module),

@@ -103,7 +103,10 @@ class Captures {
   }
 }
 
-/** Offsets must be constant, and added to the locations already. */
+/**
+ * Tells each stored output where transform feedback captures it. Offsets must be constant, and added to the locations
+ * already.
+ */
 export function attachTransformFeedback(module: Module): boolean {
   const captures = new Captures(module, module.entry);
   if (captures.places.size === 0) return false;

@@ -1,10 +1,12 @@
 /** Makes the IR of statements. What follows a jump is left out. */
+
 import { type Bits, type Datum, encodeInt } from '../../../../ir/bits.ts';
-import type { ControlHints, If } from '../../../../ir/control-flow.ts';
+import type { ControlHints } from '../../../../ir/control-flow.ts';
 import { removeJump } from '../../../../ir/edit.ts';
 import type { Value } from '../../../../ir/instr.ts';
 import * as Op from '../../../../ir/ops.ts';
 import { BOOL, type Type, VOID } from '../../../../ir/types.ts';
+import { IfChain } from '../../../source/if-chain.ts';
 import { fold } from '../fold.ts';
 import { converted } from '../parse/operators.ts';
 import { Fact, Kind, type Node } from '../tree.ts';
@@ -60,18 +62,18 @@ function emitEffects(e: Emitter, node: Node): void {
 
 /** An if with its chain of `else if`, or a `?:` between two calls that return nothing. */
 function emitIf(e: Emitter, first: Node): void {
-  const open: If[] = [];
+  const chain = new IfChain(e.b);
   let node: Node | null = first;
   for (; node !== null && (node === first || node.kind === Kind.If); node = node.c) {
     const condition = emitValue(e, node.a);
-    const branch = e.plain(node).pushIf(condition);
+    e.plain(node);
+    const branch = chain.beginArm(condition);
     branch.hints = node.data as ControlHints | null;
     emitStatement(e, node.b);
-    e.b.enter(branch.elseList);
-    open.push(branch);
+    chain.endArm(branch);
   }
   if (node !== null) emitStatement(e, node);
-  e.b.leave(open[0]);
+  chain.end();
 }
 
 function breakUnless(e: Emitter, condition: Node | null): void {

@@ -1,9 +1,10 @@
 /** Instructions for the body of a function. */
-import type { Construct } from '../../../../ir/control-flow.ts';
+
 import type { Deref, Value } from '../../../../ir/instr.ts';
 import * as Op from '../../../../ir/ops.ts';
 import { maskOf } from '../../../../ir/swizzle.ts';
 import { VOID } from '../../../../ir/types.ts';
+import { IfChain } from '../../../source/if-chain.ts';
 import { Behaviour, type Declaration, Expr, type Expression, Phase, type Statement, Stmt } from '../syntax/tree.ts';
 import { ExpressionEmitter } from './expressions.ts';
 
@@ -116,17 +117,15 @@ export class BodyEmitter extends ExpressionEmitter {
   }
 
   private ifChain(first: Statement): void {
-    const { b } = this;
-    let outermost: Construct | null = null;
+    const chain = new IfChain(this.b);
     let arm: Statement | null = first;
     for (; arm?.kind === Stmt.If; arm = arm.rest) {
-      const node = b.pushIf(this.value(arm.value!));
-      outermost ??= node;
+      const node = chain.beginArm(this.value(arm.value!));
       this.statement(arm.body);
-      b.enter(node.elseList);
+      chain.endArm(node);
     }
     if (arm !== null) this.statement(arm);
-    b.leave(outermost!);
+    chain.end();
   }
 
   private switchStatement({ value, body }: Statement): void {
