@@ -45,7 +45,7 @@ export function isResource({ mode, type }: Variable): boolean {
 /** Sets a qualifier, and notes that the source did not. */
 export function assign(qualifiers: Qualifiers, field: 'location' | 'set' | 'binding', value: number): void {
   qualifiers[field] = value;
-  qualifiers.assigned = [...(qualifiers.assigned ?? []), field];
+  qualifiers.assigned = qualifiers.assigned?.concat(field) ?? [field];
 }
 
 /** Obeys the `bindings` option for resources, as if the source had said the same. */

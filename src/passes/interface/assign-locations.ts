@@ -66,9 +66,10 @@ function occupy(varying: Varying, taken: Set<number>, owners: Map<number, Variab
 
 /** @param varyings Each is one varying, as the stages on either side of it declare it. */
 export function placeVaryings(varyings: Varying[][], options: BindingOptions): boolean {
-  const all = ([] as Varying[]).concat(...varyings);
+  const all: Varying[] = [];
+  for (const sides of varyings) for (const side of sides) all.push(side);
   const unplaced = all.filter((varying) => locationOf(varying) === undefined);
-  for (const { variable } of unplaced) {
+  for (const { variable } of options.bindings ? unplaced : []) {
     const { location } = chosenFor(variable, options);
     if (location !== undefined) variable.qualifiers.location = location;
   }

@@ -8,12 +8,24 @@ import { gatherUniforms, isLooseUniform } from './gather-uniforms.ts';
 
 /** The variables that pass the test, each with those of other stages that stand for the same thing. */
 export function sameInStages(modules: Module[], test: (variable: Variable) => boolean): Variable[][] {
-  const groups = new Map<string, Variable[]>();
-  for (const variable of modules.flatMap(({ variables }) => variables.filter(test))) {
-    const key = `${variable.mode === 'ubo' || variable.mode === 'ssbo' ? variable.mode : ''} ${interfaceName(variable)}`;
-    groups.set(key, [...(groups.get(key) ?? []), variable]);
+  const groups: Variable[][] = [];
+  const byName = new Map<string, Variable[]>();
+  for (const { variables } of modules) {
+    for (const variable of variables) {
+      if (!test(variable)) continue;
+      const { mode } = variable;
+      // Blocks have names of their own for each kind of storage.
+      const key = mode === 'ubo' || mode === 'ssbo' ? `${mode} ${interfaceName(variable)}` : variable.name;
+      let group = byName.get(key);
+      if (group === undefined) {
+        group = [];
+        byName.set(key, group);
+        groups.push(group);
+      }
+      group.push(variable);
+    }
   }
-  return [...groups.values()];
+  return groups;
 }
 
 export function shareResources(modules: Module[], options: BindingOptions = {}): void {

@@ -82,6 +82,13 @@ describe('a program', () => {
     expect(placesIn(stages.fragment)).toMatchObject({ ...shared, albedo: '0.2' });
   });
 
+  test('joins blocks of different names by their locations', () => {
+    const source = (block) => `#version 450\nlayout(location = 3) ${block}; void main() {}`;
+    const stages = { vertex: source('out A { vec2 a; } x'), fragment: source('in B { vec2 b; } y') };
+    expect(placesIn(compileProgram(stages).fragment)).toMatchObject({ y: 3 });
+    expect(() => compileProgram({ ...stages, fragment: source('in B { vec3 b; } y') })).toThrow('writes a different');
+  });
+
   test('takes several units for a stage', () => {
     const header = '#version 430\nbuffer Data { int data[]; }; int total;';
     const { compute } = compileProgram([

@@ -4,7 +4,7 @@ import { isResource } from '../../../analysis/resource-use.ts';
 import { STAGES, type Stage } from '../../../ir/attributes.ts';
 import { CompileError, type Diagnostic, UsageError } from '../../../ir/diagnostics.ts';
 import type { Initializer, Module, Variable } from '../../../ir/module.ts';
-import { arrayType, childCount, childType, leafCount, type Type } from '../../../ir/types.ts';
+import { arrayType, childCount, childType, leafCount, scalarOf, type Type } from '../../../ir/types.ts';
 import { interfaceName } from '../../../passes/interface/assign-bindings.ts';
 import { locationOf, placeVaryings, type Varying, varyingsOf } from '../../../passes/interface/assign-locations.ts';
 import { sameInStages } from '../../../passes/interface/share-resources.ts';
@@ -30,9 +30,30 @@ function copiedInto(module: Module, initializer: Initializer): Initializer {
   return initializer.map((part) => copiedInto(module, part));
 }
 
-/** The fragment shader's gl_Color is what the stage before it calls gl_FrontColor. */
+/** What a fragment shader calls the colours that the stage before it writes. */
+const COLOR_INPUTS = new Map([
+  ['gl_FrontColor', 'gl_Color'],
+  ['gl_FrontSecondaryColor', 'gl_SecondaryColor'],
+]);
+
 function varyingName({ variable }: Varying): string {
-  return interfaceName(variable).replace(/^gl_Front(?=(Secondary)?Color$)/, 'gl_');
+  return COLOR_INPUTS.get(variable.name) ?? interfaceName(variable);
+}
+
+function samePlace(a: Varying, b: Varying): boolean {
+  return (
+    locationOf(a) === locationOf(b) && (a.variable.qualifiers.component ?? 0) === (b.variable.qualifiers.component ?? 0)
+  );
+}
+
+/** Where a location joins the two, names do not count, and an input may read only the start of a vector. */
+function fitsByLocation(written: Type, read: Type): boolean {
+  if (written.columns === 1 && read.columns === 1)
+    return scalarOf(written) === scalarOf(read) && written.components >= read.components;
+  if (written.kind !== read.kind || childCount(written) !== childCount(read)) return false;
+  if (written.kind === 'numeric') return written === read;
+  if (written.kind !== 'struct') return fitsByLocation(childType(written), childType(read));
+  return written.members.every(({ type }, i) => fitsByLocation(type, childType(read, i)));
 }
 
 class Linker {
@@ -149,18 +170,16 @@ class Linker {
   /** Each output with the input that it feeds, if any. */
   private matchVaryings(producer: Module, consumer: Module): Varying[][] {
     const outputs = varyingsOf(producer, 'shader_out');
+    const byName = new Map(outputs.map((output) => [varyingName(output), output]));
     const pairs = new Map(outputs.map((output) => [output, [output]]));
     for (const input of varyingsOf(consumer, 'shader_in')) {
       const location = locationOf(input);
-      const component = ({ variable }: Varying): number => variable.qualifiers.component ?? 0;
+      const namesake = byName.get(varyingName(input));
       const output =
-        outputs.find(
-          (other) => location !== undefined && locationOf(other) === location && component(other) === component(input),
-        ) ??
-        outputs.find(
-          (other) =>
-            varyingName(other) === varyingName(input) && (location === undefined || locationOf(other) === undefined),
-        );
+        location === undefined
+          ? namesake
+          : (outputs.find((other) => samePlace(other, input)) ??
+            (namesake && locationOf(namesake) === undefined ? namesake : undefined));
       if (output !== undefined) {
         this.matchVarying(output, input);
         pairs.get(output)!.push(input);
@@ -183,13 +202,8 @@ class Linker {
     const { variable, module } = input;
     if (variable.name === 'gl_TexCoord' && input.stage === 'fragment') growToMatch(output.variable, variable);
     const [written, read] = [typeOf(output), typeOf(input)];
-    const isPrefix =
-      locationOf(input) !== undefined &&
-      written.columns === 1 &&
-      read.columns === 1 &&
-      written.base === read.base &&
-      written.components >= read.components;
-    if (!matchingTypes(written, read) && !isPrefix && !variable.name.startsWith('gl_')) {
+    const fits = locationOf(input) === undefined ? matchingTypes(written, read) : fitsByLocation(written, read);
+    if (!fits && !variable.name.startsWith('gl_')) {
       this.error(
         variable,
         `is ${aType(read)} here, but the ${output.stage} shader writes a different '${typeName(written)}'`,
