@@ -31,11 +31,12 @@ function polynomial(v: Vectors, x: Node, coefficients: readonly number[]): Node 
 
 /** sin(x - halfTurns × π), negated where the lowest bit of `parity` is set. */
 function reducedSine(v: Vectors, x: Node, halfTurns: Node, parity: Node): Node {
-  const rest = v.sub(v.sub(x, v.mul(halfTurns, PI_HIGH)), v.mul(halfTurns, Math.PI - PI_HIGH));
+  const reduced = v.sub(v.sub(x, v.mul(halfTurns, PI_HIGH)), v.mul(halfTurns, Math.PI - PI_HIGH));
+  const rest = v.xor(reduced, v.shl(parity, 31));
   const square = v.mul(rest, rest);
   const sine = v.add(rest, v.mul(v.mul(rest, square), polynomial(v, square, SINE)));
   // Beyond 2^22 half turns the rest is not small, but the result must still be a possible one.
-  return v.xor(v.max(v.min(sine, 1), -1), v.shl(parity, 31));
+  return v.max(v.min(sine, 1), -1);
 }
 
 export function sin(v: Vectors, x: Node): Node {
