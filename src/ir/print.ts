@@ -136,8 +136,9 @@ export class Printer {
     if (op === Op.deref_member || op === Op.column) operands.push(String(instr.imm));
     if (operands.length > 0) text += ` ${operands.join(', ')}`;
     if (op.kind !== 'intrinsic' && op.kind !== 'texture' && op.kind !== 'input') return text;
-    const isWhole =
-      (op === Op.store_deref || isRegisterStore(instr)) && instr.imm === fullMask(instr.src(1).type.components);
+    // The validator also prints stores that lack their value.
+    const isStore = (op === Op.store_deref || isRegisterStore(instr)) && instr.arity > 1;
+    const isWhole = isStore && instr.imm === fullMask(instr.src(1).type.components);
     const mask = instr.imm === 0 || isWhole ? undefined : formatSwizzle(swizzleOfMask(instr.imm));
     return text + formatProperties({ ...instr.attrs, mask });
   }

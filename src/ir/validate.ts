@@ -103,9 +103,11 @@ class Validator {
       const construct = block.next;
       check(construct.prev === block && construct.next.prev === construct, 'blocks alternate with constructs');
       if (construct.kind === 'switch') {
+        this.instr = construct.test;
         const values = construct.cases.flatMap(({ values }) => values);
         check(construct.cases.filter(({ isDefault }) => isDefault).length === 1, 'a switch has one default');
         check(new Set(values).size === values.length, 'the cases of a switch differ');
+        this.instr = null;
       }
       if (construct.kind !== 'loop') this.places.set(construct.test, this.places.size);
       construct.lists.forEach((inner, i) => {

@@ -195,6 +195,13 @@ export class Expressions {
     const field = (): Value[] => [this.below(17, depth), this.below(17, depth)];
     const otherBits = choices.pick(palette.integerSizes);
     const pieces = (bits * components) / otherBits;
+    // What the vectoriser looks for.
+    const byChannel = (): Value => {
+      const [op, left, right] = [choices.pick(INTEGER_BINARY), same(), same()];
+      const channelOf = (value: Value, i: number): Value =>
+        b.channel(value, choices.oneIn(4) ? choices.below(components) : i);
+      return b.vec(Array.from({ length: components }, (_, i) => b.alu(op, channelOf(left, i), channelOf(right, i))));
+    };
     const onWords = bits === 32 ? 1 : 0;
     return choices.weighted([
       [12, () => b.alu(choices.pick(INTEGER_BINARY), same(), same())],
@@ -203,6 +210,7 @@ export class Expressions {
       [3, () => b.alu(choices.pick([Op.ishl, Op.ishr, Op.ushr]), same(), count())],
       [2, () => b.alu(choices.pick(DIVISIONS), same(), divisor())],
       [2, resized],
+      [components > 1 ? 3 : 0, byChannel],
       [1, () => b.convert(Op.b2i, this.value(numericType('bool', 1, components), depth), bits)],
       [1, () => b.convert(Op.f2i, this.value(palette.float(components), depth), bits)],
       [

@@ -47,6 +47,7 @@ class Program implements Surroundings {
   readonly costs = new Map<Func, number>();
   result!: Surroundings['result'];
   private readonly entry: EntryPoint;
+  private readonly biases: number[];
 
   constructor(
     readonly choices: Choices,
@@ -55,6 +56,7 @@ class Program implements Surroundings {
     const { module } = this;
     const [isPortable, isFragment] = [choices.oneIn(2), choices.oneIn(4)];
     const { portable = isPortable, stage = isFragment ? 'fragment' : 'compute' } = options;
+    this.biases = Array.from({ length: 16 }, () => choices.pick([1, 2, 2, 8]));
     this.palette = new Palette(choices, portable);
     this.entry = module.addEntryPoint('main', stage, module.addFunction('main'));
     this.hash = module.addVariable('hash', U32, 'shader_temp');
@@ -67,6 +69,10 @@ class Program implements Surroundings {
     prologue(body);
     body.build(choices.between(3, 7), 3);
     for (const fn of module.functions) fn.locals = fn.locals.filter(({ deref }) => deref.uses().length > 0);
+  }
+
+  bias(kind: number): number {
+    return this.biases[kind];
   }
 
   private addGlobal(b: Builder, index: number): void {

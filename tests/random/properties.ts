@@ -188,7 +188,7 @@ export function check(name: string, seed: number): string | null {
 export function explain(name: string, seed: number): string {
   const property = PROPERTIES[name];
   const stream = streamOf(name, seed);
-  const kindOf = (fault: string | null): string | undefined => fault?.replace(/\d+/g, '').slice(0, 4);
+  const kindOf = (fault: string | null): string | undefined => fault?.match(/^\w+/)?.[0];
   const kind = kindOf(check(name, seed));
   const omitted = shrink(stream, (choices) => {
     const trial = new Trial(choices, property);

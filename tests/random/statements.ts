@@ -30,6 +30,8 @@ export interface Surroundings {
   result(b: Builder): Place;
   /** The jumps that end the invocation. */
   readonly endings: readonly Opcode[];
+  /** How much this program favours one kind of statement. Skewed programs find what balanced ones do not. */
+  bias(kind: number): number;
   /** The finished functions, each with the most statements that one call of it runs. */
   readonly costs: Map<Func, number>;
 }
@@ -49,6 +51,11 @@ const MAX_CALL_COST = 300;
 
 export function rootOf(variable: Variable, isWritable = true): Root {
   return { type: variable.type, mode: variable.mode, isWritable, place: () => variable };
+}
+
+/** Not every language can point at a component of a vector. */
+function isComponent(place: Place): boolean {
+  return 'op' in place && place.op === Op.deref_array && place.src(0).type.columns === 1;
 }
 
 export function forEachLeaf(b: Builder, place: Place, visit: (leaf: Place) => unknown): void {
@@ -109,19 +116,21 @@ export class Body {
     const nests = context.depth > 0 ? 1 : 0;
     const type = this.program.palette.value();
     this.cost += context.trips;
-    choices.part(() =>
-      choices.weighted([
-        [8, () => this.assign(type)],
-        [3, () => this.observe(expressions.value(type, 2), type)],
-        [2, () => this.copy()],
-        [1, () => this.swap(type)],
-        [3, () => this.call()],
-        [2, () => this.b.if(expressions.condition(), () => expressions.scoped(() => this.jump()))],
-        [6 * nests, () => this.branch()],
-        [4 * nests, () => this.loop()],
-        [2 * nests, () => this.switch()],
-      ]),
-    );
+    const kinds: [number, () => unknown][] = [
+      [8, () => this.assign(type)],
+      [3, () => this.observe(expressions.value(type, 2), type)],
+      [2, () => this.copy()],
+      [1, () => this.swap(type)],
+      [1, () => this.update(type)],
+      [1, () => this.atomic()],
+      [1, () => this.definedOnOnePath(type)],
+      [3, () => this.call()],
+      [2, () => this.b.if(expressions.condition(), () => expressions.scoped(() => this.jump()))],
+      [6 * nests, () => this.branch()],
+      [4 * nests, () => this.loop()],
+      [2 * nests, () => this.switch()],
+    ];
+    choices.part(() => choices.weighted(kinds.map(([weight, build], i) => [weight * this.program.bias(i), build])));
   }
 
   /** A list of statements, which ends in a jump once in `jumpOdds` times. */
@@ -151,7 +160,43 @@ export class Body {
   private copy(): void {
     const type = this.choices.pick(this.program.palette.aggregates);
     const [destination, origin] = [this.target(type), this.expressions.place(type, 2)];
-    if (destination !== null && origin !== null) this.b.copy(destination, origin);
+    if (destination === null || origin === null) return;
+    const { b } = this;
+    if (type.kind !== 'array' || !this.choices.oneIn(4)) b.copy(destination, origin);
+    else b.emit(Op.copy_deref, VOID, b.wildcard(destination), b.wildcard(origin));
+  }
+
+  /** `x op= y`, with something else between the load and the store. */
+  private update(type: Type): void {
+    const { choices, b } = this;
+    const place = this.target(type);
+    if (place === null) return;
+    const old = b.load(place);
+    if (choices.oneIn(2)) choices.part(() => (choices.oneIn(2) ? this.call() : this.assign(type)));
+    const op = type.base === 'float' ? Op.fmin : type.base === 'bool' ? Op.ixor : choices.pick([Op.iadd, Op.isub]);
+    b.store(place, type.columns > 1 ? old : b.alu(op, old, this.expressions.value(type, 1)));
+  }
+
+  private atomic(): void {
+    const { choices, b, expressions } = this;
+    const place = expressions.place(U32, 1, ({ mode, isWritable }) => isWritable && mode === 'ssbo');
+    if (place === null || isComponent(place)) return;
+    const atomic = choices.pick(['iadd', 'ixor', 'xchg'] as const);
+    const old = b.intrinsic(Op.deref_atomic, place.type, [place, expressions.value(U32, 1)], {
+      atomic,
+      scope: 'Device',
+    });
+    if (choices.oneIn(2)) this.observe(old, U32);
+  }
+
+  /** A variable that is undefined on the paths that never read it. */
+  private definedOnOnePath(type: Type): void {
+    const { b, expressions } = this;
+    const variable = this.fn.addLocal('maybe', type);
+    const condition = expressions.condition();
+    b.if(condition, () => expressions.scoped(() => b.store(variable, expressions.value(type, 2))));
+    if (this.choices.oneIn(2)) this.choices.part(() => this.assign(type));
+    b.if(condition, () => this.observe(b.load(variable), type));
   }
 
   private swap(type: Type): void {
@@ -171,9 +216,7 @@ export class Body {
       if (param.op === Op.param) return expressions.value(param.type, 1);
       const accepts = ({ mode, isWritable }: Root): boolean => isWritable && mode === param.mode;
       const place = expressions.place(param.type, 1, accepts);
-      // No language can point at a component of a vector.
-      const isComponent = place?.op === Op.deref_array && place.src(0).type.columns === 1;
-      return isComponent ? null : place;
+      return place === null || isComponent(place) ? null : place;
     });
     if (args.includes(null)) return;
     this.cost += cost * context.trips;

@@ -115,6 +115,8 @@ export function looksLikeFloat(word: number): boolean {
 export interface Program {
   stage: Stage;
   properties: Map<string, string>;
+  /** Where each stands, in a program that was read. */
+  propertySpans?: Map<string, Span>;
   declarations: Declaration[];
   /** Four words each. */
   immediates: number[][];

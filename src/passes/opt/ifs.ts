@@ -34,6 +34,7 @@ export function phiAsCondition(b: Builder, phi: Instr): Value | null {
   const node = phi.block!.prev;
   if (phi.type.bits !== 1 || phi.type.components > 1 || phi.arity !== 2 || node?.kind !== 'if') return null;
   if (!phi.src(0).isConstant || !phi.src(1).isConstant || node.condition.type.bits !== 1) return null;
+  if (phi.src(0).constant[0] === phi.src(1).constant[0]) return phi.src(0);
   return phi.labelled(node.thenList)!.constant[0] ? node.condition : b.replacing(phi).inot(node.condition);
 }
 

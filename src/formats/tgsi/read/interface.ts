@@ -63,7 +63,7 @@ export class Interface {
     private readonly entry: EntryPoint,
   ) {
     for (const name of program.properties.keys()) {
-      if (!KNOWN_PROPERTIES.includes(name)) throw b.module.error(`the property ${name} is not supported`);
+      if (!KNOWN_PROPERTIES.includes(name)) throw this.errorAt(name, `the property ${name} is not supported`);
     }
     this.addModes();
   }
@@ -109,9 +109,13 @@ export class Interface {
     addMode('OutputVertices', this.count('GS_MAX_OUTPUT_VERTICES', 1));
   }
 
+  private errorAt(property: string, message: string): Error {
+    return this.b.module.error(message, { span: this.program.propertySpans?.get(property) ?? 0 });
+  }
+
   private count(property: string, fallback: number): number {
     const text = this.program.properties.get(property) ?? String(fallback);
-    if (!/^\d{1,5}$/.test(text)) throw this.b.module.error(`${property} takes a count, not ${text}`);
+    if (!/^\d{1,5}$/.test(text)) throw this.errorAt(property, `${property} takes a count, not ${text}`);
     return Number(text);
   }
 

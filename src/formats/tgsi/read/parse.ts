@@ -51,8 +51,15 @@ class Parser {
     const word = this.word('an instruction or a declaration');
     if (word === 'DCL') program.declarations.push(this.declaration(span));
     else if (word === 'IMM') program.immediates.push(this.immediate(program.immediates.length));
-    else if (word === 'PROPERTY') program.properties.set(this.word('a property'), this.word('its value'));
+    else if (word === 'PROPERTY') this.property(program, span);
     else program.instructions.push(this.instruction(word, span));
+  }
+
+  private property(program: Program, span: Span): void {
+    const name = this.word('a property');
+    program.properties.set(name, this.word('its value'));
+    program.propertySpans ??= new Map();
+    program.propertySpans.set(name, span);
   }
 
   private declaration(span: Span): Declaration {

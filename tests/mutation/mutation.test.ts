@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { CompileError, compile } from '../../src/index.ts';
+import { FORMATS, faultOf, mutantOf } from './check.ts';
+import { examplesOf } from './examples.ts';
+
+const MUTANTS = 100;
+
+test.each(FORMATS)('damaged %s gives output or an error with a place', (format) => {
+  const examples = examplesOf(format);
+  for (let seed = 0; seed < MUTANTS; seed++) {
+    expect(faultOf(mutantOf(format, examples, seed)), `seed ${seed}`).toBeNull();
+  }
+});
+
+const inMain = (body) =>
+  `nir 1\nvar @x: shader_temp u32\nentry compute main @main() size(1u, 1u, 1u)\nfn @main() {\n${body}\n}`;
+
+test.each([
+  ['nir', inMain('store_deref @x'), 5, 'store_deref takes 2 sources'],
+  ['nir', inMain('switch 1u {\ncase 1, 1, default {}\n}'), 5, 'the cases of a switch differ'],
+  ['tgsi', 'COMP\nPROPERTY TEMP 1\nEND', 2, 'the property TEMP is not supported'],
+  ['tgsi', 'COMP\nPROPERTY CS_FIXED_BLOCK_WIDTH X\nEND', 2, 'takes a count'],
+])('bad %s is refused at its line: %#', (from, source, line, message) => {
+  const refusal = { diagnostics: [expect.objectContaining({ line, message: expect.stringContaining(message) })] };
+  expect(() => compile(source, { from })).toThrow(CompileError);
+  expect(() => compile(source, { from })).toThrow(expect.objectContaining(refusal));
+});
