@@ -13,7 +13,7 @@ export * from './instr.ts';
 export * from './layout.ts';
 export * from './module.ts';
 export { FREE, Opcode, type OperandType, type OpKind, TIED, Trait } from './ops/define.ts';
-export * as Op from './ops.ts';
+export * as Op from './ops/public.ts';
 export * from './print.ts';
 export * from './registers.ts';
 export * from './swizzle.ts';

@@ -1,12 +1,12 @@
 /** The names that profiles give to operations, and the list of lacks that follows from a profile. */
-import type { Opcode } from '../ir/ops/define.ts';
-import * as Op from '../ir/ops.ts';
+import { OPCODES } from '../ir/ops/define.ts';
 import { Lacks } from '../passes/lower/alu/lacks.ts';
 import { atSize, DIVISIONS, INT64_CLASSES } from '../passes/lower/alu/lower-alu.ts';
 import { hasFloatForm } from '../passes/lower/int-to-float.ts';
 import type { Operation, Profile } from './profile.ts';
 
 const words = (text: string): string[] => text.split(' ');
+const namesLike = (pattern: RegExp): string[] => OPCODES.map(({ name }) => name).filter((name) => pattern.test(name));
 
 /** Operations that hardware tends to have or lack together. */
 export const OPERATION_GROUPS: ReadonlyMap<string, readonly string[]> = new Map([
@@ -21,9 +21,9 @@ export const OPERATION_GROUPS: ReadonlyMap<string, readonly string[]> = new Map(
   ['find', words('find_lsb ifind_msb')],
   ['rotate', words('urol uror')],
   ['frexp', words('frexp_sig frexp_exp')],
-  ['pack_norm', Object.keys(Op).filter((name) => /pack_[su]norm/.test(name))],
+  ['pack_norm', namesLike(/pack_[su]norm/)],
   ['pack_half', words('pack_half_2x16 unpack_half_2x16')],
-  ['split_pack', Object.keys(Op).filter((name) => name.includes('_split'))],
+  ['split_pack', namesLike(/_split/)],
   ['vector_compare', words('ball_fequal ball_iequal bany_fnequal bany_inequal')],
   ['set_compare', words('slt sge seq sne')],
 ]);
@@ -50,7 +50,7 @@ export function spelledOut(operations: readonly Operation[]): string[] {
 export function lacksOf(profile: Profile): Lacks {
   const { width, widths = {}, sizes, bool, has = [] } = profile;
   const listed = new Set(spelledOut(LISTED));
-  const big = Object.values<Opcode>(Op).filter(({ name, expand }) => expand !== null && !listed.has(name));
+  const big = OPCODES.filter(({ name, expand }) => expand !== null && !listed.has(name));
   const reductions = spelledOut(words('fdot fdph vector_compare')).filter((name) => (widths[name] ?? width) === 1);
   const lacks = [...big.map(({ name }) => name), ...reductions, ...spelledOut([...USUALLY_LACKING, ...profile.lacks])];
   if (!sizes.includes(64)) lacks.push(...atSize(64, Object.values(INT64_CLASSES).flat()));

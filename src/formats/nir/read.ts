@@ -6,7 +6,7 @@ import { breakTarget, type CfList, type Construct, enclosingLoop, incomingEdges 
 import type { Span } from '../../ir/diagnostics.ts';
 import type { Instr, Use } from '../../ir/instr.ts';
 import { FORMS, type Form, Func, type Module } from '../../ir/module.ts';
-import type { Opcode } from '../../ir/ops/define.ts';
+import { OPCODES, type Opcode } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import { FLAG_NAMES, TEXT_VERSION } from '../../ir/print.ts';
 import { isRegisterStore } from '../../ir/registers.ts';
@@ -17,10 +17,11 @@ import { Declarations } from './declarations.ts';
 import { Tokens } from './tokens.ts';
 
 /** The opcodes that can stand on a line of their own. */
-const OPCODES = new Map<string, Opcode>(
-  Object.values(Op)
-    .filter((op) => ![Op.constant, Op.undef, Op.param, Op.deref_var, Op.branch].includes(op))
-    .map((op) => [op.name, op]),
+const STATEMENT_OPCODES = new Map<string, Opcode>(
+  OPCODES.filter((op) => ![Op.constant, Op.undef, Op.param, Op.deref_var, Op.branch].includes(op)).map((op) => [
+    op.name,
+    op,
+  ]),
 );
 
 class Reader extends Declarations {
@@ -170,7 +171,7 @@ class Reader extends Declarations {
     if (result !== null) tokens.expect(':');
     const type = result === null ? VOID : this.type();
     if (result !== null) tokens.expect('=');
-    const op = OPCODES.get(tokens.peek());
+    const op = STATEMENT_OPCODES.get(tokens.peek());
     if (op === undefined) throw tokens.unexpected('an opcode');
     tokens.expect(op.name);
     const target = op === Op.jump_break ? breakTarget : op === Op.jump_continue ? enclosingLoop : null;

@@ -90,11 +90,19 @@ export type Meaning = (...sources: any[]) => number | bigint | boolean;
 /** The meaning of a big operation in terms of smaller ones. It serves both to evaluate and to lower it. */
 export type Expansion = <V extends Typed>(m: Algebra<V>, a: V, b: V, c: V) => V;
 
-let opCount = 0;
+const defined: Opcode[] = [];
+const byName = new Map<string, Opcode>();
+
+/** Every opcode, by index. Listing the `Op` namespace instead would put each name in a user's bundle twice. */
+export const OPCODES: readonly Opcode[] = defined;
+
+export function opcodeNamed(name: string): Opcode | undefined {
+  return byName.get(name);
+}
 
 export class Opcode {
   /** Dense, for side tables. It differs between builds, so it must not decide any output. */
-  readonly index = opCount++;
+  readonly index = defined.push(this) - 1;
   readonly inputs: readonly OperandType[];
   readonly output: OperandType;
   readonly traits: Trait;
@@ -114,6 +122,7 @@ export class Opcode {
     this.inputs = words.slice(0, -2).map(parseOperand);
     this.output = parseOperand(words[words.length - 1]);
     this.traits = kind === 'alu' && this.output.width === TIED ? traits | Trait.PerComponent : traits;
+    byName.set(name, this);
   }
 
   has(trait: Trait): boolean {

@@ -10,8 +10,7 @@
  * instruction with no other use. In a replacement, `a.xy` swizzles, and `f2i@16(…)` or `f2i@a(…)` sizes a conversion.
  * A number is a float if the operation takes one there or if it has a point. It matches a vector of that number.
  */
-import type { Opcode } from '../../ir/ops/define.ts';
-import * as Op from '../../ir/ops.ts';
+import { type Opcode, opcodeNamed } from '../../ir/ops/define.ts';
 import { parseSwizzle, type Swizzle } from '../../ir/swizzle.ts';
 
 export class Term {
@@ -64,7 +63,7 @@ export function parseRule(text: string): Rule {
     }
     result.onlyUse = accept('?');
     if (accept('(')) {
-      const op = (Op as Record<string, Opcode | undefined>)[word];
+      const op = opcodeNamed(word);
       if (op === undefined) throw new Error(`no opcode '${word}' in the rule ${text}`);
       result.op = op;
       result.sources = list((i) => term(op.input(i).base === 'float'));

@@ -4,7 +4,7 @@
  * instructions find an empty list.
  */
 import type { Instr, Value } from '../../ir/instr.ts';
-import { type Opcode, Trait } from '../../ir/ops/define.ts';
+import { OPCODES, type Opcode, Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import type { Swizzle } from '../../ir/swizzle.ts';
 import { parseRule, type Rule, Term } from './parse.ts';
@@ -48,7 +48,7 @@ class OpcodeRules {
       .flatMap((rule) => orderings(rule.pattern).map((pattern) => ({ ...rule, pattern })));
     const asked = rules.flatMap(({ pattern }) => pattern.sources.slice(0, 2).map(demandOf));
     const demands = [...new Set([null, ...asked])];
-    this.classes = new Uint8Array(Object.keys(Op).length);
+    this.classes = new Uint8Array(OPCODES.length);
     this.classCount = demands.length;
     for (let i = 1; i < demands.length; i++) this.classes[demands[i]!.index] = i;
     const fits = ({ pattern }: Rule, source: number, op: Opcode | null): boolean =>
@@ -69,7 +69,7 @@ const NO_RULES: Rule[] = [];
 
 export class RuleSet {
   /** By opcode index; undefined until the opcode is met. */
-  private readonly byOpcode: (OpcodeRules | null | undefined)[] = new Array(Object.keys(Op).length).fill(undefined);
+  private readonly byOpcode: (OpcodeRules | null | undefined)[] = new Array(OPCODES.length).fill(undefined);
 
   /** @param rules In the form that parse.ts describes. The first one that matches is applied. */
   constructor(

@@ -1,7 +1,7 @@
 import type { AtomicOp } from '../../ir/attributes.ts';
 import { evaluate } from '../../ir/evaluate.ts';
 import type { Instr } from '../../ir/instr.ts';
-import * as Op from '../../ir/ops.ts';
+import { opcodeNamed } from '../../ir/ops/define.ts';
 import type { Group } from './group.ts';
 import { load, type Pointer, store } from './pointer.ts';
 import { LaneValue } from './value.ts';
@@ -11,11 +11,8 @@ export function atomicResult(atomic: AtomicOp, old: LaneValue, data: LaneValue, 
   if (atomic === 'xchg') return data;
   if (atomic === 'cmpxchg')
     return (old.constant[0] === comparand!.constant[0] ? data : old).dependingOn(old, comparand!);
-  return new LaneValue(old.type, evaluate(ALU_OF_ATOMIC[atomic], old.type, [old, data])).dependingOn(old, data);
+  return new LaneValue(old.type, evaluate(opcodeNamed(atomic)!, old.type, [old, data])).dependingOn(old, data);
 }
-
-const { iadd, isub, imin, umin, imax, umax, iand, ior, ixor, fadd, fmin, fmax } = Op;
-const ALU_OF_ATOMIC = { iadd, isub, imin, umin, imax, umax, iand, ior, ixor, fadd, fmin, fmax };
 
 /** Applies `instr.attrs.atomic` and returns the old value. @param dataIndex The comparand, if any, is the next source. */
 export function applyAtomic(group: Group, instr: Instr, lane: number, pointer: Pointer, dataIndex: number): LaneValue {

@@ -1,7 +1,6 @@
 /** The operations that GLSL has a function for, and the versions that have each. */
 import type { Instr } from '../../../ir/instr.ts';
-import type { Opcode } from '../../../ir/ops/define.ts';
-import * as Op from '../../../ir/ops.ts';
+import { type Opcode, opcodeNamed } from '../../../ir/ops/define.ts';
 import { type Feature, feature } from '../read/dialect.ts';
 import { lazy } from '../read/types.ts';
 
@@ -62,7 +61,7 @@ export const glslFunctions = lazy(() => {
     const needs = feature(versions);
     for (const entry of entries.split(/\s+/)) {
       const [op, name = op.slice(1)] = entry.split('=');
-      table.set((Op as Record<string, Opcode>)[op], { name, needs });
+      table.set(opcodeNamed(op)!, { name, needs });
     }
   }
   return table;

@@ -2,7 +2,7 @@
 
 import { encode } from '../../../ir/bits.ts';
 import { Flag, type Instr } from '../../../ir/instr.ts';
-import type { Opcode } from '../../../ir/ops/define.ts';
+import { OPCODES, type Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
 import { broadcast, componentOf, fullMask, isBroadcast } from '../../../ir/swizzle.ts';
 import { numericType, type Type } from '../../../ir/types.ts';
@@ -19,7 +19,7 @@ import type { Emitter } from './emitter.ts';
 
 /** A table by opcode index, with 0 where there is no entry. */
 function byOpcode(rows: readonly (readonly [number, Opcode])[]): Uint16Array {
-  const table = new Uint16Array(Object.keys(Op).length);
+  const table = new Uint16Array(OPCODES.length);
   for (const [number, op] of rows) table[op.index] = number;
   return table;
 }

@@ -2,7 +2,7 @@
 import type { Builder } from '../../../ir/builder.ts';
 import { UsageError } from '../../../ir/diagnostics.ts';
 import type { Instr, Value } from '../../../ir/instr.ts';
-import { type Opcode, TIED } from '../../../ir/ops/define.ts';
+import { OPCODES, type Opcode, opcodeNamed, TIED } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
 
 /** Builds an operation's result out of others. The sources are already swizzled. */
@@ -25,7 +25,7 @@ export function workingBits(instr: Instr): number {
 
 export class Lacks {
   /** By opcode index, the sum of the bit sizes that are lacking. */
-  private readonly sizes = new Uint8Array(Object.keys(Op).length);
+  private readonly sizes = new Uint8Array(OPCODES.length);
 
   /**
    * @param names Opcodes, each at every size or at one: `fdiv`, `imul@64`.
@@ -51,7 +51,7 @@ export class Lacks {
 
 function parseName(text: string): [op: Opcode, sizes: number] {
   const [, name, bits] = text.match(/^(\w+)(?:@(1|8|16|32|64))?$/) ?? [];
-  const op = Object.hasOwn(Op, name) ? (Op as Record<string, Opcode>)[name] : undefined;
+  const op = opcodeNamed(name);
   if (op === undefined) throw new UsageError(`there is no operation '${text}'`);
   return [op, bits === undefined ? ALL_SIZES : Number(bits)];
 }

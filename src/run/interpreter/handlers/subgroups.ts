@@ -2,7 +2,7 @@
 import { encodeFloat, encodeInt } from '../../../ir/bits.ts';
 import { evaluate } from '../../../ir/evaluate.ts';
 import type { Instr } from '../../../ir/instr.ts';
-import type { Opcode } from '../../../ir/ops/define.ts';
+import { type Opcode, opcodeNamed } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
 import type { Type } from '../../../ir/types.ts';
 import { SUBGROUP_SIZE } from '../../engine.ts';
@@ -81,8 +81,7 @@ export function identityOf(reduction: string, { bits, components }: Type): LaneV
   return new Array(components).fill(scalar);
 }
 
-export const reductionOf = ({ attrs }: Instr): Opcode =>
-  Object.values<Opcode>(Op).find(({ name }) => name === attrs.reduction)!;
+export const reductionOf = ({ attrs }: Instr): Opcode => opcodeNamed(attrs.reduction!)!;
 
 export const clusterSizeOf = ({ attrs }: Instr): number => Math.min(attrs.clusterSize || SUBGROUP_SIZE, SUBGROUP_SIZE);
 
