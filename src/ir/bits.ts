@@ -1,5 +1,4 @@
 /** Scalars as bit patterns, and the numbers that they stand for. */
-import { getFloat16, setFloat16 } from '@petamoriken/float16';
 import type { Type } from './types.ts';
 
 /** The bits of one scalar, unsigned: a bigint at 64 bits and a number below. True is all ones. */
@@ -14,15 +13,35 @@ export interface Datum {
 
 const view = new DataView(new ArrayBuffer(8));
 
+/** Every finite half float is a whole number of these: eleven bits, shifted left by one less than its exponent. */
+const SMALLEST_HALF = 1 / 0x100_0000;
+const HALF_INFINITY = 0x7c00;
+const HALF_SIGN = 0x8000;
+/** From here on doubles have no fraction, so adding it rounds to nearest even. */
+const WHOLE_NUMBERS = 0x10_0000_0000_0000;
+
+function decodeHalf(bits: number): number {
+  const sign = bits & HALF_SIGN ? -1 : 1;
+  const magnitude = bits & ~HALF_SIGN;
+  if (magnitude >= HALF_INFINITY) return magnitude === HALF_INFINITY ? sign * Infinity : Number.NaN;
+  const shift = Math.max(0, (magnitude >> 10) - 1);
+  return sign * (magnitude - (shift << 10)) * (1 << shift) * SMALLEST_HALF;
+}
+
+function encodeHalf(value: number): number {
+  const sign = value < 0 || Object.is(value, -0) ? HALF_SIGN : 0;
+  const steps = Math.min(Math.abs(value), 0x1_0000) / SMALLEST_HALF;
+  const shift = 32 - Math.clz32(steps / (1 << 11));
+  // Rounding up may carry into the exponent, and from the largest exponent into infinity.
+  return sign | ((shift << 10) + (steps / (1 << shift) + WHOLE_NUMBERS - WHOLE_NUMBERS));
+}
+
 export function decodeFloat(bits: Bits, size: number): number {
   if (size === 64) {
     view.setBigUint64(0, bits as bigint);
     return view.getFloat64(0);
   }
-  if (size === 16) {
-    view.setUint16(0, bits as number);
-    return getFloat16(view, 0);
-  }
+  if (size === 16) return decodeHalf(bits as number);
   view.setUint32(0, bits as number);
   return view.getFloat32(0);
 }
@@ -34,10 +53,7 @@ export function encodeFloat(value: number, size: number): Bits {
     view.setFloat64(0, value);
     return view.getBigUint64(0);
   }
-  if (size === 16) {
-    setFloat16(view, 0, value);
-    return view.getUint16(0);
-  }
+  if (size === 16) return encodeHalf(value);
   view.setFloat32(0, value);
   return view.getUint32(0);
 }

@@ -1,8 +1,9 @@
 /** Lays statements out as text, indented or minified, and keeps the source map. */
-import { GenMapping, maybeAddSegment, toEncodedMap } from '@jridgewell/gen-mapping';
+
 import type { Span } from '../../../ir/diagnostics.ts';
 import type { Module } from '../../../ir/module.ts';
 import type { Dialect } from './dialect.ts';
+import { sourceMapOf } from './source-map.ts';
 import {
   type Assignment,
   type Branch,
@@ -99,22 +100,7 @@ export class Printer {
   /** The whole output: `prologue`, which may depend on what the functions turned out to need, and then the text. */
   finish(module: Module, prologue = ''): { code: string; map?: string } {
     const code = prologue + this.text;
-    if (this.marks === null) return { code };
-    const map = new GenMapping();
-    let line = 0;
-    let lineStart = 0;
-    let lineEnd = code.indexOf('\n');
-    for (let i = 0; i < this.marks.length; i += 2) {
-      const offset = prologue.length + this.marks[i];
-      for (; lineEnd >= 0 && lineEnd < offset; lineEnd = code.indexOf('\n', lineStart)) {
-        line++;
-        lineStart = lineEnd + 1;
-      }
-      const origin = module.locate(this.marks[i + 1]);
-      if (origin.line > 0)
-        maybeAddSegment(map, line, offset - lineStart, origin.file, origin.line - 1, Math.max(0, origin.column - 1));
-    }
-    return { code, map: JSON.stringify(toEncodedMap(map)) };
+    return this.marks === null ? { code } : { code, map: sourceMapOf(module, code, this.marks, prologue.length) };
   }
 
   /** Prints a run of declarations of one type as a single one, and returns the index of its last. */
