@@ -12,7 +12,7 @@ const EXP2 = [1, 0.693151312, 0.24016445, 0.0557999142, 0.0090170292, 0.00186713
 /** log2((1 + s) / (1 - s)) / s in s², up to 3 - 2√2. */
 const LOG2 = [2.88539043, 0.961587898, 0.595797931];
 /** (log2(1 + x) - x) / (x - x²) from 0 to 1. */
-const ROUGH_LOG2 = [0.438725556, -0.23905739, 0.0821298815];
+const ROUGH_LOG2 = [0.441916996, -0.267179059, 0.148425879, -0.0451485462];
 
 /** The leading bits of π, so few that their product with a count of half turns is exact. */
 const PI_HIGH = 3.140625;
@@ -68,7 +68,7 @@ export function log2(v: Vectors, x: Node): Node {
   return v.or(withZero, v.flt(x, 0));
 }
 
-/** To within 0.0002, and exact at powers of two: enough for a level of detail. Zero gives -127. */
+/** To within 0.00002, and exact at powers of two: enough for a level of detail. Zero gives -127. */
 export function roughLog2(v: Vectors, x: Node): Node {
   const exponent = v.fromInt(v.ishr(v.isub(v.abs(x), ONE_BITS), FRACTION_BITS));
   const fraction = v.sub(v.or(v.and(x, (1 << FRACTION_BITS) - 1), ONE_BITS), 1);
