@@ -138,9 +138,10 @@ class Pipeline {
     }
     this.run('lowerCopies');
     this.promoteTemporaries();
-    this.run('lowerMatrices');
     const modes = VARIABLE_MODES.filter((mode) => !indexed.includes(mode));
     if (this.run('lowerIndirectDerefs', { modes, componentModes: ['function_temp'] })) this.promoteTemporaries();
+    // After the ladders, so that one of them serves all the columns.
+    this.run('lowerMatrices');
     this.run('lowerIo', { modes: slotModes, split64: true });
     if (this.options.blend !== undefined) this.run('lowerBlend', shaderShareOf(this.options.blend, profile));
     this.run('lowerExplicitIo', { modes: offsetModes, amul: profile.has?.includes('imul24') });
