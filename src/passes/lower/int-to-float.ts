@@ -115,6 +115,7 @@ class IntToFloat {
     for (const value of this.integers) this.check(value);
     // Sources first: once an operation is replaced, its result no longer shows that it was an integer.
     const converted = rewriteFunction(this.fn, (b, instr) => this.convertSources(b, instr));
+    for (const load of this.convertedLoads.keys()) if (load.firstUse === null) load.remove();
     return rewriteFunction(this.fn, (b, instr) => isIntegerAlu(instr) && this.floatForm(b, instr)) || converted;
   }
 

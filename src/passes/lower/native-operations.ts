@@ -15,7 +15,7 @@ export interface NativeOptions {
 }
 
 /** These span a vector, and so must be seen before it is taken apart. */
-export const VECTOR_RULES = new RuleSet([
+const VECTOR_RULES = new RuleSet([
   'ball(feq?(a, b)) => ball_fequal(a, b)',
   'ball(ieq?(a@32, b)) => ball_iequal(a, b)',
   'bany(fneu?(a, b)) => bany_fnequal(a, b)',
@@ -24,7 +24,7 @@ export const VECTOR_RULES = new RuleSet([
 ]);
 
 /** These hide what the optimiser looks for, and so come after it. */
-export const CHANNEL_RULES = new RuleSet([
+const CHANNEL_RULES = new RuleSet([
   '~fsub(fmul?(a, b), c) => ffma(a, b, fneg(c))',
   '~fsub(c, fmul?(a, b)) => ffma(fneg(a), b, c)',
   'fmin(fmax?(a, 0.0), 1.0) => fsat(a)',
@@ -51,7 +51,7 @@ export const CHANNEL_RULES = new RuleSet([
   'ishl(iand(a@32, 65535), 16) => insert_u16(a, 1)',
 ]);
 
-export const FUSING_RULES = new RuleSet(['~fadd(fmul?(a, b), c) => ffma(a, b, c)']);
+const FUSING_RULES = new RuleSet(['~fadd(fmul?(a, b), c) => ffma(a, b, c)']);
 
 function form(module: Module, rules: RuleSet, options: NativeOptions): boolean {
   const lacks = Lacks.from(options.lacks);
