@@ -46,8 +46,8 @@ function mayCount(phi: Instr, loop: Loop): boolean {
 
 /** What a header phi gets from the iteration before, if every way round the loop gives the same. */
 function stepOf(phi: Instr, loop: Loop): Value | null {
-  const steps = new Set(phi.sources().flatMap(({ def, label }) => (label === loop ? [] : [def])));
-  return steps.size === 1 ? [...steps][0] : null;
+  const steps = phi.sources().filter(({ label }) => label !== loop);
+  return steps.length > 0 && steps.every(({ def }) => def === steps[0].def) ? steps[0].def : null;
 }
 
 /** The ifs that every iteration passes, with an arm that breaks. */

@@ -103,6 +103,7 @@ export class Instr {
   private use0: Use | null = null;
   private use1: Use | null = null;
   private use2: Use | null = null;
+  private use3: Use | null = null;
   private moreUses: Use[] | null = null;
   firstUse: Use | null = null;
   /** What the source called this value. Only writers care. */
@@ -123,7 +124,8 @@ export class Instr {
   ) {}
 
   use(index: number): Use {
-    return (index === 0 ? this.use0 : index === 1 ? this.use1 : index === 2 ? this.use2 : this.moreUses![index - 3])!;
+    if (index < 2) return (index === 0 ? this.use0 : this.use1)!;
+    return (index === 2 ? this.use2 : index === 3 ? this.use3 : this.moreUses![index - 4])!;
   }
 
   /** The value behind a source. On an ALU instruction mind `use(index).swizzle`, or call `Builder.read`. */
@@ -164,7 +166,7 @@ export class Instr {
   removeSource(index: number): void {
     this.use(index).unlink();
     for (let i = index + 1; i < this.arity; i++) this.place(i - 1, this.use(i));
-    if (--this.arity >= 3) this.moreUses!.pop();
+    if (--this.arity >= 4) this.moreUses!.pop();
   }
 
   clearSources(): void {
@@ -299,7 +301,8 @@ export class Instr {
     if (index === 0) this.use0 = use;
     else if (index === 1) this.use1 = use;
     else if (index === 2) this.use2 = use;
+    else if (index === 3) this.use3 = use;
     else if (this.moreUses === null) this.moreUses = Array.of(use);
-    else this.moreUses[index - 3] = use;
+    else this.moreUses[index - 4] = use;
   }
 }

@@ -128,9 +128,9 @@ export class Matcher {
   }
 }
 
-function isNumber(def: Value, swizzle: Swizzle, { value, isFloat }: Term): boolean {
+function isNumber(def: Value, swizzle: Swizzle, { value, isFloat, bits32 }: Term): boolean {
   if (!def.isConstant || def.type.columns > 1 || (isFloat && def.type.bits < 16)) return false;
-  const bits = isFloat ? encodeFloat(value, def.type.bits) : encodeInt(value, def.type.bits);
+  const bits = def.type.bits === 32 ? bits32 : (isFloat ? encodeFloat : encodeInt)(value, def.type.bits);
   for (let channel = widthOf(swizzle) - 1; channel >= 0; channel--) {
     if (def.constant[componentOf(swizzle, channel)] !== bits) return false;
   }

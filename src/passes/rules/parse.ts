@@ -10,6 +10,8 @@
  * instruction with no other use. In a replacement, `a.xy` swizzles, and `f2i@16(…)` or `f2i@a(…)` sizes a conversion.
  * A number is a float if the operation takes one there or if it has a point. It matches a vector of that number.
  */
+
+import { type Bits, encodeFloat, encodeInt } from '../../ir/bits.ts';
 import { type Opcode, opcodeNamed } from '../../ir/ops/define.ts';
 import { parseSwizzle, type Swizzle } from '../../ir/swizzle.ts';
 
@@ -25,6 +27,8 @@ export class Term {
   /** For a number. */
   value = 0;
   isFloat = false;
+  /** Its bits at the usual size, so that matching need not encode it. */
+  bits32: Bits = 0;
   /** The bit size, or 0 for any. */
   bits = 0;
   /** The variable whose bit size a conversion takes. */
@@ -71,6 +75,7 @@ export function parseRule(text: string): Rule {
     } else if (/^(-?\d|true$|false$)/.test(word)) {
       result.value = word === 'true' ? -1 : word === 'false' ? 0 : Number(word);
       result.isFloat = takesFloat || word.includes('.');
+      result.bits32 = (result.isFloat ? encodeFloat : encodeInt)(result.value, 32);
     } else {
       result.variable = variable(word);
       if (accept('.')) result.swizzle = parseSwizzle(tokens.pop()!);

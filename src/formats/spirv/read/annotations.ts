@@ -44,9 +44,10 @@ export class Annotations {
   readonly flags: Uint8Array;
   /** By id: the offset of its name, or 0. */
   private readonly names: Uint32Array;
-  private readonly entries = new Map<number, Entry>();
+  private readonly entries: (Entry | undefined)[];
 
   constructor(private readonly source: Words) {
+    this.entries = new Array(source.bound);
     const buffer = new ArrayBuffer(source.bound * 5);
     this.names = new Uint32Array(buffer, 0, source.bound);
     this.flags = new Uint8Array(buffer, source.bound * 4);
@@ -86,7 +87,7 @@ export class Annotations {
   qualifiers(id: number): Qualifiers {
     const qualifiers: Qualifiers = {};
     if (this.flags[id] & Flag.Relaxed) qualifiers.precision = 'mediump';
-    for (let entry = this.entries.get(id) ?? null; entry !== null; entry = entry.next) {
+    for (let entry = this.entries[id] ?? null; entry !== null; entry = entry.next) {
       if (entry.member < 0) this.qualify(qualifiers, entry);
     }
     return qualifiers;
@@ -94,7 +95,7 @@ export class Annotations {
 
   /** Gives the members of a struct their names, layout and qualifiers. */
   describe(id: number, members: Member[]): void {
-    for (let entry = this.entries.get(id) ?? null; entry !== null; entry = entry.next) {
+    for (let entry = this.entries[id] ?? null; entry !== null; entry = entry.next) {
       if (entry.member < 0) continue;
       const member = members[entry.member];
       if (member === undefined) throw this.source.error(`the struct has no member ${entry.member}`, entry.at);
@@ -130,13 +131,13 @@ export class Annotations {
     start: number,
     end: number,
   ): void {
-    this.entries.set(id, new Entry(decoration, member, at, start, end, this.entries.get(id) ?? null));
+    this.entries[id] = new Entry(decoration, member, at, start, end, this.entries[id] ?? null);
   }
 
   private applyGroup(group: number): void {
     const { source } = this;
     const toMembers = source.opcode === Spv.GroupMemberDecorate;
-    const first = this.entries.get(group) ?? null;
+    const first = this.entries[group] ?? null;
     for (let i = 2; i < source.count; i += toMembers ? 2 : 1) {
       if (!toMembers) this.flags[source.id(i)] |= this.flags[group];
       for (let entry = first; entry !== null; entry = entry.next) {
@@ -146,7 +147,7 @@ export class Annotations {
   }
 
   private find(id: number, decoration: Decoration): Entry | null {
-    let entry = this.entries.get(id) ?? null;
+    let entry = this.entries[id] ?? null;
     while (entry !== null && (entry.decoration !== decoration || entry.member >= 0)) entry = entry.next;
     return entry;
   }

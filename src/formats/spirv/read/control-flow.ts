@@ -99,6 +99,7 @@ class FunctionReader {
 
   private newFlag(node: Switch): Deref {
     const { deref } = this.b.fn.addLocal('leavesLoop', BOOL);
+    this.r.hasEscapes = true;
     new Builder(this.b.fn).at(beforeConstruct(node)).store(deref, this.b.bool(false));
     return deref;
   }
@@ -224,6 +225,7 @@ class FunctionReader {
       );
       b.enter(list);
       for (let i = 0; i < chain.length - 1; i++) {
+        r.hasEscapes = true;
         const guard = b.pushIf(this.entersBy(selector, chain, i));
         this.walkList(guard.thenList, chain[i].target, chain[i + 1].target);
         b.leave(guard);

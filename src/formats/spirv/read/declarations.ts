@@ -101,10 +101,10 @@ function readStructType(r: Reader): Type {
 function readPointerType(r: Reader): void {
   const storage: StorageClass = r.word(2);
   if (storage !== StorageClass.PhysicalStorageBuffer) {
-    r.define(1, new TypeEntry(r.type(3), storage));
+    r.defineType(new TypeEntry(r.type(3), storage));
     return;
   }
-  if (r.peek(r.id(1)) === undefined) r.define(1, new TypeEntry(pointerType(VOID)));
+  if (r.peek(r.id(1)) === undefined) r.defineType(new TypeEntry(pointerType(VOID)));
   if (r.opcode === Spv.TypeForwardPointer) return;
   const type = r.type(1);
   if (type.kind !== 'pointer' || type.pointee !== VOID) throw r.fault(`the id ${r.id(1)} is defined twice`);
@@ -156,7 +156,7 @@ function typeOf(r: Reader): Type {
 
 export function readType(r: Reader): void {
   if (r.opcode === Spv.TypePointer || r.opcode === Spv.TypeForwardPointer) readPointerType(r);
-  else r.define(1, new TypeEntry(typeOf(r)));
+  else r.defineType(new TypeEntry(typeOf(r)));
 }
 
 /** A literal number of `size` bits, which takes two words at 64. */

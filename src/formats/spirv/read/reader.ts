@@ -69,11 +69,13 @@ export class Reader extends Words {
   readonly castTypes = new Map<number, Type>();
   readonly typeDepths = new Map<Type, number>();
   readonly lines = new Lines(this.filename);
-  /** Whether a value was used outside the construct that defines it, so that dominance needs a look. */
+  /** Whether a switch was restructured, or a value used outside its construct, so that dominance needs a look. */
   hasEscapes = false;
   /** The mark of lists that the reading has left. */
   readonly closed = this.module.newMark();
-  private readonly entities = new Array<Entity | undefined>(this.bound).fill(undefined);
+  /** The types again, in a list of their own, since every other instruction asks for one. */
+  private readonly types = new Array<TypeEntry | undefined>(this.bound);
+  private readonly entities = new Array<Entity | undefined>(this.bound);
   /** The ids of the function being read, which the next one must not see. */
   private readonly localIds: number[] = [];
 
@@ -86,6 +88,11 @@ export class Reader extends Words {
     if (this.entities[id] !== undefined) throw this.fault(`the id ${id} is defined twice`);
     this.entities[id] = entity;
     if (this.b.fn !== this.module.specializations) this.localIds.push(id);
+  }
+
+  defineType(entry: TypeEntry): void {
+    this.define(1, entry);
+    this.types[this.id(1)] = entry;
   }
 
   forgetLocals(): void {
@@ -111,9 +118,9 @@ export class Reader extends Words {
   }
 
   typeEntry(index: number): TypeEntry {
-    const entity = this.entity(index);
-    if (!(entity instanceof TypeEntry)) throw this.misuse(index, 'a type');
-    return entity;
+    const entry = this.types[this.id(index)];
+    if (entry === undefined) throw this.misuse(index, 'a type');
+    return entry;
   }
 
   /** Any type but a logical pointer. */

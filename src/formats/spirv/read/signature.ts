@@ -75,7 +75,8 @@ export function declareFunction(r: Reader, index: number): Func {
   if (result.kind === 'image' || result.kind === 'sampler')
     throw r.fault('returning an image or a sampler is not supported');
   // glslang puts the parameter types after the name.
-  const name = r.annotations.name(r.id(2)).split('(', 1)[0];
+  const mangled = r.annotations.name(r.id(2));
+  const name = mangled.includes('(') ? mangled.slice(0, mangled.indexOf('(')) : mangled;
   const fn = r.module.addFunction(name, isAggregate(result) ? VOID : result);
   fn.relaxed = (r.annotations.flags[r.id(2)] & Flag.Relaxed) !== 0;
   const written = writtenTypes(r);

@@ -92,17 +92,17 @@ export class Words {
 
   /** The string at an offset, which `afterString` has shown to end. */
   stringAt(offset: number): string {
-    const codes: number[] = [];
+    const { words } = this;
+    let text = '';
+    let end = offset;
     let all = 0;
-    for (let i = offset * 4; ; i++) {
-      const code = (this.words[i >> 2] >>> ((i & 3) * 8)) & 0xff;
-      if (code === 0) break;
-      all |= code;
-      codes.push(code);
+    for (let word = words[end]; word >>> 24 !== 0; word = words[++end]) {
+      text += String.fromCharCode(word & 0xff, (word >> 8) & 0xff, (word >> 16) & 0xff, word >>> 24);
+      all |= word;
     }
-    return all < 0x80 && codes.length < 256
-      ? String.fromCharCode(...codes)
-      : new TextDecoder().decode(new Uint8Array(codes));
+    for (let word = words[end]; (word & 0xff) !== 0; word >>>= 8) text += String.fromCharCode(word & 0xff);
+    if (((all | words[end]) & 0x80808080) === 0) return text;
+    return new TextDecoder().decode(Uint8Array.from(text, (byte) => byte.charCodeAt(0)));
   }
 }
 
