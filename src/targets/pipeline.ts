@@ -162,7 +162,8 @@ class Pipeline {
       return;
     }
     this.optimize();
-    // Variables that only now became values may have brought vectors with them.
+    // Variables that only now became values may have brought matrices and vectors with them.
+    this.run('lowerMatrices');
     this.fitOperations();
   }
 

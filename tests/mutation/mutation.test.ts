@@ -18,6 +18,8 @@ const inMain = (body) =>
 test.each([
   ['nir', inMain('store_deref @x'), 5, 'store_deref takes 2 sources'],
   ['nir', inMain('switch 1u {\ncase 1, 1, default {}\n}'), 5, 'the cases of a switch differ'],
+  ['wgsl', '@compute @workgroup_size(4294967295u) fn main() {}', 1, 'does not fit i32'],
+  ['wgsl', '@group(4294967295u) @binding(0) var s: sampler;', 1, 'must be at most 2147483647'],
   ['tgsi', 'COMP\nPROPERTY TEMP 1\nEND', 2, 'the property TEMP is not supported'],
   ['tgsi', 'COMP\nPROPERTY CS_FIXED_BLOCK_WIDTH X\nEND', 2, 'takes a count'],
 ])('bad %s is refused at its line: %#', (from, source, line, message) => {

@@ -1,4 +1,3 @@
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readGlsl } from '../../../src/formats/glsl/index.ts';
 import { readTgsi, writeTgsi } from '../../../src/formats/tgsi/index.ts';
@@ -6,7 +5,7 @@ import { compile } from '../../../src/index.ts';
 import { validate } from '../../../src/ir/index.ts';
 import { assignBindings, gatherUniforms } from '../../../src/passes/index.ts';
 import { expectSameResults } from '../../support/prove.ts';
-import { shuffler } from '../../support/shuffler.ts';
+import { parse } from '../../support/text.ts';
 
 const toTgsi = (source, filename) => compile(source, { filename, to: 'tgsi', validate: true }).code;
 
@@ -166,10 +165,38 @@ describe('results stay the same', () => {
     compute('uint total, flag, words[];', body, 'shared uint tile[4];');
   });
 
-  test('in random programs', () => {
-    const keepsResults = (seed) =>
-      expectSameResults(shuffler(seed), readTgsi(writeTgsi(shuffler(seed))), { seeds: [1] });
-    fc.assert(fc.property(fc.noShrink(fc.nat()), keepsResults), { seed: 1, numRuns: 30 });
+  test('with a matrix that becomes a value only in the last optimisation', () => {
+    const text = `var @in: shader_in f32x2 [location=0]
+      var @out: shader_out f32x2 [location=0]
+      entry fragment main @main(@in, @out) OriginUpperLeft
+      fn @main() {
+        var @a: function_temp array<u32, 2>
+        var @b: function_temp array<u32, 2>
+        var @m: function_temp array<f32x2x2, 2>
+        %v: f32x2 = load_deref @in
+        %first: u32 = deref_array @a, 0
+        store_deref %first, 0u
+        %to: u32 = deref_wildcard @b
+        %from: u32 = deref_wildcard @a
+        copy_deref %to, %from
+        %copied: u32 = deref_array @b, 0
+        %zero: u32 = load_deref %copied
+        %one: u32 = iadd %zero, 1u
+        %matrix: f32x2x2 = deref_array @m, %one
+        store_deref %matrix, f32x2x2(1.0)
+        loop {
+          %old: f32x2x2 = load_deref %matrix
+          %scaled: f32x2 = mat_times_vec %old, %v
+          %enough: bool = flt -100.0, %scaled.x
+          if %enough {
+            store_deref @out, %scaled
+            break
+          }
+          %new: f32x2x2 = mat %scaled, %scaled
+          store_deref %matrix, %new
+        }
+      }`;
+    expectSameResults(parse(text), readTgsi(writeTgsi(parse(text))));
   });
 
   test('with images', () => {

@@ -110,7 +110,7 @@ export function applyFilters(c: Checker, attributes: readonly Attribute[], mayRe
 }
 
 /** The value of an attribute that takes one constant integer. */
-export function integerOf(c: Checker, { name, args: [arg] }: Attribute, least = 0, most = 0xffff_ffff): number {
+export function integerOf(c: Checker, { name, args: [arg] }: Attribute, least = 0, most = 0x7fff_ffff): number {
   const role = `the argument of '@${name}'`;
   const type = checkValue(c, arg);
   if (type.kind !== 'scalar' || !type.isOf(Domain.Integer))

@@ -217,7 +217,7 @@ export function checkWorkgroupSize(c: Checker, fn: Declaration): void {
     c.makeConcrete(size);
     total *= (size.constant?.[0] as number | undefined) ?? 1;
     if (total < 1) c.fail(size, 'the size of a workgroup must be at least 1');
-    if (total > 0xffff_ffff) c.fail(size, 'the number of invocations in a workgroup does not fit u32');
+    if (total > 0x7fff_ffff) c.fail(size, 'the number of invocations in a workgroup does not fit i32');
   }
 }
 
