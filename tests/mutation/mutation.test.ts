@@ -18,6 +18,7 @@ const inMain = (body) =>
 test.each([
   ['nir', inMain('store_deref @x'), 5, 'store_deref takes 2 sources'],
   ['nir', inMain('switch 1u {\ncase 1, 1, default {}\n}'), 5, 'the cases of a switch differ'],
+  ['nir', inMain('barrier [semantics 8]'), 5, 'expected the name of a property'],
   ['wgsl', '@compute @workgroup_size(4294967295u) fn main() {}', 1, 'does not fit i32'],
   ['wgsl', '@group(4294967295u) @binding(0) var s: sampler;', 1, 'must be at most 2147483647'],
   ['tgsi', 'COMP\nPROPERTY TEMP 1\nEND', 2, 'the property TEMP is not supported'],
@@ -26,4 +27,9 @@ test.each([
   const refusal = { diagnostics: [expect.objectContaining({ line, message: expect.stringContaining(message) })] };
   expect(() => compile(source, { from })).toThrow(CompileError);
   expect(() => compile(source, { from })).toThrow(expect.objectContaining(refusal));
+});
+
+test('WGSL output refuses an input that no entry point lists', () => {
+  const source = inMain('%1: u32 = load_deref @in\nstore_deref @x, %1').replace('var', 'var @in: shader_in u32\nvar');
+  expect(() => compile(source, { from: 'nir', to: 'wgsl', optimize: false })).toThrow("no entry point declares 'in'");
 });

@@ -108,7 +108,10 @@ export class Tokens {
   properties(): Properties {
     const entries: [string, unknown][] = [];
     if (this.accept('[')) {
-      while (!this.accept(']')) entries.push([this.word(), this.accept('=') ? this.property() : true]);
+      while (!this.accept(']')) {
+        const name = this.take(/^[a-z]/i, 'the name of a property');
+        entries.push([name, this.accept('=') ? this.property() : true]);
+      }
     }
     return Object.fromEntries(entries);
   }

@@ -67,7 +67,11 @@ export class Wgsl extends Spelling {
   }
 
   global(value: Value): Expr {
-    if (value.op === Op.deref_var) this.mentioned.add(value.variable!);
+    if (value.op === Op.deref_var) {
+      const variable = value.variable!;
+      if (!this.globals.has(value)) throw this.module.error(`no entry point declares '${variable.name}'`, value);
+      this.mentioned.add(variable);
+    }
     const expr = this.globals.get(value) ?? this.operation(value);
     return expr.type === value.type || value.op === Op.deref_var ? expr : this.cast(expr, value.type);
   }
