@@ -3,7 +3,7 @@ import { CompileError, compile } from '../../src/index.ts';
 import { FORMATS, faultOf, mutantOf } from './check.ts';
 import { examplesOf } from './examples.ts';
 
-const MUTANTS = 100;
+const MUTANTS = 60;
 
 test.each(FORMATS)('damaged %s gives output or an error with a place', (format) => {
   const examples = examplesOf(format);

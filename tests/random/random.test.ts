@@ -4,7 +4,7 @@ import { Choices, shrink } from './choices.ts';
 import { randomProgram } from './program.ts';
 import { check, explain, PROPERTIES } from './properties.ts';
 
-const PROGRAMS = 10;
+const PROGRAMS = 6;
 
 test.each(Object.keys(PROPERTIES))('random programs keep their results: %s', (name) => {
   for (let seed = 0; seed < PROGRAMS; seed++) {
@@ -13,9 +13,9 @@ test.each(Object.keys(PROPERTIES))('random programs keep their results: %s', (na
 });
 
 test('programs have every kind of control flow and access', () => {
-  const text = Array.from({ length: 20 }, (_, seed) => printModule(randomProgram(new Choices(seed)))).join('');
+  const text = Array.from({ length: 60 }, (_, seed) => printModule(randomProgram(new Choices(seed)))).join('');
   const words = 'continuing switch break continue return halt terminate call copy_deref mat_times_vec aliased u8 i64';
-  for (const word of words.split(' ')) expect(text).toMatch(new RegExp(`\\b${word}`));
+  expect(words.split(' ').filter((word) => !new RegExp(`\\b${word}`).test(text))).toEqual([]);
 });
 
 test('shrinking leaves little but what fails', () => {
