@@ -222,6 +222,17 @@ export function withoutArrays(type: Type): Type {
   return type.kind === 'array' ? withoutArrays(type.element) : type;
 }
 
+/** Whether any part that is neither an array nor a struct passes `test`. */
+export function someLeaf(type: Type, test: (leaf: Type) => boolean): boolean {
+  const inner = withoutArrays(type);
+  return inner.kind === 'struct' ? inner.members.some((part) => someLeaf(part.type, test)) : test(inner);
+}
+
+/** Whether it is a texture or a sampler, or has one inside. */
+export function holdsHandle(type: Type): boolean {
+  return someLeaf(type, ({ kind }) => kind === 'image' || kind === 'sampler');
+}
+
 /** How many scalars, vectors, matrices and handles a variable of this type holds. */
 export function leafCount(type: Type): number {
   if (type.kind === 'array') return type.length * leafCount(type.element);

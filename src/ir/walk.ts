@@ -2,6 +2,7 @@
 import type { Block, CfList, Construct } from './control-flow.ts';
 import type { Instr } from './instr.ts';
 import type { Func, Module } from './module.ts';
+import type { Opcode } from './ops/define.ts';
 import { call } from './ops/structure.ts';
 
 /** Every block of a list, nested ones included. */
@@ -82,4 +83,21 @@ export function calleesFirst(
     }
   }
   return [...order];
+}
+
+/** A function's returns, halts or terminates, as `op` says. */
+export function functionExits(fn: Func, op: Opcode): Instr[] {
+  const jumps: Instr[] = [];
+  for (let block: Block | null = fn.start; block !== null; block = block.following) {
+    if (block.last?.op === op) jumps.push(block.last);
+  }
+  return jumps;
+}
+
+/** The functions that hold a halt or a terminate, as `jump` says, and those that call them, however indirectly. */
+export function functionsReaching(module: Module, jump: Opcode): Set<Func> {
+  const reaching = new Set(module.functions.filter((fn) => functionExits(fn, jump).length > 0));
+  if (reaching.size === 0) return reaching;
+  for (const fn of calleesFirst(module)) if (callsOf(fn).some(({ callee }) => reaching.has(callee))) reaching.add(fn);
+  return reaching;
 }

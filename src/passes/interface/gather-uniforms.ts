@@ -15,10 +15,13 @@ import * as Op from '../../ir/ops.ts';
 import {
   arrayType,
   childType,
+  holdsHandle,
+  isValueType,
   type Member,
   member,
   type StructType,
   sameStructure,
+  someLeaf,
   structType,
   type Type,
   withoutArrays,
@@ -34,15 +37,8 @@ export const DEFAULT_BLOCK = 'gl_DefaultUniformBlock';
 
 export const isLooseUniform = (variable: Variable): boolean => variable.mode === 'uniform' && !isResource(variable);
 
-function holdsHandle(type: Type): boolean {
-  const element = withoutArrays(type);
-  if (element.kind === 'struct') return element.members.some((inner) => holdsHandle(inner.type));
-  return element.kind === 'image' || element.kind === 'sampler';
-}
-
 function holdsData(type: Type): boolean {
-  const element = withoutArrays(type);
-  return element.kind === 'struct' ? element.members.some((inner) => holdsData(inner.type)) : element.shape !== 0;
+  return someLeaf(type, isValueType);
 }
 
 function withoutHandles(type: Type, copies: Map<Type, Type>): Type {

@@ -7,14 +7,15 @@
  */
 import { Builder } from '../../ir/builder.ts';
 import { beforeJump } from '../../ir/cursor.ts';
-import type { Deref, Instr, Use, Value } from '../../ir/instr.ts';
+import type { Instr, Use, Value } from '../../ir/instr.ts';
 import type { Func, Initializer, Module, Variable } from '../../ir/module.ts';
 import { type Opcode, TIED } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
-import { arrayType, childType, F32, numericType, structType, type Type, U32, vectorOf } from '../../ir/types.ts';
+import { arrayType, F32, numericType, structType, type Type, U32, vectorOf } from '../../ir/types.ts';
 import { forEachBlock } from '../../ir/walk.ts';
 import { eachFunction } from '../pass.ts';
-import { resize } from './alu/integer.ts';
+import { resize } from './alu/helpers.ts';
+import { retypeChains } from './derefs.ts';
 
 const B32 = numericType('bool', 32);
 /** Memory that only the shader writes, where true can be whatever it likes. */
@@ -38,11 +39,6 @@ function retyped(type: Type, scalar: Type): Type {
     : structType(type.name, members, type.block);
 }
 
-function retypeChain(deref: Deref, type: Type): void {
-  deref.type = type;
-  for (const { user } of deref.uses()) if (user.op.kind === 'deref') retypeChain(user, childType(type, user.imm));
-}
-
 /** Booleans that come from outside stay words, which are true if they are not zero. */
 function retypeVariable(b: Builder, variable: Variable, scalar: Type): boolean {
   if (variable.deref.firstUse === null) return false;
@@ -54,7 +50,7 @@ function retypeVariable(b: Builder, variable: Variable, scalar: Type): boolean {
     if (!('op' in value)) return value.map(initial);
     return value.type.bits === 1 ? retypedConstant(b, value, stored) : value;
   };
-  retypeChain(variable.deref, type);
+  retypeChains(variable.deref, type);
   if (variable.initializer !== null) variable.initializer = initial(variable.initializer);
   return true;
 }

@@ -13,17 +13,11 @@ import type { Module } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { childCount, isAggregate } from '../../ir/types.ts';
 import { rewriteInstrs } from '../pass.ts';
+import { stepsOf } from './derefs.ts';
 
 export interface CopyOptions {
   /** Only copies from or to these modes; all by default. */
   modes?: readonly VariableMode[];
-}
-
-/** The steps from the root of a deref chain to its end. */
-export function derefPath(deref: Deref): Deref[] {
-  const path: Deref[] = [];
-  for (let step = deref; step.op !== Op.deref_var && step.op !== Op.deref_cast; step = step.src(0)) path.push(step);
-  return path.reverse();
 }
 
 export function hasWildcard(deref: Deref): boolean {
@@ -35,7 +29,7 @@ export function hasWildcard(deref: Deref): boolean {
 
 /** The deref with its outermost wildcard replaced by an index; null past the end of that array. */
 function resolveWildcard(b: Builder, deref: Deref, index: number): Deref | null {
-  const path = derefPath(deref);
+  const path = stepsOf(deref);
   const at = path.findIndex(({ op }) => op === Op.deref_wildcard);
   const array = path[at].src(0);
   if (index >= childCount(array.type)) return null;

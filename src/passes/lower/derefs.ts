@@ -2,6 +2,7 @@
 import type { Deref, Instr } from '../../ir/instr.ts';
 import type { Variable } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
+import { childType, type Type } from '../../ir/types.ts';
 
 /** The steps from a deref's variable or cast down to the deref itself. */
 export function stepsOf(deref: Deref): Deref[] {
@@ -31,5 +32,13 @@ export function removeIfUnused(deref: Deref): void {
     const parent = deref.src(0);
     deref.remove();
     deref = parent;
+  }
+}
+
+/** Gives a deref another type of the same structure, and the chains that start at it the types that follow. */
+export function retypeChains(deref: Deref, type: Type): void {
+  deref.type = type;
+  for (let use = deref.firstUse; use !== null; use = use.next) {
+    if (use.user.op.kind === 'deref') retypeChains(use.user, childType(type, use.user.imm));
   }
 }

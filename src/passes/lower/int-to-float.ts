@@ -16,7 +16,7 @@ import { withBase } from '../../ir/types.ts';
 import { forEachInstr } from '../../ir/walk.ts';
 import { eachFunction, rewriteFunction } from '../pass.ts';
 import { wholeQuotient } from './alu/division.ts';
-import { resize } from './alu/integer.ts';
+import { resize } from './alu/helpers.ts';
 
 type FloatForm = (b: Builder, x: Value, y: Value) => Value;
 

@@ -18,7 +18,8 @@ import { Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import { componentOf, componentsOf, fullMask, swizzleOfMask } from '../../ir/swizzle.ts';
 import { forEachInstr } from '../../ir/walk.ts';
-import { derefPath, hasWildcard } from '../lower/copies.ts';
+import { hasWildcard } from '../lower/copies.ts';
+import { stepsOf } from '../lower/derefs.ts';
 import { eachFunction } from '../pass.ts';
 
 /** Where a component of a value comes from, behind the moves that a sweep leaves. */
@@ -227,7 +228,7 @@ class Propagation {
   private readThroughCopy(instr: Instr, index: number): void {
     const deref = instr.src(index);
     const read = this.placeOf(deref);
-    const path = derefPath(deref);
+    const path = stepsOf(deref);
     for (let place = read, depth = path.length; depth >= 0; place = place.parent!, depth--) {
       if (place.mask !== 0 || place.content === null || !this.holds(place, read.changedAt)) continue;
       const rest = path.slice(depth);

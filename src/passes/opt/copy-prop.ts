@@ -9,7 +9,7 @@ import type { Builder } from '../../ir/builder.ts';
 import { Flag, type Instr, type Use, type Value } from '../../ir/instr.ts';
 import * as Op from '../../ir/ops.ts';
 import { appendChannel, componentOf, compose, type Swizzle, widthOf } from '../../ir/swizzle.ts';
-import { vectorOf } from '../../ir/types.ts';
+import { type Type, vectorOf } from '../../ir/types.ts';
 
 /** What `vec.swizzle` reads of the one value that all of those channels come from; 0 if they come from several. */
 function swizzleThrough(vec: Value, swizzle: Swizzle): Swizzle {
@@ -54,12 +54,13 @@ export function propagateCopy(b: Builder, use: Use): boolean {
   return use.def !== start;
 }
 
-function wholeMatrix(mat: Instr): Value | null {
-  const matrix = mat.src(0).op === Op.column ? mat.src(0).src(0) : null;
-  if (matrix === null || matrix.type.shape !== mat.type.shape) return null;
+/** The matrix whose columns the sources are, in order. */
+export function matrixOf(columns: Use[], type: Type): Value | null {
+  const [{ def: first }] = columns;
+  const matrix = first.op === Op.column ? first.src(0) : null;
   const isColumn = ({ def, isWhole }: Use, i: number): boolean =>
     isWhole && def.op === Op.column && def.imm === i && def.src(0) === matrix;
-  return mat.sources().every(isColumn) ? matrix : null;
+  return matrix?.type.shape === type.shape && columns.every(isColumn) ? matrix : null;
 }
 
 /** What a mov, vec, mat or column can be replaced by, if anything. */
@@ -75,5 +76,5 @@ export function simplifyMove(b: Builder, instr: Instr): Value | null {
     return through === 0 ? null : b.replacing(instr).swizzle(instr.src(0), through);
   }
   if (op === Op.column) return instr.src(0).op === Op.mat ? b.replacing(instr).read(instr.src(0).use(instr.imm)) : null;
-  return op === Op.mat ? wholeMatrix(instr) : null;
+  return op === Op.mat ? matrixOf(instr.sources(), instr.type) : null;
 }

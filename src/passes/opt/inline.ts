@@ -7,7 +7,6 @@
  * A body is moved to its last call and copied only for the others. Callers are filled from the top down, so each
  * instruction of a chain of single calls moves once.
  */
-
 import { Builder } from '../../ir/builder.ts';
 import { Cloner } from '../../ir/clone.ts';
 import type { Block, CfList, Loop } from '../../ir/control-flow.ts';
@@ -21,8 +20,8 @@ import * as Op from '../../ir/ops.ts';
 import { VOID } from '../../ir/types.ts';
 import { calleesFirst } from '../../ir/walk.ts';
 import { lowerContinueList } from '../lower/continue.ts';
+import { retypeChains } from '../lower/derefs.ts';
 import { earlyReturns, lowerFunctionReturns } from '../lower/returns.ts';
-import { retypeChains } from './split-variables.ts';
 
 export interface InlineOptions {
   /**
@@ -189,7 +188,7 @@ function inlineMoved(fn: Func, call: Instr): void {
     const arg = call.src(i);
     if (arg.name === '' && !arg.floats && arg.op.kind !== 'deref') arg.name = param.name;
     param.replaceUses(arg);
-    if (arg.op.kind === 'deref' && arg.type !== param.type) retypeChains(arg);
+    if (arg.op.kind === 'deref' && arg.type !== param.type) retypeChains(arg, arg.type);
   });
   const result = takeResult(callee);
   for (const local of callee.locals) fn.locals.push(local);
@@ -211,7 +210,7 @@ function inlineCopy(b: Builder, call: Instr): void {
   cloner.list(callee.body, b.at(makeRoom(call, callee)));
   if (hadReturn) new Builder(callee).return(result ?? undefined);
   args.forEach((arg, i) => {
-    if (arg.op.kind === 'deref' && arg.type !== callee.params[i].type) retypeChains(arg);
+    if (arg.op.kind === 'deref' && arg.type !== callee.params[i].type) retypeChains(arg, arg.type);
   });
   finishCall(call, result && cloner.lookup(result), b.module);
 }

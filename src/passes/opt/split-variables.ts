@@ -8,7 +8,6 @@
  * An array stays whole if it is indexed dynamically, and anything does if a call sees it or if it is large and copied.
  * A local that is only ever a copy of read-only memory is replaced by that memory, whatever indexes it.
  */
-
 import { isReadOnly } from '../../analysis/alias.ts';
 import { Builder } from '../../ir/builder.ts';
 import type { Deref, Instr } from '../../ir/instr.ts';
@@ -17,7 +16,8 @@ import { type Func, type Module, Variable } from '../../ir/module.ts';
 import { Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import { childCount, childType, isAggregate, leafCount } from '../../ir/types.ts';
-import { derefPath, splitCopy } from '../lower/copies.ts';
+import { splitCopy } from '../lower/copies.ts';
+import { retypeChains, stepsOf } from '../lower/derefs.ts';
 import { eachFunction } from '../pass.ts';
 import { rebuildDeref } from '../repair-ssa.ts';
 
@@ -51,21 +51,10 @@ function soleReadOnlyCopy({ deref }: Variable): Instr | null {
     const copy = use.user;
     if (copy.op !== Op.copy_deref || copy.use(0) !== use) continue;
     const origin = copy.src(1);
-    const isFixed = derefPath(origin).every(
-      (step) => step.op === Op.deref_member || step.src(step.arity - 1).isConstant,
-    );
+    const isFixed = stepsOf(origin).every((step) => step.op === Op.deref_member || step.src(step.arity - 1).isConstant);
     return isReadOnly(origin) && isFixed && isOnlyRead(deref, copy) ? copy : null;
   }
   return null;
-}
-
-/** Gives the chains that start at `deref` the types that follow from it, which may have another layout. */
-export function retypeChains(deref: Deref): void {
-  for (let use = deref.firstUse; use !== null; use = use.next) {
-    if (use.user.op.kind !== 'deref') continue;
-    use.user.type = childType(deref.type, use.user.imm);
-    retypeChains(use.user);
-  }
 }
 
 function forwardCopy(b: Builder, { deref }: Variable, copy: Instr): void {
@@ -75,7 +64,7 @@ function forwardCopy(b: Builder, { deref }: Variable, copy: Instr): void {
     use.set(rebuildDeref(b.replacing(use.user), origin));
     if (use.user.op.kind !== 'deref') continue;
     use.user.type = childType(origin.type, use.user.imm);
-    retypeChains(use.user);
+    retypeChains(use.user, use.user.type);
   }
 }
 

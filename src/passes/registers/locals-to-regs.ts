@@ -15,7 +15,8 @@ import type { Func, Module, Variable } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { declareRegister, loadRegister, type Register, storeRegister } from '../../ir/registers.ts';
 import { childCount, isAggregate, type Type } from '../../ir/types.ts';
-import { derefPath, lowerCopies } from '../lower/copies.ts';
+import { lowerCopies } from '../lower/copies.ts';
+import { stepsOf } from '../lower/derefs.ts';
 import { eachFunction } from '../pass.ts';
 
 /** Where a deref leads. */
@@ -86,7 +87,7 @@ class LocalLowering {
 
   /** Null if a constant index is out of range. */
   private locate(deref: Deref): Element | null {
-    const path = derefPath(deref);
+    const path = stepsOf(deref);
     if (path.some(isOutOfRange)) return null;
     let members = '';
     let length = 1;

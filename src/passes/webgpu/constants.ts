@@ -3,16 +3,16 @@
  * of range, where other languages only leave the result undefined. So none may be left for it: operations on constants
  * are folded, and an operand that WGSL would reject is replaced by one that gives a result which the IR allows.
  */
-
 import { decode } from '../../ir/bits.ts';
 import type { Builder } from '../../ir/builder.ts';
 import { evaluate, swizzleDatum } from '../../ir/evaluate.ts';
-import type { Deref, Instr, Use, Value } from '../../ir/instr.ts';
-import type { Initializer, Module } from '../../ir/module.ts';
+import type { Instr, Use, Value } from '../../ir/instr.ts';
+import type { Module } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { componentsOf } from '../../ir/swizzle.ts';
-import { type BaseType, childCount, childType, withBase } from '../../ir/types.ts';
+import { type BaseType, childCount, withBase } from '../../ir/types.ts';
 import { expandComposite } from '../lower/composites.ts';
+import { foldLoad } from '../opt/constant-folding.ts';
 import { rewriteDeeply } from '../pass.ts';
 
 const CHECKS_SECOND_OPERAND = [
@@ -47,25 +47,6 @@ function fold(b: Builder, instr: Instr): Value | null {
   for (let i = 0; i < instr.arity; i++) if (!isKnown(instr.src(i))) return null;
   const sources = instr.sources().map((use) => known(b, use));
   return b.constant(instr.type, evaluate(instr.op, instr.type, sources, instr.imm));
-}
-
-/** The part of a constant table that a deref with constant indices names. */
-function partOfTable(b: Builder, deref: Deref): Initializer | null {
-  if (deref.op === Op.deref_var) return deref.variable!.initializer;
-  const parent = partOfTable(b, deref.src(0));
-  if (parent === null || (deref.op === Op.deref_array && !deref.src(1).isConstant)) return null;
-  if (parent === 'zero') return parent;
-  const index = deref.op === Op.deref_member ? deref.imm : deref.src(1).uintAt();
-  if (Array.isArray(parent)) return parent[index];
-  const { isConstant, constant, type } = parent as Value;
-  const { components } = childType(type);
-  return isConstant ? b.constant(deref.type, constant.slice(index * components, (index + 1) * components)) : null;
-}
-
-function foldLoad(b: Builder, load: Instr): Value | null {
-  const place = load.src(0);
-  const part = place.mode === 'constant' ? partOfTable(b, place) : null;
-  return part === 'zero' ? b.zero(load.type) : (part as Value | null);
 }
 
 /** Passes each integer of a constant source through `limit`. */
@@ -136,7 +117,7 @@ function shieldOverrides(b: Builder, instr: Instr): boolean {
 
 function avoidError(b: Builder, instr: Instr): Value | boolean | null {
   const { op } = instr;
-  if (op === Op.load_deref) return foldLoad(b, instr);
+  if (op === Op.load_deref) return foldLoad(b.module, instr);
   if (op === Op.deref_array) return limitIndex(b, instr.use(1), childCount(instr.src(0).type));
   if (op.kind !== 'alu') return null;
   let sawThrough = false;

@@ -5,33 +5,23 @@
  *     loop { if %done { terminate } }     →     loop { if %done { demote; return } }
  */
 import { Builder } from '../../ir/builder.ts';
-import { type Block, enclosingLoop } from '../../ir/control-flow.ts';
+import { enclosingLoop } from '../../ir/control-flow.ts';
 import { removeJump } from '../../ir/edit.ts';
 import type { Instr } from '../../ir/instr.ts';
 import type { Func, Module } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { VOID } from '../../ir/types.ts';
-import { calleesFirst, callsOf } from '../../ir/walk.ts';
+import { calleesFirst, callsOf, functionExits, functionsReaching } from '../../ir/walk.ts';
 import { inlineFunctions } from '../opt/inline.ts';
-
-function discardsOf(fn: Func): Instr[] {
-  const discards: Instr[] = [];
-  for (let block: Block | null = fn.start; block !== null; block = block.following) {
-    if (block.last?.op === Op.jump_terminate) discards.push(block.last);
-  }
-  return discards;
-}
 
 const isInLoop = ({ block }: Instr): boolean => enclosingLoop(block!.list) !== null;
 
 /** Inlines the functions that discard and that a loop calls, and those through which it calls them. */
 function inlineIntoLoops(module: Module): boolean {
-  const discarding = new Set(module.functions.filter((fn) => discardsOf(fn).length > 0));
+  const discarding = functionsReaching(module, Op.jump_terminate);
   if (discarding.size === 0) return false;
-  const order = calleesFirst(module);
-  for (const fn of order) if (callsOf(fn).some(({ callee }) => discarding.has(callee))) discarding.add(fn);
   const chosen = new Set<Func>();
-  for (const fn of order.toReversed()) {
+  for (const fn of calleesFirst(module).toReversed()) {
     for (const call of callsOf(fn)) {
       if (discarding.has(call.callee) && (chosen.has(fn) || isInLoop(call))) chosen.add(call.callee);
     }
@@ -42,7 +32,7 @@ function inlineIntoLoops(module: Module): boolean {
 /** Adds a return after each discard in a loop. */
 export function returnAfterDiscardsInLoops(module: Module): boolean {
   const inlined = module.functions.length > 1 && inlineIntoLoops(module);
-  const discards = module.functions.flatMap(discardsOf).filter(isInLoop);
+  const discards = module.functions.flatMap((fn) => functionExits(fn, Op.jump_terminate)).filter(isInLoop);
   for (const discard of discards) {
     const block = discard.block!;
     const { returnType } = block.list.fn;

@@ -12,12 +12,13 @@ import { isUsedIn } from '../../analysis/resource-use.ts';
 import type { Qualifiers, Stage } from '../../ir/attributes.ts';
 import { Builder } from '../../ir/builder.ts';
 import { exitsOf, startOf } from '../../ir/cursor.ts';
-import type { Deref, Value } from '../../ir/instr.ts';
+import type { Value } from '../../ir/instr.ts';
 import { type EntryPoint, type Func, type Module, Variable } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { swizzleOfMask } from '../../ir/swizzle.ts';
 import { childCount, childType, F32, type Type, U32, vectorOf, withBase, withoutArrays } from '../../ir/types.ts';
 import { callsOf } from '../../ir/walk.ts';
+import { retypeChains } from '../lower/derefs.ts';
 import { usesThrough } from '../scatter.ts';
 import { removeVariable } from './bindings.ts';
 
@@ -60,17 +61,12 @@ function removeUnitPointSize({ deref }: Variable): void {
   for (const store of stores) store.remove();
 }
 
-function makeUnsigned(deref: Deref): void {
-  deref.type = withBase(deref.type, 'uint');
-  for (const { user } of deref.uses()) if (user.op.kind === 'deref') makeUnsigned(user);
-}
-
 function adaptBuiltin(module: Module, entry: EntryPoint, variable: Variable): boolean {
   const { builtin } = variable.qualifiers;
   if (builtin === undefined) return false;
   if (BUILTINS[entry.stage]![variable.mode === 'shader_out' ? 1 : 0].split(' ').includes(builtin)) {
     if (variable.type.base !== 'int') return false;
-    makeUnsigned(variable.deref);
+    retypeChains(variable.deref, withBase(variable.type, 'uint'));
     return true;
   }
   if (builtin === 'PointSize') removeUnitPointSize(variable);

@@ -7,7 +7,7 @@ import { Builder } from '../../../ir/builder.ts';
 import type { Instr, Use, Value } from '../../../ir/instr.ts';
 import { composite, type Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
-import type { Type } from '../../../ir/types.ts';
+import { matrixOf } from '../../../passes/opt/copy-prop.ts';
 
 function byColumns(name: string, op: Opcode): Opcode {
   const whole = composite(name, 'fxm fxm -> fxm', (m, a, b) =>
@@ -22,15 +22,6 @@ export const mat_sub = byColumns('mat_sub', Op.fsub);
 
 /** A longer sum stays as it is. */
 const MOST_TERMS = 64;
-
-/** The matrix whose columns the sources are, in order. */
-function matrixOf(columns: Use[], type: Type): Value | null {
-  const [{ def: first }] = columns;
-  const matrix = first.op === Op.column ? first.src(0) : null;
-  const isColumn = ({ def, isWhole }: Use, i: number): boolean =>
-    isWhole && def.op === Op.column && def.imm === i && def.src(0) === matrix;
-  return matrix?.type.shape === type.shape && columns.every(isColumn) ? matrix : null;
-}
 
 /** @param needsName Whether a value must stay as it is, with a variable of its own. */
 export function joinColumns(mat: Instr, needsName: (value: Value) => boolean): void {

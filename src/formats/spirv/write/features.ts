@@ -2,7 +2,7 @@
 import type { Qualifiers, Stage, VariableMode } from '../../../ir/attributes.ts';
 import { UsageError } from '../../../ir/diagnostics.ts';
 import type { Module } from '../../../ir/module.ts';
-import { type ImageInfo, type ImageType, type Type, withoutArrays } from '../../../ir/types.ts';
+import { type ImageInfo, type ImageType, someLeaf, type Type } from '../../../ir/types.ts';
 import { BUILT_INS, CAPABILITIES, IMAGE_FORMATS } from '../grammar.generated.ts';
 
 /** The newest SPIR-V that each Vulkan takes. */
@@ -27,8 +27,7 @@ const NARROW_STORAGE: Partial<Record<VariableMode, [string, string]>> = {
 };
 
 export function containsBits(type: Type, bits: number): boolean {
-  const inner = withoutArrays(type);
-  return inner.kind === 'struct' ? inner.members.some((part) => containsBits(part.type, bits)) : inner.bits === bits;
+  return someLeaf(type, (leaf) => leaf.bits === bits);
 }
 
 /** SPIR-V has no name for WGSL's `bgra8unorm`, so the image that is bound tells the format. */

@@ -4,7 +4,7 @@ import { startOf } from '../../../ir/cursor.ts';
 import type { Deref, Value } from '../../../ir/instr.ts';
 import type { Initializer, Module } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
-import { childCount, isAggregate, type Type } from '../../../ir/types.ts';
+import { childCount, isAggregate, someLeaf, type Type } from '../../../ir/types.ts';
 import { assignBindings, type BindingOptions } from '../../../passes/interface/assign-bindings.ts';
 import { assignLocations } from '../../../passes/interface/assign-locations.ts';
 import { gatherUniforms } from '../../../passes/interface/gather-uniforms.ts';
@@ -42,8 +42,7 @@ function tablesToLocals(module: Module): void {
 }
 
 function isWide(type: Type): boolean {
-  if (type.kind === 'struct') return type.members.some((member) => isWide(member.type));
-  return type.kind === 'array' ? isWide(type.element) : type.bits === 64 && type.components > 2;
+  return someLeaf(type, ({ bits, components }) => bits === 64 && components > 2);
 }
 
 /** A register holds two 64-bit components, so wider vectors in memory move one component at a time. */

@@ -7,7 +7,7 @@ import { startOf } from '../../../ir/cursor.ts';
 import type { Instr } from '../../../ir/instr.ts';
 import type { Func, Module } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
-import { sameType, type Type, withoutArrays } from '../../../ir/types.ts';
+import { holdsHandle, sameType, type Type } from '../../../ir/types.ts';
 import { callsOf } from '../../../ir/walk.ts';
 import { rewriteInstrs } from '../../../passes/pass.ts';
 import { passCopy } from '../../../passes/scatter.ts';
@@ -19,12 +19,6 @@ const passing = (param: Instr): string | undefined =>
 
 export function isPointer(param: Instr): boolean {
   return (passing(param) === 'out' || passing(param) === 'inout') && isWritten(param);
-}
-
-function holdsHandle(type: Type): boolean {
-  const inner = withoutArrays(type);
-  if (inner.kind === 'struct') return inner.members.some((member) => holdsHandle(member.type));
-  return inner.kind === 'image' || inner.kind === 'sampler';
 }
 
 function argumentNeedsInlining(call: Instr, index: number): boolean {

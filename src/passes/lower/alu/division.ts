@@ -2,7 +2,7 @@
 import type { Builder } from '../../../ir/builder.ts';
 import { Flag, type Value } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
-import { signMask } from './integer.ts';
+import { signMask } from './helpers.ts';
 import type { Recipes } from './lacks.ts';
 
 /**

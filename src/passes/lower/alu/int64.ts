@@ -5,7 +5,7 @@ import type { Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
 import { withBase } from '../../../ir/types.ts';
 import { powerOfTwo } from './float.ts';
-import { resize, signMask } from './integer.ts';
+import { resize, signMask } from './helpers.ts';
 import type { Recipe, Recipes } from './lacks.ts';
 
 type Halves = [low: Value, high: Value];

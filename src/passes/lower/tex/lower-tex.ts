@@ -17,7 +17,7 @@ import * as Op from '../../../ir/ops.ts';
 import { swizzleOf } from '../../../ir/swizzle.ts';
 import { BOOL, F32, I32, scalarOf, vectorOf } from '../../../ir/types.ts';
 import { rewriteInstrs } from '../../pass.ts';
-import { resize } from '../alu/integer.ts';
+import { resize } from '../alu/helpers.ts';
 import { levelOfGradients } from './gradients.ts';
 import { pendingLowering, saturationOf, settingOf, type TextureLowering } from './needs.ts';
 import type { TextureOptions } from './options.ts';

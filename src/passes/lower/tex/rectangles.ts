@@ -3,6 +3,7 @@ import { operationsOn } from '../../../analysis/resource-use.ts';
 import type { Deref } from '../../../ir/instr.ts';
 import type { Module } from '../../../ir/module.ts';
 import { arrayType, imageType, type Type, withoutArrays } from '../../../ir/types.ts';
+import { retypeChains } from '../derefs.ts';
 import { lowerTex } from './lower-tex.ts';
 
 function isRectangle({ type }: Deref): boolean {
@@ -15,17 +16,12 @@ function twoDimensional(type: Type): Type {
   return type.kind === 'image' ? imageType(type.element, { ...type.image, dim: '2d' }) : type;
 }
 
-function retype(deref: Deref): void {
-  deref.type = twoDimensional(deref.type);
-  for (const { user } of deref.uses()) if (user.op.kind === 'deref') retype(user);
-}
-
 export function lowerRectangles(module: Module): boolean {
   if (!module.variables.some(({ deref }) => isRectangle(deref))) return false;
   lowerTex(module, { offset: ['rect'], rect: true }, module.entryPoints[0]);
   const handles = [...module.variables.map(({ deref }) => deref), ...module.functions.flatMap(({ params }) => params)];
   for (const handle of handles.filter(isRectangle)) {
-    retype(handle);
+    retypeChains(handle, twoDimensional(handle.type));
     for (const instr of operationsOn(handle)) instr.attrs = { ...instr.attrs, dim: '2d' };
   }
   return true;
