@@ -1,15 +1,13 @@
 /** Writing WGSL beside reading it, the size of minified WGSL, and the size of the bundle that turns GLSL into WGSL. */
 import { readFileSync } from 'node:fs';
-import { gzipSync } from 'node:zlib';
-import { buildSync } from 'esbuild';
 import { compile } from 'nir-ts';
 import { optimize } from 'nir-ts/passes';
 import { readWgsl, writeWgsl } from 'nir-ts/wgsl';
+import { browserBundle, kilobytes } from '../../conformance/bundle.ts';
 import { corpus, isEngine } from '../../conformance/suite.ts';
 import { sum } from '../measure.ts';
 
 const ROUNDS = 12;
-const KILOBYTE = 1024;
 
 /** Writing changes a module, so each round reads a fresh one, and times the two steps apart. */
 function timeWriting(label: string, sources: string[], optimizes: boolean): void {
@@ -48,21 +46,8 @@ function measureMinifying(sources: string[]): void {
 }
 
 function measureBundle(): void {
-  const contents = `export { readGlsl } from 'nir-ts/glsl';
-    export { optimize } from 'nir-ts/passes';
-    export { writeWgsl } from 'nir-ts/wgsl';`;
-  const stdin = { contents, resolveDir: import.meta.dirname };
-  const [bundle] = buildSync({
-    stdin,
-    bundle: true,
-    minify: true,
-    format: 'esm',
-    write: false,
-    logLevel: 'error',
-  }).outputFiles;
-  const [plain, packed] = [bundle.contents, gzipSync(bundle.contents, { level: 9 })].map(({ length }) =>
-    (length / KILOBYTE).toFixed(1),
-  );
+  const { minified, gzipped } = browserBundle();
+  const [plain, packed] = [minified, gzipped].map((bytes) => kilobytes(bytes).toFixed(1));
   console.log(`  readGlsl, optimize and writeWgsl: ${packed} KB gzipped (${plain} KB minified)`);
 }
 
