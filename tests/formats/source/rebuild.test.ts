@@ -62,6 +62,12 @@ describe('rebuilt source gives the same words', () => {
   });
 });
 
+test('a call that changes a variable is not nested in another that takes it', () => {
+  const trade = 'uint trade(inout uint x, uint y) { if (y == 0u) return y; uint old = x; x = y + 1u; return old; }';
+  const source = shader('uint a = data[0]; data[1] = trade(a, trade(a, data[2])); data[0] = a;');
+  expectSameWords(source.replace('void main', `${trade}\nvoid main`), [[3, 0, 7]]);
+});
+
 test('a long sum is cut into expressions that compilers take', () => {
   const source = shader(
     `uint x = data[0]; data[1] = ${'(x ^ '.repeat(100)}x${' * 3u)'.repeat(100)}${' + x * x'.repeat(2000)};`,

@@ -50,6 +50,16 @@ function isCarriedByJump({ hasOneUse, firstUse, block }: Instr): boolean {
   return hasOneUse && firstUse!.label !== null && firstUse!.label === block!.jump;
 }
 
+/**
+ * Whether no source may be something that writes. A vec may be written in part, which would drop it; and GLSL
+ * copies one argument in before it evaluates the next.
+ */
+function takesNoChanges(instr: Instr): boolean {
+  const { op } = instr;
+  if (op === Op.call) return instr.sources().some(({ def }) => def.op.kind === 'deref');
+  return op === Op.vec || op === Op.copy_deref;
+}
+
 function hasOneUser({ firstUse }: Instr): boolean {
   let use = firstUse;
   while (use !== null && use.user === firstUse!.user) use = use.next;
@@ -198,8 +208,9 @@ class Planner {
     const deadline = isNested && (node.effect & Effect.Changes) === 0 ? node.deadline : node.position;
     const copies = isNested ? node.mentions : 1;
     const firstLazy = this.firstLazySource(instr);
-    // A vec may be written in part, which must not drop a call.
-    const forbidden = (isNested ? node.forbidden : Effect.None) | (instr.op === Op.vec ? Effect.Changes : Effect.None);
+
+    const forbidden =
+      (isNested ? node.forbidden : Effect.None) | (takesNoChanges(instr) ? Effect.Changes : Effect.None);
     for (let i = 0; i < instr.arity; i++) {
       const use = instr.use(i);
       if (use.def.floats || (i > 0 && instr.op === Op.vec && use.def === instr.src(i - 1))) continue;
