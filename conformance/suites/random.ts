@@ -2,7 +2,9 @@
  * Random programs, judged from outside: their SPIR-V by spirv-val, their GLSL by glslang and their WGSL by Tint, and
  * each by the words that it leaves on lavapipe, which must be the interpreter's. `FULL=1` takes many more.
  */
-import { type CompileOptions, compile } from 'nir-ts';
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { type CompileOptions, compile, type FormatName, type Source } from 'nir-ts';
 import { dispatch } from 'nir-ts/run';
 import { explicitSize, printModule } from '../../src/ir/index.ts';
 import { Choices } from '../../tests/random/choices.ts';
@@ -36,9 +38,7 @@ class Sample {
     const { type } = module.variables.find(({ mode }) => mode === 'ssbo')!;
     this.text = printModule(module);
     this.input = Array.from({ length: Math.ceil(explicitSize(type) / 4) }, () => choices.below(8));
-    const words = Uint32Array.from(this.input);
-    dispatch(this.text, { from: 'nir', engine: 'interpreter', optimize: false, resources: { '0.0': words } });
-    this.expected = canonical(words);
+    this.expected = this.interpreted(this.text, 'nir');
   }
 
   spirv(): string | null {
@@ -49,7 +49,25 @@ class Sample {
   glsl(): string | null {
     const { path } = this.written('comp', { to: 'glsl', glslVersion: 'vulkan' });
     const { ok, stdout } = tool('glslang', ['-V', '--target-env', TARGET_ENV, path, '-o', `${path}.spv`]);
-    return ok ? this.run('spirv-words', `${path}.spv`) : stdout.split('\n').slice(1, 3).join(' ');
+    if (!ok) return stdout.split('\n').slice(1, 3).join(' ');
+    return this.run('spirv-words', `${path}.spv`) ?? this.readBack(`${path}.spv`);
+  }
+
+  /** Other producers shape their control flow in other ways than nir does. */
+  private readBack(path: string): string | null {
+    const { ok } = tool('spirv-opt', ['-O', `--target-env=${TARGET_ENV}`, path, '-o', `${path}.opt.spv`]);
+    for (const file of ok ? [path, `${path}.opt.spv`] : [path]) {
+      const { code } = compile(readFileSync(file), { validate: true });
+      const fault = spirvFault(code, TARGET_ENV) ?? this.differenceOf(this.interpreted(code, 'spirv'));
+      if (fault !== null) return `from ${basename(file)}: ${fault}`;
+    }
+    return null;
+  }
+
+  private interpreted(source: Source, from: FormatName): number[] {
+    const words = Uint32Array.from(this.input);
+    dispatch(source, { from, engine: 'interpreter', optimize: false, resources: { '0.0': words } });
+    return canonical(words);
   }
 
   /** Dawn has Tint check it first. */
@@ -65,7 +83,10 @@ class Sample {
   private run(runner: string, path: string): string | null {
     const { ok, stdout, stderr } = tool(runner, [path, ...this.input.map(String)]);
     if (!ok) return `${stdout} ${stderr}`.trim().split('\n')[0] || `${runner} fails`;
-    const words = canonical(stdout.trim().split(' ').map(Number));
+    return this.differenceOf(canonical(stdout.trim().split(' ').map(Number)));
+  }
+
+  private differenceOf(words: number[]): string | null {
     const at = this.expected.findIndex((word, i) => word !== words[i]);
     return at < 0 ? null : `word ${at} is ${words[at]} and not ${this.expected[at]}`;
   }

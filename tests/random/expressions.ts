@@ -116,7 +116,16 @@ export class Expressions {
   }
 
   condition(depth = 2): Value {
-    return this.value(numericType('bool', 1), depth);
+    const { choices, b } = this;
+    // Most random comparisons always go one way.
+    const mixed = (): Value => b.ine(b.iand(b.iadd(this.value(U32, 0), this.varying()), 1 << choices.below(2)), 0);
+    return choices.oneIn(2) ? choices.part(mixed, () => b.bool(true)) : this.value(numericType('bool', 1), depth);
+  }
+
+  /** An integer that the optimiser can seldom know. */
+  private varying(): Value {
+    const isOutside = ({ mode, isWritable }: Root): boolean => !isWritable && mode !== 'constant';
+    return this.b.load(this.place(U32, 0, isOutside)!);
   }
 
   private leaf(type: Type, depth: number): Value {

@@ -138,6 +138,7 @@ class Program implements Surroundings {
       this.globals.push({ type: dataType, mode: 'ssbo', isWritable: true, place: (b) => b.member(view(b), 1) });
     }
     this.globals.push({ type: members[0].type, mode: 'ssbo', isWritable: false, place: (b) => b.member(buffer, 0) });
+    this.globals.push(rootOf(id, false));
     if (hasShared) this.globals.push({ type: sharedType, mode: 'shared', isWritable: true, place: ownShared });
     this.entry.workgroupSize = [WORKGROUP_SIZE, 1, 1].map((size) => module.constant(U32, [size]));
     this.result = (b) => b.member(views[0](b), 0);

@@ -1,5 +1,5 @@
 /** What must hold of every random program: each way of changing it leaves valid IR with the same results. */
-import { compile } from '../../src/index.ts';
+import { type CompileOptions, compile, type FormatName, type Source } from '../../src/index.ts';
 import { CompileError, type Module, printModule, validate } from '../../src/ir/index.ts';
 import { checkTrivial, runPasses } from '../../src/passes/index.ts';
 import { compareOutcomes, differenceBetweenEngines, type Outcome, runSeeded } from '../../src/run/index.ts';
@@ -74,12 +74,17 @@ class Trial {
     for (const call of this.choices.pick([...starts, ['optimize'], ['optimize{"goal":"binary"}']])) this.maybe(call);
   }
 
-  roundTrip(to: 'nir' | 'spirv' | 'glsl' | 'wgsl' | 'tgsi', options = {}): void {
-    this.steps.push(`to ${to} ${JSON.stringify(options)}`);
+  /** Compiles it with each of the options in turn, from the last output, and reads the result. */
+  translate(...hops: CompileOptions[]): void {
     const { stage } = this.module.entry;
-    const { code } = compile(printModule(this.module), { from: 'nir', to, optimize: false, ...options });
-    if (typeof code === 'string') this.steps.push(`\n${code}`);
-    this.module = readShader(code, stage, { from: to });
+    let [code, from]: [Source, FormatName] = [printModule(this.module), 'nir'];
+    for (const options of hops) {
+      this.steps.push(JSON.stringify(options));
+      code = compile(code, { from, stage, ...options }).code;
+      from = options.to!;
+      if (typeof code === 'string') this.steps.push(`\n${code}`);
+    }
+    this.module = readShader(code, stage, { from });
     validate(this.module);
   }
 
@@ -99,12 +104,12 @@ interface Property extends ProgramOptions {
   check(trial: Trial, choices: Choices): string | null | undefined;
 }
 
-function roundTrip(to: Parameters<Trial['roundTrip']>[0], variants: object[], options?: ProgramOptions): Property {
+function roundTrip(to: FormatName, variants: CompileOptions[], options?: ProgramOptions): Property {
   return {
     ...options,
     check(trial, choices) {
       trial.ripen();
-      trial.roundTrip(to, choices.pick(variants));
+      trial.translate({ to, optimize: false, ...choices.pick(variants) });
     },
   };
 }
@@ -162,6 +167,18 @@ export const PROPERTIES: Record<string, Property> = {
     check(trial) {
       trial.ripen();
       return trial.compareEngines();
+    },
+  },
+  // The optimiser on what the readers make, as users run it.
+  chain: {
+    portable: true,
+    check(trial, choices) {
+      const hop = (optimize: boolean): CompileOptions => ({
+        to: choices.pick(['spirv', 'glsl', 'wgsl']),
+        glslVersion: 'vulkan',
+        optimize,
+      });
+      trial.translate(hop(false), hop(!choices.oneIn(4)), hop(true));
     },
   },
 };

@@ -125,7 +125,7 @@ export class Body {
       [1, () => this.atomic()],
       [1, () => this.definedOnOnePath(type)],
       [3, () => this.call()],
-      [2, () => this.b.if(expressions.condition(), () => expressions.scoped(() => this.jump()))],
+      [context.canBreak ? 6 : 2, () => this.b.if(expressions.condition(), () => expressions.scoped(() => this.jump()))],
       [6 * nests, () => this.branch()],
       [4 * nests, () => this.loop()],
       [2 * nests, () => this.switch()],
@@ -228,7 +228,7 @@ export class Body {
 
   private branch(): void {
     const { choices, b } = this;
-    const [first, second] = [0, 1].map(() => choices.fork(() => this.block({}, 4)));
+    const [first, second] = [0, 1].map(() => choices.fork(() => this.block({}, this.context.canBreak ? 2 : 4)));
     const hasElse = choices.oneIn(2);
     choices.part(
       () => void b.if(this.expressions.condition(), first, hasElse ? second : undefined),

@@ -97,3 +97,16 @@ test('a long else-if chain is cut into parts, with what it declares on the way',
     expect(deepestNesting(code, '{', '}')).toBeLessThan(60);
   }
 });
+
+test('a literal that a masked store picks from a constructor has the type of its place', () => {
+  const source = `nir 1
+    var @x: shader_temp i32
+    var @pair: shader_temp u32x2
+    entry compute main @main() size(1u, 1u, 1u)
+    fn @main() {
+      %x: i32 = load_deref @x
+      %1: i32x2 = vec -5, %x
+      store_deref @pair, %1 [mask=x]
+    }`;
+  expect(compile(source, { from: 'nir', to: 'wgsl', optimize: false }).code).toContain('pair.x = 0xfffffffbu;');
+});

@@ -217,6 +217,11 @@ export abstract class Expressions extends Syntax {
       const whole = wanted.kind === 'pointer' ? wanted : withBase(use.def.type, wanted.base);
       return this.read(use.def, compose(use.swizzle, swizzle), whole);
     }
+    // The channel may be a literal, which must be spelled in the wanted type: WGSL has no `u32(-1)`.
+    if (value.op === Op.vec && isNested(value) && widthOf(swizzle) === 1) {
+      const use = value.use(componentOf(swizzle, 0));
+      return this.read(use.def, use.swizzle, withBase(use.def.type, wanted.base));
+    }
     const expr = isWhole ? this.value(value) : this.swizzled(value, swizzle);
     return expr.type === type ? expr : this.cast(expr, type);
   }
