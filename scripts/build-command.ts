@@ -1,4 +1,6 @@
 /** Bundles the command line into one script that V8 can cache, and the launcher that starts it. */
+import assert from 'node:assert';
+import { isAscii } from 'node:buffer';
 import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build, type Plugin } from 'esbuild';
@@ -39,11 +41,13 @@ export async function buildCommand(): Promise<void> {
     define: { 'import.meta.filename': 'launcher', 'import.meta.url': 'launcher' },
     supported: { 'dynamic-import': false },
     minifyWhitespace: true,
+    legalComments: 'none',
     plugins: [withoutChildProcess],
     metafile: true,
   });
   writeFileSync('dist/cli/LICENSES.txt', licencesOf(Object.keys(metafile.inputs)));
   const bundle = `cli/${basename(Object.keys(metafile.outputs)[0])}`;
+  assert(isAscii(readFileSync(`dist/${bundle}`)), 'the launcher reads the bundle as ASCII');
   await build({
     ...shared,
     entryPoints: ['src/node/launcher.ts'],

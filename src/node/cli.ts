@@ -1,5 +1,4 @@
 /** The `nir` command. Each command is a file in commands/, and loads the compiler only when it runs. */
-import { isMainThread } from 'node:worker_threads';
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { addCheck } from './commands/check.ts';
@@ -28,5 +27,6 @@ function runCommand(words: string[]): void {
   });
 }
 
-if (isMainThread) runCommand(process.argv.slice(2));
+// Asking worker_threads which thread this is would load Node's streams into every run.
+if (process.env.NIR_THREAD === undefined) runCommand(process.argv.slice(2));
 else import('./threads.ts').then(({ playRole }) => playRole());

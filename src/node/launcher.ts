@@ -10,10 +10,16 @@ import { Script } from 'node:vm';
 declare const BUNDLE: string;
 
 const COMMAND = /^(compile|check|reflect|stats|run|render|test|worker)$/;
-const FORMAT = /(?<=^|[.=])(glsl|wgsl|spv|spirv|tgsi|nir|vert|frag|comp)$/;
+const FORMATS = {
+  glsl: /\b(glsl|vert|frag|comp|geom|tesc|tese)$/,
+  wgsl: /\bwgsl$/,
+  spirv: /\b(spv|spirv)$/,
+  tgsi: /\btgsi$/,
+};
 
 function kindOfRun([command = '', ...words]: string[]): string {
-  const formats = new Set(words.flatMap((word) => FORMAT.exec(word)?.[0] ?? []));
+  const named = words.map((word) => Object.entries(FORMATS).find(([, pattern]) => pattern.test(word))?.[0] ?? []);
+  const formats = new Set(named.flat());
   return [COMMAND.test(command) ? command : 'help', ...formats].join('-');
 }
 
@@ -44,7 +50,8 @@ function writeCache(path: string, script: Script): void {
 const filename = `${__dirname}/${BUNDLE}`;
 const cachePath = `${filename}.${process.version}-${process.arch}.${kindOfRun(process.argv.slice(2))}.cache`;
 const cachedData = readCache(cachePath);
-const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
+// The bundle is ASCII, which as Latin-1 is neither decoded nor copied to the heap.
+const script = new Script(readFileSync(filename).toString('latin1'), { filename, cachedData });
 if (cachedData === undefined || script.cachedDataRejected) {
   // A run that failed has met too little of the compiler.
   process.on('exit', (status) => status === 0 && writeCache(cachePath, script));

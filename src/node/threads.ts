@@ -13,6 +13,7 @@ export function startThread(role: keyof typeof ROLES, data?: unknown): Worker {
   return new Worker(import.meta.filename, {
     // The same arguments choose the same code cache.
     argv: process.argv.slice(2),
+    env: { ...process.env, NIR_THREAD: '1' },
     workerData: { role, data },
     resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION },
   });
