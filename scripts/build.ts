@@ -4,7 +4,7 @@ import { build } from 'esbuild';
 import { buildCommand } from './build-command.ts';
 
 const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
-const subpaths: { default: string }[] = Object.values(exports);
+const subpaths = Object.values<{ default: string }>(exports).filter((subpath) => subpath.default !== undefined);
 const shared = { bundle: true, format: 'esm', target: 'es2022', packages: 'external', outdir: 'dist' } as const;
 
 /** A user's bundler drops whole chunks, and chunks follow entry points: so each of these is one, and comes alone. */

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { build } from 'esbuild';
-import { chromium } from 'playwright-core';
+import { type Browser, chromium } from 'playwright-core';
 
 const FLAGS = [
   '--enable-unsafe-webgpu',
@@ -15,6 +15,10 @@ const FLAGS = [
   // No name but the page's own resolves, for the browser's own requests either.
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost',
 ];
+
+export function launchChromium(): Promise<Browser> {
+  return chromium.launch({ executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium', args: FLAGS });
+}
 
 /** Calls a function that the page's script exports. Arguments and the result travel as JSON would. */
 export type Call = <Result>(name: string, ...args: unknown[]) => Promise<Result>;
@@ -53,7 +57,7 @@ export async function withPage(
   });
   await new Promise<void>((listening) => server.listen(0, '127.0.0.1', listening));
   const origin = `http://localhost:${(server.address() as AddressInfo).port}`;
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium', args: FLAGS });
+  const browser = await launchChromium();
   try {
     const page = await browser.newPage();
     const foreign: string[] = [];

@@ -4,6 +4,7 @@
  * A cache holds the functions that its run called, so each kind of run keeps its own, and makes it the first time.
  */
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
 
 /** The bundle's file, which scripts/build.ts names by its content. */
@@ -56,4 +57,5 @@ if (cachedData === undefined || script.cachedDataRejected) {
   // A run that failed has met too little of the compiler.
   process.on('exit', (status) => status === 0 && writeCache(cachePath, script));
 }
-script.runInThisContext()(require, __filename);
+// To the bundle, `import.meta` is the launcher's.
+script.runInThisContext()(require, { filename: __filename, dirname: __dirname, url: pathToFileURL(__filename).href });

@@ -1,0 +1,3 @@
+import nir from 'nir-ts/plugin';
+
+export default { plugins: [nir.vite()] };
