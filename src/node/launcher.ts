@@ -53,7 +53,7 @@ const cachePath = `${filename}.${process.version}-${process.arch}.${kindOfRun(pr
 const cachedData = readCache(cachePath);
 // The bundle is ASCII, which as Latin-1 is neither decoded nor copied to the heap.
 const script = new Script(readFileSync(filename).toString('latin1'), { filename, cachedData });
-if (cachedData === undefined || script.cachedDataRejected) {
+if ((cachedData === undefined || script.cachedDataRejected) && process.env.NIR_THREAD === undefined) {
   // A run that failed has met too little of the compiler.
   process.on('exit', (status) => status === 0 && writeCache(cachePath, script));
 }

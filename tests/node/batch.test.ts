@@ -73,7 +73,7 @@ test('compiles a matrix of defines, and says which variants are identical', () =
 });
 
 /** Enough text to be given several threads. */
-const LARGE = Array.from({ length: 300 }, (_, i) => shader(i, `//${' '.repeat(12_000)}`));
+const LARGE = Array.from({ length: 300 }, (_, i) => shader(i, `//${' '.repeat(20_000)}`));
 const large = () => project(Object.fromEntries(LARGE.map((source, i) => [`src/${i}.frag`, source])));
 
 test('several threads write what the library does', () => {

@@ -4,12 +4,13 @@ import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { parentPort, workerData } from 'node:worker_threads';
 import { startThread } from '../threads.ts';
+import { optimizeOnlyHotCode } from './jit.ts';
 import { type Outcome, runJob } from './job.ts';
 import type { CompileFlags } from './options.ts';
 import type { Job } from './plan.ts';
 
 /** Each thread must load the compiler and warm its own JIT, which less input than this does not pay for. */
-const BYTES_FOR_A_THREAD = 1_000_000;
+const BYTES_FOR_A_THREAD = 2_000_000;
 
 /** How long this thread works before it looks for signals and for the results of the others. */
 const TURN_MS = 20;
@@ -34,7 +35,7 @@ function sizeOf(path: string): number {
 function threadCount(jobs: readonly Job[], flags: CompileFlags): number {
   if (flags.printAfter !== undefined) return 1;
   const bytes = jobs.flatMap((job) => job.inputs).reduce((total, path) => total + sizeOf(path), 0);
-  return Math.min(flags.jobs ?? availableParallelism(), jobs.length, Math.ceil(bytes / BYTES_FOR_A_THREAD));
+  return Math.min(flags.jobs ?? availableParallelism(), jobs.length, Math.max(1, Math.round(bytes / BYTES_FOR_A_THREAD)));
 }
 
 async function drain({ jobs, flags, next }: Queue, onOutcome: Listener): Promise<void> {
@@ -47,9 +48,10 @@ async function drain({ jobs, flags, next }: Queue, onOutcome: Listener): Promise
   }
 }
 
-function drainElsewhere(queue: Queue, onOutcome: Listener): Promise<unknown> {
+function drainElsewhere(queue: Queue, onOutcome: Listener, onLoaded: () => void): Promise<unknown> {
   return new Promise((resolve, reject) => {
     startThread('compile', queue)
+      .once('message', onLoaded)
       .on('message', ([index, outcome]) => onOutcome(index, outcome))
       .on('error', reject)
       .on('exit', resolve);
@@ -70,6 +72,12 @@ export async function runJobs(
 ): Promise<void> {
   const queue = { jobs, flags, next: new Int32Array(new SharedArrayBuffer(4)) };
   stop.addEventListener('abort', () => Atomics.store(queue.next, 0, jobs.length));
-  const others = Array.from({ length: threadCount(jobs, flags) - 1 }, () => drainElsewhere(queue, onOutcome));
+  let loading = threadCount(jobs, flags) - 1;
+  if (loading === 0) optimizeOnlyHotCode(true);
+  const onLoaded = (): void => {
+    if (--loading === 0) optimizeOnlyHotCode(true);
+  };
+  const others = Array.from({ length: loading }, () => drainElsewhere(queue, onOutcome, onLoaded));
   await Promise.all([...others, drain(queue, onOutcome)]);
+  optimizeOnlyHotCode(false);
 }
