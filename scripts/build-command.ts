@@ -40,7 +40,7 @@ export async function buildCommand(): Promise<void> {
     footer: { js: '})' },
     define: { 'import.meta': 'meta' },
     supported: { 'dynamic-import': false },
-    minifyWhitespace: true,
+    minify: true,
     legalComments: 'none',
     plugins: [withoutChildProcess],
     metafile: true,

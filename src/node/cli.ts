@@ -12,16 +12,21 @@ import { addWorker } from './commands/worker.ts';
 import { respellPeerFlags } from './compile/peer-flags.ts';
 import { report } from './report.ts';
 
+const COMMANDS = new Map([
+  ['compile', addCompile],
+  ['check', addCheck],
+  ['reflect', addReflect],
+  ['stats', addStats],
+  ['run', addRun],
+  ['render', addRender],
+  ['test', addTest],
+  ['worker', addWorker],
+]);
+
 function runCommand(words: string[]): void {
   const program = new Command('nir').description(manifest.description).version(manifest.version).exitOverride();
-  addCompile(program);
-  addCheck(program);
-  addReflect(program);
-  addStats(program);
-  addRun(program);
-  addRender(program);
-  addTest(program);
-  addWorker(program);
+  const named = COMMANDS.get(words[0]);
+  for (const add of named === undefined ? COMMANDS.values() : [named]) add(program);
   program.parseAsync(words[0] === 'compile' ? respellPeerFlags(words) : words, { from: 'user' }).catch((error) => {
     process.exitCode = report(error);
   });

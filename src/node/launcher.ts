@@ -11,17 +11,19 @@ import { Script } from 'node:vm';
 declare const BUNDLE: string;
 
 const COMMAND = /^(compile|check|reflect|stats|run|render|test|worker)$/;
-const FORMATS = {
+const TRAITS = {
   glsl: /\b(glsl|vert|frag|comp|geom|tesc|tese)$/,
   wgsl: /\bwgsl$/,
   spirv: /\b(spv|spirv)$/,
   tgsi: /\btgsi$/,
+  batch: /^--out-dir/,
+  target: /^--target(=|$)/,
 };
 
 function kindOfRun([command = '', ...words]: string[]): string {
-  const named = words.map((word) => Object.entries(FORMATS).find(([, pattern]) => pattern.test(word))?.[0] ?? []);
-  const formats = new Set(named.flat());
-  return [COMMAND.test(command) ? command : 'help', ...formats].join('-');
+  const named = words.map((word) => Object.entries(TRAITS).find(([, pattern]) => pattern.test(word))?.[0] ?? []);
+  const traits = new Set(named.flat());
+  return [COMMAND.test(command) ? command : 'help', ...traits].join('-');
 }
 
 function readCache(path: string): Buffer | undefined {

@@ -73,12 +73,12 @@ test('compiles a matrix of defines, and says which variants are identical', () =
 });
 
 /** Enough text to be given several threads. */
-const LARGE = Array.from({ length: 300 }, (_, i) => shader(i, `//${' '.repeat(20_000)}`));
+const LARGE = Array.from({ length: 300 }, (_, i) => shader(i, `//${' '.repeat(12_000)}`));
 const large = () => project(Object.fromEntries(LARGE.map((source, i) => [`src/${i}.frag`, source])));
 
 test('several threads write what the library does', () => {
   const folder = large();
-  expect(nir(folder, ...'compile src --out-dir out --to spirv -j 3'.split(' ')).status).toBe(0);
+  expect(nir(folder, ...'compile src --out-dir out --to spirv -j 6'.split(' ')).status).toBe(0);
   LARGE.forEach((source, i) => {
     expect(readFileSync(`${folder}/out/${i}.frag.spv`).equals(spirvOf(source))).toBe(true);
   });

@@ -9,8 +9,12 @@ import { type Outcome, runJob } from './job.ts';
 import type { CompileFlags } from './options.ts';
 import type { Job } from './plan.ts';
 
-/** Each thread must load the compiler and warm its own JIT, which less input than this does not pay for. */
-const BYTES_FOR_A_THREAD = 2_000_000;
+/**
+ * Each thread must load the compiler and warm its own JIT, which keeps a second core busy for a while. So much input
+ * pays for a thread that has that core to spare, and for one that has not.
+ */
+const BYTES_FOR_TWO_CORES = 1_000_000;
+const BYTES_FOR_ONE_CORE = 4_000_000;
 
 /** How long this thread works before it looks for signals and for the results of the others. */
 const TURN_MS = 20;
@@ -35,7 +39,12 @@ function sizeOf(path: string): number {
 function threadCount(jobs: readonly Job[], flags: CompileFlags): number {
   if (flags.printAfter !== undefined) return 1;
   const bytes = jobs.flatMap((job) => job.inputs).reduce((total, path) => total + sizeOf(path), 0);
-  return Math.min(flags.jobs ?? availableParallelism(), jobs.length, Math.max(1, Math.round(bytes / BYTES_FOR_A_THREAD)));
+  const cores = flags.jobs ?? availableParallelism();
+  const worthwhile = Math.max(
+    Math.min(cores / 2, bytes / BYTES_FOR_TWO_CORES),
+    Math.min(cores, bytes / BYTES_FOR_ONE_CORE),
+  );
+  return Math.max(1, Math.min(Math.floor(worthwhile), jobs.length));
 }
 
 async function drain({ jobs, flags, next }: Queue, onOutcome: Listener): Promise<void> {
