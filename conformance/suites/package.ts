@@ -92,7 +92,7 @@ function checkTypes(cwd: string): void {
 function checkSubpaths(cwd: string): void {
   const marks = {
     glsl: 'gl_FragCoord',
-    wgsl: 'texture_depth_cube_array',
+    wgsl: 'derivative_uniformity',
     spirv: 'ImageSampleImplicitLod',
     tgsi: 'UCMP',
   };

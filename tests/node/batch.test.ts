@@ -53,6 +53,7 @@ test('names outputs after inputs, passes over headers, and goes on after a bad f
 test.each([
   ['a/x.frag b/x.frag --out-dir out --to spirv', 'a/x.frag and b/x.frag would both be written to out/x.frag.spv'],
   ['a y.wgsl --out-dir . --to wgsl', 'y.wgsl is an input'],
+  ['y.wgsl -o y.wgsl --watch', 'y.wgsl is an input'],
   ['a b', '--to'],
   ['a/x.frag b/x.frag -o out.spv', 'several inputs need --out-dir'],
   ['a/*.vert --out-dir out --to spirv', 'there is no shader in a/*.vert'],

@@ -47,3 +47,13 @@ test.each([
   expect([result.status, result.stderr]).toEqual([status, expect.stringContaining(message)]);
   expect(existsSync(`${folder}/x.spv`)).toBe(false);
 });
+
+test('docs/cli.md has every command and flag', () => {
+  const page = readFileSync(`${import.meta.dirname}/../../docs/cli.md`, 'utf8');
+  const commands = nir(folder, '--help').stdout.match(/(?<=^ {2})\w+(?= \[options\])/gm);
+  const flags = commands.flatMap((command) =>
+    nir(folder, command, '--help').stdout.match(/(?<=^ {2}(-\w, )?)--?\w[\w-]*/gm),
+  );
+  const missing = [...commands.map((command) => `nir ${command}`), ...flags].filter((word) => !page.includes(word));
+  expect([flags.length > 50, missing]).toEqual([true, []]);
+});

@@ -109,6 +109,9 @@ export async function planJobs(paths: readonly string[], flags: CompileFlags): P
   const { outDir, output = '-' } = flags;
   if (outDir !== undefined) return planFolder(paths, outDir, flags);
   if (paths.length > 1) throw new UsageError('several inputs need --out-dir');
+  // In place is fine once, but would never end under --watch.
+  if (flags.watch && output !== '-' && canonical(output) === canonical(paths[0]))
+    throw new UsageError(`${output} is an input, and would be written over`);
   if (output === '-' && (flags.depfiles || (flags.depfile !== undefined && flags.depfileTarget === undefined)))
     throw new UsageError('a depfile needs an output file to speak of');
   return [{ inputs: [...paths], outputs: [output], variant: {} }];
