@@ -18,7 +18,7 @@ const withoutChildProcess: Plugin = {
   },
 };
 
-function licencesOf(files: string[]): string {
+export function licencesOf(files: string[]): string {
   const folders = new Set(files.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
   const sections = [...folders].sort().map((folder) => {
     const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));

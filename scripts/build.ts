@@ -2,6 +2,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import { buildCommand } from './build-command.ts';
+import { buildPlayground } from './build-playground.ts';
 
 const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
 const subpaths = Object.values<{ default: string }>(exports).filter((subpath) => subpath.default !== undefined);
@@ -26,3 +27,4 @@ await build({
   chunkNames: 'chunks/[hash]',
 });
 await buildCommand();
+await buildPlayground();

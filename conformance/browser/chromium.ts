@@ -13,7 +13,7 @@ const FLAGS = [
   '--use-vulkan=swiftshader',
   '--enable-features=Vulkan',
   // No name but the page's own resolves, for the browser's own requests either.
-  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost',
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
 ];
 
 export function launchChromium(): Promise<Browser> {

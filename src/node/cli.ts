@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { addCheck } from './commands/check.ts';
 import { addCompile } from './commands/compile.ts';
+import { addPlayground } from './commands/playground.ts';
 import { addReflect } from './commands/reflect.ts';
 import { addRender } from './commands/render.ts';
 import { addRun } from './commands/run.ts';
@@ -20,6 +21,7 @@ const COMMANDS = new Map([
   ['run', addRun],
   ['render', addRender],
   ['test', addTest],
+  ['playground', addPlayground],
   ['worker', addWorker],
 ]);
 
