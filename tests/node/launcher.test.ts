@@ -1,0 +1,30 @@
+import { spawnSync } from 'node:child_process';
+import { cpSync, readdirSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { expect, test } from 'vitest';
+import { COMMAND, scratchFolder } from '../support/cli.ts';
+
+const cwd = scratchFolder();
+
+test('the code cache is made once, again for a larger shader or if it is cut short, and changes no output', () => {
+  cpSync(COMMAND, `${cwd}/nir.cjs`);
+  cpSync(`${dirname(COMMAND)}/cli`, `${cwd}/cli`, {
+    recursive: true,
+    filter: (path) => !path.includes('.cache', dirname(COMMAND).length),
+  });
+  const cache = () => `${cwd}/cli/${readdirSync(`${cwd}/cli`).find((name) => name.endsWith('.cache'))}`;
+  const compileWithPadding = (spaces) => {
+    writeFileSync(`${cwd}/a.frag`, `void main() { gl_FragColor = vec4(0.5); }${' '.repeat(spaces)}`);
+    const { stdout } = spawnSync(process.execPath, ['nir.cjs', 'compile', 'a.frag', '--to', 'wgsl'], { cwd });
+    expect(String(stdout)).toContain('0.5');
+    return statSync(cache()).mtimeMs;
+  };
+  const made = compileWithPadding(0);
+  expect(compileWithPadding(10)).toBe(made);
+  expect(compileWithPadding(1000)).toBeGreaterThan(made);
+  for (const length of [1000, 0]) {
+    truncateSync(cache(), length);
+    compileWithPadding(0);
+    expect(statSync(cache()).size).toBeGreaterThan(1000);
+  }
+});
