@@ -16,7 +16,7 @@ import { sum } from '../measure.ts';
 
 const SHADER = `${SHARED}/corpus/glsl/three/standard-gltf.frag`;
 const ASSETS = new URL('assets/', import.meta.resolve('@babylonjs/core'));
-const ROUNDS = 9;
+const ROUNDS = 7;
 
 const MEDIA_TYPES: Record<string, string> = {
   '.html': 'text/html',

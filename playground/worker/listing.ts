@@ -11,7 +11,7 @@ export interface Line {
   change?: 'added' | 'removed' | 'gap';
 }
 
-export const plainLines = (text: string): Line[] =>
+const plainLines = (text: string): Line[] =>
   text
     .trimEnd()
     .split('\n')
