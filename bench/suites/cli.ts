@@ -81,8 +81,13 @@ export default function benchmark(): void {
   const peers = spawnSync(`${SHARED}/tools/setup`, { encoding: 'utf8' }).stdout.trim();
   const cwd = scratchFolder();
   const run: Run = (line) => time(line, cwd, peers);
-  for (const [language, peer] of [['glsl', GLSLC], ['spirv', 'spirv-opt -O']] as const) {
-    const files = corpus(language).filter(isEngine).map(({ file }) => file);
+  for (const [language, peer] of [
+    ['glsl', GLSLC],
+    ['spirv', 'spirv-opt -O'],
+  ] as const) {
+    const files = corpus(language)
+      .filter(isEngine)
+      .map(({ file }) => file);
     measureOne(language, files, run);
     measureBatch(language, files, run, peer);
   }

@@ -31,7 +31,7 @@ export interface IoPart {
 }
 
 /** Built-in arrays of scalars, such as the clip distances, lie four to a slot. */
-export function isCompact({ type, qualifiers }: IoPart): boolean {
+function isCompact({ type, qualifiers }: IoPart): boolean {
   return qualifiers.builtin !== undefined && type.kind === 'array' && type.element.components === 1;
 }
 

@@ -3,7 +3,7 @@ import { deletePiece, extractList } from '../ir/edit.ts';
 import type { Module } from '../ir/module.ts';
 import { calleesFirst } from '../ir/walk.ts';
 
-export function removeUnreachedFunctions(module: Module): boolean {
+function removeUnreachedFunctions(module: Module): boolean {
   const reached = new Set(calleesFirst(module));
   const unreached = module.functions.filter((fn) => !reached.has(fn));
   for (const fn of unreached) deletePiece(extractList(fn.body));

@@ -4,7 +4,7 @@ import type { SourceSet } from './source-set.ts';
 
 /** Past this many errors the rest are mostly echoes of the first, so reading stops. */
 export const MAX_ERRORS = 20;
-export const MAX_WARNINGS = 100;
+const MAX_WARNINGS = 100;
 
 /** A further place that explains a diagnostic. */
 export interface Note {

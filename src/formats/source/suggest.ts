@@ -19,7 +19,7 @@ function editDistance(a: string, b: string): number {
 }
 
 /** The first of the nearest candidates, if it is within an edit for every three letters. Case costs nothing. */
-export function closestName(name: string, candidates: Iterable<string>): string | undefined {
+function closestName(name: string, candidates: Iterable<string>): string | undefined {
   if (name.length > LONGEST_NAME) return undefined;
   const lowered = name.toLowerCase();
   let closest: string | undefined;

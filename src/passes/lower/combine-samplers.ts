@@ -22,7 +22,7 @@ export interface CombineOptions {
   keepSeparate?: boolean;
 }
 
-export const compares = (instr: Instr): boolean => instr.indexOfLabel('comparator') >= 0;
+const compares = (instr: Instr): boolean => instr.indexOfLabel('comparator') >= 0;
 
 function combinedType(type: Type, depth: boolean): Type {
   if (type.kind === 'array') return arrayType(combinedType(type.element, depth), type.length, 0, type.specLength);

@@ -10,7 +10,7 @@ import * as Op from '../../ir/ops.ts';
 import { arrayType, BOOL, I32, type Type, U32, withBits } from '../../ir/types.ts';
 import { rewriteInstrs } from '../pass.ts';
 
-export function findSystemValue({ entry }: Module, builtin: string): Variable | undefined {
+function findSystemValue({ entry }: Module, builtin: string): Variable | undefined {
   return entry.interface.find(({ mode, qualifiers }) => mode === 'system_value' && qualifiers.builtin === builtin);
 }
 

@@ -58,7 +58,7 @@ export function startGroup(machine: Machine, invocations: Invocations): Group {
 }
 
 /** Runs any instruction but a phi, a call or a jump. */
-export function runInstr(group: Group, instr: Instr, lanes: Lanes): void {
+function runInstr(group: Group, instr: Instr, lanes: Lanes): void {
   const handler = HANDLERS.get(instr.op);
   if (handler !== undefined) handler(group, instr, lanes);
   else if (instr.op.kind === 'alu') runAlu(group, instr, lanes);

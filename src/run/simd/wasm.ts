@@ -32,7 +32,6 @@ export const enum Simd {
   Load = 0,
   Load8Splat = 7,
   Store = 11,
-  Const = 12,
   Shuffle = 13,
   ExtractLane = 27,
   ReplaceLane = 28,

@@ -92,7 +92,7 @@ export function binary<V extends Typed>(m: Algebra<V>, node: Node, a: V, b: V): 
 }
 
 /** Converts a scalar or a vector whose components are like those of `from` to ones like those of `to`. */
-export function convert<V extends Typed>(m: Algebra<V>, value: V, from: Type, to: Type): V {
+function convert<V extends Typed>(m: Algebra<V>, value: V, from: Type, to: Type): V {
   if (from.base === to.base && from.bits === to.bits) return value;
   const type = vectorOf(to, value.type.components);
   if (to.base === 'bool')

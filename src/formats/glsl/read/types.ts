@@ -189,7 +189,6 @@ export function matchingTypes(a: Type, b: Type): boolean {
 }
 
 export const isScalar = (type: Type): boolean => type.kind === 'numeric' && type.components === 1;
-export const isVector = (type: Type): boolean => type.components > 1 && type.columns === 1;
 export const isInteger = (type: Type): boolean => type.kind === 'numeric' && type.base !== 'float' && type.bits > 1;
 export const isOpaque = (type: Type): boolean => type.kind === 'image' || type.kind === 'sampler';
 export const isUnsized = (type: Type): boolean => type.kind === 'array' && type.length === 0;

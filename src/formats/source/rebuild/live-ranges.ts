@@ -17,7 +17,7 @@ function search(ranges: Ranges, position: number): number {
   return 2 * low;
 }
 
-export function addRange(ranges: Ranges, first: number, last: number): void {
+function addRange(ranges: Ranges, first: number, last: number): void {
   const from = search(ranges, first - 1);
   let to = from;
   while (to < ranges.length && ranges[to] <= last + 1) to += 2;

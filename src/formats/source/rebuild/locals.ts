@@ -35,7 +35,7 @@ export function assignLocals(fn: Func, outline: Outline, dialect: Dialect): void
 }
 
 /** The jump of the `if (…) break;` that a loop opens with. */
-export function openingBreak({ header }: Loop): Instr | null {
+function openingBreak({ header }: Loop): Instr | null {
   if (header.next?.kind !== 'if') return null;
   const { first } = header.next.thenList.first;
   return first?.op === Op.jump_break ? first : null;

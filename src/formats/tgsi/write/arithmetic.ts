@@ -33,7 +33,7 @@ const SYNONYMS = new Map<Opcode, string>([
   [Op.ddy_coarse, 'DDY'],
 ]);
 
-export function isZero({ def, swizzle }: Pick<Use, 'def' | 'swizzle'>): boolean {
+function isZero({ def, swizzle }: Pick<Use, 'def' | 'swizzle'>): boolean {
   return def.isConstant && componentsOf(swizzle).every((component) => !def.constant[component]);
 }
 

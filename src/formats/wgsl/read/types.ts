@@ -218,7 +218,7 @@ export function resultStruct(kind: ResultKind, value: WgslType): WgslType {
   return type;
 }
 
-export function sameType(a: WgslType, b: WgslType): boolean {
+function sameType(a: WgslType, b: WgslType): boolean {
   if (a === b) return true;
   if (a.kind !== b.kind || a.numeric !== null || a.name !== b.name) return false;
   if (a.kind !== 'array' && a.kind !== 'pointer') return true;

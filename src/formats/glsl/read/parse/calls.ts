@@ -121,7 +121,7 @@ function describeCall(name: string, args: Node[]): string {
   return `${name}(${args.map(({ type }) => typeName(type)).join(', ')})`;
 }
 
-export function describeSignature({ returnType, name, parameters }: Signature): string {
+function describeSignature({ returnType, name, parameters }: Signature): string {
   const direction = (passing: Passing): string =>
     passing === Passing.Out ? 'out ' : passing === Passing.InOut ? 'inout ' : '';
   return `${typeName(returnType)} ${name}(${parameters.map(({ type, passing }) => direction(passing) + typeName(type)).join(', ')})`;

@@ -12,7 +12,7 @@ import { checkBinary, checkUnary } from './operators.ts';
 import { isPredeclaredType } from './type-names.ts';
 
 /** Checks an expression, and leaves a reference a reference. */
-export function checkExpression(c: Checker, node: Expression): void {
+function checkExpression(c: Checker, node: Expression): void {
   switch (node.kind) {
     case Expr.Literal:
       node.type = node.word.type!;
@@ -153,7 +153,7 @@ function checkIndirection(c: Checker, node: Expression): void {
 }
 
 /** The type whose parts `base[i]` and `base.name` choose among. Both see through a pointer. */
-export function viewedType(base: Expression): WgslType {
+function viewedType(base: Expression): WgslType {
   return base.type.kind === 'pointer' ? base.type.element : base.type;
 }
 

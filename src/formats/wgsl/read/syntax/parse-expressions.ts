@@ -7,7 +7,7 @@ import { SPELLINGS, Token, Word } from './tokens.ts';
 import { type Attribute, Expr, Expression } from './tree.ts';
 
 /** How deep brackets and blocks may nest, together. Chains of operators and of `else if` do not count. */
-export const MAX_NESTING = 400;
+const MAX_NESTING = 400;
 
 const NONE: readonly never[] = [];
 
