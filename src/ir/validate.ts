@@ -42,7 +42,11 @@ class Validator {
 
   validate(): void {
     const { module, check } = this;
-    for (const { mode } of module.variables) check(mode !== 'function_temp', 'a function_temp belongs to a function');
+    for (const { mode, deref } of module.variables) {
+      this.instr = deref;
+      check(mode !== 'function_temp', 'a function_temp belongs to a function');
+    }
+    this.instr = null;
     for (const entry of module.entryPoints) {
       check(module.functions.includes(entry.fn), "an entry point's function is in the module");
       for (const { deref } of entry.interface) check(this.inScope.has(deref), 'an interface variable is in the module');
@@ -61,9 +65,11 @@ class Validator {
     this.fn = fn;
     this.instr = null;
     const own = [...fn.params, ...fn.locals.map(({ deref }) => deref)];
-    for (const { mode, initializer } of fn.locals) {
+    for (const { mode, initializer, deref } of fn.locals) {
+      this.instr = deref;
       this.check(mode === 'function_temp' && initializer === null, 'a local is a function_temp with no initialiser');
     }
+    this.instr = null;
     for (const value of own) this.inScope.add(value);
     this.links(fn.body, null, 0);
     this.check(fn.end.first === null, 'the end block is empty');

@@ -16,6 +16,7 @@ import {
   member,
   Op,
   type Place,
+  Semantics,
   structType,
   type Type,
   U32,
@@ -37,6 +38,11 @@ export interface ProgramOptions {
 const WORKGROUP_SIZE = 4;
 /** Seeded runs dispatch two workgroups. */
 const SLOTS = 2 * WORKGROUP_SIZE;
+
+function barrier(b: Builder): void {
+  const semantics = Semantics.AcquireRelease | Semantics.SharedMemory;
+  b.intrinsic(Op.barrier, VOID, [], { executionScope: 'Workgroup', scope: 'Workgroup', semantics });
+}
 
 class Program implements Surroundings {
   readonly module = new Module();
@@ -142,7 +148,8 @@ class Program implements Surroundings {
     if (hasShared) this.globals.push({ type: sharedType, mode: 'shared', isWritable: true, place: ownShared });
     this.entry.workgroupSize = [WORKGROUP_SIZE, 1, 1].map((size) => module.constant(U32, [size]));
     this.result = (b) => b.member(views[0](b), 0);
-    return ({ b, expressions }) => {
+    return (body) => {
+      const { b, expressions } = body;
       // The floats that the buffer starts with are not whole.
       const tame = (leaf: Place): void => {
         if (leaf.type.base !== 'float') return;
@@ -152,6 +159,17 @@ class Program implements Surroundings {
       choices.part(() => forEachLeaf(b, b.member(views[0](b), 1), tame));
       if (!hasShared) return;
       choices.part(() => forEachLeaf(b, ownShared(b), (leaf) => b.store(leaf, randomConstant(choices, b, leaf.type))));
+      // Only here are all the invocations sure to be together.
+      choices.several(0, 2, () =>
+        choices.part(() => {
+          const neighbour = b.fn.addLocal('neighbour', sharedType);
+          body.fill(ownShared(b));
+          barrier(b);
+          b.copy(neighbour, b.element(shared, b.iand(b.iadd(ownIndex(b), 1), WORKGROUP_SIZE - 1)));
+          barrier(b);
+          b.copy(ownShared(b), neighbour);
+        }),
+      );
     };
   }
 
@@ -163,6 +181,10 @@ class Program implements Surroundings {
       // All of one type, so that they often alias.
       const type = palette.any();
       choices.several(0, 2, (i) => fn.addDerefParam(`p${i}`, type, choices.oneIn(6) ? 'shader_temp' : 'function_temp'));
+      if (choices.oneIn(4)) fn.addDerefParam('given', choices.pick(palette.aggregates), 'function_temp', 'in');
+      if (fn.returnType === VOID && choices.oneIn(2)) {
+        fn.addDerefParam('result', choices.pick(palette.aggregates), 'function_temp', 'result');
+      }
       new Body(this, fn).build(choices.between(1, 4), 2);
     });
   }

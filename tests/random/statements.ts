@@ -53,6 +53,8 @@ export function rootOf(variable: Variable, isWritable = true): Root {
   return { type: variable.type, mode: variable.mode, isWritable, place: () => variable };
 }
 
+const roleOf = (param: Value): string | undefined => param.variable!.qualifiers.parameter;
+
 /** Not every language can point at a component of a vector. */
 function isComponent(place: Place): boolean {
   return 'op' in place && place.op === Op.deref_array && place.src(0).type.columns === 1;
@@ -80,7 +82,10 @@ export class Body {
     for (const param of fn.params) {
       if (param.op === Op.param) this.expressions.known.push([param.type, param]);
       // Twice, so that parameters meet each other often.
-      else this.expressions.roots.push(rootOf(param.variable!), rootOf(param.variable!));
+      else if (roleOf(param) !== 'result') {
+        const root = rootOf(param.variable!, roleOf(param) === 'inout');
+        this.expressions.roots.push(root, root);
+      }
     }
   }
 
@@ -124,6 +129,7 @@ export class Body {
       [1, () => this.update(type)],
       [1, () => this.atomic()],
       [1, () => this.definedOnOnePath(type)],
+      [1, () => this.guarded()],
       [3, () => this.call()],
       [context.canBreak ? 6 : 2, () => this.b.if(expressions.condition(), () => expressions.scoped(() => this.jump()))],
       [6 * nests, () => this.branch()],
@@ -214,6 +220,7 @@ export class Body {
     if (callee === undefined || cost * context.trips > MAX_CALL_COST) return;
     const args = callee.params.map((param) => {
       if (param.op === Op.param) return expressions.value(param.type, 1);
+      if (roleOf(param) !== 'inout') return this.temporary(param.type, roleOf(param) === 'in');
       const accepts = ({ mode, isWritable }: Root): boolean => isWritable && mode === param.mode;
       const place = expressions.place(param.type, 1, accepts);
       return place === null || isComponent(place) ? null : place;
@@ -221,9 +228,39 @@ export class Body {
     if (args.includes(null)) return;
     this.cost += cost * context.trips;
     const result = b.call(callee, args as Place[]);
+    const last = callee.params.at(-1);
+    if (last?.op === Op.deref_var && roleOf(last) === 'result') this.observeAll(args.at(-1)!);
     if (callee.returnType === VOID) return;
     expressions.known.push([callee.returnType, result]);
     if (!choices.oneIn(3)) choices.part(() => this.observe(result, callee.returnType));
+  }
+
+  /** What a struct or an array is passed or returned in. */
+  private temporary(type: Type, isFilled: boolean): Place {
+    const variable = this.fn.addLocal('passed', type);
+    if (isFilled) this.fillOrCopy(variable);
+    return variable;
+  }
+
+  private fillOrCopy(place: Place): void {
+    const origin = this.expressions.place(place.type, 1);
+    if (origin === null) this.fill(place);
+    else this.b.copy(place, origin);
+  }
+
+  /** An access that would be out of bounds but for the test before it. */
+  private guarded(): void {
+    const { choices, b, expressions } = this;
+    const type = choices.pick(this.program.palette.aggregates);
+    const array = this.target(type);
+    if (array === null || type.kind !== 'array') return;
+    const index = b.iand(expressions.value(U32, 1), 7);
+    const access = (): void => {
+      const element = b.element(array, index);
+      if (choices.oneIn(2)) this.observeAll(element);
+      else this.fillOrCopy(element);
+    };
+    b.if(b.ult(index, type.length), () => expressions.scoped(access));
   }
 
   private branch(): void {
@@ -338,6 +375,8 @@ export class Body {
     const { b, fn, program } = this;
     const isMain = fn === fn.module.entry.fn;
     if (op === Op.jump_halt || isMain) b.copy(program.result(b), program.hash);
+    const last = fn.params.at(-1);
+    if (op === Op.jump_return && last?.op === Op.deref_var && roleOf(last) === 'result') this.fillOrCopy(last);
     if (op === Op.jump_return && fn.returnType !== VOID) b.return(this.expressions.value(fn.returnType, 2));
     else if (!mayFall) b.jump(op);
   }
