@@ -23,8 +23,8 @@ interface Time {
 function time(line: string, cwd: string, peers: string): Time {
   // Nothing else of the environment: extra certificates, for one, triple the start of an empty Node.
   const env = { PATH: `${peers}:${process.env.PATH}`, TIMEFORMAT: '%3R %3U %3S' };
-  const { status, stderr } = spawnSync('bash', ['-c', `time ${line}`], { cwd, env, encoding: 'utf8' });
-  if (status !== 0) throw new Error(stderr);
+  const { status, signal, error, stderr } = spawnSync('bash', ['--norc', '-c', `time ${line}`], { cwd, env, encoding: 'utf8', maxBuffer: 1 << 30 });
+  if (status !== 0) throw new Error(`${line}: ${error ?? signal ?? status}\n${stderr}`);
   const [wall, user, system] = stderr.trimEnd().split('\n').at(-1)!.split(' ').map(Number);
   return { wall: 1000 * wall, cpu: 1000 * (user + system) };
 }
