@@ -23,7 +23,12 @@ interface Time {
 function time(line: string, cwd: string, peers: string): Time {
   // Nothing else of the environment: extra certificates, for one, triple the start of an empty Node.
   const env = { PATH: `${peers}:${process.env.PATH}`, TIMEFORMAT: '%3R %3U %3S' };
-  const { status, signal, error, stderr } = spawnSync('bash', ['--norc', '-c', `time ${line}`], { cwd, env, encoding: 'utf8', maxBuffer: 1 << 30 });
+  const { status, signal, error, stderr } = spawnSync('bash', ['--norc', '-c', `time ${line}`], {
+    cwd,
+    env,
+    encoding: 'utf8',
+    maxBuffer: 1 << 30,
+  });
   if (status !== 0) throw new Error(`${line}: ${error ?? signal ?? status}\n${stderr}`);
   const [wall, user, system] = stderr.trimEnd().split('\n').at(-1)!.split(' ').map(Number);
   return { wall: 1000 * wall, cpu: 1000 * (user + system) };
@@ -48,8 +53,8 @@ type Run = (line: string) => Time;
 
 function measureOne(language: Language, files: string[], run: Run): void {
   const bySize = files.toSorted((a, b) => statSync(a).size - statSync(b).size);
-  // This makes the code cache, which must not come from the shader that is timed.
-  run(`${NIR} ${bySize.at(-1)} -o one.spv`);
+  // A neighbour makes the code cache, which must not come from the shader that is timed.
+  run(`${NIR} ${bySize[(bySize.length >> 1) + 1]} -o one.spv`);
   const [ours, empty]: Time[][] = [[], []];
   for (let round = 0; round < 15; round++) {
     ours.push(run(`${NIR} ${bySize[bySize.length >> 1]} -o one.spv`));

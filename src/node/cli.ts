@@ -26,6 +26,8 @@ const COMMANDS = new Map([
 ]);
 
 function runCommand(words: string[]): void {
+  // Once nothing is left to do, this spares the time of taking the heap apart.
+  process.once('beforeExit', () => process.exit());
   const program = new Command('nir').description(manifest.description).version(manifest.version).exitOverride();
   const named = COMMANDS.get(words[0]);
   for (const add of named === undefined ? COMMANDS.values() : [named]) add(program);

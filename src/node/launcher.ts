@@ -2,7 +2,7 @@
 /**
  * Starts the command's bundle from V8's code cache, since parsing it would take longer than compiling a shader.
  * A cache holds the functions that its run called, so each kind of run keeps its own. It is made the first time, and
- * made again when a much larger shader has called more of them.
+ * added to by the first shader of each order of size, which calls other functions.
  */
 import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
@@ -27,8 +27,8 @@ function kindOfRun([command = '', ...rest]: string[]): string {
   return [COMMAND.test(command) ? command : 'help', ...traits].join('-');
 }
 
-/** A cache ends with the size of the largest file that its run was given. */
-const SIZE_BYTES = 6;
+/** A cache ends with a word that has a bit for each order of size that it has seen. */
+const TRAILER_BYTES = 4;
 
 function sizeOf(word: string): number {
   try {
@@ -36,6 +36,11 @@ function sizeOf(word: string): number {
   } catch {
     return 0;
   }
+}
+
+function sizeBit(words: string[]): number {
+  const file = words.find((word) => word.includes('.') && sizeOf(word) > 0);
+  return 1 << Math.clz32(file === undefined ? 1 : sizeOf(file));
 }
 
 function readCache(path: string): Buffer | undefined {
@@ -47,9 +52,9 @@ function readCache(path: string): Buffer | undefined {
 }
 
 /** Where the package cannot be written to, the command runs without a cache. */
-function writeCache(path: string, script: Script, inputSize: number): void {
-  const size = Buffer.alloc(SIZE_BYTES);
-  size.writeUIntLE(inputSize, 0, SIZE_BYTES);
+function writeCache(path: string, script: Script, sizes: number): void {
+  const trailer = Buffer.alloc(TRAILER_BYTES);
+  trailer.writeInt32LE(sizes);
   const temporary = `${path}.${process.pid}`;
   try {
     writeFileSync(temporary, '', { flag: 'wx' });
@@ -57,7 +62,7 @@ function writeCache(path: string, script: Script, inputSize: number): void {
     return;
   }
   try {
-    writeFileSync(temporary, Buffer.concat([script.createCachedData(), size]), { flush: true });
+    writeFileSync(temporary, Buffer.concat([script.createCachedData(), trailer]), { flush: true });
     renameSync(temporary, path);
   } catch {
     rmSync(temporary, { force: true });
@@ -68,17 +73,14 @@ const words = process.argv.slice(2);
 const filename = `${__dirname}/${BUNDLE}`;
 const cachePath = `${filename}.${process.version}-${process.arch}.${kindOfRun(words)}.cache`;
 const cache = readCache(cachePath);
-const cachedData = cache?.subarray(0, -SIZE_BYTES);
+const cachedData = cache?.subarray(0, -TRAILER_BYTES);
 // The bundle is ASCII, which as Latin-1 is neither decoded nor copied to the heap.
 const script = new Script(readFileSync(filename).toString('latin1'), { filename, cachedData });
-const inputSize = words.filter((word) => /\.\w+$/.test(word)).reduce((most, word) => Math.max(most, sizeOf(word)), 0);
-const isStale =
-  cache === undefined ||
-  script.cachedDataRejected ||
-  inputSize > 2 * cache.readUIntLE(cache.length - SIZE_BYTES, SIZE_BYTES);
-if (isStale && process.env.NIR_THREAD === undefined) {
+const seen = cache === undefined || script.cachedDataRejected ? 0 : cache.readInt32LE(cache.length - TRAILER_BYTES);
+const sizes = seen | sizeBit(words);
+if (sizes !== seen && process.env.NIR_THREAD === undefined) {
   // A run that failed has met too little of the compiler.
-  process.on('exit', (status) => status === 0 && writeCache(cachePath, script, inputSize));
+  process.on('exit', (status) => status === 0 && writeCache(cachePath, script, sizes));
 }
 // To the bundle, `import.meta` is the launcher's.
 script.runInThisContext()(require, { filename: __filename, dirname: __dirname, url: pathToFileURL(__filename).href });

@@ -6,7 +6,7 @@ import { COMMAND, scratchFolder } from '../support/cli.ts';
 
 const cwd = scratchFolder();
 
-test('the code cache is made once, again for a larger shader or if it is cut short, and changes no output', () => {
+test('the code cache is made once, again for another size of shader or if it is cut short, and changes no output', () => {
   cpSync(COMMAND, `${cwd}/nir.cjs`);
   cpSync(`${dirname(COMMAND)}/cli`, `${cwd}/cli`, {
     recursive: true,
