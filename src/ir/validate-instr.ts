@@ -12,6 +12,7 @@ export type Check = (condition: boolean, rule: string) => void;
 
 const WIDTHS = [1, 2, 3, 4, 5, 8, 16];
 const SIZES = [1, 8, 16, 32, 64];
+const SAMPLING = [Op.tex, Op.txb, Op.txl, Op.txd, Op.tg4, Op.lod];
 const READ_ONLY_MODES = ['shader_in', 'system_value', 'uniform', 'ubo', 'push_const', 'constant'];
 
 export function isWritable(mode: VariableMode): boolean {
@@ -159,6 +160,7 @@ function validateTexture(instr: Instr, check: Check): void {
   const sources = instr.sources();
   check(sources[0]?.label === 'texture', 'the first source of a texture instruction is its texture');
   check(new Set(sources.map(({ label }) => label)).size === sources.length, 'no texture source stands twice');
+  check(!SAMPLING.includes(instr.op) || instr.labelled('coord') !== null, 'sampling has a coordinate');
   check(instr.attrs.dim !== undefined, 'a texture instruction has a dimension');
   check((instr.op.output.base === 'void') === (instr.type === VOID), 'it has a result exactly if its opcode has one');
   for (const { label, def } of sources) {

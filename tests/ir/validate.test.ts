@@ -18,6 +18,7 @@ test.each([
   ['store_deref @out, %v [mask=z]', 'a write mask names some of the components'],
   ['store_deref @in, %v', 'read-only memory is not written'],
   ['%1: i32 = deref_array @in, 0', "a deref's type follows from its parent's"],
+  ['%1: f32x4 = txl texture: @map, lod: %x [dim="2d"]', 'sampling has a coordinate'],
   ['%1: f32x4 = txl texture: @map, lod: %x, lod: %x [dim="2d"]', 'no texture source stands twice'],
   ['if %c {\n %1: f32 = fsin %x\n}\n%2: f32 = fcos %1', 'a definition dominates its uses'],
   ['if %c {\n}\n%1: f32 = phi %x', 'a phi has one source a predecessor'],

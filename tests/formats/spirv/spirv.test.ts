@@ -150,6 +150,14 @@ describe('a malformed module is refused at its word', () => {
     [{ declarations: 'TypeVector %wide %float 7' }, /^TypeVector: .*size of 7/],
     [{ head: 'Capability RayTracingKHR' }, /^Capability: .*RayTracingKHR is not supported: no ray tracing/],
     [{ head: 'Capability MeshShadingEXT' }, /no mesh shading/],
+    [{ declarations: 'Variable %inInt %stray Input', body: 'Load %int %j %stray' }, /no entry point lists it/],
+    [
+      {
+        annotations: 'Decorate %own BuiltIn 15',
+        declarations: 'TypePointer %ownInt Private %int; Variable %ownInt %own Private',
+      },
+      /a built-in must be an input or an output/,
+    ],
     [{ head: 'Capability Kernel' }, /no OpenCL kernels/],
   ])('%j', (parts, message) => {
     expect(refusal(build(parts))).toMatch(message);

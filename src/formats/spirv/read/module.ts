@@ -8,7 +8,14 @@ import { BUILT_INS, CAPABILITIES, Decoration, EXECUTION_MODELS, EXECUTION_MODES,
 import { MEMORY_MODELS } from '../tables.ts';
 import { readConstruct } from './composites.ts';
 import { readFunction } from './control-flow.ts';
-import { readBlank, readGlobalVariable, readScalarConstant, readType, workgroupSizeOf } from './declarations.ts';
+import {
+  isInterface,
+  readBlank,
+  readGlobalVariable,
+  readScalarConstant,
+  readType,
+  workgroupSizeOf,
+} from './declarations.ts';
 import { readExpression, readExtended } from './instructions.ts';
 import { FunctionEntry, Reader } from './reader.ts';
 import { declareFunction } from './signature.ts';
@@ -52,7 +59,17 @@ class ModuleReader {
     for (const entry of r.pending) readFunction(r, entry);
     const calls = new Map(r.pending.map(({ fn, calls }) => [fn, calls]));
     module.functions = calleesFirst(module, undefined, (fn) => calls.get(fn)!);
+    this.checkInterfaces();
     return module;
+  }
+
+  private checkInterfaces(): void {
+    const { module } = this.r;
+    const listed = new Set(module.entryPoints.flatMap((entry) => entry.interface));
+    for (const variable of module.variables) {
+      if (!isInterface(variable.mode) || variable.deref.firstUse === null || listed.has(variable)) continue;
+      throw module.error('this input or output is used, but no entry point lists it', variable.deref);
+    }
   }
 
   private declaration(): void {
@@ -169,7 +186,7 @@ class ModuleReader {
     const variables = new Set(entry.interface);
     for (let i = r.afterString(3); i < r.count; i++) {
       const variable = r.pointer(i).variable!;
-      if (['shader_in', 'shader_out', 'system_value'].includes(variable.mode)) variables.add(variable);
+      if (isInterface(variable.mode)) variables.add(variable);
     }
     entry.interface = [...variables];
   }
