@@ -13,6 +13,8 @@ test('CRLF and comments change nothing', () => {
 });
 
 test.each([
+  ['nir 1 [perVertex]', '1:8: error: perVertex takes a list'],
+  ['nir 1\nvar @v: shader_in f32 [location=first]', '2:24: error: location takes a number'],
   ['nir 2', "1:5: error: expected format version 1, found '2'"],
   ['nir 1\nfn @f() {\n  %1: f32 = fadd %2, 1.0\n}', '3:18: error: %2 is not defined'],
   ['nir 1\nfn @f() {\n  %1: f32 = fadded 1.0\n}', "3:13: error: expected an opcode, found 'fadded'"],

@@ -14,6 +14,7 @@ import { fullMask, maskOf, parseSwizzle, type Swizzle } from '../../ir/swizzle.t
 import { VOID, withBase } from '../../ir/types.ts';
 import { ValidationError, validate } from '../../ir/validate.ts';
 import { Declarations } from './declarations.ts';
+import { ORIGIN_KINDS } from './property-kinds.ts';
 import { Tokens } from './tokens.ts';
 
 /** The opcodes that can stand on a line of their own. */
@@ -36,7 +37,7 @@ class Reader extends Declarations {
     const { tokens, module } = this;
     tokens.expect('nir');
     if (!tokens.accept(String(TEXT_VERSION))) throw tokens.unexpected(`format version ${TEXT_VERSION}`);
-    module.origin = tokens.properties();
+    module.origin = tokens.properties(ORIGIN_KINDS);
     while (tokens.peek() !== '') {
       const keyword = tokens.oneOf(['specializations', 'struct', 'var', 'entry', 'fn'], 'a declaration');
       if (keyword === 'specializations') this.body(module.specializations);

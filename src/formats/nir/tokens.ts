@@ -3,6 +3,7 @@
 import { type CompileError, errorAt, type Span } from '../../ir/diagnostics.ts';
 import { MAX_NESTING } from '../../ir/limits.ts';
 import { SourceSet } from '../source/source-set.ts';
+import { ATTRIBUTE_KINDS, kindOf, type PropertyKinds } from './property-kinds.ts';
 
 const STRING = String.raw`"(?:[^"\\\n]|\\.)*"`;
 const NUMBER = String.raw`-?(?:0x[\da-f]+|\d+(?:\.\d+)?(?:e[-+]?\d+)?u?)(?!\w)`;
@@ -105,12 +106,16 @@ export class Tokens {
   }
 
   /** `[flat location=2]`, or nothing. */
-  properties(): Properties {
+  properties(kinds: PropertyKinds = ATTRIBUTE_KINDS): Properties {
     const entries: [string, unknown][] = [];
     if (this.accept('[')) {
       while (!this.accept(']')) {
+        const { span } = this;
         const name = this.take(/^[a-z]/i, 'the name of a property');
-        entries.push([name, this.accept('=') ? this.property() : true]);
+        const value = this.accept('=') ? this.property() : true;
+        const kind = kinds.get(name);
+        if (kind !== undefined && kind !== kindOf(value)) throw this.error(`${name} takes ${kind}`, span);
+        entries.push([name, value]);
       }
     }
     return Object.fromEntries(entries);
