@@ -172,3 +172,11 @@ describe('a malformed module is refused at its word', () => {
     expect(refusal(words.with(3, 2))).toMatch(/out of bounds/);
   });
 });
+
+test('an array whose length only the pipeline sets keeps that length', () => {
+  const source = `override n: u32; var<workgroup> a: array<atomic<u32>, n>;
+    @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) i: u32) { atomicAdd(&a[i], 1u); }`;
+  const words = compile(compile(source, { from: 'wgsl' }).code, { validate: true }).code;
+  const [[, length]] = operandsOf(words, 'SpecConstant');
+  expect(operandsOf(words, 'TypeArray').map((operands) => operands[2])).toEqual([length]);
+});

@@ -79,7 +79,9 @@ function readArrayType(r: Reader): Type {
   const stride = r.annotations.number(r.id(1), Decoration.ArrayStride);
   if (r.opcode === Spv.TypeRuntimeArray) return arrayType(element, 0, stride);
   const length = r.value(3);
-  const count = length.op === Op.undef ? 0 : Number(evaluateSpecialization(length).constant[0]);
+  let count = length.op === Op.undef ? 0 : Number(evaluateSpecialization(length).constant[0]);
+  // A default of 0 leaves the length to the pipeline.
+  if (!length.isConstant && length.op !== Op.undef) count = Math.max(count, 1);
   if (length.type.base === 'float' || length.type.components > 1 || count < 1 || count >= 2 ** 31) {
     throw r.misuse(3, 'a positive integer');
   }
