@@ -11,7 +11,9 @@ if (named.length === 1) {
 } else {
   // A process each, so that what V8 learnt from one suite does not colour the next.
   for (const name of named.length > 0 ? named : all) {
-    const { status } = spawnSync(process.execPath, [...process.execArgv, import.meta.filename, name], { stdio: 'inherit' });
+    const { status } = spawnSync(process.execPath, [...process.execArgv, import.meta.filename, name], {
+      stdio: 'inherit',
+    });
     if (status !== 0) process.exitCode = 1;
   }
 }
