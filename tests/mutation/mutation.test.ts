@@ -18,7 +18,8 @@ const inMain = (body) =>
 test.each([
   ['nir', inMain('store_deref @x'), 5, 'store_deref takes 2 sources'],
   ['nir', inMain('switch 1u {\ncase 1, 1, default {}\n}'), 5, 'the cases of a switch differ'],
-  ['nir', inMain('barrier [semantics 8]'), 5, 'expected the name of a property'],
+  ['nir', inMain('barrier [semantics 8]'), 5, 'semantics takes a number'],
+  ['nir', inMain('barrier [8]'), 5, 'expected the name of a property'],
   ['nir', inMain('var @y: shared u32'), 5, 'a local is a function_temp'],
   ['wgsl', '@compute @workgroup_size(4294967295u) fn main() {}', 1, 'does not fit i32'],
   ['wgsl', '@group(4294967295u) @binding(0) var s: sampler;', 1, 'must be at most 2147483647'],
