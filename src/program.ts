@@ -13,8 +13,10 @@ import type { Format, ProgramUnit, Source } from './formats/format.ts';
 import { STAGES, type Stage } from './ir/attributes.ts';
 import { UsageError } from './ir/diagnostics.ts';
 import type { Module } from './ir/module.ts';
-import { shareResources } from './passes/interface/share-resources.ts';
+import { isResource } from './passes/interface/assign-bindings.ts';
+import { sameInStages, shareResources } from './passes/interface/share-resources.ts';
 import { linkStages } from './passes/link/link.ts';
+import { separateInStages } from './passes/webgpu/shared-bindings.ts';
 
 type Units = Source | ProgramUnit | readonly (Source | ProgramUnit)[];
 
@@ -55,7 +57,10 @@ export function prepareProgram(
   const { to = 'spirv', glslVersion } = options;
   const modules = readProgram(reader, units, options);
   const needsBindings = to === 'spirv' || to === 'wgsl' || to === 'tgsi' || glslVersion === 'vulkan';
-  if (needsBindings && reader.readProgram !== undefined) shareResources(modules, options);
+  if (needsBindings && reader.readProgram !== undefined) {
+    shareResources(modules, options);
+    if (to === 'wgsl') separateInStages(modules, sameInStages(modules, isResource));
+  }
   for (const module of modules) interpret(module, options);
   if (options.link) linkStages(modules, optimizerOptions(writer.isSource, options));
   for (const module of modules) improve(module, writer.isSource, options);

@@ -31,6 +31,14 @@ const VARIANTS: Record<string, CompileOptions> = {
   minified: { minify: true },
 };
 
+/** glslang has no GL_NV_image_formats, and declares the built-ins of the other only from 4.40 on. */
+const BEYOND_GLSLANG = /GL_NV_image_formats|^#version 330.*GL_ARB_shader_draw_parameters/s;
+
+function mesaFault(path: string): string | null {
+  const { ok, stderr } = tool('mesa-gl', ['nir', path]);
+  return ok ? null : stderr.trim();
+}
+
 interface Written {
   name: string;
   path: string;
@@ -68,7 +76,7 @@ class Batch {
     });
   }
 
-  /** Has glslang check each file as OpenGL's. */
+  /** Has glslang check each file as OpenGL's, or Mesa where glslang does not know an extension. */
   validate(): void {
     if (this.written.length === 0) return;
     const { stdout } = tool(
@@ -78,7 +86,8 @@ class Batch {
     const sections = stdout.split(`${this.folder}/`);
     for (const { name, path } of this.written) {
       const section = sections.find((text) => text.startsWith(basename(path)));
-      this.report(name, section?.match(/ERROR.*/)?.[0]);
+      const isForMesa = BEYOND_GLSLANG.test(readFileSync(path, 'utf8'));
+      this.report(name, isForMesa ? mesaFault(path) : section?.match(/ERROR.*/)?.[0]);
     }
   }
 }

@@ -1,10 +1,13 @@
 /**
  * WGSL output. Tint accepts what the corpus becomes, SPIR-V that goes through WGSL behaves as it did, and the
  * self-checking cases give their words on Dawn. FULL=1 takes every file in all three forms and runs every module, where
- * a sample is taken otherwise, and runs the cases in all three forms, not only minified.
+ * a sample is taken otherwise, and runs the cases in all three forms, not only minified. What WGSL cannot say must be
+ * refused with the message that wgsl-refusals.txt gives.
  */
 import { readdirSync, readFileSync } from 'node:fs';
 import { type CompileOptions, type CompileResult, compile } from 'nir-ts';
+import { type Module, Op } from 'nir-ts/ir';
+import { rewriteInstrs } from 'nir-ts/passes';
 import { outputPrograms, type WordsCase, wordsCase } from '../../tests/support/wgsl.ts';
 import {
   corpus,
@@ -27,33 +30,44 @@ const FORMS: [string, CompileOptions][] = [
   [' minified', { minify: true }],
 ];
 
-/** These are in every sample, since the list must stay true. */
-const KNOWN_FAILURES = readFileSync(`${import.meta.dirname}/../known-failures/wgsl-output.txt`, 'utf8');
+const REFUSALS = new Map(
+  readFileSync(`${import.meta.dirname}/../wgsl-refusals.txt`, 'utf8')
+    .trimEnd()
+    .split('\n')
+    .map((line) => line.split('\t') as [string, string]),
+);
+
+/** Random data drives these out of bounds, which the originals do not guard against. So neither does the way back. */
+const OUT_OF_BOUNDS = new RegExp(
+  'gaussian-splatting.vert.wgsl|gs-sort-keys.comp.wgsl|screen-space-reflection2.frag.wgsl|boids.wgsl|' +
+    'spirv-cross/image.comp|lambert-shadow-batched.vert.wgsl|prefix-sum-downsweep.comp.wgsl',
+);
+/** It samples where derivatives are undefined, so both sides sample the first level instead. */
+const SAMPLES_APART = /fxaa.frag.wgsl/;
 
 const folder = scratchFolder();
-const isSampled = (index: number, name: string): boolean =>
-  FULL || index % SAMPLE_STEP === 0 || KNOWN_FAILURES.includes(name);
+const isSampled = (index: number): boolean => FULL || index % SAMPLE_STEP === 0;
 
 function toWgsl(file: string, options: CompileOptions = {}): CompileResult<string> {
   return compile(readFileSync(file), { ...options, filename: file, to: 'wgsl' });
 }
 
-/** The message alone, which is the same on every machine. */
-const reason = (failure: string): string => failure.replace(/^CompileError: .*?error: /, '');
-
 /** Reports whether Tint accepts each file's WGSL, and returns the optimised results that it does. */
 function checkWithTint(report: Report, files: { path: string; file: string }[]): Map<string, CompileResult<string>> {
   const written = new Map<string, { name: string; result: CompileResult<string> }>();
   files.forEach(({ path, file }, index) => {
-    for (const [form, options] of isSampled(index, `${path} unoptimised`) ? FORMS : FORMS.slice(0, 1)) {
+    const takesAll = isSampled(index) || REFUSALS.has(`${path} unoptimised`);
+    for (const [form, options] of takesAll ? FORMS : FORMS.slice(0, 1)) {
+      const name = path + form;
       const failure = failureOf(() => {
         const result = toWgsl(file, options);
-        written.set(save(`${folder}/${path}${form}.wgsl`, result.code), { name: path + form, result });
+        written.set(save(`${folder}/${name}.wgsl`, result.code), { name, result });
         return null;
       });
-      if (failure === null) continue;
-      report(path + form, reason(failure));
-      break;
+      const demanded = REFUSALS.get(name) ?? REFUSALS.get(path);
+      if (demanded !== undefined)
+        report(`${name} is refused`, failure?.endsWith(`error: ${demanded}`) ? null : (failure ?? 'is accepted'));
+      else if (failure !== null) report(name, failure);
     }
   });
   const accepted = new Map<string, CompileResult<string>>();
@@ -65,6 +79,26 @@ function checkWithTint(report: Report, files: { path: string; file: string }[]):
   return accepted;
 }
 
+function sampleFirstLevel(module: Module): void {
+  rewriteInstrs(module, (b, instr) => {
+    if (instr.op !== Op.tex && instr.op !== Op.txb) return false;
+    instr.op = Op.txl;
+    instr.setLabelled('bias', null);
+    instr.setLabelled('lod', b.float(0));
+    return true;
+  });
+}
+
+/** Compiles to SPIR-V, with what makes the two sides of a comparison alike. */
+function forComparison(path: string, source: string | Uint8Array, from: 'wgsl' | 'spirv'): Uint32Array {
+  const afterPass = (pass: string, module: Module): void => {
+    if (pass !== 'read') return;
+    if (OUT_OF_BOUNDS.test(path)) module.origin.needsGuards = false;
+    if (SAMPLES_APART.test(path)) sampleFirstLevel(module);
+  };
+  return compile(source, { from, optimize: false, afterPass }).code;
+}
+
 function checkRoundTrips(report: Report): void {
   const modules = corpus('spirv');
   const accepted = checkWithTint(report, modules);
@@ -73,10 +107,11 @@ function checkRoundTrips(report: Report): void {
     accepted.get(path)?.reflection.resources.every(({ standsFor, stages }) => !standsFor || stages.length === 0),
   );
   comparable.forEach(({ path, file, targetEnv }, index) => {
-    if (!isSampled(index, `${path} behaves alike`)) return;
+    if (!isSampled(index) && !OUT_OF_BOUNDS.test(path) && !SAMPLES_APART.test(path)) return;
     const failure = failureOf(() => {
-      const { code } = compile(accepted.get(path)!.code, { from: 'wgsl', optimize: false });
-      save(`${folder}/before/${path}`, readFileSync(file));
+      const original = readFileSync(file);
+      const code = forComparison(path, accepted.get(path)!.code, 'wgsl');
+      save(`${folder}/before/${path}`, SAMPLES_APART.test(path) ? forComparison(path, original, 'spirv') : original);
       save(`${folder}/after/${path}`, code);
       return spirvFault(code, targetEnv === 'vulkan1.0' ? 'vulkan1.1' : targetEnv!);
     });

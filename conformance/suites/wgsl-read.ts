@@ -72,8 +72,22 @@ function rebindLike(tint: Module, module: Module): void {
   }
 }
 
-/** Reports each pair under its name, and returns the modules that differ. */
-function compareWithTint(report: Report, modules: CorpusFile[], variant: '-O' | '-O0' | 'unguarded'): CorpusFile[] {
+/**
+ * Tint's modules were made without bounds checks, and random data drives these out of bounds. So they are compared with
+ * no guards on either side, and with the same guards on both.
+ */
+const OUT_OF_BOUNDS = /gaussian-splatting\.vert|screen-space-reflection2\.frag|naga\/boids|prefix-sum-downsweep/;
+
+type Variant = '-O' | '-O0' | 'unguarded' | 'guarded';
+
+function withGuards(code: Uint8Array): Uint32Array {
+  const afterPass = (pass: string, module: Module): void => {
+    if (pass === 'read') module.origin.needsGuards = true;
+  };
+  return compile(code, { from: 'spirv', optimize: false, afterPass }).code;
+}
+
+function compareWithTint(report: Report, modules: CorpusFile[], variant: Variant): void {
   const folder = scratchFolder();
   for (const { from, file } of modules) {
     const original = readFileSync(file);
@@ -83,7 +97,7 @@ function compareWithTint(report: Report, modules: CorpusFile[], variant: '-O' | 
       if (variant === 'unguarded') module.origin.needsGuards = false;
     };
     const source = readFileSync(`${SHARED}/corpus/${from}`);
-    save(`${folder}/tint/${from}.spv`, original);
+    save(`${folder}/tint/${from}.spv`, variant === 'guarded' ? withGuards(original) : original);
     save(
       `${folder}/ours/${from}.spv`,
       compile(source, { filename: from, optimize: variant !== '-O0', afterPass }).code,
@@ -94,23 +108,19 @@ function compareWithTint(report: Report, modules: CorpusFile[], variant: '-O' | 
     if (verdict === 'differs' || verdict === 'b-fails') faults.set(name, `${verdict}: ${detail}`);
   }
   for (const { from } of modules) report(`like Tint ${from} ${variant}`, faults.get(`${from}.spv`));
-  return modules.filter(({ from }) => faults.has(`${from}.spv`));
 }
 
-/** Tint's modules were made without bounds checks, so one that differs is compared again without nir's. */
 function checkAgainstTint(report: Report): void {
   // Where Chromium added push constants, it clamps the depth by them.
   const isAdjusted = (file: string): boolean =>
     readSpirv(readFileSync(file)).variables.some(({ mode }) => mode === 'push_const');
   const modules = corpus('spirv').filter(({ producer, file }) => producer === 'tint' && !isAdjusted(file));
-  const differing = compareWithTint(report, modules, '-O');
-  if (differing.length > 0) compareWithTint(report, differing, 'unguarded');
-  if (process.env.FULL)
-    compareWithTint(
-      report,
-      modules.filter((module) => !differing.includes(module)),
-      '-O0',
-    );
+  const straying = modules.filter(({ from }) => OUT_OF_BOUNDS.test(from!));
+  const others = modules.filter((module) => !straying.includes(module));
+  compareWithTint(report, others, '-O');
+  compareWithTint(report, straying, 'unguarded');
+  compareWithTint(report, straying, 'guarded');
+  if (process.env.FULL) compareWithTint(report, others, '-O0');
 }
 
 function wordsFault(runner: string, file: string, { input, expected }: WordsCase): string | null {

@@ -234,6 +234,10 @@ export class Module {
   error(message: string, at?: { span: Span }): CompileError {
     return errorAt(this.locate(at?.span ?? 0), message);
   }
+
+  warn(message: string, at?: { span: Span }): void {
+    this.warnings.push({ ...this.locate(at?.span ?? 0), severity: 'warning', message });
+  }
 }
 
 function sameBits(a: readonly Bits[], b: readonly Bits[]): boolean {

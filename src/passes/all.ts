@@ -90,6 +90,7 @@ export { lowerGlCoordinates } from './webgpu/gl-coordinates.ts';
 export { restateMemory } from './webgpu/memory.ts';
 export { lowerOperationsForWgsl } from './webgpu/operations.ts';
 export { splitResourceArrays } from './webgpu/resource-arrays.ts';
+export { separateBindings } from './webgpu/shared-bindings.ts';
 export { legalizeTextures } from './webgpu/textures.ts';
 export { legalizeVaryings } from './webgpu/varyings.ts';
 export { zeroFetchesOutside } from './webgpu/webgl-fetches.ts';

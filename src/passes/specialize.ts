@@ -41,8 +41,7 @@ export function fixSpecializations(module: Module, { constants = {}, all = false
   for (const key of given.keys()) {
     if (instrs.some(({ op, attrs, name }) => op === Op.spec_constant && (String(attrs.specId) === key || name === key)))
       continue;
-    const message = `there is no specialisation constant or override ${key}`;
-    module.warnings.push({ ...module.locate(0), severity: 'warning', message });
+    module.warn(`there is no specialisation constant or override ${key}`);
   }
   const fixed = new Map<Value, Value>();
   for (const instr of instrs) {

@@ -162,7 +162,7 @@ export function gatherUniforms(module: Module): boolean {
     if (initializer === null) return field;
     field.qualifiers.initialValue = scalarsOf(initializer);
     const message = `'${name}' moves into a uniform block, so the application must set its initial value, which the reflection gives`;
-    module.warnings.push({ ...module.locate(deref.span), severity: 'warning', message });
+    module.warn(message, deref);
     return field;
   });
   const block = new Variable(module, '', layOut(structType(DEFAULT_BLOCK, members, true), 'std140'), 'ubo');

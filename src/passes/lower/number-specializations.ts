@@ -12,7 +12,7 @@ export function numberSpecializations(module: Module): void {
   for (const constant of constants) {
     if (constant.arity > 0 && !constant.src(0).isConstant) {
       const message = `the default of '${constant.name}' depends on other overrides, so SPIR-V cannot let a pipeline set it`;
-      module.warnings.push({ ...module.locate(constant.span), severity: 'warning', message });
+      module.warn(message, constant);
       constant.op = Op.mov;
     } else if (constant.attrs.specId === undefined) {
       while (taken.has(free)) free++;

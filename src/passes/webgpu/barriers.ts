@@ -1,14 +1,18 @@
 /**
  * WGSL's barriers all make the workgroup wait, and must stand where WGSL can prove that all of it comes by.
  *
- * A barrier on memory alone joins the waiting one beside it. Where the proof fails only because a branch depends on
- * shared memory, the loads that it depends on become `workgroupUniformLoad`s. What still fails is refused.
+ * A barrier on memory alone joins the waiting one beside it, or all the waiting ones if invocations have no other way
+ * to signal each other. Where the proof fails only because a branch depends on shared memory, the loads that it
+ * depends on become `workgroupUniformLoad`s. What still fails is refused.
  */
 import { findUniformityFaults } from '../../analysis/provable-uniformity.ts';
-import { Semantics } from '../../ir/attributes.ts';
+import { operationsOn } from '../../analysis/resource-use.ts';
+import { type Qualifiers, Semantics } from '../../ir/attributes.ts';
 import type { Instr } from '../../ir/instr.ts';
-import type { Module } from '../../ir/module.ts';
+import type { Module, Variable } from '../../ir/module.ts';
+import { Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
+import { withoutArrays } from '../../ir/types.ts';
 import { accessesOf } from '../lower/derefs.ts';
 import { rewriteInstrs } from '../pass.ts';
 import { builderBefore } from '../scatter.ts';
@@ -18,6 +22,8 @@ const OTHER_MEMORY = Semantics.BufferMemory | Semantics.ImageMemory;
 
 const isBarrier = ({ op }: Instr): boolean => op === Op.barrier || op === Op.workgroup_uniform_load;
 
+const waits = ({ attrs }: Instr): boolean => attrs.executionScope !== undefined;
+
 function mergeWithNext(barrier: Instr): boolean {
   const { next, attrs } = barrier;
   if (barrier.op !== Op.barrier || next === null || next.op !== Op.barrier) return false;
@@ -26,6 +32,30 @@ function mergeWithNext(barrier: Instr): boolean {
   next.attrs = { ...next.attrs, executionScope, semantics: (attrs.semantics ?? 0) | (next.attrs.semantics ?? 0) };
   barrier.remove();
   return true;
+}
+
+/** Whether invocations can tell each other, without waiting at a barrier, that their writes are done. */
+function carriesSignals({ deref, qualifiers }: Variable): boolean {
+  const isLive = ({ coherent, volatile }: Qualifiers): boolean => Boolean(coherent || volatile);
+  const block = withoutArrays(deref.type);
+  if (isLive(qualifiers)) return true;
+  if (block.kind === 'struct' && block.members.some((member) => isLive(member.qualifiers))) return true;
+  return operationsOn(deref).some(({ op, attrs }) => op.has(Trait.Synchronizes) || attrs.access);
+}
+
+/** Without signals, a barrier on memory alone shows only at a barrier that waits, which takes over its work. */
+function deferToWaiting(barriers: Instr[]): Instr[] {
+  let semantics = 0;
+  for (const barrier of barriers) {
+    if (waits(barrier)) continue;
+    semantics |= barrier.attrs.semantics ?? 0;
+    barrier.block!.list.fn.invalidate('controlFlow');
+    barrier.remove();
+  }
+  const waiting = barriers.filter(waits);
+  for (const barrier of waiting)
+    barrier.attrs = { ...barrier.attrs, semantics: semantics | (barrier.attrs.semantics ?? 0) };
+  return waiting;
 }
 
 function checkScope(module: Module, barrier: Instr): void {
@@ -76,14 +106,17 @@ function makeLoadsUniform(module: Module): void {
 
 /** Fits barriers to WGSL. */
 export function legalizeBarriers(module: Module): boolean {
-  if (!module.entryPoints.some(({ stage }) => stage === 'compute')) return false;
-  const barriers: Instr[] = [];
-  const merged = rewriteInstrs(module, (_, instr) => {
+  let barriers: Instr[] = [];
+  let merged = rewriteInstrs(module, (_, instr) => {
     if (mergeWithNext(instr)) return true;
     if (instr.op === Op.barrier) barriers.push(instr);
     return false;
   });
   if (barriers.length === 0) return false;
+  if (!barriers.every(waits) && !module.variables.some(carriesSignals)) {
+    barriers = deferToWaiting(barriers);
+    merged = true;
+  }
   for (const barrier of barriers) checkScope(module, barrier);
 
   const findFault = (): Instr | undefined => [...findUniformityFaults(module).faults].find(isBarrier);

@@ -85,10 +85,8 @@ function gatherNearest(b: Builder, instr: Instr, { element }: ImageType): Value 
   const [sampler, layer, offset] = (['sampler', 'layer', 'offset'] as const).map((role) => instr.labelled(role));
   const gather = (component: number): Value =>
     b.channel(b.texture(Op.tg4, vectorOf(element, 4), { texture, sampler, coord, layer, offset }, { component }), 3);
-  if (instr.op !== Op.txl) {
-    const message = 'WGSL can sample only level 0 of an integer texture, so any other levels go unread';
-    b.module.warnings.push({ ...b.module.locate(instr.span), severity: 'warning', message });
-  }
+  if (instr.op !== Op.txl)
+    b.module.warn('WGSL can sample only level 0 of an integer texture, so any other levels go unread', instr);
   return b.vec([0, 1, 2, 3].map(gather));
 }
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { readWgsl } from '../../../src/formats/wgsl/index.ts';
-import { compile } from '../../../src/index.ts';
+import { compile, compileProgram } from '../../../src/index.ts';
 import { dispatch } from '../../../src/run/index.ts';
 import { outputPrograms, programs } from '../../support/wgsl.ts';
 
@@ -166,4 +166,37 @@ test.each([
   ['a.vert', '#version 450\nbuffer B { int n; }; void main() { n = 1; }', 'WGSL has no writes to storage buffers'],
 ])('what WGSL lacks is refused by name: %#', (filename, source, message) => {
   expect(() => compile(source, { filename, to: 'wgsl' })).toThrow(message);
+});
+
+describe("resources that share a binding, as OpenGL's may", () => {
+  const frame = 'layout(binding = 0) uniform Frame { vec4 tint; };';
+  const albedo = 'layout(binding = 0) uniform sampler2D albedo; out vec4 color;';
+  const source = `#version 450\n${albedo} ${frame} void main() { color = tint * texture(albedo, vec2(0)); }`;
+  const bindingsOf = ({ reflection }) => reflection.resources.map(({ name, binding }) => `${name} ${binding}`).sort();
+
+  test('are moved apart, with a warning', () => {
+    const result = compile(source, { filename: 'a.frag', to: 'wgsl' });
+    expect(bindingsOf(result)).toEqual(['Frame 0', 'albedo 100', 'albedo_sampler 600']);
+    expect(result.warnings[0].message).toContain("'albedo' moves to binding 100");
+  });
+
+  test('go where the bindings option says, if that is free', () => {
+    const placedAt = (binding) =>
+      compile(source, { filename: 'a.frag', to: 'wgsl', bindings: { albedo: { binding } } });
+    expect(bindingsOf(placedAt(3))).toContain('albedo 3');
+    expect(() => placedAt(0)).toThrow("with these bindings, 'Frame' and 'albedo' share binding 0 of group 0");
+  });
+
+  test('are moved apart across the stages of a program', () => {
+    const vertex = `#version 450\n${frame} void main() { gl_Position = tint; }`;
+    const fragment = `#version 450\n${albedo} void main() { color = texture(albedo, vec2(0)); }`;
+    const program = compileProgram({ vertex, fragment }, { from: 'glsl', to: 'wgsl' });
+    expect(bindingsOf(program.fragment)).toEqual(['albedo 100', 'albedo_sampler 600']);
+  });
+
+  test('are refused if they alias memory that is written', () => {
+    const aliases = `#version 450\nlayout(local_size_x = 1) in; layout(binding = 0) buffer A { int a; };
+      layout(binding = 0) buffer B { float b; }; void main() { a = int(b); }`;
+    expect(() => compile(aliases, { filename: 'a.comp', to: 'wgsl' })).toThrow('no aliases of writable memory');
+  });
 });

@@ -125,7 +125,7 @@ export class Declarations {
     const name = this.glsl.names.exact(wanted);
     const isChanged = name !== wanted && !this.target.vulkan && this.module.origin.language === 'glsl';
     if (isChanged)
-      this.target.warn(`'${wanted}' cannot keep its name in ${this.target.name}, and becomes '${name}'`, deref);
+      this.target.module.warn(`'${wanted}' cannot keep its name in ${this.target.name}, and becomes '${name}'`, deref);
     return name;
   }
 

@@ -133,7 +133,10 @@ export class GlslDialect extends Dialect {
 
   override restateLoop(loop: Repetition, declare: (name: string, value: Expr) => Declaration): Statement[] {
     if (this.counters === null || isCounted(loop, this.counters)) return [loop];
-    this.target.warn('this loop has no constant count, so it is written with a counter that never advances', loop);
+    this.target.module.warn(
+      'this loop has no constant count, so it is written with a counter that never advances',
+      loop,
+    );
     return recount(loop, this, declare);
   }
 

@@ -137,10 +137,6 @@ export class Target {
     return this.module.error(`${this.name} cannot express ${what}${advice}`, at);
   }
 
-  warn(message: string, at?: Place): void {
-    this.module.warnings.push({ ...this.module.locate(at?.span ?? 0), severity: 'warning', message });
-  }
-
   /** The `#version` and `#extension` lines. */
   directives(minify: boolean): string {
     const profile =

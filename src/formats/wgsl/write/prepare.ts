@@ -2,12 +2,13 @@
 
 import { UNIFORM_BUILTINS } from '../../../analysis/provable-uniformity.ts';
 import { keepResources, operationsOn } from '../../../analysis/resource-use.ts';
+import { UsageError } from '../../../ir/diagnostics.ts';
 import type { Instr } from '../../../ir/instr.ts';
 import type { EntryPoint, Func, Module, Variable } from '../../../ir/module.ts';
 import { Trait } from '../../../ir/ops/define.ts';
 import type { StructType } from '../../../ir/types.ts';
 import { calleesFirst, callsOf } from '../../../ir/walk.ts';
-import { assignBindings } from '../../../passes/interface/assign-bindings.ts';
+import { assignBindings, type BindingOptions, chosenFor } from '../../../passes/interface/assign-bindings.ts';
 import { gatherUniforms } from '../../../passes/interface/gather-uniforms.ts';
 import { lowerHalt } from '../../../passes/lower/halt.ts';
 import { lowerInitializers } from '../../../passes/lower/initializers.ts';
@@ -23,6 +24,7 @@ import { returnAfterDiscardsInLoops } from '../../../passes/webgpu/discards.ts';
 import { restateMemory } from '../../../passes/webgpu/memory.ts';
 import { lowerOperationsForWgsl } from '../../../passes/webgpu/operations.ts';
 import { splitResourceArrays } from '../../../passes/webgpu/resource-arrays.ts';
+import { separateBindings } from '../../../passes/webgpu/shared-bindings.ts';
 import { legalizeTextures } from '../../../passes/webgpu/textures.ts';
 import { legalizeVaryings } from '../../../passes/webgpu/varyings.ts';
 import type { ReadOptions } from '../../format.ts';
@@ -70,36 +72,21 @@ function settleAccess(module: Module, buffer: Variable): void {
   for (const member of (buffer.type as StructType).members) member.qualifiers.writeonly &&= false;
 }
 
-function checkBindings(module: Module, entry: EntryPoint): void {
-  const nameOf = ({ name, type }: Variable): string => name || (type as StructType).name;
-  const holders = new Map<string, Variable>();
-  for (const resource of module.variables.filter((variable) => entry.keptResources.has(variable))) {
-    const place = `binding ${resource.qualifiers.binding} of group ${resource.qualifiers.set ?? 0}`;
-    const other = holders.get(place);
-    if (other !== undefined) {
-      throw module.error(
-        `WGSL has no resources that share a binding, as '${nameOf(other)}' and '${nameOf(resource)}' share ${place}`,
-        resource.deref,
-      );
-    }
-    holders.set(place, resource);
-  }
-}
-
-/** Lets the caller place the resources that the lowerings added, as it can those of the source. */
-function applyBindings(module: Module, declared: Set<Variable>, bindings: NonNullable<ReadOptions['bindings']>): void {
+/** Lets the caller place the resources that the lowerings added or moved, as it can those of the source. */
+function placeStandIns(module: Module, options: BindingOptions): void {
   for (const variable of module.variables) {
-    const { name, qualifiers } = variable;
-    const isAdded = !declared.has(variable) || qualifiers.standsFor === 'push_constant';
-    if (!isAdded || qualifiers.binding === undefined || !Object.hasOwn(bindings, name)) continue;
-    const { set = qualifiers.set, binding = qualifiers.binding } = bindings[name];
+    const { qualifiers } = variable;
+    if (qualifiers.standsFor === undefined || qualifiers.binding === undefined) continue;
+    const { set = qualifiers.set, binding = qualifiers.binding } = chosenFor(variable, options);
     variable.qualifiers = { ...qualifiers, set, binding };
   }
+  if (separateBindings(module))
+    throw new UsageError(`with these bindings, ${module.warnings.at(-1)!.message.split(',')[0]}`);
 }
 
 function prepareResources(module: Module, bindings: ReadOptions['bindings']): void {
   assignBindings(module, { bindings });
-  const declared = new Set(module.variables);
+  separateBindings(module);
   splitResourceArrays(module);
   splitCombinedSamplers(module);
   while (typeDepthTextures(module) && inlineWhere(module, needsInlining));
@@ -108,8 +95,7 @@ function prepareResources(module: Module, bindings: ReadOptions['bindings']): vo
   keepResources(module);
   for (const variable of module.variables) if (variable.mode === 'ssbo') settleAccess(module, variable);
   restateMemory(module);
-  if (bindings !== undefined) applyBindings(module, declared, bindings);
-  for (const entry of module.entryPoints) checkBindings(module, entry);
+  if (bindings !== undefined) placeStandIns(module, { bindings });
 }
 
 /** Returns the functions to write, each after those that it calls. */

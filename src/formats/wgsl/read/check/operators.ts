@@ -52,7 +52,7 @@ function foldUnary(node: Expression, operand: readonly Scalar[]): Constant {
   const { op, type } = node;
   if (op === Token.Minus && type.domain & Domain.Float) return operand.map((value) => -value);
   if (op === Token.Minus && type.scalar === ABSTRACT_INT)
-    return operand.map((value) => abstractInteger(-(value as bigint)));
+    return operand.map((value) => BigInt.asIntN(64, -(value as bigint)));
   return fromDatum(applyUnary(evaluator, node, toDatum(operand, type)), type);
 }
 
@@ -85,7 +85,8 @@ function checkShortCircuit(c: Checker, node: Expression): void {
   c.isUnevaluated = isUnevaluated;
   if (left.type !== BOOL || right.type !== BOOL) refuse(c, node);
   node.type = BOOL;
-  node.phase = Math.max(left.phase, right.phase);
+  // As in Tint, a right side that is never evaluated need not be constant.
+  node.phase = isDecided ? Phase.Constant : Math.max(left.phase, right.phase);
   if (node.phase === Phase.Constant) node.constant = isDecided ? left.constant : right.constant;
 }
 
