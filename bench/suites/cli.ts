@@ -1,8 +1,10 @@
-/** The command line from a cold start: one shader beside an empty Node, and batches beside a process for each file. */
+/** The command line from a cold start: one shader beside an empty Node, and folders beside a process for each file. */
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, readFileSync, statSync } from 'node:fs';
+import { cpSync, readFileSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { corpus, isEngine, SHARED, save, scratchFolder } from '../../conformance/suite.ts';
+import { SHARED, save, scratchFolder } from '../../conformance/suite.ts';
+import { engineFiles } from '../inputs.ts';
+import { isChosen, ms, Table, times } from '../table.ts';
 
 const NIR = `node ${import.meta.dirname}/../../dist/nir.cjs compile`;
 
@@ -12,88 +14,75 @@ const GLSLC = 'glslc -O -w --target-env=opengl -fauto-bind-uniforms -fauto-map-l
 /** The peers are slow, so they get a sample and their time is scaled up. FULL=1 gives them every file. */
 const PEER_STEP = process.env.FULL ? 1 : 5;
 
-type Language = 'glsl' | 'spirv';
+const folder = scratchFolder();
+const peers = spawnSync(`${SHARED}/tools/setup`, { encoding: 'utf8' }).stdout.trim();
 
+/** Milliseconds, of all processes and threads. */
 interface Time {
   wall: number;
   cpu: number;
 }
 
-/** Milliseconds, of all processes and threads. */
-function time(line: string, cwd: string, peers: string): Time {
+function time(line: string): Time {
   // Nothing else of the environment: extra certificates, for one, triple the start of an empty Node.
   const env = { PATH: `${peers}:${process.env.PATH}`, TIMEFORMAT: '%3R %3U %3S' };
-  const { status, signal, error, stderr } = spawnSync('bash', ['--norc', '-c', `time ${line}`], {
-    cwd,
-    env,
-    encoding: 'utf8',
-    maxBuffer: 1 << 30,
-  });
+  const options = { cwd: folder, env, encoding: 'utf8', maxBuffer: 1 << 30 } as const;
+  const { status, signal, error, stderr } = spawnSync('bash', ['--norc', '-c', `time ${line}`], options);
   if (status !== 0) throw new Error(`${line}: ${error ?? signal ?? status}\n${stderr}`);
   const [wall, user, system] = stderr.trimEnd().split('\n').at(-1)!.split(' ').map(Number);
   return { wall: 1000 * wall, cpu: 1000 * (user + system) };
 }
 
-const best = (times: Time[]): Time => ({
-  wall: Math.min(...times.map(({ wall }) => wall)),
-  cpu: Math.min(...times.map(({ cpu }) => cpu)),
-});
-
-function print(label: string, a: Time, b: Time): void {
-  const times = `${a.wall.toFixed(0)} ms against ${b.wall.toFixed(0)} ms`;
-  console.log(`  ${label}: ${(a.wall / b.wall).toFixed(2)}× (${times}; in CPU time ${(a.cpu / b.cpu).toFixed(2)}×)`);
+function bestOf(rounds: number, line: (round: number) => string): Time {
+  const runs = Array.from({ length: rounds }, (_, round) => time(line(round)));
+  return { wall: Math.min(...runs.map(({ wall }) => wall)), cpu: Math.min(...runs.map(({ cpu }) => cpu)) };
 }
 
-function peerArguments(language: Language, file: string): string {
-  const isOldEs = language === 'glsl' && /^\s*#version 300 es/m.test(readFileSync(file, 'utf8'));
-  return isOldEs ? `-std=310es ${file}` : file;
+function peerArguments(file: string): string {
+  return /^\s*#version 300 es/m.test(readFileSync(file, 'utf8')) ? `-std=310es ${file}` : file;
 }
 
-type Run = (line: string) => Time;
-
-function measureOne(language: Language, files: string[], run: Run): void {
-  const bySize = files.toSorted((a, b) => statSync(a).size - statSync(b).size);
-  // A neighbour makes the code cache, which must not come from the shader that is timed.
-  run(`${NIR} ${bySize[(bySize.length >> 1) + 1]} -o one.spv`);
-  const [ours, empty]: Time[][] = [[], []];
-  for (let round = 0; round < 15; round++) {
-    ours.push(run(`${NIR} ${bySize[bySize.length >> 1]} -o one.spv`));
-    empty.push(run("node -e ''"));
-  }
-  print(`${language}, the median shader over an empty node`, best(ours), best(empty));
+function timeMedianFile(files: string[], peer: string): Time[] {
+  const [file, neighbour] = files.toSorted((a, b) => statSync(a).size - statSync(b).size).slice(files.length >> 1);
+  // The code cache must not come from the shader that is timed.
+  time(`${NIR} ${neighbour} -o one.spv`);
+  const lines = [`${NIR} ${file} -o one.spv`, "node -e ''", `${peer} ${peerArguments(file)} -o one.spv`];
+  return lines.map((line) => bestOf(15, () => line));
 }
 
 /** The peer stops early on a file that it refuses, which is in its favour. */
-function measureBatch(language: Language, files: string[], run: Run, peer: string): void {
-  const folder = scratchFolder();
-  for (const file of files) cpSync(file, `${folder}/in/${file.slice(SHARED.length)}`);
-  const ours = best([0, 1, 2].map((i) => run(`${NIR} ${folder}/in --out-dir ${folder}/out${i} --to spirv`)));
-
+function timeFolder(name: string, files: string[], peer: string): Time[] {
+  for (const file of files) cpSync(file, `${folder}/${name}/${file.slice(SHARED.length)}`);
+  const ours = bestOf(3, (round) => `${NIR} ${name} --out-dir ${name}${round} --to spirv`);
   const sample = files.filter((_, i) => i % PEER_STEP === 0);
-  const list = sample.map((file, i) => `${peerArguments(language, file)} -o ${folder}/${i}.spv`).join('\n');
+  save(`${folder}/list`, sample.map((file, i) => `${peerArguments(file)} -o ${i}.spv`).join('\n'));
   // The shell keeps xargs going when the peer crashes.
-  const { wall, cpu } = run(
-    `xargs -P ${availableParallelism()} -L 1 sh -c '${peer} "$@" || true' sh < ${save(`${folder}/list`, list)}`,
-  );
-  const accepted = sample.filter((_, i) => existsSync(`${folder}/${i}.spv`)).length;
+  const { wall, cpu } = time(`xargs -P ${availableParallelism()} -L 1 sh -c '${peer} "$@" || true' sh < list`);
   const scale = files.length / sample.length;
-  const name = peer.split(' ', 2).join(' ');
-  print(`${language}, ${files.length} files, ${name} over nir`, { wall: wall * scale, cpu: cpu * scale }, ours);
-  console.log(`    ${name} ran on ${sample.length} of them, and compiled ${accepted}`);
+  return [ours, { wall: wall * scale, cpu: cpu * scale }];
 }
 
-export default function benchmark(): void {
-  const peers = spawnSync(`${SHARED}/tools/setup`, { encoding: 'utf8' }).stdout.trim();
-  const cwd = scratchFolder();
-  const run: Run = (line) => time(line, cwd, peers);
-  for (const [language, peer] of [
-    ['glsl', GLSLC],
-    ['spirv', 'spirv-opt -O'],
+export default function cli(): void {
+  const table = new Table({ Job: 30, Peer: 28 }, ['nir', 'Peer', 'Ratio', 'In CPU time']);
+  const print = (job: string, peer: string, ours: Time, theirs: Time): void => {
+    const ratios = [theirs.wall / ours.wall, theirs.cpu / ours.cpu].map((ratio) => times(ratio, 2));
+    table.row(job, peer, ms(ours.wall), ms(theirs.wall), ...ratios);
+  };
+  for (const [name, language, peer] of [
+    ['GLSL', 'glsl', GLSLC],
+    ['SPIR-V', 'spirv', 'spirv-opt -O'],
   ] as const) {
-    const files = corpus(language)
-      .filter(isEngine)
-      .map(({ file }) => file);
-    measureOne(language, files, run);
-    measureBatch(language, files, run, peer);
+    const files = engineFiles(language);
+    const peerName = peer.split(' ', 2).join(' ');
+    const [one, many] = [`The median ${name} file`, `A folder of ${files.length} ${name} files`];
+    if (isChosen(one)) {
+      const [ours, empty, theirs] = timeMedianFile(files, peer);
+      print(one, 'An empty Node', ours, empty);
+      print(one, peerName, ours, theirs);
+    }
+    if (isChosen(many)) {
+      const [ours, theirs] = timeFolder(language, files, peer);
+      print(many, `${peerName}, on all cores`, ours, theirs);
+    }
   }
 }

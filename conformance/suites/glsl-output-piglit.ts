@@ -8,9 +8,8 @@ import { readGlsl, writeGlsl } from 'nir-ts/glsl';
 import type { Module, Stage } from 'nir-ts/ir';
 import { optimize } from 'nir-ts/passes';
 import { globSync } from 'tinyglobby';
-import { failureOf, rows, type Suite, save, scratchFolder } from '../suite.ts';
+import { failureOf, PIGLIT, rows, type Suite, save, scratchFolder } from '../suite.ts';
 
-const PIGLIT = '/usr/lib/x86_64-linux-gnu/piglit';
 const STEP = process.env.FULL ? { tests: 1, generated_tests: 25 } : { tests: 24, generated_tests: 600 };
 
 const STAGES = new Map<string, Stage>([

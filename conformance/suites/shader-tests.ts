@@ -2,9 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { type EngineName, runShaderTest } from 'nir-ts/run';
 import { globSync } from 'tinyglobby';
-import { failureOf, rows, type Suite } from '../suite.ts';
+import { failureOf, PIGLIT, rows, type Suite } from '../suite.ts';
 
-const PIGLIT = '/usr/lib/x86_64-linux-gnu/piglit';
 const TESTS = '{tests,generated_tests}/spec/glsl-{1.10,1.20,1.30,es-1.00,es-3.00}/**/*.shader_test';
 /** Without FULL=1, one test in this many is run on each engine. */
 const SAMPLING = { simd: 8, interpreter: 64 };

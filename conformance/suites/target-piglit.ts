@@ -8,9 +8,8 @@ import { type Module, validate } from 'nir-ts/ir';
 import { runShaderTest } from 'nir-ts/run';
 import { checkTarget, formatViolation, lowerForTarget, PROFILES, type Profile } from 'nir-ts/targets';
 import { globSync } from 'tinyglobby';
-import { failureOf, type Report } from '../suite.ts';
+import { failureOf, PIGLIT, type Report } from '../suite.ts';
 
-const PIGLIT = '/usr/lib/x86_64-linux-gnu/piglit';
 /** One in this many of the hand-written tests is run, and of the far more numerous generated ones. */
 const [WRITTEN_STRIDE, GENERATED_STRIDE] = process.env.FULL ? [1, 11] : [7, 101];
 
