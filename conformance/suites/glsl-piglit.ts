@@ -1,8 +1,8 @@
-/** piglit's compiler tests: each valid shader is accepted and gives valid IR, and each invalid one is refused. */
+/** piglit's compiler and linker tests: what is valid is accepted and gives valid IR, and what is not is refused. */
 import { readFileSync } from 'node:fs';
 import { CompileError } from 'nir-ts';
-import { checkGlsl, readGlsl } from 'nir-ts/glsl';
-import { type Stage, validate } from 'nir-ts/ir';
+import { checkGlsl, readGlsl, readGlslProgram } from 'nir-ts/glsl';
+import { type Module, type Stage, validate } from 'nir-ts/ir';
 import { globSync } from 'tinyglobby';
 import type { Suite } from '../suite.ts';
 
@@ -33,39 +33,89 @@ const STAGES: Record<string, Stage> = {
   comp: 'compute',
 };
 
-/** The first error, or null. A test that is not about linking may be only a part of a stage. */
-function refusal(source: string, stage: Stage, version: string, links: boolean): string | null {
-  const options = { stage, defaultVersion: /^1\.00|es/.test(version) ? '100' : '110' };
-  const error = checkGlsl(source, options).find(({ severity }) => severity === 'error');
-  if (error !== undefined) return `${error.line}: ${error.message}`;
-  try {
-    validate(readGlsl(source, { ...options, library: !links }));
-  } catch (thrown) {
-    if (!(thrown instanceof CompileError)) throw thrown;
-    if (links) return thrown.diagnostics[0].message;
-  }
-  return null;
+const SECTIONS: Record<string, Stage> = {
+  vertex: 'vertex',
+  'tessellation control': 'tess_control',
+  'tessellation evaluation': 'tess_eval',
+  geometry: 'geometry',
+  fragment: 'fragment',
+  compute: 'compute',
+};
+
+const PASSTHROUGH = `#if __VERSION__ < 130
+#define in attribute
+#endif
+in vec4 piglit_vertex; void main() { gl_Position = piglit_vertex; }`;
+
+interface Verdict {
+  isValid: boolean;
+  /** The first error, or null. */
+  error: string | null;
 }
 
+const hasAll = (extensions: string[]): boolean =>
+  extensions.every((extension) => CORE.includes(extension) || ALSO.includes(extension));
+
+function errorOf(read: () => Module[]): string | null {
+  try {
+    for (const module of read()) validate(module);
+    return null;
+  } catch (thrown) {
+    if (!(thrown instanceof CompileError)) throw thrown;
+    return `${thrown.diagnostics[0].line}: ${thrown.diagnostics[0].message}`;
+  }
+}
+
+/** A test that is not about linking may be only a part of a stage. */
+function compilerTest(name: string, source: string): Verdict | null {
+  const setting = (key: string): string => new RegExp(`${key}:[ \\t]*(.*)`).exec(source)?.[1].trim() ?? '';
+  const expected = setting('expect_result');
+  if (!/^(pass|fail)$/.test(expected) || !hasAll(setting('require_extensions').match(/\S+/g) ?? [])) return null;
+  const links = setting('check_link') === 'true';
+  const defaultVersion = /^1\.00|es/.test(setting('glsl_version')) ? '100' : '110';
+  const options = { stage: STAGES[name.slice(-4)], defaultVersion };
+  const alone = checkGlsl(source, options).find(({ severity }) => severity === 'error');
+  const linked = alone ? null : errorOf(() => [readGlsl(source, { ...options, library: !links })]);
+  return { isValid: expected === 'pass', error: alone ? `${alone.line}: ${alone.message}` : links ? linked : null };
+}
+
+function linkerTest(_: string, text: string): Verdict | null {
+  const sections = Array.from(text.matchAll(/^\[([a-z][\w ]*)\].*\n((?:(?!\[[a-z]).*\n)*)/gm));
+  const required = sections.find(([, title]) => title === 'require')?.[2].replace(/#.*/g, '') ?? '';
+  const isForApi = /^(SSO|SPIRV)/m.test(required) || sections.some(([, title]) => / program$|spirv/.test(title));
+  if (isForApi || !hasAll(required.match(/^!?GL_[A-Z]+_\w+$/gm) ?? [])) return null;
+  const units = sections.flatMap(([, title, source]) => {
+    const [, stage, isPassthrough] = /^(.*) shader( passthrough)?$/.exec(title) ?? [];
+    return stage ? { stage: SECTIONS[stage], source: isPassthrough ? PASSTHROUGH : source } : [];
+  });
+  if (units.length === 0) return null;
+  const [, es, digits = '1.10'] = /GLSL( ES)? >= *([\d.]+)/.exec(required) ?? [];
+  const defaultVersion = digits.replace('.', '') + (es && digits !== '1.00' ? ' es' : '');
+  return { isValid: !/^link error/m.test(text), error: errorOf(() => readGlslProgram(units, { defaultVersion })) };
+}
+
+const SHADERS = `**/*.{${Object.keys(STAGES)}}`;
+const GROUPS = [
+  { pattern: `tests/${SHADERS}`, judge: compilerTest },
+  { pattern: `generated_tests/${SHADERS}`, judge: compilerTest },
+  { pattern: `${process.env.FULL ? '*' : ''}tests/**/*.shader_test`, judge: linkerTest },
+];
+
 const suite: Suite = (report) => {
-  for (const folder of ['tests', 'generated_tests']) {
-    const counts = { pass: [0, 0], fail: [0, 0] };
-    for (const name of globSync(`${folder}/**/*.{${Object.keys(STAGES)}}`, { cwd: PIGLIT }).sort()) {
-      const source = readFileSync(`${PIGLIT}/${name}`, 'utf8');
-      const setting = (key: string): string => new RegExp(`${key}:[ \\t]*(.*)`).exec(source)?.[1].trim() ?? '';
-      const expected = setting('expect_result');
-      const extensions = setting('require_extensions').match(/\S+/g) ?? [];
-      if (expected !== 'pass' && expected !== 'fail') continue;
-      if (!extensions.every((extension) => CORE.includes(extension) || ALSO.includes(extension))) continue;
-      const error = refusal(source, STAGES[name.slice(-4)], setting('glsl_version'), setting('check_link') === 'true');
-      const failure = expected === 'pass' ? error : error === null ? 'is accepted' : null;
-      report(name, failure);
-      counts[expected][0] += failure === null ? 1 : 0;
-      counts[expected][1]++;
+  for (const { pattern, judge } of GROUPS) {
+    const verdicts: Verdict[] = [];
+    for (const name of globSync(pattern, { cwd: PIGLIT }).sort()) {
+      const verdict = judge(name, readFileSync(`${PIGLIT}/${name}`, 'utf8'));
+      if (verdict === null) continue;
+      verdicts.push(verdict);
+      report(name, verdict.isValid ? verdict.error : verdict.error === null ? 'is accepted' : null);
     }
-    const share = ([right, all]: number[]): string => `${right} of ${all} (${((100 * right) / all).toFixed(2)}%)`;
-    console.log(`${folder}: accepted ${share(counts.pass)} valid, refused ${share(counts.fail)} invalid`);
-    report(`${folder} has tests`, counts.pass[1] > 0 ? null : 'piglit is missing: run ../shared/tools/setup --piglit');
+    const share = (valid: boolean): string => {
+      const all = verdicts.filter(({ isValid }) => isValid === valid);
+      return `${all.filter(({ error }) => (error === null) === valid).length} of ${all.length}`;
+    };
+    console.log(`${pattern}: accepted ${share(true)} valid, refused ${share(false)} invalid`);
+    report(`${pattern} has tests`, verdicts.length > 0 ? null : 'piglit is missing: run ../shared/tools/setup --piglit');
   }
 };
 
