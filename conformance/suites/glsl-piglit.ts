@@ -73,7 +73,7 @@ function compilerTest(name: string, source: string): Verdict | null {
   if (!/^(pass|fail)$/.test(expected) || !hasAll(setting('require_extensions').match(/\S+/g) ?? [])) return null;
   const links = setting('check_link') === 'true';
   const defaultVersion = /^1\.00|es/.test(setting('glsl_version')) ? '100' : '110';
-  const options = { stage: STAGES[name.slice(-4)], defaultVersion };
+  const options = { stage: STAGES[name.slice(-4)], defaultVersion, strict: true };
   const alone = checkGlsl(source, options).find(({ severity }) => severity === 'error');
   const linked = alone ? null : errorOf(() => [readGlsl(source, { ...options, library: !links })]);
   return { isValid: expected === 'pass', error: alone ? `${alone.line}: ${alone.message}` : links ? linked : null };
@@ -82,7 +82,8 @@ function compilerTest(name: string, source: string): Verdict | null {
 function linkerTest(_: string, text: string): Verdict | null {
   const sections = Array.from(text.matchAll(/^\[([a-z][\w ]*)\].*\n((?:(?!\[[a-z]).*\n)*)/gm));
   const required = sections.find(([, title]) => title === 'require')?.[2].replace(/#.*/g, '') ?? '';
-  const isForApi = /^(SSO|SPIRV)/m.test(required) || sections.some(([, title]) => / program$|spirv/.test(title));
+  const isForApi =
+    /^(SSO|SEPARABLE|SPIRV)/m.test(required) || sections.some(([, title]) => / program$|spirv/.test(title));
   if (isForApi || !hasAll(required.match(/^!?GL_[A-Z]+_\w+$/gm) ?? [])) return null;
   const units = sections.flatMap(([, title, source]) => {
     const [, stage, isPassthrough] = /^(.*) shader( passthrough)?$/.exec(title) ?? [];
@@ -91,7 +92,10 @@ function linkerTest(_: string, text: string): Verdict | null {
   if (units.length === 0) return null;
   const [, es, digits = '1.10'] = /GLSL( ES)? >= *([\d.]+)/.exec(required) ?? [];
   const defaultVersion = digits.replace('.', '') + (es && digits !== '1.00' ? ' es' : '');
-  return { isValid: !/^link error/m.test(text), error: errorOf(() => readGlslProgram(units, { defaultVersion })) };
+  return {
+    isValid: !/^link error/m.test(text),
+    error: errorOf(() => readGlslProgram(units, { defaultVersion, strict: true })),
+  };
 }
 
 const SHADERS = `**/*.{${Object.keys(STAGES)}}`;
@@ -115,7 +119,10 @@ const suite: Suite = (report) => {
       return `${all.filter(({ error }) => (error === null) === valid).length} of ${all.length}`;
     };
     console.log(`${pattern}: accepted ${share(true)} valid, refused ${share(false)} invalid`);
-    report(`${pattern} has tests`, verdicts.length > 0 ? null : 'piglit is missing: run ../shared/tools/setup --piglit');
+    report(
+      `${pattern} has tests`,
+      verdicts.length > 0 ? null : 'piglit is missing: run ../shared/tools/setup --piglit',
+    );
   }
 };
 

@@ -1,7 +1,7 @@
 /** From a shader's source to a module that an engine can compile. */
 import { inputFormat, stageOfFile } from '../formats/detect.ts';
 import type { FormatName, ReadOptions, Source } from '../formats/format.ts';
-import { readGlslProgram } from '../formats/glsl/read/link-program.ts';
+import { readGlslProgram } from '../formats/glsl/read/link/program.ts';
 import { readGlsl } from '../formats/glsl/read/read.ts';
 import { readNir } from '../formats/nir/read.ts';
 import { sourceText } from '../formats/source/source-set.ts';

@@ -1,5 +1,5 @@
 import type { Format } from '../format.ts';
-import { readGlslProgram } from './read/link-program.ts';
+import { readGlslProgram } from './read/link/program.ts';
 import { optionsForOutput } from './read/output-options.ts';
 import { checkGlsl, readGlsl } from './read/read.ts';
 import { writeGlsl } from './write/write.ts';

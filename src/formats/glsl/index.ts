@@ -1,3 +1,3 @@
-export { readGlslProgram } from './read/link-program.ts';
+export { readGlslProgram } from './read/link/program.ts';
 export { checkGlsl, type GlslReadOptions, readGlsl } from './read/read.ts';
 export { writeGlsl } from './write/write.ts';

@@ -9,7 +9,7 @@
 import { forEachScalar, partOfVariable, slotCount } from '../../analysis/io-slots.ts';
 import type { Stage } from '../../ir/attributes.ts';
 import type { Module, Variable } from '../../ir/module.ts';
-import { withoutArrays } from '../../ir/types.ts';
+import { type Type, withoutArrays } from '../../ir/types.ts';
 import { assign, type BindingOptions, chosenFor, interfaceName } from './assign-bindings.ts';
 
 /** Far more than any device has. */
@@ -44,22 +44,27 @@ function sizeOf({ variable, module, stage }: Varying): number {
   return size;
 }
 
-/** Marks the locations that the source gave, and refuses two variables of one stage in the same components. */
-function occupy(varying: Varying, taken: Set<number>, owners: Map<number, Variable>): void {
+/** What the source has put in each location of one side of an interface. */
+type Owners = Map<number, { type: Type; components: Variable[] }>;
+
+/** Marks the locations that the source gave. Variables may share one only with like scalars in other components. */
+function occupy(varying: Varying, taken: Set<number>, owners: Owners): void {
   const { variable, module, stage } = varying;
-  const mayAlias = stage === 'vertex' && variable.mode === 'shader_in';
+  const isInput = variable.mode === 'shader_in';
+  const mayAlias = (isInput && stage === 'vertex') || variable.name.startsWith('gl_');
   sizeOf(varying);
-  forEachScalar(partOfVariable(variable, stage), ({ location, component }) => {
-    const key =
-      ((location * 4 + component) * 2 + (variable.qualifiers.index ?? 0)) * 2 + Number(variable.mode === 'shader_in');
-    const owner = owners.get(key);
-    if (owner !== undefined && !mayAlias && !(owner.name.startsWith('gl_') && variable.name.startsWith('gl_'))) {
-      throw module.error(
-        `'${interfaceName(variable)}' overlaps '${interfaceName(owner)}' in location ${location}`,
-        variable.deref,
-      );
+  forEachScalar(partOfVariable(variable, stage), ({ location, component, type }) => {
+    const key = (location * 2 + (variable.qualifiers.index ?? 0)) * 2 + Number(isInput);
+    const owner = owners.get(key) ?? { type, components: [] };
+    const isAlike = (owner.type.base === 'float') === (type.base === 'float') && owner.type.bits === type.bits;
+    const rival = isAlike ? owner.components[component] : owner.components.find(Boolean);
+    if (rival !== undefined && !mayAlias) {
+      const fault = isAlike ? 'overlaps' : 'has another kind of number than';
+      const message = `'${interfaceName(variable)}' ${fault} '${interfaceName(rival)}' in location ${location}`;
+      throw module.error(message, variable.deref);
     }
-    owners.set(key, variable);
+    owner.components[component] = variable;
+    owners.set(key, owner);
     taken.add(location);
   });
 }
@@ -74,7 +79,7 @@ export function placeVaryings(varyings: Varying[][], options: BindingOptions): b
     if (location !== undefined) variable.qualifiers.location = location;
   }
   const taken = new Set<number>();
-  const owners = new Map<number, Variable>();
+  const owners: Owners = new Map();
   for (const varying of all) if (locationOf(varying) !== undefined) occupy(varying, taken, owners);
   let lowestFree = 0;
   for (const sides of varyings) {

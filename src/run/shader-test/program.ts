@@ -1,6 +1,6 @@
 /** Compiles and links the shaders of a test. */
 import type { ProgramUnit } from '../../formats/format.ts';
-import { readGlslProgram } from '../../formats/glsl/read/link-program.ts';
+import { readGlslProgram } from '../../formats/glsl/read/link/program.ts';
 import type { Stage } from '../../ir/attributes.ts';
 import type { Module } from '../../ir/module.ts';
 import { type Section, Verdict } from './parse.ts';
@@ -28,7 +28,12 @@ const FIXED_FUNCTION = {
 const OTHER_SECTIONS = ['require', 'test', 'vertex data'];
 
 function link(units: readonly ProgramUnit[], defaultVersion: string): TestProgram {
-  return new Map(readGlslProgram(units, { defaultVersion }).map((module) => [module.entry.stage, module]));
+  return new Map(
+    readGlslProgram(units, { defaultVersion, strict: true, keepsDepthMode: true }).map((module) => [
+      module.entry.stage,
+      module,
+    ]),
+  );
 }
 
 /** Diagnostics have the lines of the test's file. */

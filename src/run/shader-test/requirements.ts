@@ -1,7 +1,7 @@
 /** The `[require]` section. */
 import { type Line, Verdict } from './parse.ts';
 
-/** Those that ask nothing of the pipeline that it lacks. The GLSL reader refuses what it lacks by itself. */
+/** Those that ask nothing of the pipeline that it lacks, in capitals, since some tests spell them so. */
 const EXTENSIONS = new Set(
   `ARB_arrays_of_arrays ARB_conservative_depth ARB_cull_distance ARB_derivative_control ARB_draw_buffers
   ARB_enhanced_layouts ARB_explicit_attrib_location ARB_gpu_shader5 ARB_gpu_shader_fp64 ARB_gpu_shader_int64
@@ -9,7 +9,7 @@ const EXTENSIONS = new Set(
   ARB_texture_gather ARB_texture_query_lod ARB_texture_rg ARB_uniform_buffer_object ARB_vertex_attrib_64bit
   OES_standard_derivatives`
     .split(/\s+/)
-    .map((name) => `GL_${name}`),
+    .map((name) => `GL_${name}`.toUpperCase()),
 );
 
 const LIMITS: ReadonlyMap<string, number> = new Map([
@@ -46,7 +46,7 @@ export function requirementsOf(lines: readonly Line[]): Requirements {
       const version = Math.round(100 * wanted);
       if (name.startsWith('GLSL') && relation === '>=')
         requirements.version = `${version}${name.endsWith('ES') && version > 100 ? ' es' : ''}`;
-    } else if (/^!?GL_/.test(text) && EXTENSIONS.has(text.replace('!', '')) === text.startsWith('!')) {
+    } else if (/^!?GL_/.test(text) && EXTENSIONS.has(text.replace('!', '').toUpperCase()) === text.startsWith('!')) {
       throw new Verdict('skip', `needs ${text}`);
     }
   }

@@ -1,9 +1,11 @@
 /** Checks what a stage needs as a whole. */
-import { arrayType } from '../../../ir/types.ts';
+import { arrayType, leafCount, withoutArrays } from '../../../ir/types.ts';
 import type { Note, Reporter } from '../../source/reporter.ts';
-import { MAX_FEEDBACK_STRIDE } from './builtins/variables.ts';
+import { MAX_FEEDBACK_STRIDE, MAX_TEXTURES } from './builtins/variables.ts';
+import { VULKAN } from './dialect.ts';
 import { isPerVertex, vertexCount } from './parse/sizes.ts';
-import type { Node, Signature, Unit } from './tree.ts';
+import type { GlslReporter } from './reporter.ts';
+import { isDeadAndUndefined, type Node, type Signature, type Unit } from './tree.ts';
 
 /** What each stage's layout must say. */
 const REQUIRED_LAYOUTS: Record<string, [key: string, example: string][]> = {
@@ -52,7 +54,9 @@ export function missingParts({ functions, layout, dialect }: Unit, needsMain: bo
     }));
   const reached = new Set([main]);
   for (const { calls } of reached) {
-    for (const { signature, span } of calls) {
+    for (const call of calls) {
+      if (isDeadAndUndefined(call)) continue;
+      const { signature, span } = call;
       const callee = signature.linkedTo ?? signature;
       if (callee.body === null && !reached.has(callee))
         missing.push({ span, message: `'${callee.name}' is declared, but never defined` });
@@ -69,18 +73,33 @@ function checkLayout(stage: Unit, reporter: Reporter): void {
     if (stride < end || stride % 4 !== 0 || end > MAX_FEEDBACK_STRIDE)
       reporter.error(0, `the ${key} must be a multiple of 4, from ${end} to ${MAX_FEEDBACK_STRIDE}`);
   }
+  if (stage.streamCall !== 0 && (layout.get('output primitive') ?? 'points') !== 'points')
+    reporter.error(stage.streamCall, 'only points can go to a stream other than 0');
   for (const global of stage.globals) {
     const { type } = global;
     if (type.kind !== 'array' || !isPerVertex(dialect, global)) continue;
     const count = vertexCount(stage, global);
+    const fits = type.length === 0 ? (stage.highestIndices.get(type) ?? 0) < count : type.length === count;
+    if (count > 0 && !fits)
+      reporter.error(global.span, `'${global.name}' has an element for each of ${count} vertices`);
     if (type.length === 0) global.type = arrayType(type.element, count);
-    else if (count > 0 && type.length !== count)
-      reporter.error(global.span, `'${global.name}' must have ${count} elements`);
   }
 }
 
-export function checkStage(stage: Unit, reporter: Reporter, needsMain: boolean): void {
+/** Vulkan's GLSL is left to the limits of its device. */
+function checkSamplers({ globals, dialect }: Unit, reporter: GlslReporter): void {
+  if (dialect.has(VULKAN)) return;
+  let count = 0;
+  for (const { type, isUsed, span } of globals) {
+    if (!isUsed || withoutArrays(type).kind !== 'image') continue;
+    count += leafCount(type);
+    if (count > MAX_TEXTURES) reporter.tolerate(span, `a shader can use at most ${MAX_TEXTURES} textures`);
+  }
+}
+
+export function checkStage(stage: Unit, reporter: GlslReporter, needsMain: boolean): void {
   for (const { span, message } of missingParts(stage, needsMain)) reporter.error(span, message);
   checkLayout(stage, reporter);
+  checkSamplers(stage, reporter);
   reporter.throwIfFailed();
 }

@@ -61,6 +61,7 @@ export const ENHANCED_LAYOUTS = feature('440 ARB_enhanced_layouts');
 export const GPU_SHADER_5 = feature('400 320es ARB_gpu_shader5 EXT_gpu_shader5');
 export const UNIFORM_BLOCKS = feature('140 300es ARB_uniform_buffer_object');
 
+const RECTANGLES = 'ARB_texture_rectangle';
 const ARITHMETIC_TYPES = 'EXT_shader_explicit_arithmetic_types';
 const SIZED_TYPES = ['int8', 'int16', 'int32', 'int64', 'float16', 'float32', 'float64'];
 
@@ -145,6 +146,8 @@ export class Dialect {
   /** Those that are enabled, without their `GL_`. */
   readonly extensions = new Set<string>();
   private readonly stageBit: number;
+  /** Desktop drivers have this extension enabled until a shader disables it. */
+  private hasRectangles: boolean;
 
   constructor(
     readonly stage: Stage,
@@ -153,6 +156,7 @@ export class Dialect {
     private readonly compatibilityProfile = false,
   ) {
     this.stageBit = 1 << STAGES.indexOf(stage);
+    this.hasRectangles = !es;
   }
 
   get name(): string {
@@ -160,7 +164,8 @@ export class Dialect {
   }
 
   get isCompatibility(): boolean {
-    return this.compatibilityProfile || this.extensions.has('ARB_compatibility');
+    // GLSL 1.40 has no profiles: a driver that has the old features offers them unasked.
+    return this.compatibilityProfile || this.version === 140 || this.extensions.has('ARB_compatibility');
   }
 
   /** Whether it is at least that version of desktop GLSL, or of GLSL ES. */
@@ -174,6 +179,7 @@ export class Dialect {
 
   hasInSomeStage(feature: Feature): boolean {
     if (this.since(feature.desktopStart, feature.esStart) && !this.hasRemoved(feature)) return true;
+    if (this.hasRectangles && feature.extensions[0] === RECTANGLES) return true;
     if (this.extensions.size === 0) return false;
     for (const extension of feature.extensions) if (this.extensions.has(extension)) return true;
     return false;
@@ -204,6 +210,7 @@ export class Dialect {
   }
 
   setExtension(extension: string, enabled: boolean): void {
+    if (extension === RECTANGLES) this.hasRectangles = enabled;
     if (enabled) this.extensions.add(extension);
     else this.extensions.delete(extension);
     for (const [pattern, replacement] of IMPLIED) {

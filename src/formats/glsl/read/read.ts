@@ -1,12 +1,11 @@
 /** Reads the GLSL of one stage. */
 import { STAGES, type Stage } from '../../../ir/attributes.ts';
-import { CompileError, type Diagnostic, type Span, UsageError } from '../../../ir/diagnostics.ts';
+import { CompileError, type Diagnostic, UsageError } from '../../../ir/diagnostics.ts';
 import { Module } from '../../../ir/module.ts';
 import { applyBindings } from '../../../passes/interface/assign-bindings.ts';
 import { assignLocations } from '../../../passes/interface/assign-locations.ts';
 import { stageOfFile } from '../../detect.ts';
 import type { ProgramUnit, ReadOptions, Source } from '../../format.ts';
-import { type Note, Reporter } from '../../source/reporter.ts';
 import { sourceText } from '../../source/source-set.ts';
 import { checkStage, missingParts } from './check-stage.ts';
 import { emitModule } from './emit/module.ts';
@@ -15,6 +14,7 @@ import { parseUnit } from './parse/unit.ts';
 import { Origins } from './preprocess/origins.ts';
 import { Preprocessor, type PreprocessorOptions } from './preprocess/preprocessor.ts';
 import { dialectOf, findVersion } from './preprocess/version.ts';
+import { GlslReporter } from './reporter.ts';
 import { isShadertoy, SHADERTOY_MAIN, SHADERTOY_PRELUDE } from './shadertoy.ts';
 import type { Unit } from './tree.ts';
 
@@ -25,21 +25,12 @@ export interface GlslReadOptions extends ReadOptions, PreprocessorOptions {
   coordinates?: string;
   /** Only for output as OpenGL's GLSL: `shadow2D` and its kin keep their four channels, and give no plain luminance. */
   keepsDepthMode?: boolean;
+  /** Refuses what the specification forbids but browsers or glslang take, which otherwise gets a warning. */
+  strict?: boolean;
 }
 
 /** As `#pragma shader_stage` names them, in the order of `STAGES`. */
 const PRAGMA_STAGES = ['vertex', 'tesscontrol', 'tesseval', 'geometry', 'fragment', 'compute'];
-
-/** Adds to each error the macros and includes that led to it. */
-class TrailReporter extends Reporter {
-  constructor(private readonly origins: Origins) {
-    super(origins);
-  }
-
-  override error(span: Span, message: string, notes: readonly Note[] = []): void {
-    super.error(span, message, [...this.origins.trail(span), ...notes]);
-  }
-}
 
 export function stageOfUnit({ source, filename = '' }: ProgramUnit, isLibrary = false): Stage {
   const named = stageOfFile(filename);
@@ -54,11 +45,12 @@ export function stageOfUnit({ source, filename = '' }: ProgramUnit, isLibrary = 
 class Reading {
   readonly module = new Module();
   readonly origins = new Origins();
-  readonly reporter = new TrailReporter(this.origins);
+  readonly reporter: GlslReporter;
   readonly units: Unit[];
 
   constructor(units: ProgramUnit[], stage: Stage, options: GlslReadOptions, defaultVersion: string) {
     const { module, origins } = this;
+    this.reporter = new GlslReporter(origins, options.strict === true);
     module.locate = origins.locate.bind(origins);
     module.warnings = this.reporter.warnings;
     this.units = units.map((unit) => this.parse(unit, stage, options, defaultVersion));
@@ -137,6 +129,9 @@ export function readGlsl(source: Source, options: GlslReadOptions = {}): Module 
   return module;
 }
 
+/** Before GLSL 1.30 outputs have locations only by an extension, which leaves their clashes to the linker. */
+const mayOverlapUntilLinked = ({ dialect }: Unit): boolean => !dialect.since(130, 100);
+
 /**
  * The errors and warnings of one unit, as a driver's compiler gives them. What another unit of the stage may supply,
  * such as `main` or the body of a function, is only a warning.
@@ -148,7 +143,7 @@ export function checkGlsl(source: Source, options: GlslReadOptions = {}): Diagno
     const missing = missingParts(units[0], !options.library);
     for (const { span, message } of missing) reporter.warn(span, message);
     if (missing.length === 0) finishStage(reading, units[0], options);
-    assignLocations(module, options);
+    if (!mayOverlapUntilLinked(units[0])) assignLocations(module, options);
     return module.warnings;
   } catch (error) {
     if (error instanceof CompileError) return error.diagnostics;

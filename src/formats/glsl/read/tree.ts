@@ -111,7 +111,7 @@ export const enum Kind {
   Select,
   /** Of `list`. A conversion is a constructor with one argument; with none, it gives zeros. */
   Construct,
-  /** `data`: the signature; `list`: the arguments. */
+  /** `data`: the signature; `list`: the arguments. `detail` is 1 under a condition that is constant and false. */
   Call,
   /** The comma operator, or the statements of a block, in `list`. */
   Sequence,
@@ -146,6 +146,7 @@ export const enum Fact {
   Specialized = 2,
   HasEffects = 4,
   NonUniform = 8,
+  CallsBuiltin = 16,
   /** Its value is not known while compiling. */
   Unknown = Varies | Specialized,
 }
@@ -188,6 +189,11 @@ export class Node {
     if (operand.precision > this.precision) this.precision = operand.precision;
     return this;
   }
+}
+
+/** Drivers remove such a call before they look for its function. */
+export function isDeadAndUndefined({ detail, signature }: Node): boolean {
+  return detail === 1 && (signature.linkedTo ?? signature).body === null;
 }
 
 export function literal(type: Type, value: number | bigint, span: Span): Node {
@@ -350,6 +356,8 @@ export class Signature {
 export class Unit {
   /** In the order of their declarations. Built-ins are among them once they are named. */
   readonly globals: Definition[] = [];
+  /** The global constants, which other units of the stage must agree with. */
+  readonly constants: Definition[] = [];
   readonly functions: Signature[] = [];
   /** What `layout(...) in;` and `layout(...) out;` say about the whole stage. */
   readonly layout: LayoutIds = new Map();
@@ -359,6 +367,10 @@ export class Unit {
   readonly feedbackEnds = new Map<string, number>();
   /** The highest constant index into each array that was declared without a size. */
   readonly highestIndices = new Map<Type, number>();
+  /** What is left of gl_PerVertex, for each direction in which the shader has declared it again. */
+  readonly perVertex = new Map<VariableMode, Definition[]>();
+  /** A call that emits to a stream other than 0. */
+  streamCall: Span = 0;
   /** Whether `dFdy` and `gl_FragCoord` count from the bottom of the picture. */
   flipsY = false;
   /** Whether `shadow2D` and its kin keep all four channels, for OpenGL to fill by its DEPTH_TEXTURE_MODE. */

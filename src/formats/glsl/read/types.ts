@@ -61,6 +61,7 @@ const SCALARS: [string, string, BaseType, number, Feature][] = [
 ];
 
 const CUBE_ARRAYS = '400 320es ARB_texture_cube_map_array EXT_texture_cube_map_array';
+const RECTANGLES = '140 ARB_texture_rectangle';
 const ARRAY_TEXTURES = 'EXT_texture_array EXT_gpu_shader4';
 
 /** What follows `sampler`; its dimension; where the float sampler exists; and where the shadow sampler does. */
@@ -69,7 +70,7 @@ const SHAPES: [string, ImageDim, string, string?][] = [
   ['2D', '2d', '110 100es', '110 300es EXT_shadow_samplers'],
   ['3D', '3d', '110 300es OES_texture_3D'],
   ['Cube', 'cube', '110 100es', '130 300es EXT_gpu_shader4'],
-  ['2DRect', 'rect', '110', '110'],
+  ['2DRect', 'rect', RECTANGLES, RECTANGLES],
   ['1DArray', '1d', `130 ${ARRAY_TEXTURES}`, `130 ${ARRAY_TEXTURES}`],
   ['2DArray', '2d', `130 300es ${ARRAY_TEXTURES}`, `130 300es ${ARRAY_TEXTURES}`],
   ['CubeArray', 'cube', CUBE_ARRAYS, CUBE_ARRAYS],
@@ -100,7 +101,9 @@ function addOpaqueTypes(add: (name: string, type: Type, feature: Feature, isKeyw
     if (shape.endsWith('Array')) info.arrayed = true;
     if (shape.includes('MS')) info.multisampled = true;
     const floats = feature(versions);
-    const integerVersions = versions.replace('110', `${dim === 'rect' ? 140 : 130} EXT_gpu_shader4`);
+    const integerVersions = versions
+      .replace('110', '130 EXT_gpu_shader4')
+      .replace('ARB_texture_rectangle', 'EXT_gpu_shader4');
     const integers = feature(integerVersions.replace('100es', '300es').replace(' OES_texture_3D', ''));
     const inEs = info.multisampled ? '' : (versions.match(/ \d+es.*/)?.[0].replace(/[13]00es.*/, '310es') ?? '');
     const images = feature(`420 ARB_shader_image_load_store${inEs.replace(/ (ARB_\w+|EXT_gpu_shader4)/, '')}`);
@@ -174,7 +177,8 @@ export function equalTypes(a: Type, b: Type): boolean {
 
 /** Whether two shaders of one program declare the same type: structs count by their names and members. */
 export function matchingTypes(a: Type, b: Type): boolean {
-  if (a.kind === 'array' && b.kind === 'array') return a.length === b.length && matchingTypes(a.element, b.element);
+  if (a.kind === 'array' && b.kind === 'array')
+    return a.length === b.length && a.stride === b.stride && matchingTypes(a.element, b.element);
   if (a.kind !== 'struct' || b.kind !== 'struct') return a.kind === b.kind && typeName(a) === typeName(b);
   return (
     a.name === b.name &&
@@ -214,6 +218,7 @@ export function withElement(type: Type, element: Type, stride = 0): Type {
 
 const CONVERSIONS = feature('120 EXT_shader_implicit_conversions');
 const INT_TO_UINT = feature('400 ARB_gpu_shader5 EXT_shader_implicit_conversions');
+const UINT_TO_INT64 = explicit('int64');
 
 export const NO_CONVERSION = 100;
 
@@ -226,8 +231,11 @@ export function scalarConversionCost(dialect: Dialect, from: Type, to: Type): nu
   if (from.base === to.base) return to.bits === 32 || (from.base === 'float' && from.bits === 32) ? 1 : 2;
   if (from.base === 'float') return NO_CONVERSION;
   if (to.base === 'float') return to.bits === 64 ? 5 : 4;
-  if (from.bits < to.bits) return 3;
-  return from.base === 'int' && (!isPlain || dialect.has(INT_TO_UINT)) ? 2 : NO_CONVERSION;
+  if (from.bits < to.bits)
+    return from.base === 'int' || from.bits < 32 || dialect.has(UINT_TO_INT64) ? 3 : NO_CONVERSION;
+  if (from.base === 'uint') return NO_CONVERSION;
+  // An int is as far from a uint as from a float.
+  return !isPlain ? 2 : dialect.has(INT_TO_UINT) ? 4 : NO_CONVERSION;
 }
 
 export function conversionCost(dialect: Dialect, from: Type, to: Type): number {

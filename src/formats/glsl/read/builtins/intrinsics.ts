@@ -46,8 +46,10 @@ const checkBarrier: Check = (p, { span }) => {
   }
 };
 
-const checkStream: Check = (p, { list: [stream] }) => {
-  if (stream.isKnown && foldInteger(stream) >>> 0 > 3) p.error(stream.span, 'a stream is 0, 1, 2 or 3');
+const checkStream: Check = (p, { list: [stream], span }) => {
+  const index = foldInteger(stream);
+  if (index < 0 || index > 3) p.error(stream.span, 'a stream is 0, 1, 2 or 3');
+  if (index !== 0) p.unit.streamCall = span;
 };
 
 const onStream = (op: Opcode): BuiltinFunction =>

@@ -5,6 +5,12 @@ import { type Feature, feature } from '../dialect.ts';
 import { Is, Precision } from '../tree.ts';
 import { lazy, typeNamed } from '../types.ts';
 
+/** The size beyond which a built-in array that is declared without one may not grow. */
+export const MAX_BUILTIN_LENGTH = 8;
+export const MAX_PATCH_VERTICES = 32;
+export const MAX_FEEDBACK_STRIDE = 1024;
+export const MAX_TEXTURES = 96;
+
 const LEGACY = '110-140';
 const GEOMETRY = '150 310es';
 const SAMPLES = '400 320es ARB_sample_shading OES_sample_variables';
@@ -145,7 +151,7 @@ uniform LightModelProducts FrontLightModelProduct BackLightModelProduct
 uniform LightProducts FrontLightProduct[8] BackLightProduct[8]
 uniform FogParameters Fog
 [110 100es]
-Max VertexAttribs=16 VertexTextureImageUnits=16 CombinedTextureImageUnits=96 TextureImageUnits=16 DrawBuffers=8
+Max VertexAttribs=16 VertexTextureImageUnits=16 CombinedTextureImageUnits=${MAX_TEXTURES} TextureImageUnits=16 DrawBuffers=8
 [110]
 Max VertexUniformComponents=1024 FragmentUniformComponents=1024 VaryingFloats=60
 [110-140]
@@ -277,8 +283,3 @@ export const builtinVariables = lazy(() => {
   }
   return table;
 });
-
-/** The size beyond which a built-in array that is declared without one may not grow. */
-export const MAX_BUILTIN_LENGTH = 8;
-export const MAX_PATCH_VERTICES = 32;
-export const MAX_FEEDBACK_STRIDE = 1024;

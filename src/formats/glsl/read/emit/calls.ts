@@ -13,6 +13,7 @@ import {
   flagsOf,
   gathering,
   Is,
+  isDeadAndUndefined,
   Kind,
   type Node,
   Passing,
@@ -50,6 +51,7 @@ export function emitCall(e: Emitter, node: Node, result: Deref | null): Value {
     const values = emitValues(e, list);
     return builtin.compute!(e.at(node), values, signature);
   }
+  if (isDeadAndUndefined(node)) return e.module.undef(node.type.shape === 0 ? U32 : node.type);
   const args: Value[] = [];
   const copies: CopyBack[] = [];
   let sampler: Deref | null = null;

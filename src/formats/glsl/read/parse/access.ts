@@ -190,7 +190,7 @@ export function lengthOf(p: Parser, base: Node, span: Span): Node {
 /** @param isTolerated Other compilers let this read pass, so shaders in use have it. */
 export function checkReadable(p: Parser, node: Node, isTolerated = false): void {
   if ((qualifiersOf(node) & Is.WriteOnly) === 0 || contains(node.type, isOpaque)) return;
-  p[isTolerated ? 'warn' : 'error'](node.span, 'this memory is writeonly');
+  p[isTolerated ? 'tolerate' : 'error'](node.span, 'this memory is writeonly');
 }
 
 /** Checks that an expression can be assigned to, and notes that its variable is. */

@@ -30,9 +30,11 @@ import {
   typeNamed,
 } from '../types.ts';
 import { checkReadable, markWritten, named, swizzleOf } from './access.ts';
+import { sameParameters } from './functions.ts';
 import { failUndeclared, functionNamed } from './names.ts';
 import { binaryOperation, converted } from './operators.ts';
 import type { Parser } from './parser.ts';
+import { qualifierName } from './qualifiers.ts';
 import { callSubroutine } from './subroutines.ts';
 
 const BEST_MATCH = feature('400 ARB_gpu_shader5 ARB_gpu_shader_fp64 EXT_shader_implicit_conversions');
@@ -55,6 +57,8 @@ export function call(p: Parser, word: Word, span: Span, args: Node[]): Node {
     signature = exactMatch(p.dialect, builtins, args) ?? bestMatch(p, span, [...own, ...builtins], args);
     if (signature === null && text === 'ftransform' && args.length === 0) return fixedTransform(p, span);
     signature ??= failToMatch(p, word, span, [...own, ...builtins], args);
+    if (own.length > 0 && signature.builtin !== null && !p.dialect.since(130, 100))
+      p.tolerate(span, `in ${p.dialect.name} the shader's '${text}' hides the built-in one`);
   }
   return callOf(p, signature, span, args);
 }
@@ -112,7 +116,10 @@ export function bestMatch(p: Parser, span: Span, overloads: Signature[], args: N
   if (viable.length <= 1) return viable[0]?.signature ?? null;
   const best = viable.find(({ costs }) => viable.every((other) => costs.every((cost, i) => cost <= other.costs[i])));
   const mayRank = dialect.has(BEST_MATCH) || viable.some(({ signature }) => signature.builtin !== null);
-  if (best !== undefined && (mayRank || best.costs.every((cost) => cost === 0))) return best.signature;
+  const isTied = ({ signature, costs }: (typeof viable)[0]): boolean =>
+    costs.join() === best!.costs.join() && !sameParameters(signature, best!.signature);
+  if (best !== undefined && (mayRank || best.costs.every((cost) => cost === 0)) && !viable.some(isTied))
+    return best.signature;
   const notes = viable.slice(0, SHOWN_OVERLOADS).map(({ signature }) => candidate(signature));
   return p.fail(span, `the call '${describeCall(overloads[0].name, args)}' fits more than one overload`, notes);
 }
@@ -175,11 +182,12 @@ export function callOf(p: Parser, signature: Signature, span: Span, args: Node[]
   if (builtin === null) {
     node.facts |= Fact.Varies | Fact.HasEffects;
     node.precision = signature.precision;
+    if (p.deadBranches > 0) node.detail = 1;
     p.fn?.calls.push(node);
     if (signature.body === null) p.mayRecurse = true;
     return node;
   }
-  if (builtin.compute === null) node.facts |= Fact.Varies | Fact.HasEffects;
+  node.facts |= builtin.compute === null ? Fact.Varies | Fact.HasEffects : Fact.CallsBuiltin;
   if (builtin.emit !== null && node.facts & Fact.Specialized) node.facts |= Fact.Varies;
   if (signature.precision !== Precision.None) node.precision = signature.precision;
   else if (args.length > 0 && args[0].type.kind === 'image') node.precision = args[0].precision;
@@ -196,9 +204,11 @@ function checkArgument(p: Parser, signature: Signature, { passing, is }: Paramet
   if (arg.kind === Kind.Construct && isOpaque(arg.type) && signature.builtin === null) {
     p.fail(arg.span, 'a texture and a sampler can be combined only in the call that samples them');
   }
-  if (isStorageImage(withoutArrays(arg.type)) && qualifiersOf(arg) & Is.Memory & ~Is.Restrict & ~is) {
-    p.error(arg.span, `the memory qualifiers of this image do not allow passing it to '${signature.name}'`);
-  }
+  const dropped = isStorageImage(withoutArrays(arg.type)) ? qualifiersOf(arg) & Is.Memory & ~is : 0;
+  if (dropped === 0) return;
+  const message = `this image is '${qualifierName(dropped)}', and the parameter of '${signature.name}' is not`;
+  if (dropped !== Is.Restrict) p.error(arg.span, message);
+  else if (!p.dialect.since(430, 310)) p.tolerate(arg.span, message);
 }
 
 /** `interpolateAt...(v.xy)` is `interpolateAt...(v).xy`, and likewise for an index into a vector. */

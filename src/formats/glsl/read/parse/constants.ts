@@ -30,8 +30,14 @@ export function specialize(module: Module, node: Node): Folded<Value> {
   return folder.fold(node);
 }
 
+function checkCalls(p: Parser, { facts, span }: Node): void {
+  if (facts & Fact.CallsBuiltin && p.dialect.version === 110)
+    p.tolerate(span, 'in GLSL 1.10 a constant expression cannot call a function');
+}
+
 /** Gives a variable the value of a constant expression for good, or with `constant_id` as its default. */
 export function makeConstant(p: Parser, variable: Definition, value: Node, isGlobal = p.fn === null): void {
+  checkCalls(p, value);
   variable.is |= Is.Const;
   variable.folded = fold(value);
   variable.facts = value.facts & Fact.Specialized;
@@ -62,5 +68,6 @@ export function constantInteger(p: Parser, node: Node, what: string, allowed = F
   if (!isScalar(node.type) || !isInteger(node.type) || node.facts & Fact.Unknown & ~allowed) {
     p.fail(node.span, `${what} must be a constant integer`);
   }
+  checkCalls(p, node);
   return foldInteger(node);
 }

@@ -138,7 +138,8 @@ function parseVariable(p: Parser, qualifiers: Qualifiers, base: Type, word: Word
   const isEarlier = value !== null && value.type.kind === 'array' && redeclare(p, variable, qualifiers);
   if (!isEarlier) p.declare(variable);
   if (p.fn === null) {
-    if ((variable.facts & Fact.Varies) !== 0 && !isEarlier) p.unit.globals.push(variable);
+    if (variable.facts === Fact.None) p.unit.constants.push(variable);
+    else if (variable.facts & Fact.Varies && !isEarlier) p.unit.globals.push(variable);
     word.definition!.initializer = value;
     return null;
   }
@@ -188,10 +189,10 @@ function parseValue(p: Parser, variable: Definition): Node {
   return value;
 }
 
-/** The oldest versions forbid it too, but their compilers let it pass, and shaders count on that. */
+/** The oldest versions forbid it too, but WebGL and all desktop drivers take it. */
 function checkComputedGlobal(p: Parser, span: Span): void {
   const what = 'initialising a global by an expression that is not constant';
   if (p.dialect.has(COMPUTED_GLOBALS) || p.preprocessor.isLenient) return;
   if (p.dialect.version >= 300) p.require(COMPUTED_GLOBALS, span, what);
-  else p.warn(span, `${what} is not in ${p.dialect.name}, though most compilers take it`);
+  else if (p.dialect.es) p.tolerate(span, `${what} is not in ${p.dialect.name}`);
 }

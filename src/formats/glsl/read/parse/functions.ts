@@ -55,7 +55,10 @@ export function parseFunction(p: Parser, qualifiers: Qualifiers, returnType: Typ
   p.fn = signature;
   p.hasReturned = false;
   p.openScope();
-  for (const variable of variables) if (variable.word !== null) p.declare(variable);
+  for (const variable of variables) {
+    if (variable.word !== null) p.declare(variable);
+    else if (p.dialect.version === 110) p.tolerate(variable.span, 'in GLSL 1.10 this parameter needs a name');
+  }
   // Only in GLSL ES 1.00 is the body a scope apart from the parameters.
   if (p.dialect.version === 100) p.openScope();
   const { length: errors } = p.reporter.errors;

@@ -60,6 +60,7 @@ function declareVarying(p: Parser, variable: Definition, qualifiers: Qualifiers)
   if (is & Is.Varying && is & Is.Interpolation && version >= 130 && !p.dialect.extensions.has('EXT_gpu_shader4')) {
     p.error(span, `'${qualifierName(is & Is.Interpolation)}' goes with 'in' and 'out', not with 'varying'`);
   }
+  if (is & Is.Attribute && is & Is.Layout) p.tolerate(span, "'layout' goes with 'in', not with 'attribute'");
   allowOnly(p, qualifiers, Is.Storage | VARYING_QUALIFIERS, 'an input or an output');
   checkLayout(p, qualifiers, mode === 'shader_in' ? 'in' : 'out');
   if (mode === 'shader_out') variable.layout = withDefaults(p, Is.Out, qualifiers.layout);

@@ -133,6 +133,8 @@ export function parseLayout(p: Parser, qualifiers: Qualifiers): void {
       p.fail(span, `'${name}' ${rule.takesValue ? 'needs a' : 'takes no'} value`);
     const value = rule.takesValue ? parseValue(p, name) : name;
     if (rule.takesValue && inThisList.has(name)) p.require(REPEATED_IDS, span, `a second '${name}'`);
+    if (rule.key === 'primitive' && inThisList.has(name) && !p.dialect.has(REPEATED_IDS))
+      p.tolerate(span, `'${name}' appears twice`);
     if (STAGE_WIDE.test(rule.key) && (layout.get(rule.key) ?? value) !== value) {
       p.error(span, `'${name}' contradicts '${layout.get(rule.key)}'`);
     }

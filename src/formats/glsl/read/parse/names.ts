@@ -77,7 +77,7 @@ function builtinNamed(p: Parser, word: Word): Definition | null {
   const builtin = builtinVariables()
     .get(text)
     ?.find(({ feature }) => p.dialect.has(feature));
-  if (builtin === undefined || (builtin.isPerVertex && p.perVertexOutputs !== null)) return null;
+  if (builtin === undefined || (builtin.isPerVertex && p.unit.perVertex.has('shader_out'))) return null;
   if (builtin.mode === null) return new Definition('type', word, builtin.type, 0);
   const variable = instantiate(p, builtin);
   if (builtin.values === null) p.unit.globals.push(variable);

@@ -4,12 +4,13 @@ import type { Span } from '../../../../ir/diagnostics.ts';
 import type { Layout, LayoutRule } from '../../../../ir/layout.ts';
 import type { Module } from '../../../../ir/module.ts';
 import type { Type } from '../../../../ir/types.ts';
-import type { Note, Reporter } from '../../../source/reporter.ts';
+import type { Note } from '../../../source/reporter.ts';
 import type { Dialect, Feature } from '../dialect.ts';
 import { whyNoKeyword } from '../preprocess/keywords.ts';
 import type { Expander } from '../preprocess/macros.ts';
 import type { Preprocessor } from '../preprocess/preprocessor.ts';
 import { punctuation, Tok, type Token, type Word } from '../preprocess/tokens.ts';
+import type { GlslReporter } from '../reporter.ts';
 import { type Definition, type LayoutIds, type Node, type Signature, Unit } from '../tree.ts';
 import { DefaultPrecisions } from './precision.ts';
 import type { Subroutine, SubroutineType } from './subroutines.ts';
@@ -20,11 +21,10 @@ const MAX_NESTING = 600;
 export class Parser {
   readonly token: Token;
   readonly dialect: Dialect;
-  readonly reporter: Reporter;
+  readonly reporter: GlslReporter;
   readonly unit: Unit;
   previousSpan: Span = 0;
   /** How many are open before the current token. Recovery from an error skips to where they close. */
-  braces = 0;
   parentheses = 0;
   nesting = 0;
   /** A constructor that was read while looking for a declaration, and begins the next expression. */
@@ -35,6 +35,8 @@ export class Parser {
   loops = 0;
   switches = 0;
   branches = 0;
+  /** How many of those branches have a condition that is constant and false. */
+  deadBranches = 0;
   hasReturned = false;
   interlockCalls = 0;
   /** Whether a function was called before the end of its body, as one must be in any cycle. */
@@ -60,8 +62,6 @@ export class Parser {
   readonly subroutines: Subroutine[] = [];
   /** Each block's storage qualifier and name. */
   readonly blockNames = new Set<string>();
-  /** The outputs that are left, once the shader has declared gl_PerVertex again. */
-  perVertexOutputs: Definition[] | null = null;
   /** Declarations between these two places may be replaced by the shader's own. */
   preludeStart: Span = 0;
   preludeEnd: Span = 0;
@@ -92,8 +92,8 @@ export class Parser {
     if (kind <= Tok.RightBrace) {
       if (kind === Tok.LeftParen) this.parentheses++;
       else if (kind === Tok.RightParen) this.parentheses--;
-      else if (kind === Tok.LeftBrace) this.braces++;
-      else if (kind === Tok.RightBrace) this.braces--;
+      else if (kind === Tok.LeftBrace) this.preprocessor.braces++;
+      else if (kind === Tok.RightBrace) this.preprocessor.braces--;
     }
     this.previousSpan = span;
     this.expander.next();
@@ -145,6 +145,10 @@ export class Parser {
 
   warn(span: Span, message: string): void {
     this.reporter.warn(span, message);
+  }
+
+  tolerate(span: Span, message: string): void {
+    this.reporter.tolerate(span, message);
   }
 
   /** @param what Begins a sentence that goes on with `needs GLSL 1.30`. */

@@ -31,7 +31,9 @@ export function parseRequalification(p: Parser, qualifiers: Qualifiers): null {
     }
     if (qualifiers.is & Is.Invariant) checkInvariant(p, span, (variable.more?.block ?? variable).mode);
     variable.is |= qualifiers.is;
-    if (variable.depth === 0) variable.particulars.isRedeclared = true;
+    if (variable.depth > 0) continue;
+    variable.particulars.isRedeclared = true;
+    variable.span = span;
   } while (p.accept(Tok.Comma));
   return null;
 }
@@ -56,7 +58,9 @@ export function redeclare(p: Parser, declared: Definition, qualifiers: Qualifier
     [...p.dialect.extensions].some((extension) => extension.endsWith('separate_shader_objects'));
   const isPerVertexOutput = builtinVariables().get(name)?.[0].isPerVertex && old.mode === 'shader_out';
   if (p.fn !== null || !(REDECLARABLE.test(name) || (isPerVertexOutput && isSeparate))) return false;
-  if (isPerVertexOutput && p.perVertexOutputs !== null) p.fail(span, `'${name}' was already declared in gl_PerVertex`);
+  if (isPerVertexOutput && p.unit.perVertex.has('shader_out'))
+    p.fail(span, `'${name}' was already declared in gl_PerVertex`);
+  if (name === 'gl_Layer' || name === 'gl_ViewportIndex') p.tolerate(span, `'${name}' cannot be declared again`);
   const isLegacyInput = name === 'gl_FragCoord' && (qualifiers.is & Is.Storage) === 0;
   const mode = modeOf(p, qualifiers.is, type);
   if (
@@ -112,7 +116,7 @@ export function redeclarePerVertex(p: Parser, block: Definition): null {
   const isTouched = words.some(
     ({ definition }) => definition !== null && (definition.isUsed || definition.more?.isRedeclared),
   );
-  if (isTouched || (!instance && p.perVertexOutputs !== null))
+  if (isTouched || p.unit.perVertex.has(mode))
     p.fail(span, 'gl_PerVertex must be declared once, and before any of it is used');
 
   const kept = block.particulars.members.map((member) => {
@@ -124,6 +128,7 @@ export function redeclarePerVertex(p: Parser, block: Definition): null {
     builtin.layout = new Map([...[...block.layout!].filter(([id]) => id !== 'xfb_offset'), ...(member.layout ?? [])]);
     return builtin;
   });
+  p.unit.perVertex.set(mode, kept);
   const listed = kept.map(
     ({ name, type }) => `${mode.slice(7)} ${name}${type.kind === 'array' ? `[${type.length || ''}]` : ''}`,
   );
@@ -135,6 +140,5 @@ export function redeclarePerVertex(p: Parser, block: Definition): null {
   }
   for (const word of words) word.definition = kept.find((builtin) => builtin.word === word) ?? null;
   p.unit.globals.push(...kept);
-  p.perVertexOutputs = kept;
   return null;
 }

@@ -3,6 +3,7 @@ import type { ControlHints } from '../../../../ir/control-flow.ts';
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { BOOL, VOID } from '../../../../ir/types.ts';
 import { feature, PACK_420 } from '../dialect.ts';
+import { foldInteger } from '../fold.ts';
 import { Tok } from '../preprocess/tokens.ts';
 import { gathering, Kind, literal, Node, reference } from '../tree.ts';
 import { aType, conversionCost, equalTypes, isInteger, isScalar, NO_CONVERSION } from '../types.ts';
@@ -25,7 +26,8 @@ const HINTS = new Map([
 
 /** Parses one declaration or statement into `list`, or skips it after an error. */
 export function parseRecovering(p: Parser, list: Node[], parse: (p: Parser) => Node | null): void {
-  const { braces, depth, nesting, loops, switches, branches, fn } = p;
+  const { depth, nesting, loops, switches, branches, fn } = p;
+  const { braces } = p.preprocessor;
   try {
     const node = parse(p);
     if (node !== null) list.push(node);
@@ -38,14 +40,15 @@ export function parseRecovering(p: Parser, list: Node[], parse: (p: Parser) => N
 }
 
 function skipStatement(p: Parser, braces: number): void {
-  while (!p.at(Tok.End) && !(p.at(Tok.RightBrace) && p.braces === braces && braces > 0)) {
+  const { preprocessor } = p;
+  while (!p.at(Tok.End) && !(p.at(Tok.RightBrace) && preprocessor.braces === braces && braces > 0)) {
     const { kind } = p.token;
     p.skip();
-    if (p.braces > braces || (kind !== Tok.Semicolon && kind !== Tok.RightBrace) || p.at(Tok.Else)) continue;
+    if (preprocessor.braces > braces || (kind !== Tok.Semicolon && kind !== Tok.RightBrace) || p.at(Tok.Else)) continue;
     // The names after the body of a struct or a block belong to its declaration.
     if (kind === Tok.Semicolon || !p.at(Tok.Name) || p.token.word!.definition !== null) break;
   }
-  p.braces = braces;
+  preprocessor.braces = braces;
   if (p.at(Tok.End)) p.reporter.throwIfFailed();
 }
 
@@ -159,7 +162,10 @@ function parseIf(p: Parser): Node {
   for (let node = first; ; node = node.c) {
     p.advance();
     node.a = parseHeader(p, parseCondition);
+    const dead = Number(node.a.type === BOOL && node.a.isKnown && foldInteger(node.a) === 0);
+    p.deadBranches += dead;
     node.b = parseScoped(p);
+    p.deadBranches -= dead;
     if (!p.accept(Tok.Else)) break;
     if (p.at(Tok.If)) node.c = new Node(Kind.If, VOID, p.token.span);
     else {
@@ -199,7 +205,7 @@ function parseLoop(p: Parser): Node {
     return loop;
   });
   p.loops++;
-  loop.b = parseScoped(p, !p.dialect.since(130, 300));
+  loop.b = parseScoped(p, p.at(Tok.LeftBrace) && !p.dialect.since(130, 300));
   p.loops--;
   p.closeScopes(depth);
   return start === null ? loop : gathering(Kind.Sequence, VOID, loop.span, [start, loop]);
@@ -250,7 +256,7 @@ function parseSwitch(p: Parser): Node {
     else parseRecovering(p, current.list, parseCaseStatement);
     endsInLabel = isLabel;
   }
-  if (endsInLabel && p.dialect.es) p.error(token.span, 'the last label of a switch needs a statement');
+  if (endsInLabel) p[p.dialect.es ? 'error' : 'tolerate'](token.span, 'the last label of a switch needs a statement');
   p.switches--;
   p.closeScopes(depth);
   p.nesting--;

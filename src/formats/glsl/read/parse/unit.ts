@@ -1,17 +1,17 @@
 /** Parses a whole file, and checks what can be known only at its end. */
 
-import { childCount, leafCount, type StructType, type Type, withoutArrays } from '../../../../ir/types.ts';
+import { childCount, type StructType, withoutArrays } from '../../../../ir/types.ts';
 import { MAX_BUILTIN_LENGTH } from '../builtins/variables.ts';
 import { checkRecursion } from '../check-stage.ts';
 import { Tok } from '../preprocess/tokens.ts';
 import { type Definition, Is, NO_NODES, type Unit } from '../tree.ts';
-import { contains, withElement } from '../types.ts';
+import { withElement } from '../types.ts';
 import { layOutBlock } from './blocks.ts';
 import { parseExternalDeclaration } from './declarations.ts';
+import { placeFeedback } from './feedback.ts';
 import { lookUp } from './names.ts';
 import type { Parser } from './parser.ts';
 import { sized } from './sizes.ts';
-import { setStageLayout } from './stage-layout.ts';
 import { parseRecovering } from './statements.ts';
 import { finishSubroutines } from './subroutines.ts';
 
@@ -28,9 +28,9 @@ export function parseUnit(p: Parser): Unit {
   while (!p.at(Tok.End)) parseRecovering(p, NO_NODES, parseExternalDeclaration);
   p.reporter.throwIfFailed();
   if ([...'xyz'].some((axis) => unit.layout.has(`local_size_${axis}_id`))) lookUp(p, p.intern('gl_WorkGroupSize'));
+  placeFeedback(p);
   for (const variable of unit.globals) {
     const { mode, type } = variable;
-    if (mode === 'shader_out' && variable.layout !== null) placeFeedback(p, variable);
     if (mode !== 'ubo' && mode !== 'ssbo' && mode !== 'push_const') continue;
     const whole = sized(unit, type);
     variable.particulars.storedType = withElement(whole, layOutBlock(p, variable, withoutArrays(whole) as StructType));
@@ -70,35 +70,4 @@ function checkOutputs(p: Parser): void {
   const mixed = own.find(({ isWritten }) => isWritten && (written('gl_FragColor') ?? written('gl_FragData')));
   if (mixed !== undefined)
     p.error(mixed.span, `a shader that writes '${mixed.name}' cannot also write gl_FragColor or gl_FragData`);
-}
-
-function byteSize(type: Type): number {
-  if (type.kind === 'struct') return type.members.reduce((sum, member) => sum + byteSize(member.type), 0);
-  return type.kind === 'array'
-    ? type.length * byteSize(type.element)
-    : (type.components * type.columns * type.bits) / 8;
-}
-
-/** Checks an output's place in transform feedback. The members of a block with an offset get theirs one after another. */
-function placeFeedback(p: Parser, output: Definition): void {
-  const layout = output.layout!;
-  const stride = `xfb_stride ${layout.get('xfb_buffer') ?? 0}`;
-  const members = output.more?.members ?? [];
-  let next = layout.get('xfb_offset');
-  for (const part of [output, ...members]) {
-    const alignment = contains(part.type, ({ bits }) => bits === 64) ? 8 : 4;
-    const ownStride = part.layout?.get('xfb_stride');
-    if (ownStride !== undefined) setStageLayout(p, stride, ownStride, part.span);
-    const offset =
-      part.layout?.get('xfb_offset') ??
-      (next === undefined ? undefined : Math.ceil(Number(next) / alignment) * alignment);
-    if (offset === undefined) continue;
-    if (Number(offset) % alignment !== 0) p.error(part.span, `'xfb_offset' must be a multiple of ${alignment}`);
-    if (leafCount(part.type) === 0) p.error(part.span, "an array with an 'xfb_offset' needs a size");
-    if (part === output && members.length > 0) continue;
-    part.layout = new Map([...(part.layout ?? []), ['xfb_offset', offset]]);
-    const end = Number(offset) + byteSize(part.type);
-    if (next !== undefined) next = end;
-    p.unit.feedbackEnds.set(stride, Math.max(end, p.unit.feedbackEnds.get(stride) ?? 0));
-  }
 }

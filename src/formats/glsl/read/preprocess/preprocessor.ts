@@ -1,10 +1,10 @@
 /** The directives. They are obeyed as the parser pulls tokens, so no preprocessed text is ever made. */
 import { type Span, UsageError } from '../../../../ir/diagnostics.ts';
 import type { ReadOptions } from '../../../format.ts';
-import type { Reporter } from '../../../source/reporter.ts';
 import { type SourceFile, sourceText } from '../../../source/source-set.ts';
 import { didYouMean } from '../../../source/suggest.ts';
-import { type Dialect, VULKAN } from '../dialect.ts';
+import { type Dialect, feature, VULKAN } from '../dialect.ts';
+import type { GlslReporter } from '../reporter.ts';
 import { readCondition } from './condition.ts';
 import { classify } from './keywords.ts';
 import { Expander, Macro } from './macros.ts';
@@ -16,6 +16,9 @@ const MAX_INCLUDE_DEPTH = 200;
 const MAX_INCLUDED_CHARACTERS = 1 << 26;
 const DIRECTIVES = 'define undef if ifdef ifndef elif else endif include extension pragma line error version'.split(
   ' ',
+);
+const NAMED_LINES = feature(
+  '140 310es GOOGLE_cpp_style_line_directive GOOGLE_include_directive ARB_shading_language_include',
 );
 const BEHAVIOURS = ['require', 'enable', 'warn', 'disable'];
 
@@ -48,6 +51,8 @@ export class Preprocessor {
   invariantAll: Span = 0;
   /** Undefined names count as 0 in conditions, even in GLSL ES. */
   isLenient = false;
+  /** How many braces are open before the token being read. The parser counts them. */
+  braces = 0;
   private readonly files: OpenFile[] = [];
   private readonly includedOnce = new Set<string>();
   private includedCharacters = 0;
@@ -56,7 +61,7 @@ export class Preprocessor {
   constructor(
     readonly dialect: Dialect,
     readonly origins: Origins,
-    readonly reporter: Reporter,
+    readonly reporter: GlslReporter,
     private readonly options: PreprocessorOptions,
   ) {
     this.scanner = new Scanner(NO_INPUT, this);
@@ -206,6 +211,7 @@ export class Preprocessor {
     for (; token.kind !== Tok.Newline; scanner.scan()) {
       const copy = scanner.capture();
       if (parameters !== null && copy.word !== null) copy.parameter = parameters.indexOf(copy.word);
+      if (copy.kind === Tok.Hash) reporter.tolerate(copy.span, "GLSL's macros have no operator '#'");
       body.push(copy);
     }
     const macro = new Macro(word.text, span, parameters?.length ?? -1, body);
@@ -322,11 +328,10 @@ export class Preprocessor {
     this.endLine();
     const isKnown = name.startsWith('GL_') && dialect.supports(name.slice(3));
     if (name === 'all' || isKnown) {
-      const before = dialect.extensions.size;
       for (const extension of isKnown ? [name.slice(3)] : dialect.supported) {
         if (isKnown || extension !== 'ARB_compatibility') dialect.setExtension(extension, behaviour !== 'disable');
       }
-      if (dialect.extensions.size !== before) for (const word of scanner.words) classify(word, dialect);
+      for (const word of scanner.words) classify(word, dialect);
     } else if (behaviour !== 'disable') {
       const known = dialect.supported.map((extension) => `GL_${extension}`);
       const hint = didYouMean(
@@ -344,6 +349,8 @@ export class Preprocessor {
     const text = this.scanner.skipLine().replace(/\s+|\/[/*].*/g, '');
     if (text === 'once') this.includedOnce.add(this.files[this.files.length - 1].name);
     else if (text === 'STDGLinvariant(all)') this.invariantAll = span;
+    else if (this.braces > 0 && /^(debug|optimize)\(/.test(text))
+      this.reporter.tolerate(span, 'this pragma can stand only outside functions');
   }
 
   private line(): void {
@@ -353,6 +360,8 @@ export class Preprocessor {
     let name: string | undefined;
     if (token.kind === Tok.String) {
       name = token.text.slice(1, -1);
+      if (!this.dialect.has(NAMED_LINES))
+        this.reporter.tolerate(token.span, `a file name in #line ${this.dialect.whyNot(NAMED_LINES)}`);
       expander.next();
     } else if (token.kind !== Tok.Newline) this.sourceNumber = Number(BigInt.asUintN(31, readCondition(this)));
     if (token.kind !== Tok.Newline || line < 0 || line >= 2 ** 31) this.failExpecting('a line number and a source');

@@ -1,12 +1,14 @@
 /** Joins the units of one stage: their globals become one, and their prototypes find their definitions. */
-import { childCount, withoutArrays } from '../../../ir/types.ts';
-import type { Reporter } from '../../source/reporter.ts';
-import { checkRecursion, isMain } from './check-stage.ts';
-import { fold } from './fold.ts';
-import { sameParameters } from './parse/functions.ts';
-import { sized } from './parse/sizes.ts';
-import { type Definition, type Folded, Is, type Signature, Unit } from './tree.ts';
-import { isUnsized, matchingTypes, typeName } from './types.ts';
+import type { VariableMode } from '../../../../ir/attributes.ts';
+import { childCount, withoutArrays } from '../../../../ir/types.ts';
+import type { Reporter } from '../../../source/reporter.ts';
+import { builtinVariables } from '../builtins/variables.ts';
+import { checkRecursion, isMain } from '../check-stage.ts';
+import { fold } from '../fold.ts';
+import { sameParameters } from '../parse/functions.ts';
+import { sized } from '../parse/sizes.ts';
+import { type Definition, Fact, type Folded, Is, type Signature, Unit } from '../tree.ts';
+import { isUnsized, matchingTypes, typeName } from '../types.ts';
 
 /** A block is known by its own name, and not by that of its instance. */
 function keyOf({ name, mode, type, depth }: Definition): string {
@@ -32,10 +34,15 @@ function mergeGlobal(stage: Unit, first: Definition, second: Definition): string
     if (a.length + b.length === 0) stage.highestIndices.set(a, length - 1);
     else first.type = a.length > 0 ? a : b;
   } else if (!matchingTypes(a, b)) return `is declared as both '${typeName(a)}' and '${typeName(b)}'`;
+  first.more?.members.forEach(({ type }, i) => {
+    if (!isUnsized(type)) return;
+    const indices = [type, second.more!.members[i].type].map((array) => stage.highestIndices.get(array) ?? 0);
+    stage.highestIndices.set(type, Math.max(...indices));
+  });
   if ((first.is ^ second.is) & (Is.Invariant | Is.Auxiliary | Is.Flat | Is.NoPerspective) && first.depth > 0)
     return 'is declared with different qualifiers';
   const isSet = ({ isUsed, more }: Definition): boolean => isUsed || more?.isRedeclared === true;
-  const idsOf = ({ layout }: Definition): string => [...(layout?.keys() ?? [])].sort().join();
+  const idsOf = ({ layout, more }: Definition): string => [more?.isRedeclared, ...(layout?.keys() ?? [])].sort().join();
   if (first.name === 'gl_FragCoord' && isSet(first) && isSet(second) && idsOf(first) !== idsOf(second))
     return 'has different layouts';
   if (matchingTypes(a, b) && !matchingTypes(first.more?.storedType ?? a, second.more?.storedType ?? b))
@@ -55,6 +62,25 @@ function mergeGlobal(stage: Unit, first: Definition, second: Definition): string
   return null;
 }
 
+/** The names of what a unit has left in gl_PerVertex, if it uses any of that; `all` if it has not declared it. */
+export function perVertexUse({ perVertex, globals }: Unit, mode: VariableMode): string | undefined {
+  const kept = perVertex.get(mode);
+  if (kept !== undefined) return kept.map(({ name }) => name).join();
+  const isMember = ({ name }: Definition): boolean => builtinVariables().get(name)?.[0].isPerVertex === true;
+  return globals.some((global) => global.isUsed && global.mode === mode && isMember(global)) ? 'all' : undefined;
+}
+
+function mergePerVertex(stage: Unit, units: Unit[], reporter: Reporter): void {
+  for (const mode of ['shader_in', 'shader_out'] as const) {
+    const kept = units.find(({ perVertex }) => perVertex.has(mode))?.perVertex.get(mode);
+    if (kept === undefined) continue;
+    stage.perVertex.set(mode, kept);
+    const form = perVertexUse(stage, mode);
+    if (units.some((unit) => (perVertexUse(unit, mode) ?? form) !== form))
+      reporter.error(kept[0].span, 'each unit that uses gl_PerVertex must declare it in the same way');
+  }
+}
+
 export function mergeUnits(units: Unit[], reporter: Reporter): Unit {
   const stage = new Unit((units.find(({ functions }) => functions.some(isMain)) ?? units[0]).dialect);
   const globals = new Map<string, Definition>();
@@ -71,7 +97,8 @@ export function mergeUnits(units: Unit[], reporter: Reporter): Unit {
     unit.workgroupSize.forEach((size, i) => {
       stage.workgroupSize[i] ??= size;
     });
-    for (const global of unit.globals) {
+    stage.streamCall ||= unit.streamCall;
+    for (const global of [...unit.globals, ...unit.constants]) {
       const first = globals.get(keyOf(global));
       const fault = first === undefined ? null : mergeGlobal(stage, first, global);
       if (first === undefined) globals.set(keyOf(global), global);
@@ -82,7 +109,9 @@ export function mergeUnits(units: Unit[], reporter: Reporter): Unit {
     }
     stage.functions.push(...unit.functions);
   }
-  stage.globals.push(...globals.values());
+  stage.keepsDepthMode = units[0].keepsDepthMode;
+  stage.globals.push(...[...globals.values()].filter(({ facts }) => facts !== Fact.None));
+  mergePerVertex(stage, units, reporter);
   for (const signature of stage.functions) {
     const isSame = (other: Signature): boolean =>
       other.name === signature.name && sameParameters(other, signature, matchingTypes);
