@@ -92,10 +92,8 @@ function linkerTest(_: string, text: string): Verdict | null {
   if (units.length === 0) return null;
   const [, es, digits = '1.10'] = /GLSL( ES)? >= *([\d.]+)/.exec(required) ?? [];
   const defaultVersion = digits.replace('.', '') + (es && digits !== '1.00' ? ' es' : '');
-  return {
-    isValid: !/^link error/m.test(text),
-    error: errorOf(() => readGlslProgram(units, { defaultVersion, strict: true })),
-  };
+  const options = { defaultVersion, strict: !required.includes('GL COMPAT >= 3.1') };
+  return { isValid: !/^link error/m.test(text), error: errorOf(() => readGlslProgram(units, options)) };
 }
 
 const SHADERS = `**/*.{${Object.keys(STAGES)}}`;

@@ -3,6 +3,7 @@ import { didYouMean } from '../formats/source/suggest.ts';
 import { type Diagnostic, UsageError } from '../ir/diagnostics.ts';
 import type { Module } from '../ir/module.ts';
 import { printModule } from '../ir/print.ts';
+import { canInlineAll } from '../passes/opt/inline.ts';
 import { DEFAULT_MAX_STEPS, type EngineName, type Program, type Shader } from './engine.ts';
 import { DEFAULT_ENGINE, engineNamed } from './engines.ts';
 import { Heap } from './heap.ts';
@@ -63,6 +64,7 @@ interface Bound {
 export class LoadedShader {
   private readonly program: Program;
   private readonly text: string;
+  private readonly engine: EngineName;
   private bound: Bound | undefined;
 
   constructor(
@@ -71,7 +73,9 @@ export class LoadedShader {
     readonly resources: ResourceTable,
   ) {
     this.text = device.workers.length > 0 ? printModule(module) : '';
-    this.program = engineNamed(device.engine, interpreterOptions(device.options)).compile(module);
+    // Only the interpreter makes calls.
+    this.engine = canInlineAll(module) ? device.engine : 'interpreter';
+    this.program = engineNamed(this.engine, interpreterOptions(device.options)).compile(module);
   }
 
   get shader(): Shader {
@@ -94,12 +98,12 @@ export class LoadedShader {
   bind(): Bound {
     const { version } = this.resources;
     if (this.bound?.version === version) return this.bound;
-    const { heap, engine, maxSteps, workers } = this.device;
+    const { heap, maxSteps, workers } = this.device;
     const { bindings } = this.resources;
     this.bound = { version, runner: new TaskRunner(heap, this.program.bind({ heap, bindings, maxSteps })) };
     if (workers.length > 0) {
       const id = crypto.randomUUID();
-      this.bound.description = { id, memory: heap.memory, text: this.text, engine, bindings, maxSteps };
+      this.bound.description = { id, memory: heap.memory, text: this.text, engine: this.engine, bindings, maxSteps };
     }
     return this.bound;
   }

@@ -7,6 +7,7 @@ import { extractEntryPoint } from '../passes/entry-point.ts';
 import { gatherUniforms } from '../passes/interface/gather-uniforms.ts';
 import { lowerDefinedBehaviour } from '../passes/lower/defined-behaviour.ts';
 import { splitIoBlocks } from '../passes/lower/split-io-blocks.ts';
+import { canInlineAll } from '../passes/opt/inline.ts';
 import { optimize } from '../passes/optimize.ts';
 import { fixSpecializations } from '../passes/specialize.ts';
 import { type Device, LoadedShader } from './device.ts';
@@ -55,7 +56,9 @@ export function loadEntry(device: Device, entry: EntryPoint, options: PrepareOpt
   const { module } = entry.fn;
   const resources = new ResourceTable(device.heap, entry);
   if (options.transform !== undefined) options.transform(module);
-  else if (options.optimize ?? !device.isWatched)
-    optimize(module, { goal: 'target', fastMath: options.fastMath, vectorize: false, ...UNROLLING });
+  else if (options.optimize ?? !device.isWatched) {
+    const goal = canInlineAll(module) ? 'target' : 'binary';
+    optimize(module, { goal, fastMath: options.fastMath, vectorize: false, ...UNROLLING });
+  }
   return new LoadedShader(device, module, resources);
 }

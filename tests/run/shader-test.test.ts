@@ -16,6 +16,29 @@ describe.each(ENGINES)('on the %s engine', (engine) => {
     expect(result).toEqual({ status: 'fail', reason: 'line 10: at (4, 0), expected 0 1 0 but found 0 0 0' });
   });
 
+  test('calls that are too many to inline are made', () => {
+    const chain = Array.from({ length: 40 }, (_, i) => `void f${i + 1}() { f${i}(); f${i}(); }`);
+    passes(`[fragment shader]
+      void f0() { gl_FragColor = exp(gl_FragColor); }
+      ${chain.join('\n')}
+      void main() { gl_FragColor = vec4(0, 1, 0, 1); if (gl_FragCoord.x < 0.0) f40(); }
+[test]
+      draw rect -1 -1 2 2
+      probe all rgb 0 1 0`);
+  });
+
+  test('the old shadow functions follow the depth mode', () => {
+    passes(`[fragment shader]
+      #version 110
+      uniform sampler2DShadow map;
+      void main() { gl_FragColor = shadow2D(map, vec3(0.1, 0.1, 0.9)); }
+[test]
+      texture shadow2D 0 (8, 8)
+      texparameter 2D depth_mode alpha
+      draw rect -1 -1 2 2
+      probe all rgba 0 0 0 1`);
+  });
+
   test('a uniform starts with the value that any stage gives it, and can be set', () => {
     passes(`[vertex shader]
       uniform vec2 tint = vec2(1, 0.5);

@@ -75,7 +75,8 @@ class Inliner {
     private readonly options: InlineOptions,
   ) {}
 
-  run(): boolean {
+  /** Decides what to inline, and returns the first function that the limits keep a policy of `all` from inlining. */
+  plan(): Func | null {
     const { module, summaries, options } = this;
     const found = new Map<Func, Summary>();
     const callsIn = (fn: Func): Instr[] => {
@@ -85,7 +86,13 @@ class Inliner {
     for (const fn of calleesFirst(module, undefined, callsIn)) summaries.set(fn, found.get(fn)!);
     for (const { fn } of module.entryPoints) summaries.get(fn)!.isEntry = true;
     for (const { calls } of summaries.values()) for (const { callee } of calls) summaries.get(callee)!.callers++;
-    this.plan();
+    return this.choose();
+  }
+
+  run(): boolean {
+    const { module, summaries } = this;
+    const refused = this.plan();
+    if (refused !== null) throw module.error(`inlining '${refused.name}' would pass the limit on size or nesting`);
     const all = [...summaries.values()];
     for (const summary of all.filter(({ isInlined, callers, isEntry }) => !isInlined || callers > 1 || isEntry)) {
       this.fill(summary);
@@ -98,7 +105,7 @@ class Inliner {
     return progress;
   }
 
-  private plan(): void {
+  private choose(): Func | null {
     const { policy = 'all', only } = this.options;
     let total = 0;
     for (const { size } of this.summaries.values()) total += size;
@@ -120,9 +127,9 @@ class Inliner {
       if (policy === 'shorter' && (growth > (callers + 1) * CALL_COST || earlyReturns(fn).length > 0)) continue;
       summary.isInlined = growth <= budget && depth <= MAX_NESTING / 2;
       if (summary.isInlined) budget -= growth;
-      else if (policy === 'all')
-        throw this.module.error(`inlining '${fn.name}' would pass the limit on size or nesting`);
+      else if (policy === 'all') return fn;
     }
+    return null;
   }
 
   /** Inlines all that is planned into one function, and into what that brings. */
@@ -213,6 +220,10 @@ function inlineCopy(b: Builder, call: Instr): void {
     if (arg.op.kind === 'deref' && arg.type !== callee.params[i].type) retypeChains(arg, arg.type);
   });
   finishCall(call, result && cloner.lookup(result), b.module);
+}
+
+export function canInlineAll(module: Module): boolean {
+  return module.functions.length === 1 || new Inliner(module, {}).plan() === null;
 }
 
 export function inlineFunctions(module: Module, options: InlineOptions = {}): boolean {

@@ -3,7 +3,7 @@ import type { ProgramUnit } from '../../formats/format.ts';
 import { readGlslProgram } from '../../formats/glsl/read/link/program.ts';
 import type { Stage } from '../../ir/attributes.ts';
 import type { Module } from '../../ir/module.ts';
-import { type Section, Verdict } from './parse.ts';
+import { linesUnder, type Section, Verdict } from './parse.ts';
 
 export type TestProgram = Map<Stage, Module>;
 
@@ -27,13 +27,9 @@ const FIXED_FUNCTION = {
 
 const OTHER_SECTIONS = ['require', 'test', 'vertex data'];
 
-function link(units: readonly ProgramUnit[], defaultVersion: string): TestProgram {
-  return new Map(
-    readGlslProgram(units, { defaultVersion, strict: true, keepsDepthMode: true }).map((module) => [
-      module.entry.stage,
-      module,
-    ]),
-  );
+function link(units: readonly ProgramUnit[], defaultVersion: string, strict = false): TestProgram {
+  const options = { defaultVersion, strict, keepsDepthMode: true };
+  return new Map(readGlslProgram(units, options).map((module) => [module.entry.stage, module]));
 }
 
 /** Diagnostics have the lines of the test's file. */
@@ -46,7 +42,9 @@ export function linkSections(sections: readonly Section[], filename: string, ver
       const source = isPassthrough ? PASSTHROUGH : '\n'.repeat(number) + lines.map(({ text }) => `${text}\n`).join('');
       return { stage: stage as Stage, filename, source };
     });
-  return units.length === 0 ? new Map() : link(units, version);
+  // A test that expects an error asks what the specification says, and not what drivers let pass.
+  const strict = linesUnder(sections, 'test').some(({ text }) => text === 'link error');
+  return units.length === 0 ? new Map() : link(units, version, strict);
 }
 
 export function stageOrDefault(program: TestProgram, stage: 'vertex' | 'fragment'): Module {

@@ -164,8 +164,7 @@ export class Dialect {
   }
 
   get isCompatibility(): boolean {
-    // GLSL 1.40 has no profiles: a driver that has the old features offers them unasked.
-    return this.compatibilityProfile || this.version === 140 || this.extensions.has('ARB_compatibility');
+    return this.compatibilityProfile || this.extensions.has('ARB_compatibility');
   }
 
   /** Whether it is at least that version of desktop GLSL, or of GLSL ES. */

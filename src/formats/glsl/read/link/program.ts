@@ -39,7 +39,8 @@ function checkWholeStage(linker: Linker, { module, unit }: LinkedStage): void {
       "a compute shader must declare its size, as in 'layout(local_size_x = 1) in;'",
     );
   for (const { mode, more } of unit.globals) {
-    const open = mode === 'ssbo' ? more!.members.slice(0, -1).find(({ type }) => isUnsized(type)) : undefined;
+    const members = mode === 'ssbo' ? more!.members : [];
+    const open = members.find(({ type }) => isUnsized(type) && !unit.highestIndices.has(type));
     if (open) linker.report('tolerated', module, open.span, 'only the last member of a buffer can be without a size');
   }
 }

@@ -19,7 +19,7 @@ export function numberLiteral(p: Parser, text: string, span: Span): Node {
 
 function floatLiteral(p: Parser, [, digits, suffix]: string[], span: Span): Node {
   if (suffix.length === 1 && !p.dialect.since(120, 300)) {
-    p[p.dialect.es ? 'error' : 'tolerate'](span, `${p.dialect.name} has no suffix '${suffix}'`);
+    p[p.dialect.es ? 'error' : 'warn'](span, `${p.dialect.name} has no suffix '${suffix}'`);
   }
   return literal(numericType('float', SUFFIX_BITS[suffix.toLowerCase()]), Number(digits), span);
 }
