@@ -18,9 +18,10 @@ import {
   type Value,
   type VariableMode,
   vectorOf,
+  withBits,
 } from '../../src/ir/index.ts';
 import type { Choices } from './choices.ts';
-import { contains, isAlike, kindOf, type Palette } from './types.ts';
+import { contains, isAlike, kindOf, type Palette, SMALL } from './types.ts';
 
 /** Memory that this invocation alone writes. */
 export interface Root {
@@ -30,8 +31,10 @@ export interface Root {
   place(b: Builder): Place;
 }
 
-const FLOAT_LIMIT = 8;
-/** Two levels of products and sums of four stay below 2^24, with room for a few halvings. */
+/** Makes a word from something that not every program has, such as a texture. */
+export type Special = (b: Builder, expressions: Expressions) => Value;
+
+/** Two levels of products and sums of four stay below 2^24, with room for a few halvings. Halves get one. */
 const FLOAT_LEVELS = 2;
 
 const INTEGER_UNARY = [Op.ineg, Op.iabs, Op.isign, Op.inot];
@@ -43,27 +46,16 @@ const WORD_BINARY = [Op.imul_high, Op.umul_high, Op.uadd_carry, Op.usub_borrow];
 const FLOAT_UNARY = [Op.fneg, Op.fabs, Op.fsat, Op.fsign, Op.ffloor, Op.fceil, Op.ftrunc, Op.fround_even, Op.ffract];
 const FLOAT_BINARY = [Op.fadd, Op.fadd, Op.fsub, Op.fmul, Op.fmul, Op.fmin, Op.fmax, Op.fstep];
 
-export function randomConstant(choices: Choices, b: Pick<Builder, 'literal'>, type: Type): Value {
-  const top = 1n << BigInt(type.bits - 1);
-  const scalar = (): number | bigint => {
-    if (type.base === 'bool') return choices.below(2);
-    if (type.base === 'float') return choices.pick([0, 1, 1, -1, 2, choices.between(-FLOAT_LIMIT, FLOAT_LIMIT)]);
-    const wild = BigInt(choices.word()) * BigInt(choices.word());
-    return choices.pick([0, 1, 1, 2, 3, -1, choices.below(9), 1n << BigInt(choices.below(type.bits)), top - 1n, wild]);
-  };
-  const count = choices.oneIn(2) ? 1 : type.components * type.columns;
-  return b.literal(type, ...Array.from({ length: count }, scalar));
-}
-
 export class Expressions {
   /** What was computed before and dominates the cursor, each with the type that it was made for. */
   readonly known: [Type, Value][] = [];
 
   constructor(
-    private readonly choices: Choices,
-    private readonly palette: Palette,
-    private readonly b: Builder,
+    protected readonly choices: Choices,
+    protected readonly palette: Palette,
+    protected readonly b: Builder,
     readonly roots: Root[],
+    private readonly specials: readonly Special[],
   ) {}
 
   /** Forgets afterwards what `build` computes. */
@@ -91,14 +83,28 @@ export class Expressions {
     return place;
   }
 
-  /** An unsigned integer below `count`. */
+  /** A word from 0 to below `count`. */
   below(count: number, depth: number): Value {
-    const { choices, b } = this;
-    const bounded = (value: Value): Value => (choices.oneIn(3) ? b.umin(value, count - 1) : b.umod(value, count));
-    return choices.part(
-      () => bounded(this.value(U32, depth)),
-      () => b.uint(0),
+    const { word } = this.palette;
+    return this.choices.part(
+      () => this.bounded(this.value(word, depth), count),
+      () => this.b.zero(word),
     );
+  }
+
+  bounded(word: Value, count: number): Value {
+    const { choices, b } = this;
+    if (Number.isInteger(Math.log2(count)) && choices.oneIn(2)) return b.iand(word, count - 1);
+    return choices.oneIn(3) ? b.umin(word, count - 1) : b.umod(word, count);
+  }
+
+  /** Whether one low bit is set. */
+  protected bit(integer: Value, index: number): Value {
+    return this.b.ine(this.b.iand(integer, 1 << index), 0);
+  }
+
+  special(): Value {
+    return this.choices.pick(this.specials)?.(this.b, this) ?? this.varying();
   }
 
   value(type: Type, depth: number): Value {
@@ -118,19 +124,19 @@ export class Expressions {
   condition(depth = 2): Value {
     const { choices, b } = this;
     // Most random comparisons always go one way.
-    const mixed = (): Value => b.ine(b.iand(b.iadd(this.value(U32, 0), this.varying()), 1 << choices.below(2)), 0);
+    const mixed = (): Value => this.bit(b.iadd(this.value(this.palette.word, 0), this.varying()), choices.below(2));
     return choices.oneIn(2) ? choices.part(mixed, () => b.bool(true)) : this.value(numericType('bool', 1), depth);
   }
 
   /** An integer that the optimiser can seldom know. */
   private varying(): Value {
     const isOutside = ({ mode, isWritable }: Root): boolean => !isWritable && mode !== 'constant';
-    return this.b.load(this.place(U32, 0, isOutside)!);
+    return this.b.load(this.place(this.palette.word, 0, isOutside)!);
   }
 
   private leaf(type: Type, depth: number): Value {
     const { choices, b } = this;
-    const constant = (): Value => randomConstant(choices, b, type);
+    const constant = (): Value => this.palette.constant(b, type);
     const loaded = (): Value => {
       const place = this.place(type, depth);
       if (place !== null) return b.load(place);
@@ -160,12 +166,13 @@ export class Expressions {
     };
     const selector = (): Value => this.value(numericType('bool', 1, choices.pick([1, type.components])), depth);
     const arithmetic = (): Value => {
-      if (type.base === 'float') return this.tamed(this.float(type, depth, FLOAT_LEVELS));
+      if (type.base === 'float') return this.tamed(this.float(type, depth, type.bits === 16 ? 1 : FLOAT_LEVELS));
       return type.base === 'bool' ? this.boolean(type, depth) : this.integer(type, depth);
     };
     return choices.weighted([
       [14, arithmetic],
       [2, swizzled],
+      [isAlike(type, U32) ? 1 : 0, () => this.special()],
       [2, () => b.bcsel(selector(), same(), same())],
       [1, () => b.conditional(this.condition(depth), arm, arm)],
       [type.components > 1 ? 3 : 0, () => this.joined(type, depth)],
@@ -176,11 +183,12 @@ export class Expressions {
     const { choices, b, palette } = this;
     const binary = (ops: Opcode[], of: Type): Value =>
       b.alu(choices.pick(ops), this.value(of, depth), this.value(of, depth));
-    const lowBit = (): Value => b.ine(b.iand(this.value(palette.integer(type.components), depth), 1), 0);
+    const unsigned = palette.features.bits ? [Op.ult, Op.uge] : [];
+    const lowBit = (): Value => this.bit(this.value(palette.integer(type.components), depth), 0);
     const reduced = (): Value =>
       b.alu(choices.pick([Op.bany, Op.ball]), this.value(vectorOf(type, choices.between(2, 4)), depth));
     return choices.weighted([
-      [6, () => binary([Op.ieq, Op.ine, Op.ilt, Op.ige, Op.ult, Op.uge], palette.integer(type.components))],
+      [6, () => binary([Op.ieq, Op.ine, Op.ilt, Op.ige, ...unsigned], palette.integer(type.components))],
       [3, lowBit],
       [2, () => binary([Op.flt, Op.fge, Op.feq, Op.fneu], palette.float(type.components))],
       [2, () => binary([Op.iand, Op.ior, Op.ixor, Op.ieq, Op.ine], type)],
@@ -189,7 +197,7 @@ export class Expressions {
     ]);
   }
 
-  private integer(type: Type, depth: number): Value {
+  protected integer(type: Type, depth: number): Value {
     const { choices, b, palette } = this;
     const { bits, components } = type;
     const same = (): Value => this.value(type, depth);
@@ -218,6 +226,8 @@ export class Expressions {
       [2, () => b.alu(choices.pick(INTEGER_UNARY), same())],
       [3, () => b.alu(choices.pick([Op.ishl, Op.ishr, Op.ushr]), same(), count())],
       [2, () => b.alu(choices.pick(DIVISIONS), same(), divisor())],
+      [1, () => b.alu(choices.pick([Op.idiv_total, Op.udiv_total]), same(), b.iand(same(), 3))],
+      [1, () => b.alu(choices.pick([Op.iclamp, Op.uclamp]), same(), b.iand(same(), 3), b.literal(type, 7))],
       [2, resized],
       [components > 1 ? 3 : 0, byChannel],
       [1, () => b.convert(Op.b2i, this.value(numericType('bool', 1, components), depth), bits)],
@@ -235,7 +245,9 @@ export class Expressions {
 
   /** Small and whole again. */
   tamed(value: Value): Value {
-    return this.b.fclamp(this.b.ftrunc(value), -FLOAT_LIMIT, FLOAT_LIMIT);
+    const { b } = this;
+    if (value.type.columns > 1) return b.mat(b.columns(value).map((column) => this.tamed(column)));
+    return b.fclamp(b.ftrunc(value), -SMALL, SMALL);
   }
 
   /** At most `levels` operations deep since its operands were small and whole. */
@@ -244,13 +256,16 @@ export class Expressions {
     const { bits, components } = type;
     const operand = (of = type): Value =>
       levels > 1 && choices.oneIn(2) ? this.float(of, depth - 1, levels - 1) : this.value(of, depth - 1);
-    const width = choices.between(2, 4);
+    const width = this.side(components);
     const vector = (): Value => operand(vectorOf(type, width));
     const matrix = (rows: number, columns: number): Value =>
       this.value(numericType('float', bits, rows, columns), depth);
-    const converted = (): Value =>
-      b.convert(choices.pick([Op.i2f, Op.u2f]), b.iand(this.value(palette.integer(components), depth), 7), bits);
+    const converted = (): Value => {
+      const op = palette.features.bits ? choices.pick([Op.i2f, Op.u2f]) : Op.i2f;
+      return b.convert(op, this.bounded(this.value(palette.integer(components), depth), SMALL), bits);
+    };
     const [onScalars, onVectors] = components === 1 ? [1, 0] : [0, 1];
+    const otherBits = choices.pick(palette.floatSizes);
     const flags = choices.oneIn(8) ? Flag.Exact : Flag.None;
     const value = choices.weighted([
       [8, () => b.alu(choices.pick(FLOAT_BINARY), operand(), operand())],
@@ -258,6 +273,7 @@ export class Expressions {
       [1, () => b.alu(choices.pick([Op.ffma, Op.flrp]), operand(), operand(), operand())],
       [1, () => b.alu(choices.pick([Op.fmul, Op.fdiv]), operand(), choices.pick([0.5, 2, -2]))],
       [2, converted],
+      [otherBits === bits ? 0 : 2, () => b.convert(Op.f2f, this.value(withBits(type, otherBits), depth), bits)],
       [1, () => b.convert(Op.b2f, this.value(numericType('bool', 1, components), depth), bits)],
       [onScalars, () => b.fdot(vector(), vector())],
       [onScalars, () => b.determinant(matrix(2, 2))],
@@ -270,20 +286,24 @@ export class Expressions {
     return value;
   }
 
+  /** The other side of a matrix. GLSL ES 1.00 has only square ones. */
+  private side(known: number): number {
+    return this.palette.features.bits || known === 1 ? this.choices.between(2, 4) : known;
+  }
+
   private matrix(type: Type, depth: number): Value {
     const { choices, b } = this;
     const { bits, components: rows, columns } = type;
     const shaped = (height: number, width = 1): Value => this.value(numericType('float', bits, height, width), depth);
     const arm = (): Value => this.scoped(() => shaped(rows, columns));
-    const tamed = (matrix: Value): Value => b.mat(b.columns(matrix).map((column) => this.tamed(column)));
-    const inner = choices.between(2, 4);
+    const inner = this.side(rows);
     return choices.weighted([
       [3, () => b.mat(Array.from({ length: columns }, () => shaped(rows)))],
       [1, () => b.transpose(shaped(columns, rows))],
       [1, () => b.conditional(this.condition(depth), arm, arm)],
-      [1, () => tamed(b.mat_times_mat(shaped(rows, inner), shaped(inner, columns)))],
-      [1, () => tamed(b.mat_times_scalar(shaped(rows, columns), shaped(1)))],
-      [1, () => tamed(b.outer_product(shaped(rows), shaped(columns)))],
+      [1, () => this.tamed(b.mat_times_mat(shaped(rows, inner), shaped(inner, columns)))],
+      [1, () => this.tamed(b.mat_times_scalar(shaped(rows, columns), shaped(1)))],
+      [1, () => this.tamed(b.outer_product(shaped(rows), shaped(columns)))],
     ]);
   }
 
@@ -298,5 +318,36 @@ export class Expressions {
 
   mixed(words: Value[]): Value {
     return words.reduce((hash, word) => this.b.iadd(this.b.imul(hash, 33), word));
+  }
+}
+
+/** For a program whose integers have no bits: they stay so small that a float holds each result exactly. */
+export class SmallExpressions extends Expressions {
+  override mixed(words: Value[]): Value {
+    return words.reduce((hash, word) => this.b.irem(super.mixed([hash, word]), 8191));
+  }
+
+  override bounded(word: Value, count: number): Value {
+    const { choices, b } = this;
+    return choices.oneIn(3) ? b.iclamp(word, 0, count - 1) : b.imod(word, count);
+  }
+
+  protected override bit(integer: Value, index: number): Value {
+    return this.b.ine(this.b.irem(integer, 2 + index), 0);
+  }
+
+  protected override integer(type: Type, depth: number): Value {
+    const { choices, b, palette } = this;
+    const same = (): Value => this.value(type, depth);
+    const divisor = (): Value =>
+      choices.oneIn(2) ? b.literal(type, choices.pick([1, 2, 3, 4, 7, -2, -5])) : b.iadd(b.iabs(same()), 1);
+    return choices.weighted([
+      [8, () => b.irem(b.alu(choices.pick([Op.iadd, Op.isub, Op.imul]), same(), same()), 61)],
+      [2, () => b.alu(choices.pick([Op.imin, Op.imax]), same(), same())],
+      [2, () => b.alu(choices.pick([Op.ineg, Op.iabs, Op.isign]), same())],
+      [3, () => b.alu(choices.pick([Op.idiv, Op.irem, Op.imod]), same(), divisor())],
+      [1, () => b.convert(Op.b2i, this.value(numericType('bool', 1, type.components), depth))],
+      [2, () => b.convert(Op.f2i, this.value(palette.float(type.components), depth))],
+    ]);
   }
 }

@@ -1,217 +1,188 @@
 /** What must hold of every random program: each way of changing it leaves valid IR with the same results. */
-import { type CompileOptions, compile, type FormatName, type Source } from '../../src/index.ts';
-import { CompileError, type Module, printModule, validate } from '../../src/ir/index.ts';
-import { checkTrivial, runPasses } from '../../src/passes/index.ts';
-import { compareOutcomes, differenceBetweenEngines, type Outcome, runSeeded } from '../../src/run/index.ts';
-import { readShader } from '../../src/run/load.ts';
-import { checkTarget, formatViolation, lowerForTarget, PROFILES } from '../../src/targets/index.ts';
-import { Choices, shrink } from './choices.ts';
-import { withDeadline } from './deadline.ts';
+import type { CompileOptions, FormatName } from '../../src/index.ts';
+import { encode, type Module, Op, validate } from '../../src/ir/index.ts';
+import { checkTrivial } from '../../src/passes/index.ts';
+import {
+  compareOutcomes,
+  differenceBetween,
+  differenceBetweenEngines,
+  dispatch,
+  runSeeded,
+  type SeededOptions,
+} from '../../src/run/index.ts';
+import { PROFILES, type Profile } from '../../src/targets/index.ts';
+import type { Choices } from './choices.ts';
+import { randomFormulas } from './formulas.ts';
+import { checkLinking } from './link.ts';
 import { type ProgramOptions, randomProgram } from './program.ts';
+import { randomSource } from './source/program.ts';
+import type { Language } from './source/values.ts';
+import { type Log, Trial, translate } from './trial.ts';
+
+/** Makes a program and tries it. Returns the fault, or throws it. */
+export type Property = (choices: Choices, log: Log) => string | null;
 
 /** Lets -0 equal 0, and nothing else differ. */
-const TOLERANCE = Number.MIN_VALUE * 1024;
+const EXACTLY = { tolerance: Number.MIN_VALUE * 1024 };
+/** What Vulkan allows a sine. */
+const ROUGHLY = { tolerance: 2 ** -8 };
 
 const OPTIMISATIONS = `copy_prop constant_folding algebraic cse opt_undef opt_deref remove_phis opt_if peephole_select
   simplify dead_cf dce copy_prop_vars dead_write_vars remove_dead_variables inline_functions licm localize_variables
   loop_unroll propagate_precise remove_proven_clamps shrink_vectors split_variables vars_to_ssa vectorize`.split(/\s+/);
 
 const LOWERINGS = `lower_returns lower_continue lower_switch lower_halt lower_copies lower_composites lower_matrices
-  lower_initializers lower_alu_to_scalar lower_phis_to_scalar close_loops repair_ssa`.split(/\s+/);
+  lower_initializers lower_alu_to_scalar lower_phis_to_scalar lower_constants_to_scalar lower_demote close_loops
+  repair_ssa mark_divergence`.split(/\s+/);
 
-const OUT_OF_SSA = [
-  ['from_ssa'],
-  ['from_ssa{"phiWebsOnly":false}', 'trivialize_registers'],
-  ['locals_to_regs', 'from_ssa', 'vec_to_regs', 'legacy_trivialize'],
-  ['vec_to_regs', 'locals_to_regs', 'from_ssa', 'legacy_trivialize{"abs":false}'],
-  ['locals_to_regs', 'from_ssa', 'vec_to_regs', 'legacy_trivialize', 'regs_to_ssa{"arrays":true}'],
+const OUT_OF_SSA: [name: string, options?: object][][] = [
+  [['from_ssa']],
+  [['from_ssa', { phiWebsOnly: false }], ['trivialize_registers']],
+  [['locals_to_regs'], ['from_ssa'], ['vec_to_regs'], ['legacy_trivialize']],
+  [['vec_to_regs'], ['locals_to_regs'], ['from_ssa'], ['legacy_trivialize', { abs: false }]],
+  [['locals_to_regs'], ['from_ssa'], ['vec_to_regs'], ['legacy_trivialize'], ['regs_to_ssa', { arrays: true }]],
 ];
 
-/** A profile without integers computes them in floats, which is exact only for small ones. */
-const TARGETS = [...PROFILES.values()].filter(({ bool }) => bool !== 'float');
+const FOR_WGSL: ProgramOptions = { vulkan: false };
+const PORTABLE: ProgramOptions = { vulkan: false, extensions: false };
 
-/** One program on its way through a property. */
-class Trial {
-  /** What was done to it, for the report. */
-  readonly steps: string[] = [];
-  module: Module;
-  readonly original: Module;
-  private readonly expected: Outcome;
-  isDefined = true;
-
-  constructor(
-    readonly choices: Choices,
-    options: ProgramOptions,
-  ) {
-    const build = choices.fork(() => randomProgram(choices, options));
-    this.original = build();
-    validate(this.original);
-    const { length } = choices.parts;
-    this.module = build();
-    choices.parts.length = length;
-    const warn = (): void => {
-      this.isDefined = false;
-    };
-    this.expected = runSeeded(this.original, { seed: choices.below(4), exact: true, warn });
-    if (this.expected.steps === Infinity) this.isDefined = false;
-  }
-
-  passes(...calls: string[]): void {
-    for (const call of calls) {
-      this.steps.push(call);
-      runPasses(this.module, [call], () => validate(this.module));
-    }
-  }
-
-  /** A pass that shrinking may leave out. */
-  maybe(call: string): void {
-    this.choices.part(() => this.passes(call));
-  }
-
-  /** Leaves the program as a reader makes it, or with phis, or optimised. */
-  ripen(): void {
-    const starts = [[], ['split_variables', 'vars_to_ssa'], ['inline_functions', 'split_variables', 'vars_to_ssa']];
-    for (const call of this.choices.pick([...starts, ['optimize'], ['optimize{"goal":"binary"}']])) this.maybe(call);
-  }
-
-  /** Compiles it with each of the options in turn, from the last output, and reads the result. */
-  translate(...hops: CompileOptions[]): void {
-    const { stage } = this.module.entry;
-    let [code, from]: [Source, FormatName] = [printModule(this.module), 'nir'];
-    for (const options of hops) {
-      this.steps.push(JSON.stringify(options));
-      code = compile(code, { from, stage, ...options }).code;
-      from = options.to!;
-      if (typeof code === 'string') this.steps.push(`\n${code}`);
-    }
-    this.module = readShader(code, stage, { from });
-    validate(this.module);
-  }
-
-  compare(): string | null {
-    const outcome = runSeeded(this.module, { exact: true, like: this.expected });
-    return compareOutcomes(this.expected, outcome, { tolerance: TOLERANCE });
-  }
-
-  compareEngines(): string | null {
-    const options = { exact: true, seeds: [this.expected.seed], tolerance: TOLERANCE };
-    return differenceBetweenEngines(this.original, this.module, options);
-  }
+/** The runs of a program as it was made, in which nothing may be undefined. */
+function strictly(choices: Choices): SeededOptions {
+  const warn = (message: unknown): never => {
+    throw new Error(`ill-defined: ${JSON.stringify(message)}`);
+  };
+  return { seed: choices.below(4), exact: true, warn };
 }
 
-interface Property extends ProgramOptions {
-  /** Returns the fault, or nothing to have the results of `trial.module` compared. */
-  check(trial: Trial, choices: Choices): string | null | undefined;
-}
-
-function roundTrip(to: FormatName, variants: CompileOptions[], options?: ProgramOptions): Property {
-  return {
-    ...options,
-    check(trial, choices) {
-      trial.ripen();
-      trial.translate({ to, optimize: false, ...choices.pick(variants) });
-    },
+function keepsResults(options: ProgramOptions, change: (trial: Trial, choices: Choices) => void): Property {
+  return (choices, log) => {
+    const trial = new Trial(randomProgram(choices, options), choices, log);
+    validate(trial.module);
+    const expected = runSeeded(trial.module, strictly(choices));
+    if (expected.steps === Infinity) return 'ill-defined: it does not end';
+    change(trial, choices);
+    return compareOutcomes(expected, runSeeded(trial.module, { exact: true, like: expected }), EXACTLY);
   };
 }
 
-export const PROPERTIES: Record<string, Property> = {
-  pass: {
-    check(trial, choices) {
-      if (choices.oneIn(2)) trial.maybe('vars_to_ssa');
-      trial.passes(choices.pick([...OPTIMISATIONS, ...LOWERINGS]));
-    },
-  },
-  sequence: {
-    check(trial, choices) {
-      if (!choices.oneIn(4)) trial.maybe('vars_to_ssa');
-      choices.several(4, 16, () => trial.maybe(choices.pick(choices.oneIn(4) ? LOWERINGS : OPTIMISATIONS)));
-    },
-  },
-  optimize: {
-    check(trial, choices) {
-      if (choices.oneIn(3)) trial.maybe('vars_to_ssa');
-      const options = { goal: choices.pick(['source', 'binary', 'target']), fastMath: choices.oneIn(4) };
-      trial.passes(`optimize${JSON.stringify(options)}`);
-    },
-  },
-  nir: roundTrip('nir', [{}]),
-  spirv: roundTrip('spirv', [{}, { targetEnv: 'vulkan1.3' }]),
-  glsl: roundTrip('glsl', [{ glslVersion: 'vulkan' }, { glslVersion: 'vulkan', minify: true }]),
-  essl: roundTrip('glsl', [{ glslVersion: '310 es' }, { glslVersion: '450', minify: true }], { portable: true }),
-  wgsl: roundTrip('wgsl', [{}, { minify: true }], { portable: true }),
-  tgsi: roundTrip('tgsi', [{}], { portable: true }),
-  registers: {
-    check(trial, choices) {
-      trial.ripen();
-      trial.passes('lower_copies', 'lower_matrices', ...choices.pick(OUT_OF_SSA));
-      const [fault] = trial.module.functions.flatMap((fn) => (fn.form === 'registers' ? [] : checkTrivial(fn)));
-      return fault;
-    },
-  },
-  target: {
-    check(trial, choices) {
-      const profile = choices.pick(TARGETS);
-      trial.steps.push(profile.name);
-      try {
-        lowerForTarget(trial.module, profile);
-      } catch (error) {
-        if (error instanceof CompileError) return null;
-        throw error;
-      }
-      validate(trial.module);
-      const [violation] = checkTarget(trial.module, profile);
-      return violation && formatViolation(violation);
-    },
-  },
-  simd: {
-    check(trial) {
-      trial.ripen();
-      return trial.compareEngines();
-    },
-  },
-  // The optimiser on what the readers make, as users run it.
-  chain: {
-    portable: true,
-    check(trial, choices) {
-      const hop = (optimize: boolean): CompileOptions => ({
-        to: choices.pick(['spirv', 'glsl', 'wgsl']),
-        glslVersion: 'vulkan',
-        optimize,
-      });
-      trial.translate(hop(false), hop(!choices.oneIn(4)), hop(true));
-    },
-  },
-};
-
-function faultOf(trial: Trial, property: Property): string | null {
-  try {
-    const fault = withDeadline(() => property.check(trial, trial.choices));
-    return fault === undefined ? trial.compare() : fault;
-  } catch (error) {
-    return (error as Error).stack!;
-  }
-}
-
-/** Each property has programs of its own. */
-const streamOf = (name: string, seed: number): number => seed + 2 ** 27 * Object.keys(PROPERTIES).indexOf(name);
-
-/** What goes wrong with the program of a seed, or null. */
-export function check(name: string, seed: number): string | null {
-  const trial = new Trial(new Choices(streamOf(name, seed)), PROPERTIES[name]);
-  return trial.isDefined ? faultOf(trial, PROPERTIES[name]) : 'the generator made an ill-defined program';
-}
-
-/** Shrinks a program that fails, and describes it: its text, what was done to it, and what went wrong. */
-export function explain(name: string, seed: number): string {
-  const property = PROPERTIES[name];
-  const stream = streamOf(name, seed);
-  const kindOf = (fault: string | null): string | undefined => fault?.match(/^\w+/)?.[0];
-  const kind = kindOf(check(name, seed));
-  const omitted = shrink(stream, (choices) => {
-    const trial = new Trial(choices, property);
-    return trial.isDefined && kindOf(faultOf(trial, property)) === kind;
+function roundTrip(to: FormatName, options: ProgramOptions, variants: CompileOptions[] = [{}]): Property {
+  return keepsResults(options, (trial, choices) => {
+    trial.ripen();
+    trial.translate({ to, optimize: false, minify: choices.oneIn(3), ...choices.pick(variants) });
   });
-  const trial = new Trial(new Choices(stream, omitted), property);
-  const fault = faultOf(trial, property);
-  return `${printModule(trial.original)}\n${trial.steps.join(', ')}\n${fault}`;
 }
+
+/** The same program twice. */
+function twice(choices: Choices, make: () => Module): [Module, Module] {
+  const build = choices.fork(make);
+  return [build(), build()];
+}
+
+function randomHop(choices: Choices, optimize = !choices.oneIn(3)): CompileOptions {
+  return { to: choices.pick(['spirv', 'glsl', 'wgsl']), glslVersion: 'vulkan', optimize, minify: choices.oneIn(3) };
+}
+
+function profilesFor(stage: string): Profile[] {
+  return [...PROFILES.values()].filter(({ stages }) => stages?.some((each) => each === stage) ?? true);
+}
+
+function fromSource(language: Language): Property {
+  return (choices, log) => {
+    const { source, input, expected } = randomSource(choices, { language });
+    log(() => source);
+    const hops = choices
+      .several(0, 1, () =>
+        choices.part(
+          () => [randomHop(choices)],
+          () => [],
+        ),
+      )
+      .flat();
+    const module = translate(source, { from: language, stage: 'compute' }, hops, log);
+    const words = Uint32Array.from(input);
+    dispatch(module, { engine: 'interpreter', optimize: choices.oneIn(2), resources: { '0.0': words } });
+    const at = expected.findIndex((word, i) => word !== words[i]);
+    return at < 0 ? null : `word ${at} is ${words[at] | 0} and not ${expected[at] | 0}`;
+  };
+}
+
+/** Gives each specialisation constant another default, and returns the values that they had. */
+function changeDefaults(module: Module): Record<string, number> {
+  const constants = module.specializations.start.instructions().filter(({ op }) => op === Op.spec_constant);
+  const entries = constants.map((constant) => {
+    const { type } = constant;
+    const old = type.base === 'float' ? constant.src(0).floatAt(0) : constant.src(0).uintAt(0);
+    constant.use(0).set(module.constant(type, [encode(old ^ 1, type)]));
+    return [constant.attrs.specId, old];
+  });
+  return Object.fromEntries(entries);
+}
+
+export const PROPERTIES: Record<string, Property> = {
+  pass: keepsResults({}, (trial, choices) => {
+    if (choices.oneIn(2)) trial.maybe('vars_to_ssa');
+    trial.pass(choices.pick([...OPTIMISATIONS, ...LOWERINGS]));
+  }),
+  sequence: keepsResults({}, (trial, choices) => {
+    if (!choices.oneIn(4)) trial.maybe('vars_to_ssa');
+    choices.several(4, 16, () => trial.maybe(choices.pick(choices.oneIn(4) ? LOWERINGS : OPTIMISATIONS)));
+  }),
+  optimize: keepsResults({}, (trial, choices) => {
+    if (choices.oneIn(3)) trial.maybe('vars_to_ssa');
+    const goal = choices.pick(['source', 'binary', 'target']);
+    const constants = changeDefaults(trial.module);
+    trial.pass('optimize', { goal, fastMath: choices.oneIn(4), maxIterations: choices.pick([0, 0, 4]) });
+    trial.pass('fix_specializations', { constants });
+  }),
+  nir: roundTrip('nir', {}),
+  spirv: roundTrip('spirv', {}, [{ targetEnv: 'vulkan1.1' }, { targetEnv: 'vulkan1.3', strip: true }]),
+  glsl: roundTrip('glsl', {}, [{ glslVersion: 'vulkan' }]),
+  essl: roundTrip('glsl', PORTABLE, [{ glslVersion: '310 es' }, { glslVersion: '450' }]),
+  webgl: roundTrip(
+    'glsl',
+    { bits: false },
+    ['100', '100', '120', '300 es'].map((glslVersion) => ({ glslVersion })),
+  ),
+  wgsl: roundTrip('wgsl', FOR_WGSL),
+  tgsi: roundTrip('tgsi', PORTABLE),
+  // The optimiser on what the readers make, as users run it.
+  chain: keepsResults(FOR_WGSL, (trial, choices) =>
+    trial.translate(randomHop(choices, false), randomHop(choices, true)),
+  ),
+  registers: keepsResults({}, (trial, choices) => {
+    trial.ripen();
+    for (const [name, options] of [['lower_copies'], ['lower_matrices'], ...choices.pick(OUT_OF_SSA)])
+      trial.pass(name, options);
+    const [fault] = trial.module.functions.flatMap((fn) => (fn.form === 'registers' ? [] : checkTrivial(fn)));
+    if (fault !== undefined) throw new Error(fault);
+  }),
+  target(choices, log) {
+    const profile = choices.pick([...PROFILES.values()]);
+    const stage = choices.pick(
+      (['vertex', 'fragment', 'compute'] as const).filter((each) => profilesFor(each).includes(profile)),
+    );
+    return keepsResults({ stage, bits: profile.bool !== 'float' }, (trial) => trial.lowerFor(profile))(choices, log);
+  },
+  simd(choices, log) {
+    const [original, copy] = twice(choices, () => randomProgram(choices));
+    const { seed } = runSeeded(original, strictly(choices));
+    const trial = new Trial(copy, choices, log);
+    trial.ripen();
+    return differenceBetweenEngines(original, trial.module, { exact: true, seeds: [seed], ...EXACTLY });
+  },
+  link: (choices, log) => checkLinking(choices, log, strictly(choices)),
+  inexact(choices, log) {
+    const [original, copy] = twice(choices, () => randomFormulas(choices));
+    const trial = new Trial(copy, choices, log);
+    const glslVersion = choices.pick(['100', '300 es', '450']);
+    choices.weighted([
+      [2, () => trial.pass('optimize', { fastMath: choices.oneIn(2) })],
+      [2, () => trial.translate({ ...randomHop(choices), glslVersion })],
+      [1, () => trial.translate({ to: 'tgsi' })],
+      [4, () => trial.lowerFor(choices.pick(profilesFor(copy.entry.stage)))],
+    ]);
+    return differenceBetween(original, trial.module, { seeds: [choices.below(4)], ...ROUGHLY });
+  },
+  'glsl-source': fromSource('glsl'),
+  'wgsl-source': fromSource('wgsl'),
+};

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { printModule } from '../../src/ir/index.ts';
+import { check, explain } from './check.ts';
 import { Choices, shrink } from './choices.ts';
 import { randomProgram } from './program.ts';
-import { check, explain, PROPERTIES } from './properties.ts';
+import { PROPERTIES } from './properties.ts';
 
 const PROGRAMS = 6;
 

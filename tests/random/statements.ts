@@ -5,6 +5,7 @@ import {
   encode,
   type Func,
   fullMask,
+  I32,
   isValueType,
   Op,
   type Opcode,
@@ -16,7 +17,7 @@ import {
   VOID,
 } from '../../src/ir/index.ts';
 import type { Choices } from './choices.ts';
-import { Expressions, type Root } from './expressions.ts';
+import { Expressions, type Root, SmallExpressions, type Special } from './expressions.ts';
 import type { Palette } from './types.ts';
 
 /** What the functions of one program share. */
@@ -26,8 +27,9 @@ export interface Surroundings {
   readonly globals: readonly Root[];
   /** All that the program observes is mixed into it. */
   readonly hash: Variable;
-  /** Where the hash goes before the invocation ends. */
-  result(b: Builder): Place;
+  readonly specials: readonly Special[];
+  /** Writes the hash out, before the invocation ends. */
+  publish(b: Builder): void;
   /** The jumps that end the invocation. */
   readonly endings: readonly Opcode[];
   /** How much this program favours one kind of statement. Skewed programs find what balanced ones do not. */
@@ -78,7 +80,9 @@ export class Body {
   ) {
     this.b = new Builder(fn);
     this.choices = program.choices;
-    this.expressions = new Expressions(program.choices, program.palette, this.b, [...program.globals]);
+    const { choices, palette, globals, specials } = program;
+    const Kind = palette.features.bits ? Expressions : SmallExpressions;
+    this.expressions = new Kind(choices, palette, this.b, [...globals], specials);
     for (const param of fn.params) {
       if (param.op === Op.param) this.expressions.known.push([param.type, param]);
       // Twice, so that parameters meet each other often.
@@ -112,6 +116,12 @@ export class Body {
     b.store(program.hash, expressions.mixed([b.load(program.hash), expressions.digest(value, type)]));
   }
 
+  /** A value whose only use may be far from where it is made, and under other conditions. */
+  private observeEarlier(): void {
+    const [type, value] = this.choices.pick(this.expressions.known) ?? [];
+    if (type !== undefined) this.observe(value!, type);
+  }
+
   private observeAll(place: Place): void {
     forEachLeaf(this.b, place, (leaf) => this.choices.part(() => this.observe(this.b.load(leaf), leaf.type)));
   }
@@ -131,6 +141,8 @@ export class Body {
       [1, () => this.definedOnOnePath(type)],
       [1, () => this.guarded()],
       [3, () => this.call()],
+      [2, () => this.observe(expressions.special(), U32)],
+      [1, () => this.observeEarlier()],
       [context.canBreak ? 6 : 2, () => this.b.if(expressions.condition(), () => expressions.scoped(() => this.jump()))],
       [6 * nests, () => this.branch()],
       [4 * nests, () => this.loop()],
@@ -179,7 +191,8 @@ export class Body {
     if (place === null) return;
     const old = b.load(place);
     if (choices.oneIn(2)) choices.part(() => (choices.oneIn(2) ? this.call() : this.assign(type)));
-    const op = type.base === 'float' ? Op.fmin : type.base === 'bool' ? Op.ixor : choices.pick([Op.iadd, Op.isub]);
+    const onIntegers = this.program.palette.features.bits ? choices.pick([Op.iadd, Op.isub]) : Op.imax;
+    const op = type.base === 'float' ? Op.fmin : type.base === 'bool' ? Op.ixor : onIntegers;
     b.store(place, type.columns > 1 ? old : b.alu(op, old, this.expressions.value(type, 1)));
   }
 
@@ -187,11 +200,9 @@ export class Body {
     const { choices, b, expressions } = this;
     const place = expressions.place(U32, 1, ({ mode, isWritable }) => isWritable && mode === 'ssbo');
     if (place === null || isComponent(place)) return;
-    const atomic = choices.pick(['iadd', 'ixor', 'xchg'] as const);
-    const old = b.intrinsic(Op.deref_atomic, place.type, [place, expressions.value(U32, 1)], {
-      atomic,
-      scope: 'Device',
-    });
+    const atomic = choices.pick(['iadd', 'isub', 'ixor', 'iand', 'ior', 'xchg', 'cmpxchg'] as const);
+    const data = Array.from({ length: atomic === 'cmpxchg' ? 2 : 1 }, () => expressions.value(U32, 1));
+    const old = b.intrinsic(Op.deref_atomic, place.type, [place as Value, ...data], { atomic, scope: 'Device' });
     if (choices.oneIn(2)) this.observe(old, U32);
   }
 
@@ -254,13 +265,13 @@ export class Body {
     const type = choices.pick(this.program.palette.aggregates);
     const array = this.target(type);
     if (array === null || type.kind !== 'array') return;
-    const index = b.iand(expressions.value(U32, 1), 7);
+    const index = expressions.below(8, 1);
     const access = (): void => {
       const element = b.element(array, index);
       if (choices.oneIn(2)) this.observeAll(element);
       else this.fillOrCopy(element);
     };
-    b.if(b.ult(index, type.length), () => expressions.scoped(access));
+    b.if(b.ilt(index, type.length), () => expressions.scoped(access));
   }
 
   private branch(): void {
@@ -276,7 +287,7 @@ export class Body {
   private switch(): void {
     const { choices, b, expressions } = this;
     const type = this.program.palette.integer(1);
-    const node = b.pushSwitch(b.iand(expressions.value(type, 1), 7));
+    const node = b.pushSwitch(expressions.bounded(expressions.value(type, 1), 8));
     const count = choices.between(1, 4);
     const defaultCase = choices.below(count);
     const owners = Array.from({ length: 8 }, (_, value) => (value < count ? value : choices.below(2 * count)));
@@ -297,9 +308,8 @@ export class Body {
   /** Declares a counter, and returns how to test it and to step it. */
   private counter(): { test(): void; step(): void } {
     const { choices, b, expressions } = this;
-    const type = choices.oneIn(4)
-      ? this.program.palette.integer(1)
-      : choices.pick([U32, this.program.palette.values[1]]);
+    const { palette } = this.program;
+    const type = choices.oneIn(4) ? palette.integer(1) : choices.pick([palette.word, I32]);
     const counter = this.fn.addLocal('i', type);
     const stride = choices.pick([1, 1, 1, 2, -1, -3]);
     const start = stride < 0 ? -stride * (MAX_TRIPS + 1) : choices.below(3);
@@ -308,10 +318,7 @@ export class Body {
     const end = trips.isConstant
       ? b.literal(type, start + stride * trips.intAt())
       : b.iadd(b.imul(sized, stride), start);
-    const [goesOn, hasEnded] = choices.pick([
-      [Op.ilt, Op.ige],
-      [Op.ult, Op.uge],
-    ]);
+    const [goesOn, hasEnded] = palette.features.bits && choices.oneIn(2) ? [Op.ult, Op.uge] : [Op.ilt, Op.ige];
     const compare = (op: Opcode): Value =>
       stride > 0 ? b.alu(op, b.load(counter), end) : b.alu(op, end, b.load(counter));
     const leave = (): unknown => b.break();
@@ -374,7 +381,7 @@ export class Body {
   private leave(op: Opcode, mayFall = false): void {
     const { b, fn, program } = this;
     const isMain = fn === fn.module.entry.fn;
-    if (op === Op.jump_halt || isMain) b.copy(program.result(b), program.hash);
+    if (op === Op.jump_halt || isMain) program.publish(b);
     const last = fn.params.at(-1);
     if (op === Op.jump_return && last?.op === Op.deref_var && roleOf(last) === 'result') this.fillOrCopy(last);
     if (op === Op.jump_return && fn.returnType !== VOID) b.return(this.expressions.value(fn.returnType, 2));

@@ -1,0 +1,124 @@
+/** What only some random programs have. Each thing adds ways to make a word, which expressions and statements draw on. */
+import {
+  BOOL,
+  Builder,
+  childCount,
+  F32,
+  I32,
+  imageType,
+  isValueType,
+  Layout,
+  member,
+  Op,
+  type Place,
+  structType,
+  type Type,
+  U32,
+  type Value,
+  VOID,
+  vectorOf,
+} from '../../src/ir/index.ts';
+import type { Special } from './expressions.ts';
+import type { Program } from './program.ts';
+import { rootOf } from './statements.ts';
+import { contains } from './types.ts';
+
+export function addSpecializations({ choices, module, specials }: Program): void {
+  const b = new Builder(module.specializations);
+  const declare = (type: Type, specId: number): Value => {
+    const constant = b.intrinsic(Op.spec_constant, type, [b.literal(type, choices.below(type === BOOL ? 2 : 8))], {
+      specId,
+    });
+    constant.name = `setting${specId}`;
+    return constant;
+  };
+  const [unsigned, signed, flag, float] = [U32, I32, BOOL, F32].map(declare);
+  const words = [unsigned, signed];
+  const word = (): Value => choices.pick([...words, b.uint(choices.below(8))]);
+  const derived: (() => Value)[] = [
+    () => b.alu(choices.pick([Op.iadd, Op.isub, Op.imul, Op.iand, Op.ior, Op.ixor]), word(), word()),
+    () => b.alu(choices.pick([Op.ishl, Op.ishr, Op.ushr, Op.udiv, Op.umod]), word(), b.uint(choices.between(1, 5))),
+    () =>
+      b.bcsel(choices.oneIn(2) ? flag : b.alu(choices.pick([Op.ilt, Op.uge, Op.ieq]), word(), word()), word(), word()),
+  ];
+  choices.several(0, 3, () => choices.part(() => words.push(choices.pick(derived)())));
+  specials.push(
+    word,
+    word,
+    (user, expressions) => user.bcsel(flag, expressions.value(U32, 0), word()),
+    (user, expressions) => user.convert(Op.f2i, user.fmul(float, expressions.value(F32, 0))),
+  );
+}
+
+/** A uniform buffer, or a loose uniform. Their floats are not whole, so a special reads those. */
+export function addUniforms({ choices, module, palette, globals, specials }: Program): void {
+  const isStorable = (type: Type): boolean => !contains(type, ({ bits }) => bits !== 0 && bits !== 32);
+  const types = [palette.word, ...choices.several(1, 3, () => palette.any()).filter(isStorable)];
+  const members = types.map((type, i) => member(`u${i}`, type));
+  const block = new Layout('std140').layOut(structType('Uniforms', members, true), choices.oneIn(3));
+  const buffer = palette.features.bits ? module.addVariable('uniforms', block, 'ubo', { set: 0, binding: 1 }) : null;
+  for (const [i, { name, type }] of members.entries()) {
+    const loose = buffer === null ? rootOf(module.addVariable(name, type, 'uniform'), false) : null;
+    const root = loose ?? { type, mode: 'ubo', isWritable: false, place: (b: Builder) => b.member(buffer!, i) };
+    if (!contains(type, ({ base }) => base === 'float')) globals.push(root);
+    specials.push((b, expressions) => {
+      let place: Place = root.place(b);
+      if (!isValueType(type) && choices.oneIn(2)) {
+        const copy = b.fn.addLocal('copied', type);
+        b.copy(copy, place);
+        place = copy;
+      }
+      while (!isValueType(place.type)) place = b.child(place, choices.below(childCount(place.type)));
+      const value = b.load(place);
+      return expressions.digest(place.type.base === 'float' ? expressions.tamed(value) : value, place.type);
+    });
+  }
+}
+
+/** Each invocation owns a column of it. */
+export function addStorageImage({ module, specials }: Program, ownIndex: (b: Builder) => Value): void {
+  const type = imageType(U32, { dim: '2d', usage: 'storage', format: 'R32ui' });
+  const texture = module.addVariable('image', type, 'image', { set: 0, binding: 2 }).deref;
+  const coord: Special = (b, expressions) => b.vec([ownIndex(b), expressions.below(2, 0)]);
+  specials.push(
+    (b, expressions) =>
+      b.channel(b.texture(Op.image_load, vectorOf(U32, 4), { texture, coord: coord(b, expressions) }), 0),
+    (b, expressions) => {
+      const word = expressions.value(U32, 1);
+      b.texture(Op.image_store, VOID, { texture, coord: coord(b, expressions), data: b.splat(word, 4) });
+      return word;
+    },
+  );
+}
+
+/** They see which invocations are active, so they show code that has moved to where others are. */
+export function addSubgroups({ choices, specials }: Program): void {
+  const asWord = (b: Builder, flag: Value): Value => b.convert(Op.b2i, flag);
+  const scan: Special = (b, expressions) => {
+    const op = choices.pick([Op.reduce, Op.reduce, Op.inclusive_scan, Op.exclusive_scan]);
+    const reduction = choices.pick(op === Op.reduce ? ['iadd', 'umin', 'imax', 'iand', 'ixor'] : ['iadd', 'imul']);
+    return b.intrinsic(op, U32, [expressions.value(U32, 0)], { reduction });
+  };
+  specials.push(
+    scan,
+    scan,
+    (b) => asWord(b, b.intrinsic(Op.elect, BOOL)),
+    (b, expressions) =>
+      asWord(b, b.intrinsic(choices.pick([Op.vote_all, Op.vote_any]), BOOL, [expressions.condition(0)])),
+    (b, expressions) => b.channel(b.intrinsic(Op.ballot, vectorOf(U32, 4), [expressions.condition(0)]), 0),
+    (b, expressions) => b.intrinsic(Op.read_first_invocation, U32, [expressions.value(U32, 0)]),
+  );
+}
+
+export function addDerivatives({ choices, palette, addQuadSpecial }: Program): void {
+  const fine = palette.features.vulkan ? [Op.ddx_fine, Op.ddy_fine, Op.fwidth_fine, Op.ddx_coarse] : [];
+  choices.several(1, 3, () =>
+    addQuadSpecial!((b, expressions, pixel) => {
+      // A plane has the same slopes wherever in the quad they are taken.
+      const type = vectorOf(F32, choices.between(1, 2));
+      const [x, y] = b.channels(pixel).map((axis) => b.fmul(expressions.value(type, 0), axis));
+      const slope = b.intrinsic(choices.pick([Op.ddx, Op.ddy, Op.fwidth, ...fine]), type, [b.fadd(x, y)]);
+      return expressions.digest(slope, type);
+    }),
+  );
+}
