@@ -98,7 +98,10 @@ export interface Qualifiers {
   parameter?: 'in' | 'out' | 'inout' | 'result';
 }
 
-export type Scope = 'CrossDevice' | 'Device' | 'Workgroup' | 'Subgroup' | 'Invocation' | 'QueueFamily';
+/** In the order of SPIR-V's numbers. */
+export const SCOPES = ['CrossDevice', 'Device', 'Workgroup', 'Subgroup', 'Invocation', 'QueueFamily'] as const;
+
+export type Scope = (typeof SCOPES)[number];
 
 /** What a barrier or an atomic orders, as a mask with SPIR-V's values. */
 export const enum Semantics {
@@ -123,21 +126,24 @@ export const enum Access {
 }
 
 /** `cmpxchg` stores if the old value equals the comparand; the rest are named after their ALU operation. */
-export type AtomicOp =
-  | 'iadd'
-  | 'isub'
-  | 'imin'
-  | 'umin'
-  | 'imax'
-  | 'umax'
-  | 'iand'
-  | 'ior'
-  | 'ixor'
-  | 'fadd'
-  | 'fmin'
-  | 'fmax'
-  | 'xchg'
-  | 'cmpxchg';
+export const ATOMIC_OPS = [
+  'iadd',
+  'isub',
+  'imin',
+  'umin',
+  'imax',
+  'umax',
+  'iand',
+  'ior',
+  'ixor',
+  'fadd',
+  'fmin',
+  'fmax',
+  'xchg',
+  'cmpxchg',
+] as const;
+
+export type AtomicOp = (typeof ATOMIC_OPS)[number];
 
 /** Consecutive components of a stored output that transform feedback captures. */
 export interface XfbRun {
@@ -233,28 +239,31 @@ export interface Attributes extends IoAttributes, LoweredTextureAttributes {
 }
 
 /** What each source of a texture or image instruction is. */
-export type TextureSource =
+export const TEXTURE_SOURCES = [
   /** A deref of the image. It comes first. */
-  | 'texture'
+  'texture',
   /** A deref of the sampler. Absent if the texture is `combined` or the operation needs none. */
-  | 'sampler'
+  'sampler',
   /** `coordinateCount` components. `lod` takes no layer; a storage cube takes x, y and face + 6 × layer. */
-  | 'coord'
+  'coord',
   /** The array layer as an integer, where a lowering has taken it out of `coord`. */
-  | 'layer'
-  | 'projector'
-  | 'comparator'
-  | 'offset'
-  | 'bias'
-  | 'lod'
-  | 'min_lod'
-  | 'ms_index'
-  | 'ddx'
-  | 'ddy'
+  'layer',
+  'projector',
+  'comparator',
+  'offset',
+  'bias',
+  'lod',
+  'min_lod',
+  'ms_index',
+  'ddx',
+  'ddy',
   /** What an image store or atomic writes. */
-  | 'data'
+  'data',
   /** The comparand of an image `cmpxchg`. */
-  | 'compare';
+  'compare',
+] as const;
+
+export type TextureSource = (typeof TEXTURE_SOURCES)[number];
 
 /** As SPIR-V names it: `EarlyFragmentTests`, `OutputVertices` with its count, `DerivativeGroupQuadsKHR`. */
 export interface ExecutionMode {

@@ -120,6 +120,8 @@ export class EntryPoint {
   interface: Variable[] = newList();
   /** Resources that count as used even when no code is left that touches them. */
   readonly keptResources = new Set<Variable>();
+  /** Of its declaration, in the formats that can get that wrong. */
+  span: Span = 0;
 
   constructor(
     public name: string,

@@ -65,7 +65,9 @@ export interface StructType extends Shaped {
   readonly block: boolean;
 }
 
-export type ImageDim = '1d' | '2d' | '3d' | 'cube' | 'rect' | 'buffer' | 'subpass' | 'external';
+export const IMAGE_DIMS = ['1d', '2d', '3d', 'cube', 'rect', 'buffer', 'subpass', 'external'] as const;
+
+export type ImageDim = (typeof IMAGE_DIMS)[number];
 
 export interface ImageInfo {
   dim: ImageDim;
@@ -231,6 +233,11 @@ export function someLeaf(type: Type, test: (leaf: Type) => boolean): boolean {
 /** Whether it is a texture or a sampler, or has one inside. */
 export function holdsHandle(type: Type): boolean {
   return someLeaf(type, ({ kind }) => kind === 'image' || kind === 'sampler');
+}
+
+export function holdsUnsizedArray(type: Type): boolean {
+  if (type.kind === 'array') return type.length === 0 || holdsUnsizedArray(type.element);
+  return type.kind === 'struct' && type.members.some((part) => holdsUnsizedArray(part.type));
 }
 
 /** How many scalars, vectors, matrices and handles a variable of this type holds. */

@@ -6,13 +6,23 @@ import { FREE, TIED, Trait } from './ops/define.ts';
 import * as Op from './ops.ts';
 import { fullMask, maskOf } from './swizzle.ts';
 import { childType, isValueType, numericType, sameStructure, sameType, type Type, VOID } from './types.ts';
+import { validateTexture } from './validate-texture.ts';
 
 /** Reports the rule if the condition is false. */
 export type Check = (condition: boolean, rule: string) => void;
 
 const WIDTHS = [1, 2, 3, 4, 5, 8, 16];
 const SIZES = [1, 8, 16, 32, 64];
-const SAMPLING = [Op.tex, Op.txb, Op.txl, Op.txd, Op.tg4, Op.lod];
+const SCANS = [Op.reduce, Op.inclusive_scan, Op.exclusive_scan];
+const WHOLE_LOADS = [
+  Op.load_deref,
+  Op.deref_atomic,
+  Op.deref_atomic_load,
+  Op.workgroup_uniform_load,
+  Op.interp_at_centroid,
+  Op.interp_at_sample,
+  Op.interp_at_offset,
+];
 const READ_ONLY_MODES = ['shader_in', 'system_value', 'uniform', 'ubo', 'push_const', 'constant'];
 
 export function isWritable(mode: VariableMode): boolean {
@@ -44,6 +54,7 @@ export function validateInstr(instr: Instr, fn: Func, check: Check): void {
     if (op.kind === 'alu') validateShapes(instr, check);
     else if (op.kind === 'deref') validateDeref(instr, check);
     else if (op.kind === 'intrinsic' && op.inputs[0]?.base === 'deref') validateAccess(instr, check);
+    else if (SCANS.includes(op)) check(instr.attrs.reduction !== undefined, 'a reduction names its operation');
   }
 }
 
@@ -133,7 +144,17 @@ function validateAccess(instr: Instr, check: Check): void {
   const { op } = instr;
   const deref = instr.src(0);
   if (op.has(Trait.Writes)) check(isWritable(deref.mode), 'read-only memory is not written');
-  if (op === Op.load_deref || op === Op.deref_atomic) {
+  if (op.has(Trait.Variadic)) {
+    const { atomic } = instr.attrs;
+    check(atomic !== undefined, 'an atomic names its operation');
+    check(instr.arity === op.inputs.length + Number(atomic === 'cmpxchg'), 'only cmpxchg has a comparand');
+  }
+  if (op === Op.array_length) {
+    const isUnsized = deref.type.kind === 'array' && deref.type.length === 0;
+    check(isUnsized && deref.op === Op.deref_member, 'only a member without a length is asked for it');
+  } else if (op === Op.deref_atomic_store) {
+    check(instr.src(1).type.shape === deref.type.shape, 'a stored value has the whole shape of its deref');
+  } else if (WHOLE_LOADS.includes(op)) {
     check(instr.type.shape === deref.type.shape, 'a load has the shape of its deref');
   } else if (op === Op.store_deref) {
     const all = fullMask(deref.type.components);
@@ -154,17 +175,4 @@ function validateCall(call: Instr, check: Check): void {
     check(isDeref(arg) === isDeref(param), 'an argument is a deref exactly where the parameter is');
     check(sameStructure(arg.type, param.type), 'an argument has the type of its parameter');
   });
-}
-
-function validateTexture(instr: Instr, check: Check): void {
-  const sources = instr.sources();
-  check(sources[0]?.label === 'texture', 'the first source of a texture instruction is its texture');
-  check(new Set(sources.map(({ label }) => label)).size === sources.length, 'no texture source stands twice');
-  check(!SAMPLING.includes(instr.op) || instr.labelled('coord') !== null, 'sampling has a coordinate');
-  check(instr.attrs.dim !== undefined, 'a texture instruction has a dimension');
-  check((instr.op.output.base === 'void') === (instr.type === VOID), 'it has a result exactly if its opcode has one');
-  for (const { label, def } of sources) {
-    check(typeof label === 'string', 'every texture source has a role');
-    check(isDeref(def) === (label === 'texture' || label === 'sampler'), 'only textures and samplers are derefs');
-  }
 }

@@ -51,6 +51,7 @@ class Validator {
       check(module.functions.includes(entry.fn), "an entry point's function is in the module");
       for (const { deref } of entry.interface) check(this.inScope.has(deref), 'an interface variable is in the module');
     }
+    check(module.specializations.start.next === null, 'the specialisations are one block');
     this.func(module.specializations);
     for (const value of module.specializations.start.instructions()) this.inScope.add(value);
     for (const fn of module.functions) this.func(fn);
@@ -128,6 +129,10 @@ class Validator {
     for (const instr of block.instructions()) {
       this.instr = instr;
       check(instr.floats === (this.fn === this.module.specializations), 'only specialisations float in a block');
+      check(
+        !instr.floats || instr.op.kind === 'alu' || instr.op === Op.spec_constant,
+        'a specialisation is arithmetic',
+      );
       if (instr.op === Op.phi) {
         check(instr.prev === null || instr.prev.op === Op.phi, 'phis come first in a block');
         check(block.prev !== null || block.list.parent?.kind === 'loop', 'a phi stands where edges join');

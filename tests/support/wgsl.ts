@@ -1,6 +1,7 @@
 /** The WGSL programs that the tests check by themselves, and the conformance suite checks against Tint and Dawn. */
 import { readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { expandWgslVerdict } from './verdicts.ts';
 
 const FOLDER = resolve(import.meta.dirname, '../formats/wgsl');
 
@@ -10,13 +11,6 @@ export interface Verdict {
   source: string;
   /** `column: message`, or null for a valid program. */
   error: string | null;
-}
-
-/** Two shorthands: `{ … }` is the body of a function, and `FRAG …` that of a shader with a uniform and a varying. */
-function expand(line: string): string {
-  if (line.startsWith('{')) return `fn f() ${line}`;
-  const shader = '@group(0) @binding(0) var<uniform> u: f32; @fragment fn f(@location(0) v: f32) {';
-  return line.includes('FRAG') ? `${line.replace('FRAG', shader)} }` : line;
 }
 
 function filesIn(folder: string): [name: string, text: string][] {
@@ -30,7 +24,7 @@ export function verdicts(): [file: string, Verdict[]][] {
     name,
     Array.from(text.matchAll(/^(\S.*)(?:\n +(.*))?/gm), ([, line, error = null]) => ({
       line,
-      source: expand(line),
+      source: expandWgslVerdict(line).code,
       error,
     })),
   ]);

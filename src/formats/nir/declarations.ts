@@ -62,7 +62,7 @@ export class Declarations {
     tokens.expect('<');
     const type = tokens.nested(() => {
       if (kind === 'ptr') return pointerType(this.type(true));
-      if (kind === 'image') return imageType(this.numericType(), tokens.properties() as ImageInfo);
+      if (kind === 'image') return this.imageType();
       const element = this.type(behindPointer);
       const length = tokens.accept(',') ? tokens.integer() : 0;
       const specLength = tokens.accept(',') ? this.value() : null;
@@ -141,6 +141,17 @@ export class Declarations {
     const [scalar, ...sizes] = this.tokens.take(NUMERIC, 'a type').split('x');
     const [components = 1, columns = 1] = sizes.reverse().map(Number);
     return numericType(BASES[scalar[0]], scalar === 'bool' ? 1 : Number(scalar.slice(1)), components, columns);
+  }
+
+  private imageType(): Type {
+    const { tokens } = this;
+    const { span } = tokens;
+    const element = this.numericType();
+    const image = tokens.properties() as ImageInfo;
+    if (element.components > 1 || element.bits < 16) throw tokens.error('a texel is made of numbers', span);
+    if (image.dim === undefined || image.usage === undefined)
+      throw tokens.error('an image has a dim and a usage', span);
+    return imageType(element, image);
   }
 
   private structName(mayComeLater: boolean): StructType {

@@ -1,5 +1,5 @@
 /** Reads NIR text, the form that `printModule` writes. */
-import { STAGES, type TextureSource } from '../../ir/attributes.ts';
+import { STAGES, TEXTURE_SOURCES } from '../../ir/attributes.ts';
 import type { Bits } from '../../ir/bits.ts';
 import { Builder } from '../../ir/builder.ts';
 import { breakTarget, type CfList, type Construct, enclosingLoop, incomingEdges } from '../../ir/control-flow.ts';
@@ -14,7 +14,7 @@ import { fullMask, maskOf, parseSwizzle, type Swizzle } from '../../ir/swizzle.t
 import { VOID, withBase } from '../../ir/types.ts';
 import { ValidationError, validate } from '../../ir/validate.ts';
 import { Declarations } from './declarations.ts';
-import { ORIGIN_KINDS } from './property-kinds.ts';
+import { INSTRUCTION_KINDS, ORIGIN_KINDS, VERSIONS } from './properties.ts';
 import { Tokens } from './tokens.ts';
 
 /** The opcodes that can stand on a line of their own. */
@@ -37,7 +37,7 @@ class Reader extends Declarations {
     const { tokens, module } = this;
     tokens.expect('nir');
     if (!tokens.accept(String(TEXT_VERSION))) throw tokens.unexpected(`format version ${TEXT_VERSION}`);
-    module.origin = tokens.properties(ORIGIN_KINDS);
+    this.origin();
     while (tokens.peek() !== '') {
       const keyword = tokens.oneOf(['specializations', 'struct', 'var', 'entry', 'fn'], 'a declaration');
       if (keyword === 'specializations') this.body(module.specializations);
@@ -49,6 +49,16 @@ class Reader extends Declarations {
     for (const [token, span] of [...this.undeclared, ...this.awaited])
       throw tokens.error(`${token} is not defined`, span);
     return module;
+  }
+
+  private origin(): void {
+    const { tokens, module } = this;
+    const { span } = tokens;
+    module.origin = tokens.properties(ORIGIN_KINDS);
+    const { language, version } = module.origin;
+    if (version !== undefined && VERSIONS.get(language)?.test(version) === false) {
+      throw tokens.error(`${language} has no version '${version}'`, span);
+    }
   }
 
   private functionName(): Func {
@@ -63,13 +73,16 @@ class Reader extends Declarations {
 
   private entryPoint(): void {
     const { tokens } = this;
+    const { span } = tokens;
     const stage = tokens.oneOf(STAGES, 'a stage');
     const entry = this.module.addEntryPoint(tokens.word(), stage, this.functionName());
+    entry.span = span;
     tokens.expect('(');
-    entry.interface = tokens.list(')', () => {
+    const listed = tokens.list(')', () => {
       if (!tokens.peek().startsWith('@')) throw tokens.unexpected('a variable');
       return this.value().variable!;
     });
+    entry.interface = [...new Set(listed)];
     while (!tokens.atLineStart) {
       const name = tokens.word();
       const hasOperands = tokens.accept('(');
@@ -148,7 +161,7 @@ class Reader extends Declarations {
     if (tokens.peek() === '[') node.hints = tokens.properties();
     if (node.kind === 'switch') {
       tokens.expect('{');
-      while (!tokens.accept('}')) {
+      do {
         tokens.expect('case');
         const values: Bits[] = [];
         let isDefault = false;
@@ -157,7 +170,7 @@ class Reader extends Declarations {
           else values.push(this.scalar(withBase(node.condition.type, 'uint')));
         } while (tokens.accept(','));
         this.list(b, node.addCase(b.fn, values, isDefault));
-      }
+      } while (!tokens.accept('}'));
       return node;
     }
     this.list(b, node.lists[0]);
@@ -188,8 +201,8 @@ class Reader extends Declarations {
     if ((op === Op.store_deref || isRegisterStore(instr)) && instr.arity >= 2)
       instr.imm = fullMask(instr.src(1).type.components);
     if (op.kind === 'intrinsic' || op.kind === 'texture' || op.kind === 'input') {
-      const { mask, ...attrs } = tokens.properties();
-      if (mask !== undefined) instr.imm = maskOf(this.swizzle(String(mask), b.span));
+      const { mask, ...attrs } = tokens.properties(INSTRUCTION_KINDS);
+      if (mask !== undefined) instr.imm = maskOf(this.swizzle(mask, b.span));
       if (Object.keys(attrs).length > 0) instr.attrs = attrs;
     }
     if (result === null) return;
@@ -214,7 +227,7 @@ class Reader extends Declarations {
       this.forward.push({ use: instr.use(instr.arity - 1), token: tokens.take(/./, 'a value'), span });
       return;
     }
-    const label = op.kind === 'texture' ? (tokens.word() as TextureSource) : null;
+    const label = op.kind === 'texture' ? tokens.oneOf(TEXTURE_SOURCES, 'the role of a source') : null;
     if (label !== null) tokens.expect(':');
     const value = this.value();
     instr.addSource(value, tokens.accept('.') ? this.swizzle(tokens.word(), span) : value.type.components, label);

@@ -3,7 +3,7 @@
 import { type CompileError, errorAt, type Span } from '../../ir/diagnostics.ts';
 import { MAX_NESTING } from '../../ir/limits.ts';
 import { SourceSet } from '../source/source-set.ts';
-import { ATTRIBUTE_KINDS, kindOf, type PropertyKinds } from './property-kinds.ts';
+import { ATTRIBUTE_KINDS, type PropertyKinds } from './properties.ts';
 
 const STRING = String.raw`"(?:[^"\\\n]|\\.)*"`;
 const NUMBER = String.raw`-?(?:0x[\da-f]+|\d+(?:\.\d+)?(?:e[-+]?\d+)?u?)(?!\w)`;
@@ -114,7 +114,7 @@ export class Tokens {
         const name = this.take(/^[a-z]/i, 'the name of a property');
         const value = this.accept('=') ? this.property() : true;
         const kind = kinds.get(name);
-        if (kind !== undefined && kind !== kindOf(value)) throw this.error(`${name} takes ${kind}`, span);
+        if (kind?.accepts(value) === false) throw this.error(`${name} takes ${kind.description}`, span);
         entries.push([name, value]);
       }
     }

@@ -1,5 +1,5 @@
 /** What corresponds to what in SPIR-V and the IR. The reader and the writer both work from these. */
-import { Access, type AtomicOp, type Qualifiers, type Scope } from '../../ir/attributes.ts';
+import { Access, type AtomicOp, type Qualifiers } from '../../ir/attributes.ts';
 import type { Opcode } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import type { ImageDim } from '../../ir/types.ts';
@@ -8,7 +8,6 @@ import { Decoration, Glsl, ImageOperands, Spv } from './grammar.generated.ts';
 export const MAGIC = 0x07230203;
 
 /** By their numbers. */
-export const SCOPES: readonly Scope[] = ['CrossDevice', 'Device', 'Workgroup', 'Subgroup', 'Invocation', 'QueueFamily'];
 export const MEMORY_MODELS = ['Simple', 'GLSL450', 'OpenCL', 'Vulkan'];
 export const DIMS: readonly ImageDim[] = ['1d', '2d', '3d', 'cube', 'rect', 'buffer', 'subpass'];
 

@@ -117,6 +117,8 @@ export interface Program {
   properties: Map<string, string>;
   /** Where each stands, in a program that was read. */
   propertySpans?: Map<string, Span>;
+  /** Of its first word, in a program that was read. */
+  span?: Span;
   declarations: Declaration[];
   /** Four words each. */
   immediates: number[][];

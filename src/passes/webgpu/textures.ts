@@ -9,7 +9,7 @@ import { operationsOn, usesSampler } from '../../analysis/resource-use.ts';
 import type { TextureSource } from '../../ir/attributes.ts';
 import type { Builder } from '../../ir/builder.ts';
 import type { Instr, Value } from '../../ir/instr.ts';
-import type { Module, Variable } from '../../ir/module.ts';
+import { EntryPoint, type Module, type Variable } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { componentOf } from '../../ir/swizzle.ts';
 import { coordinateCount, type ImageType, imageType, scalarOf, U32, vectorOf, withBase } from '../../ir/types.ts';
@@ -165,7 +165,9 @@ export function legalizeTextures(module: Module): boolean {
   if (handles.length === 0) return false;
   const oneDimensional = handles.some(needsTwoDimensions);
   const options = { txp: true, offset: ['txf', 'rect'], rect: true, oneDimensional, tg4Offsets: true } as const;
-  const entry = module.entryPoints.find(({ stage }) => stage === 'fragment') ?? module.entryPoints[0];
+  const fragment = module.entryPoints.find(({ stage }) => stage === 'fragment');
+  // The functions of a library may be called from a fragment shader.
+  const entry = fragment ?? module.entryPoints[0] ?? new EntryPoint('', 'fragment', module.specializations);
   // Following the handles finds every texture instruction without a walk over all the others.
   const instructions = (): Instr[] =>
     handles.flatMap(({ deref }) => deref.uses().filter(({ label }) => label === 'texture')).map(({ user }) => user);

@@ -202,6 +202,24 @@ function addPosition(module: Module, entry: EntryPoint): boolean {
   return true;
 }
 
+/** Desktop OpenGL lets attributes alias, and blends two sources beside other outputs. */
+function checkLocations(module: Module, entry: EntryPoint): void {
+  const holders = new Map<string, Variable>();
+  const placed = entry.interface.filter(({ qualifiers }) => qualifiers.builtin === undefined);
+  const isDualSource = placed.some(({ qualifiers }) => qualifiers.index === 1);
+  for (const variable of placed) {
+    const { mode, name, deref, qualifiers } = variable;
+    const place = `${mode} ${qualifiers.location} ${qualifiers.index ?? 0}`;
+    const other = holders.get(place);
+    if (other !== undefined) throw module.error(`WGSL cannot give '${other.name}' and '${name}' one location`, deref);
+    holders.set(place, variable);
+  }
+  const outputs = placed.filter(({ mode }) => mode === 'shader_out');
+  if (isDualSource && (outputs.length !== 2 || outputs.some(({ qualifiers }) => qualifiers.location !== 0))) {
+    throw module.error('WGSL blends two sources only if they are the only outputs, at location 0', outputs[0]?.deref);
+  }
+}
+
 export function legalizeVaryings(module: Module): boolean {
   const changes: boolean[] = [];
   const temporaries = new Set<Variable>();
@@ -213,5 +231,6 @@ export function legalizeVaryings(module: Module): boolean {
   }
   for (const entry of module.entryPoints) for (const moved of connectTemporaries(module, entry)) temporaries.add(moved);
   for (const variable of temporaries) makeTemporary(module, variable);
+  for (const entry of module.entryPoints) checkLocations(module, entry);
   return temporaries.size > 0 || changes.includes(true);
 }

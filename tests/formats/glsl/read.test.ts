@@ -6,6 +6,7 @@ import { hashOf } from '../../../src/formats/glsl/read/preprocess/tokens.ts';
 import { compile, formatDiagnostic } from '../../../src/index.ts';
 import { printModule, validate } from '../../../src/ir/index.ts';
 import { dispatch, functionOf } from '../../../src/run/index.ts';
+import { expandGlslVerdict } from '../../support/verdicts.ts';
 import { wordsCase } from '../../support/wgsl.ts';
 
 const here = import.meta.dirname;
@@ -34,13 +35,12 @@ describe.each(readdirSync(`${here}/programs`))('%s', (name) => {
   });
 });
 
-// A line is a stage, a version and a shader, whose last braces are main's. An indented line gives the first error.
+// An indented line gives the first error of the shader above it.
 describe('verdicts', () => {
   for (const [, line, error] of readFileSync(`${here}/verdicts.txt`, 'utf8').matchAll(/^(\S.*)(?:\n +(.*))?/gm)) {
     test(line, () => {
-      const [, stage, version, code] = /(\w+) (.*?): (.*)/.exec(line);
-      const text = code.replaceAll('\\n', '\n').replace(/(^|[;}] |\n)\{/, '$1void main() {');
-      expect(errorsOf(`#version ${version}\n${text}`, { filename: `a.${stage}` })[0]?.message).toBe(error);
+      const { code, filename } = expandGlslVerdict(line);
+      expect(errorsOf(code, { filename })[0]?.message).toBe(error);
     });
   }
 });

@@ -173,7 +173,8 @@ export class Declarations {
     const subjects = modeQualifiers(target, entry);
     const sizes = (entry.workgroupSize ?? []).flatMap((size, i): [string, number][] => {
       const name = `local_size_${'xyz'[i]}`;
-      const fixed = Number(evaluateSpecialization(size).constant[0]);
+      // An override without a default counts as 0, which is no size.
+      const fixed = Number(evaluateSpecialization(size).constant[0]) || 1;
       const plain: [string, number][] = i === 0 || fixed !== 1 ? [[name, fixed]] : [];
       if (size.isConstant || !target.vulkan) return plain;
       const id = size.op === Op.spec_constant ? size.attrs.specId : undefined;

@@ -314,6 +314,7 @@ class Emitter {
 
   private jump(jump: Instr): void {
     const { op } = jump;
+    for (const local of nodeOf(jump).declares ?? []) this.declare(local, null);
     if (op === Op.jump_break) this.simple('break', 'break');
     else if (op === Op.jump_continue) this.simple('continue', 'continue');
     else if (op === Op.jump_terminate) this.simple(this.dialect.features.discardEnds ? 'exit' : 'call', 'discard');

@@ -232,17 +232,11 @@ function moveOffsetsToXfb(type: Type): void {
   }
 }
 
-export function isInterface(mode: VariableMode): boolean {
-  return mode === 'shader_in' || mode === 'shader_out' || mode === 'system_value';
-}
-
 export function readGlobalVariable(r: Reader): void {
   const entry = r.typeEntry(1);
   const qualifiers = r.annotations.qualifiers(r.id(2));
   const mode = modeOf(r, entry, qualifiers);
   if (mode === 'function_temp') throw r.fault('a Function variable stands outside any function');
-  if (entry.type === VOID) throw r.fault('a variable cannot be void');
-  if (qualifiers.builtin !== undefined && !isInterface(mode)) throw r.fault('a built-in must be an input or an output');
   if (mode === 'shader_out' || mode === 'shader_in') moveOffsetsToXfb(entry.type);
   const variable = r.module.addVariable(r.annotations.name(r.id(2)), entry.type, mode, qualifiers);
   variable.deref.span = r.at;

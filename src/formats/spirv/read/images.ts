@@ -87,13 +87,13 @@ function readImageOperands(r: Reader, index: number, { sources, attrs }: Draft):
 function finish(r: Reader, op: Opcode, { sources, attrs }: Draft): void {
   const { b } = r;
   if (!attrs.sparse) {
-    r.define(2, b.texture(op, r.valueType(1), sources, attrs));
+    r.define(2, r.checked(b.texture(op, r.valueType(1), sources, attrs)));
     return;
   }
   const type = r.type(1);
   const texel = type.kind === 'struct' && type.members.length === 2 ? type.members[1].type : VOID;
   if (texel.bits !== 32 || texel.columns > 1) throw r.misuse(1, 'a struct of a residency code and a 32-bit texel');
-  const result = b.texture(op, vectorOf(texel, texel.components + 1), sources, attrs);
+  const result = r.checked(b.texture(op, vectorOf(texel, texel.components + 1), sources, attrs));
   r.define(2, new Aggregate(type, [b.channel(result, texel.components), b.swizzle(result, texel.components)]));
 }
 
@@ -142,7 +142,7 @@ function readImageWrite(r: Reader): void {
   draft.sources.coord = coordinateAt(r, 2, texelCoordinateCount(draft.image));
   draft.sources.data = r.value(3);
   readImageOperands(r, 4, draft);
-  r.b.texture(Op.image_store, VOID, draft.sources, draft.attrs);
+  r.checked(r.b.texture(Op.image_store, VOID, draft.sources, draft.attrs));
 }
 
 /** OpSampledImage and OpImage only pair handles up and part them again. */

@@ -1,11 +1,11 @@
 /** Variables, access chains, loads, stores, atomics and barriers. */
-import { Access, type AtomicOp, type Attributes, type Scope } from '../../../ir/attributes.ts';
+import { Access, type AtomicOp, type Attributes, SCOPES, type Scope } from '../../../ir/attributes.ts';
 import { type Deref, Flag, type Instr, type Value } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import { isAggregate, isValueType, scalarOf, U64, VOID } from '../../../ir/types.ts';
 import { isWritable } from '../../../ir/validate-instr.ts';
 import { MemoryAccess, Spv, StorageClass } from '../grammar.generated.ts';
-import { ATOMICS, SCOPES } from '../tables.ts';
+import { ATOMICS } from '../tables.ts';
 import { Aggregate, storePart } from './aggregate.ts';
 import { defineResult, markNonUniform } from './composites.ts';
 import { isLocal, Local, LocalComponent } from './locals.ts';

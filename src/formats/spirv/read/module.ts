@@ -2,20 +2,13 @@
 import { STAGES } from '../../../ir/attributes.ts';
 import type { Value } from '../../../ir/instr.ts';
 import type { Module } from '../../../ir/module.ts';
-import { VOID } from '../../../ir/types.ts';
+import { isInterface, validateShader } from '../../../ir/validate-shader.ts';
 import { calleesFirst } from '../../../ir/walk.ts';
 import { BUILT_INS, CAPABILITIES, Decoration, EXECUTION_MODELS, EXECUTION_MODES, Spv } from '../grammar.generated.ts';
 import { MEMORY_MODELS } from '../tables.ts';
 import { readConstruct } from './composites.ts';
 import { readFunction } from './control-flow.ts';
-import {
-  isInterface,
-  readBlank,
-  readGlobalVariable,
-  readScalarConstant,
-  readType,
-  workgroupSizeOf,
-} from './declarations.ts';
+import { readBlank, readGlobalVariable, readScalarConstant, readType, workgroupSizeOf } from './declarations.ts';
 import { readExpression, readExtended } from './instructions.ts';
 import { FunctionEntry, Reader } from './reader.ts';
 import { declareFunction } from './signature.ts';
@@ -59,17 +52,8 @@ class ModuleReader {
     for (const entry of r.pending) readFunction(r, entry);
     const calls = new Map(r.pending.map(({ fn, calls }) => [fn, calls]));
     module.functions = calleesFirst(module, undefined, (fn) => calls.get(fn)!);
-    this.checkInterfaces();
+    validateShader(module);
     return module;
-  }
-
-  private checkInterfaces(): void {
-    const { module } = this.r;
-    const listed = new Set(module.entryPoints.flatMap((entry) => entry.interface));
-    for (const variable of module.variables) {
-      if (!isInterface(variable.mode) || variable.deref.firstUse === null || listed.has(variable)) continue;
-      throw module.error('this input or output is used, but no entry point lists it', variable.deref);
-    }
   }
 
   private declaration(): void {
@@ -180,8 +164,7 @@ class ModuleReader {
     if (stage === undefined)
       throw r.error(`the execution model ${EXECUTION_MODELS.nameOf(r.word(1))} is not supported`);
     const entry = r.module.addEntryPoint(r.string(3), stage, declareFunction(r, 2));
-    if (entry.fn.params.length > 0 || entry.fn.returnType !== VOID)
-      throw r.fault('its function takes or returns something');
+    entry.span = offset;
     if (stage === 'compute') entry.workgroupSize = this.workgroupSize;
     const variables = new Set(entry.interface);
     for (let i = r.afterString(3); i < r.count; i++) {

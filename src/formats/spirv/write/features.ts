@@ -52,6 +52,9 @@ export class Features {
     this.isGiven = language === 'spirv';
     this.version = this.isGiven ? version : '1.0';
     this.capabilities = new Set(this.isGiven ? capabilities : []);
+    for (const name of this.capabilities) {
+      if (CAPABILITIES.find(name) === undefined) throw module.error(`SPIR-V has no capability ${name}`);
+    }
     this.extensions = new Set(this.isGiven ? extensions : []);
     const limit = VERSION_LIMITS.get(targetEnv);
     if (limit === undefined)
@@ -106,7 +109,9 @@ export class Features {
     else if (isStorage && multisampled) this.declare('StorageImageMultisample');
     if (isStorage && multisampled && arrayed) this.declare('ImageMSArray');
     if (element.bits === 64) this.declare('Int64ImageEXT');
-    this.declare(IMAGE_FORMATS.find(formatOf(image))?.needs[0]);
+    const format = IMAGE_FORMATS.find(formatOf(image));
+    if (format === undefined) throw this.module.error(`SPIR-V has no texel format ${image.format}`);
+    this.declare(format.needs[0]);
   }
 
   declareInterface({ builtin, sample, stream, perVertex, xfbBuffer }: Qualifiers, stage: Stage): void {

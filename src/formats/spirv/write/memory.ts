@@ -1,5 +1,5 @@
 /** Access chains, loads, stores, copies and atomics. */
-import { Access, type Attributes, type Scope } from '../../../ir/attributes.ts';
+import { Access, type Attributes, SCOPES, type Scope } from '../../../ir/attributes.ts';
 import { type Deref, Flag, type Instr } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import { broadcast, fullMask } from '../../../ir/swizzle.ts';
@@ -7,7 +7,7 @@ import { I32, pointerType, scalarOf, type Type, withoutArrays } from '../../../i
 import { hasWildcard } from '../../../passes/lower/copies.ts';
 import { initializerAt } from '../../../passes/opt/constant-folding.ts';
 import { MemoryAccess, Spv } from '../grammar.generated.ts';
-import { ATOMICS, SCOPES } from '../tables.ts';
+import { ATOMICS } from '../tables.ts';
 import { Derivation, type Emitter } from './emitter.ts';
 
 const ATOMIC_OPCODES = new Map(ATOMICS.map(([opcode, atomic]) => [atomic, opcode]));

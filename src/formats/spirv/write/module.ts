@@ -1,9 +1,11 @@
 /** Writes a module: everything else first, and then the header, which must know what that used. */
+
 import { STAGES } from '../../../ir/attributes.ts';
 import { evaluateSpecialization } from '../../../ir/evaluate.ts';
 import type { EntryPoint, Module, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { U32, vectorOf, withoutArrays } from '../../../ir/types.ts';
+import { isInterface } from '../../../ir/validate-shader.ts';
 import { calleesFirst, forEachInstr } from '../../../ir/walk.ts';
 import type { WriteOptions } from '../../format.ts';
 import { BUILT_INS, CAPABILITIES, Decoration, EXECUTION_MODES, Spv } from '../grammar.generated.ts';
@@ -16,9 +18,6 @@ import { writeSpecializations } from './specializations.ts';
 
 const LOGICAL = 0;
 const PHYSICAL_STORAGE_BUFFER = 5348;
-
-const isInterface = ({ mode }: Variable): boolean =>
-  mode === 'shader_in' || mode === 'shader_out' || mode === 'system_value';
 
 /** Vulkan wants every integer input of a fragment shader flat, built-in ones too. */
 function declareInterface(w: Emitter, { interface: variables, stage }: EntryPoint): void {
@@ -45,7 +44,7 @@ function usedVariables(module: Module, entry: EntryPoint): Variable[] {
 function writeEntryPoint(w: Emitter, entry: EntryPoint, section: Section): void {
   // From SPIR-V 1.4 on, the interface lists every variable that is used.
   const isListed = (variable: Variable): boolean =>
-    variable.deref.mark === w.mark && (w.features.version >= '1.4' || isInterface(variable));
+    variable.deref.mark === w.mark && (w.features.version >= '1.4' || isInterface(variable.mode));
   const variables = new Set([...entry.interface, ...usedVariables(w.module, entry).filter(isListed)]);
   const start = section.length;
   section.emitString(Spv.EntryPoint, entry.name, STAGES.indexOf(entry.stage), w.functionId(entry.fn));

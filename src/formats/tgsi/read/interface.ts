@@ -101,7 +101,10 @@ export class Interface {
     if (stage !== 'geometry') return;
     const input = INPUT_PRIMITIVES.get(properties.get('GS_INPUT_PRIMITIVE') ?? '');
     const output = OUTPUT_PRIMITIVES.get(properties.get('GS_OUTPUT_PRIMITIVE') ?? '');
-    if (!input || !output) throw b.module.error('a geometry shader needs GS_INPUT_PRIMITIVE and GS_OUTPUT_PRIMITIVE');
+    if (!input)
+      throw this.errorAt('GS_INPUT_PRIMITIVE', 'a geometry shader needs a primitive as its GS_INPUT_PRIMITIVE');
+    if (!output)
+      throw this.errorAt('GS_OUTPUT_PRIMITIVE', 'a geometry shader needs a primitive as its GS_OUTPUT_PRIMITIVE');
     this.vertexCount = input[1];
     addMode(input[0]);
     addMode('Invocations', this.count('GS_INVOCATIONS', 1) || 1);
@@ -110,12 +113,13 @@ export class Interface {
   }
 
   private errorAt(property: string, message: string): Error {
-    return this.b.module.error(message, { span: this.program.propertySpans?.get(property) ?? 0 });
+    return this.b.module.error(message, { span: this.program.propertySpans?.get(property) ?? this.program.span! });
   }
 
   private count(property: string, fallback: number): number {
     const text = this.program.properties.get(property) ?? String(fallback);
-    if (!/^\d{1,5}$/.test(text)) throw this.errorAt(property, `${property} takes a count, not ${text}`);
+    if (!/^\d+$/.test(text) || Number(text) >= 2 ** 32)
+      throw this.errorAt(property, `${property} takes a count, not ${text}`);
     return Number(text);
   }
 

@@ -34,7 +34,7 @@ class Parser {
     const processor = this.word('VERT, GEOM, FRAG or COMP');
     const stage = PROCESSORS.get(processor);
     if (stage === undefined) throw this.error(`a shader starts with VERT, GEOM, FRAG or COMP, not ${processor}`, span);
-    const program: Program = { stage, properties: new Map(), declarations: [], immediates: [], instructions: [] };
+    const program: Program = { stage, properties: new Map(), declarations: [], immediates: [], instructions: [], span };
     while (this.nextLine()) {
       if (program.instructions.at(-1)?.opcode === 'END') {
         throw this.error('nothing may follow END: a file holds one shader, without subroutines');

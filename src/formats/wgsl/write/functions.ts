@@ -115,6 +115,8 @@ export class Functions {
     if (stage !== 'compute') return '';
     const { wgsl } = this;
     const sizes = [...(workgroupSize ?? [])];
+    const invocations = sizes.reduce((product, size) => product * (size.isConstant ? size.uintAt() : 1), 1);
+    if (invocations >= 2 ** 31) throw wgsl.module.error(`WGSL has no workgroups of ${invocations} invocations`);
     while (sizes.length > 1 && sizes.at(-1)!.isConstant && sizes.at(-1)!.uintAt() === 1) sizes.pop();
     const type = sizes.find(({ isConstant }) => !isConstant)?.type;
     const texts = sizes.map((size) => (size.isConstant ? size.uintAt() : wgsl.read(size, 1, type!).text));

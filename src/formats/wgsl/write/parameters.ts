@@ -7,7 +7,7 @@ import { startOf } from '../../../ir/cursor.ts';
 import type { Instr } from '../../../ir/instr.ts';
 import type { Func, Module } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
-import { holdsHandle, sameType, type Type } from '../../../ir/types.ts';
+import { holdsHandle, holdsUnsizedArray, sameType, type Type } from '../../../ir/types.ts';
 import { callsOf } from '../../../ir/walk.ts';
 import { rewriteInstrs } from '../../../passes/pass.ts';
 import { passCopy } from '../../../passes/scatter.ts';
@@ -28,7 +28,7 @@ function argumentNeedsInlining(call: Instr, index: number): boolean {
   // A storage texture's access is part of its type, and arrays of handles are about to be split.
   if (holdsHandle(type))
     return mode === 'image' || type.kind === 'array' || type.kind === 'struct' || !sameType(type, param.type);
-  if (passing(param) === 'in') return false;
+  if (passing(param) === 'in') return holdsUnsizedArray(type);
   if (mode !== 'function_temp') return true;
   const isAlias = (other: Instr, at: number): boolean =>
     at !== index && other.op.kind === 'deref' && other.root === arg.root;
@@ -41,6 +41,14 @@ function argumentNeedsInlining(call: Instr, index: number): boolean {
 export function needsInlining(call: Instr): boolean {
   for (let i = 0; i < call.arity; i++) if (argumentNeedsInlining(call, i)) return true;
   return false;
+}
+
+/** A library has no entry point to inline its functions into. */
+export function checkLibraryParameters(fn: Func): void {
+  const isPassable = (param: Instr): boolean =>
+    !holdsUnsizedArray(param.type) && (!isPointer(param) || param.mode === 'function_temp');
+  if (fn.params.every(isPassable) && !callsOf(fn).some(needsInlining)) return;
+  throw fn.module.error(`the pointers of '${fn.name}' can be written as WGSL only in a shader with an entry point`);
 }
 
 /** Values that are passed to a function cannot be assigned to, so such a parameter gets a local copy. */

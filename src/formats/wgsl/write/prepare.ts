@@ -29,7 +29,7 @@ import { legalizeTextures } from '../../../passes/webgpu/textures.ts';
 import { legalizeVaryings } from '../../../passes/webgpu/varyings.ts';
 import type { ReadOptions } from '../../format.ts';
 import { storeNonFiniteInitializers } from './initializers.ts';
-import { copyWrittenParameters, needsInlining } from './parameters.ts';
+import { checkLibraryParameters, copyWrittenParameters, needsInlining } from './parameters.ts';
 
 /** The execution modes that WGSL has by itself, or that only allow an optimisation. */
 const HARMLESS_MODES = /^(OriginUpperLeft|Depth\w+|MaximallyReconvergesKHR|SubgroupUniformControlFlowKHR)$/;
@@ -102,6 +102,7 @@ function prepareResources(module: Module, bindings: ReadOptions['bindings']): vo
 export function prepare(module: Module, bindings: ReadOptions['bindings']): Func[] {
   regsToSsa(module, { arrays: true });
   for (const entry of module.entryPoints) checkStage(module, entry);
+  if (module.entryPoints.length === 0) for (const fn of module.functions) checkLibraryParameters(fn);
   lowerHalt(module);
   gatherUniforms(module);
   inlineWhere(module, (call) => needsInlining(call) || readsWorkgroupBuiltins(call));

@@ -1,0 +1,54 @@
+/**
+ * What a whole shader keeps to, beyond the rules of the IR: its variables fit their modes, and its entry points their
+ * stages. The lowerings and writers rely on it. GLSL, WGSL and TGSI cannot say anything else, but SPIR-V and NIR text can.
+ */
+import type { VariableMode } from './attributes.ts';
+import type { EntryPoint, Module, Variable } from './module.ts';
+import { holdsHandle, holdsUnsizedArray, someLeaf, VOID, withoutArrays } from './types.ts';
+
+const BUFFER_MODES: readonly VariableMode[] = ['ubo', 'ssbo', 'push_const'];
+
+export function isInterface(mode: VariableMode): boolean {
+  return mode === 'shader_in' || mode === 'shader_out' || mode === 'system_value';
+}
+
+function faultOfVariable({ type, mode, qualifiers }: Variable): string | null {
+  const inner = withoutArrays(type);
+  if (someLeaf(type, (leaf) => leaf === VOID)) return 'a variable cannot be void';
+  if (mode === 'global') return 'global memory has no variables';
+  if (qualifiers.builtin !== undefined && !isInterface(mode)) return 'a built-in must be an input or an output';
+  if (mode === 'system_value' && qualifiers.builtin === undefined) return 'a system value must be a built-in';
+  if (mode === 'image' && inner.kind !== 'image') return 'a variable of the mode image must be an image';
+  if (mode === 'uniform' || mode === 'image') return null;
+  if (mode !== 'shader_temp' && holdsHandle(type)) return 'only a uniform can hold an image or a sampler';
+  if (BUFFER_MODES.includes(mode)) {
+    return inner.kind === 'struct' && inner.members.length > 0 ? null : 'a buffer must be a struct with members';
+  }
+  return holdsUnsizedArray(type) ? 'only a buffer can hold an array without a length' : null;
+}
+
+function faultOfEntryPoint({ stage, fn, workgroupSize, interface: variables }: EntryPoint): string | null {
+  if (fn.params.length > 0 || fn.returnType !== VOID) return 'its function takes or returns something';
+  if (!variables.every(({ mode }) => isInterface(mode))) return 'it lists what is neither an input nor an output';
+  if (stage !== 'compute') return null;
+  const isSize =
+    workgroupSize?.length === 3 && workgroupSize.every(({ type }) => type.bits === 32 && type.components === 1);
+  return isSize ? null : 'it needs a workgroup size of three 32-bit integers';
+}
+
+/** Throws a `CompileError` at the first declaration that is at fault. */
+export function validateShader(module: Module): void {
+  const listed = new Set(module.entryPoints.flatMap((entry) => entry.interface));
+  for (const variable of module.variables) {
+    const { mode, deref } = variable;
+    const fault = faultOfVariable(variable);
+    if (fault !== null) throw module.error(fault, deref);
+    if (module.entryPoints.length > 0 && isInterface(mode) && deref.firstUse !== null && !listed.has(variable)) {
+      throw module.error('this input or output is used, but no entry point lists it', deref);
+    }
+  }
+  for (const entry of module.entryPoints) {
+    const fault = faultOfEntryPoint(entry);
+    if (fault !== null) throw module.error(`entry point '${entry.name}': ${fault}`, entry);
+  }
+}

@@ -1,0 +1,100 @@
+/** What the long runs have found. */
+import { expect, test } from 'vitest';
+import { CompileError, compile } from '../../src/index.ts';
+import { assemble, fragmentShader } from '../support/spirv.ts';
+
+const nir = (body, declarations = 'var @x: shader_temp u32', origin = '') =>
+  `nir 1 ${origin}\n${declarations}\nentry compute main @main() size(1u, 1u, 1u)\nfn @main() {\n${body}\n}`;
+
+function firstError(source, options) {
+  try {
+    compile(source, options);
+  } catch (error) {
+    if (error instanceof CompileError) return error.diagnostics[0];
+    throw error;
+  }
+}
+
+test.each([
+  ['nir', nir('store_deref @x'), 5, 'store_deref takes 2 sources'],
+  ['nir', nir('switch 1u {\ncase 1, 1, default {}\n}'), 5, 'the cases of a switch differ'],
+  ['nir', nir('switch 1u {}'), 5, "expected 'case'"],
+  ['nir', nir('barrier [semantics 8]'), 5, 'semantics takes a number'],
+  ['nir', nir('barrier [scope=Galaxy]'), 5, 'scope takes one of CrossDevice, '],
+  ['nir', nir('barrier [8]'), 5, 'expected the name of a property'],
+  ['nir', nir('var @y: shared u32'), 5, 'a local is a function_temp'],
+  ['nir', nir('', 'var @s: uniform sampler [set=-1]'), 2, 'set takes a number from 0'],
+  ['nir', nir('', 'var @t: uniform image<f32 [dim="17" usage=texture]>'), 2, 'dim takes one of 1d, '],
+  ['nir', nir('', 'var @t: uniform image<f32>'), 2, 'an image has a dim and a usage'],
+  ['nir', nir('', 'var @b: ssbo f32'), 2, 'a buffer must be a struct'],
+  ['nir', nir('', 'var @s: shader_in sampler'), 2, 'only a uniform can hold an image or a sampler'],
+  ['nir', nir('', 'var @a: shared array<f32>'), 2, 'only a buffer can hold an array without a length'],
+  ['nir', nir('', 'specializations { %1: f32 = ddx 1.0 }'), 2, 'a specialisation is arithmetic'],
+  ['nir', nir('%1: u32 = load_deref @in', 'var @in: shader_in u32'), 2, 'no entry point lists it'],
+  ['nir', nir('', '', '[language=glsl version="0u"]'), 1, "glsl has no version '0u'"],
+  ['nir', nir('').replace(/size.*/, ''), 3, 'it needs a workgroup size'],
+  ['wgsl', '@compute @workgroup_size(4294967295u) fn main() {}', 1, 'does not fit i32'],
+  ['wgsl', '@group(4294967295u) @binding(0) var s: sampler;', 1, 'must be at most 2147483647'],
+  ['tgsi', 'COMP\nPROPERTY TEMP 1\nEND', 2, 'the property TEMP is not supported'],
+  ['tgsi', 'COMP\nPROPERTY CS_FIXED_BLOCK_WIDTH X\nEND', 2, 'takes a count'],
+  ['tgsi', '\nGEOM\nEND', 2, 'needs a primitive as its GS_INPUT_PRIMITIVE'],
+])('bad %s is refused at its line: %#', (from, source, line, message) => {
+  expect(firstError(source, { from })).toMatchObject({ line, message: expect.stringContaining(message) });
+});
+
+test('bad SPIR-V is refused at its declaration', () => {
+  const declarations = 'TypePointer %inBuffer 2 %float; Variable %inBuffer %buffer 2';
+  const words = assemble(fragmentShader({ declarations }));
+  const { message, word } = firstError(words, { to: 'glsl' });
+  expect([message, words[word] >>> 16, words[word + 3]]).toEqual(['a buffer must be a struct with members', 4, 2]);
+});
+
+const glsl = (declarations, body = '') => `#version 450\n${declarations}\nvoid main() { ${body} }`;
+
+test.each([
+  [
+    'a.vert',
+    glsl('layout(location = 1) in uint a; layout(location = 1) in uint b;'),
+    'wgsl',
+    "'a' and 'b' one location",
+  ],
+  ['a.frag', glsl('layout(location = 0, index = 1) out vec4 b;'), 'wgsl', 'blends two sources only if'],
+  ['a.comp', glsl('layout(local_size_x = 65536, local_size_y = 65536) in;'), 'wgsl', 'has no workgroups of'],
+  ['a.wgsl', 'fn add(word: ptr<private, u32>) { *word += 1; }', 'wgsl', 'only in a shader with an entry point'],
+  ['a.nir', 'nir 1\nfn @f() {\nhalt\n}', 'wgsl', 'a halt needs an entry point'],
+  ['a.nir', nir('', '', '[language=spirv capabilities=(Wings)]'), 'spirv', 'has no capability Wings'],
+  ['a.nir', nir('', 'var @i: image image<f32 [dim="2d" usage=storage format=X]>'), 'spirv', 'has no texel format X'],
+])('what the output cannot say is refused: %#', (filename, source, to, message) => {
+  expect(firstError(source, { filename, to, optimize: false }).message).toContain(message);
+});
+
+test.each([
+  [
+    'a local that only a return mentions is declared',
+    ['a.frag', glsl('layout(location = 0) out vec2 c; vec2 g() { mat2 m; return m[0]; }', 'c = g();'), 'wgsl'],
+    /var m: mat2x2f;\s+return m\[0\];/,
+  ],
+  [
+    'an array without a length is not passed by value',
+    [
+      'a.wgsl',
+      `@group(0) @binding(0) var<storage> a: array<u32>; var<private> b: u32;
+       fn count(all: ptr<storage, array<u32>>) -> u32 { return arrayLength(all); }
+       @compute @workgroup_size(1) fn main() { b = count(&a); }`,
+      'wgsl',
+    ],
+    'b = arrayLength(&a);',
+  ],
+  [
+    'a library may sample',
+    ['a.wgsl', 'fn f(t: texture_2d<f32>, s: sampler) -> vec4f { return textureSample(t, s, vec2f()); }', 'wgsl'],
+    'return textureSample(t, s, ',
+  ],
+  [
+    'an override without a default gives no empty workgroup',
+    ['a.wgsl', 'override n: u32; @compute @workgroup_size(n) fn f() {}', 'glsl'],
+    'local_size_x = 1, local_size_x_id = 0',
+  ],
+])('%s', (_, [filename, source, to], expected) => {
+  expect(compile(source, { filename, to, optimize: false }).code).toMatch(expected);
+});
