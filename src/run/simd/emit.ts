@@ -6,110 +6,11 @@
  *
  * A list is an array of the addresses of frames. The list of a subset lies `listBytes` after its parent's.
  */
-import type { Graph, HostCall, Node, Region, Slot, Step } from './graph.ts';
-import { GIVEN, type Operands } from './operations.ts';
-import type { Kernel, Schedule } from './schedule.ts';
-import { Code, HOST_FUNCTION, Simd, Wasm, type WasmFunction } from './wasm.ts';
-
-/** The locals of a kernel. A uniform one has only the first as a parameter. */
-const enum Local {
-  Common,
-  List,
-  End,
-  Frame,
-  FirstVector,
-}
-
-/** Uniform values beyond this many are loaded in each iteration, since they would not stay in registers. */
-const MOST_HOISTED = 10;
-
-class KernelWriter implements Operands {
-  readonly code = new Code();
-  private readonly locals = new Map<Node, number>();
-
-  constructor(private readonly kernel: Kernel) {}
-
-  write(): WasmFunction {
-    const { code, kernel } = this;
-    if (kernel.varying) {
-      for (const node of this.mostUsedUniforms()) this.keep(node);
-      code.open(Wasm.Loop).get(Local.List).byte(Wasm.Load).offset(0).set(Local.Frame);
-    }
-    for (const node of kernel.nodes) this.writeNode(node);
-    if (kernel.varying) {
-      code.get(Local.List).constant(4).byte(Wasm.Add).indexed(Wasm.LocalTee, Local.List);
-      code.get(Local.End).byte(Wasm.LessUnsigned).indexed(Wasm.BrIf, 0).byte(Wasm.End);
-    }
-    const params = kernel.varying ? Local.Frame : Local.List;
-    return { params, hasResult: false, integers: Local.FirstVector - params, vectors: this.locals.size, code };
-  }
-
-  push(node: Node): void {
-    this.keep(node);
-    this.code.get(this.locals.get(node)!);
-  }
-
-  keep(node: Node): void {
-    if (!this.locals.has(node)) this.loadSlot(node.slot!).set(this.newLocal(node));
-  }
-
-  pushLane(node: Node, lane: number): void {
-    const { code } = this;
-    if (node.words !== null) code.constant(node.words[lane]);
-    else if (node.kernel === this.kernel.id) code.get(this.locals.get(node)!).simd(Simd.ExtractLane).byte(lane);
-    else
-      this.pushBase(node.slot!)
-        .byte(Wasm.Load)
-        .offset(node.slot!.offset + 4 * lane);
-  }
-
-  private writeNode(node: Node): void {
-    const { operation, variable, slot } = node;
-    if (operation === GIVEN) this.loadSlot(variable!.slot);
-    else operation.write(this, node);
-    if (!operation.yieldsValue) return;
-    const local = this.newLocal(node);
-    this.code.set(local);
-    const home = operation !== GIVEN && variable !== null ? variable.slot : slot;
-    if (home !== null) this.pushBase(home).get(local).simd(Simd.Store).offset(home.offset);
-  }
-
-  private mostUsedUniforms(): Node[] {
-    const uses = new Map<Node, number>();
-    for (const { args } of this.kernel.nodes) {
-      for (const arg of args) if (arg.slot?.varying === false) uses.set(arg, (uses.get(arg) ?? 0) + 1);
-    }
-    return [...uses.keys()].sort((a, b) => uses.get(b)! - uses.get(a)!).slice(0, MOST_HOISTED);
-  }
-
-  private newLocal(node: Node): number {
-    const local = Local.FirstVector + this.locals.size;
-    this.locals.set(node, local);
-    return local;
-  }
-
-  private pushBase({ varying }: Slot): Code {
-    return this.code.get(varying ? Local.Frame : Local.Common);
-  }
-
-  private loadSlot(slot: Slot): Code {
-    return this.pushBase(slot).simd(Simd.Load).offset(slot.offset);
-  }
-}
-
-/** `filter(from, end, offset, to)` copies the frames whose slot at `offset` is not all zero, and yields the new end. */
-function filterFunction(): WasmFunction {
-  const [from, end, offset, to, frame] = [0, 1, 2, 3, 4];
-  const code = new Code().open(Wasm.Loop);
-  code.get(to).get(from).byte(Wasm.Load).offset(0).indexed(Wasm.LocalTee, frame).byte(Wasm.Store).offset(0);
-  code.get(frame).get(offset).byte(Wasm.Add).simd(Simd.Load).offset(0).simd(Simd.AnyTrue);
-  code.constant(2).byte(Wasm.Shl).get(to).byte(Wasm.Add).set(to);
-  code.get(from).constant(4).byte(Wasm.Add).indexed(Wasm.LocalTee, from);
-  code.get(end).byte(Wasm.LessUnsigned).indexed(Wasm.BrIf, 0).byte(Wasm.End).get(to);
-  return { params: 4, hasResult: true, integers: 1, vectors: 0, code };
-}
-
-const FILTER_FUNCTION = 1;
+import type { Graph, HostCall, Node, Region, Step } from './graph.ts';
+import { KernelWriter } from './kernel-writer.ts';
+import { NARROW } from './operations.ts';
+import type { Schedule } from './schedule.ts';
+import { Code, HOST_FUNCTION, Wasm, type WasmFunction } from './wasm.ts';
 
 /** The locals of `run`. The ends of the subsets' lists follow them. */
 const enum Driver {
@@ -131,7 +32,7 @@ export interface Emitted {
 type Label = 'if' | 'subset' | 'loop' | 'break' | 'continue';
 
 class DriverWriter {
-  readonly functions: WasmFunction[] = [filterFunction()];
+  readonly functions: WasmFunction[] = [];
   readonly hostCalls: HostCall[] = [];
   deepest = 0;
   private code = new Code();
@@ -170,10 +71,10 @@ class DriverWriter {
       case 'subset':
         this.deepest = Math.max(this.deepest, ++this.depth);
         this.open(Wasm.Block, 'subset');
-        this.filter(step.test, this.depth - 1);
+        this.leaveIfEmpty();
         break;
       case 'narrow':
-        this.filter(step.test, this.depth);
+        this.leaveIfEmpty();
         break;
       case 'loop':
         this.beginLoop(step.id);
@@ -202,15 +103,16 @@ class DriverWriter {
     for (const kernel of this.kernels.get(region)!) {
       this.code.get(Driver.Common);
       if (kernel.varying) this.pushList(this.depth);
+      const last = kernel.nodes.at(-1)!;
+      const keptDepth = last.operation === NARROW ? this.depth : this.depth + 1;
+      if (last.isFilter) this.pushListStart(keptDepth);
       this.code.indexed(Wasm.Call, this.functions.push(new KernelWriter(kernel).write()));
+      if (last.isFilter) this.code.set(endLocal(keptDepth));
     }
   }
 
-  /** Makes the current list from the one at `depth`, and leaves its subset if it is empty. `test` is varying. */
-  private filter(test: Node, depth: number): void {
-    this.pushList(depth).constant(test.slot!.offset);
-    this.pushListStart(this.depth).indexed(Wasm.Call, FILTER_FUNCTION).indexed(Wasm.LocalTee, endLocal(this.depth));
-    this.pushListStart(this.depth).byte(Wasm.Eq);
+  private leaveIfEmpty(): void {
+    this.pushList(this.depth).byte(Wasm.Eq);
     this.branch(Wasm.BrIf, 'subset');
   }
 

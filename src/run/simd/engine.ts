@@ -76,11 +76,11 @@ class CompiledShader implements Shader {
     const { machine } = this;
     machine.begin();
     machine.setUp();
-    for (let first = 0; first < count; first += 4 * machine.chunk) {
+    for (let first = 0; first < count; first += 4 * CAPACITY) {
       machine.set(Parameter.Inputs, inputs + 4 * first);
       machine.set(Parameter.Outputs, outputs + 4 * first);
       machine.set(Parameter.Count, count - first);
-      this.run(Math.min(machine.chunk, Math.ceil((count - first) / 4)));
+      this.run(Math.min(CAPACITY, Math.ceil((count - first) / 4)));
     }
   }
 
@@ -105,10 +105,10 @@ class CompiledShader implements Shader {
     machine.set(Parameter.Target, target);
     machine.set(Parameter.TargetWidth, width);
     machine.setUp();
-    for (let first = 0; first < count; first += machine.chunk) {
+    for (let first = 0; first < count; first += CAPACITY) {
       machine.set(Parameter.Inputs, quads + 4 * first);
       machine.set(Parameter.Outputs, outputs + 16 * first);
-      this.run(Math.min(machine.chunk, count - first));
+      this.run(Math.min(CAPACITY, count - first));
     }
   }
 

@@ -2,7 +2,7 @@
  * A shader as the engine runs it: regions of straight-line operations on vectors, and the steps that order them.
  * A region runs on a list of vectors. Values pass between regions as they are, or through variables where they merge.
  */
-import { COPY, GIVEN, type Operation } from './operations.ts';
+import { COPY, FILTERS, GIVEN, NARROW, type Operation, SUBSET } from './operations.ts';
 
 /** How often a value is computed. */
 export const enum Rate {
@@ -47,6 +47,8 @@ export class Node {
   hasEffect = false;
   /** It keeps its place among the other such nodes. */
   isOrdered = false;
+  /** Neighbouring vectors often have the same bits in it. */
+  isStepped = false;
   isLive = false;
   /** A step or another region uses it; once its region is cut, also another kernel. */
   escapes = false;
@@ -56,11 +58,11 @@ export class Node {
 
   constructor(
     readonly id: number,
-    readonly operation: Operation,
-    readonly args: readonly Node[],
+    public operation: Operation,
+    public args: readonly Node[],
     readonly imm: readonly number[],
     readonly rate: Rate,
-    readonly region: Region,
+    public region: Region,
   ) {}
 
   get isRead(): boolean {
@@ -69,6 +71,11 @@ export class Node {
 
   get isWrite(): boolean {
     return this.operation === COPY && this.variable !== null;
+  }
+
+  /** It chooses the vectors that go on, so it is the last node of its region. */
+  get isFilter(): boolean {
+    return FILTERS.includes(this.operation);
   }
 
   /** Whether users load it from its variable, and not from a copy that is made where it is read. */
@@ -106,10 +113,10 @@ export type Step =
   | HostCall
   /** Branches on the first lane of a uniform value. */
   | { readonly kind: 'if'; readonly test: Node }
-  /** Goes on with those vectors in which some lane of `test` is set, or to its end if there are none. */
-  | { readonly kind: 'subset'; readonly test: Node }
-  /** Drops more vectors from the innermost subset, and leaves it if none is left. */
-  | { readonly kind: 'narrow'; readonly test: Node }
+  /** Goes on with the vectors that the last node before it has kept, or to its end if there are none. */
+  | { readonly kind: 'subset' }
+  /** Leaves the innermost subset if the last node before it has dropped all its vectors. */
+  | { readonly kind: 'narrow' }
   /** `id` tells the caller which loop used up the step budget. */
   | { readonly kind: 'loop'; readonly id: number }
   | { readonly kind: Marker };
@@ -120,7 +127,7 @@ type Marker = 'else' | 'latch' | 'end' | 'break' | 'continue';
 const NONE: readonly never[] = [];
 
 export class Graph {
-  readonly steps: Step[] = [];
+  steps: Step[] = [];
   /** Holds every invariant node. */
   readonly setup: Region = { kind: 'region', nodes: [] };
   private region: Region = { kind: 'region', nodes: [] };
@@ -205,16 +212,11 @@ export class Graph {
 
   /** Everything before it is done in all vectors before anything after it starts. */
   endRegion(): void {
-    for (const variable of this.written) {
-      const write = this.append(COPY, [this.values.get(variable)!], NONE, variable.rate);
-      write.variable = variable;
-      variable.writes.push(write);
-    }
+    this.appendWrites();
     if (this.region.nodes.length > 0) this.steps.push(this.region);
     this.region = { kind: 'region', nodes: [] };
     this.known.clear();
     this.values.clear();
-    this.written.clear();
     this.hasEffects = false;
   }
 
@@ -227,13 +229,19 @@ export class Graph {
     this.addStep({ kind });
   }
 
+  /** Keeps the vectors in which some lane of `test` is set. */
   filter(kind: 'subset' | 'narrow', test: Node): void {
-    this.addStep({ kind, test: test.rate === Rate.Varying ? test : this.append(COPY, [test], NONE, Rate.Varying) });
+    // The test may be the old value of a variable that this region writes.
+    const kept = test.isRead ? this.append(COPY, [test], NONE, test.rate) : test;
+    this.appendWrites();
+    this.effect(kind === 'subset' ? SUBSET : NARROW, [kept]);
+    this.addStep({ kind });
   }
 
   /** Skips what `build` makes where no lane needs it. There its values are arbitrary. */
   when<Result>(test: Node, build: () => Result): Result {
-    this.addStep({ kind: test.rate === Rate.Varying ? 'subset' : 'if', test });
+    if (test.rate === Rate.Varying) this.filter('subset', test);
+    else this.addStep({ kind: 'if', test });
     const result = build();
     this.mark('end');
     return result;
@@ -248,6 +256,15 @@ export class Graph {
     );
     this.addStep({ kind: 'host', run, mask, args, results, varying });
     return results.map((result) => this.read(result));
+  }
+
+  private appendWrites(): void {
+    for (const variable of this.written) {
+      const write = this.append(COPY, [this.values.get(variable)!], NONE, variable.rate);
+      write.variable = variable;
+      variable.writes.push(write);
+    }
+    this.written.clear();
   }
 
   private append(operation: Operation, args: readonly Node[], imm: readonly number[], rate: Rate): Node {
@@ -267,5 +284,5 @@ function highestRate(nodes: readonly Node[]): Rate {
 /** The values that a step reads from their slots. */
 export function nodesOf(step: Step): readonly Node[] {
   if (step.kind === 'host') return step.varying ? [step.mask, ...step.args] : step.args;
-  return 'test' in step ? [step.test] : NONE;
+  return step.kind === 'if' ? [step.test] : NONE;
 }

@@ -65,7 +65,8 @@ function tasksOf({ nodes }: Region): Task[] {
       if (producer !== undefined) task.producers.push(producer);
       else if (arg.staysInVariable) noteReader(arg.variable!, task);
     }
-    if (node.isOrdered && lastOrdered !== null) task.predecessors.push(lastOrdered);
+    if (node.isFilter) for (const other of tasks.values()) task.predecessors.push(other);
+    else if (node.isOrdered && lastOrdered !== null) task.predecessors.push(lastOrdered);
     if (node.isOrdered) lastOrdered = task;
     if (node.isWrite) task.predecessors.push(...(readers.get(node.variable!) ?? []));
     const earlier = node.isWrite ? [...task.producers, ...task.predecessors] : null;

@@ -12,13 +12,9 @@ interface Exports {
   run(common: Address, list: Address, end: Address, budget: number): number;
 }
 
-/** The frames of a chunk should stay in the nearest cache, but a short list would not pay for the calls of kernels. */
-const CACHE_BYTES = 24 * 1024;
-const LEAST_VECTORS = 16;
+const CACHE_LINE_BYTES = 64;
 
 export class Machine {
-  /** How many vectors to run at a time, where that is open. */
-  readonly chunk: number;
   private readonly exports: Exports;
   private readonly common: Address;
   private readonly list: Address;
@@ -31,18 +27,17 @@ export class Machine {
     graph: Graph,
     capacity: number,
   ) {
-    const plan = schedule(graph, SLOT_BYTES, Parameter.End * SLOT_BYTES);
+    // With an odd number of lines from one slot to the next, those of a frame spread over the sets of the cache.
+    const stride = (Math.ceil((SLOT_BYTES * capacity) / CACHE_LINE_BYTES) | 1) * CACHE_LINE_BYTES;
+    const plan = schedule(graph, stride, Parameter.End * SLOT_BYTES);
     const { functions, hostCalls, listCount } = emit(graph, plan, 4 * capacity);
-    // With an odd number of slots, the same slot of different frames spreads over the sets of the cache.
-    const frameBytes = plan.frameBytes | SLOT_BYTES;
-    this.chunk = Math.min(capacity, Math.max(LEAST_VECTORS, 2 ** Math.floor(Math.log2(CACHE_BYTES / frameBytes))));
     this.common = heap.allocate(plan.commonBytes);
     this.list = heap.allocate(4 * capacity * listCount);
-    const frames = heap.allocate(frameBytes * capacity);
+    const frames = heap.allocate(plan.frameBytes);
     this.words = heap.views.words;
     for (const { words, slot } of plan.constants) this.words.set(words!, (this.common + slot!.offset) / 4);
     for (let vector = 0; vector < capacity; vector++) {
-      const frame = frames + vector * frameBytes;
+      const frame = frames + vector * SLOT_BYTES;
       this.words[this.list / 4 + vector] = frame;
       for (const lane of LANES) this.words[frame / 4 + lane] = 4 * vector + lane;
     }

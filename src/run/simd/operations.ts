@@ -10,6 +10,12 @@ export interface Operands {
   keep(node: Node): void;
   /** Pushes one lane as an integer. */
   pushLane(node: Node, lane: number): void;
+  /** Pushes what the node was in the vector before this one. */
+  pushPrevious(node: Node): void;
+  /** Pops an integer, and puts this vector on the list that the kernel makes if that is 1. */
+  keepVector(): void;
+  /** As `keepVector`, but always keeps the first. The first lane of `leader` gets the frame that was kept last. */
+  keepLeader(leader: Node): void;
 }
 
 export interface Operation {
@@ -53,10 +59,10 @@ export const ARITHMETIC = {
   and: integer(78),
   /** The first operand without the bits of the second. */
   andNot: integer(79),
-  or: integer(80),
+  or: integer(Simd.Or),
   /** As `or`, but to be known again: it makes a NaN of the first operand where the second is set. */
-  orNaN: integer(80),
-  xor: integer(81),
+  orNaN: integer(Simd.Or),
+  xor: integer(Simd.Xor),
   /** The bits of the first operand where those of the third are set, else those of the second. */
   bitselect: integer(82, 2, 3),
   /** Bytes of the first operand, chosen by those of the second. */
@@ -222,6 +228,37 @@ export const STORE_QUAD = store(7, (operands, node) => {
     code.byte(Wasm.End);
   }
   code.byte(Wasm.End);
+});
+
+function keepIfAny(operands: Operands, { args }: Node): void {
+  operands.push(args[0]);
+  operands.code.simd(Simd.AnyTrue);
+  operands.keepVector();
+}
+
+/** These keep the vectors in which some lane is set: on a new list, or on the one that they come from. */
+export const SUBSET = store(3, keepIfAny);
+export const NARROW = store(3, keepIfAny);
+
+/** Makes a new list of the vectors in which some operand after the first differs from the vector before. */
+export const LEADERS = store(8, (operands, { args: [leader, ...keys] }) => {
+  const { code } = operands;
+  keys.forEach((key, i) => {
+    operands.push(key);
+    operands.pushPrevious(key);
+    code.simd(Simd.Xor);
+    if (i > 0) code.simd(Simd.Or);
+  });
+  code.simd(Simd.AnyTrue);
+  operands.keepLeader(leader);
+});
+
+export const FILTERS = [SUBSET, NARROW, LEADERS];
+
+/** The second operand as it is in the frame that the first one names. */
+export const FROM_LEADER = operation(6, 1, (operands, { args: [leader, value] }) => {
+  operands.pushLane(leader, 0);
+  operands.code.simd(Simd.Load).offset(value.slot!.offset);
 });
 
 /** WebAssembly's own atomic operations on words, by their names in the IR. */

@@ -1,6 +1,7 @@
 /** Drops what is not needed, cuts regions into kernels, and gives a slot to each value that passes between them. */
 import { type Graph, type Node, nodesOf, Rate, type Region, Slot, type Step } from './graph.ts';
 import { cutIntoKernels } from './kernels.ts';
+import { shareBetweenNeighbours } from './neighbours.ts';
 import { GIVEN } from './operations.ts';
 
 export interface Kernel {
@@ -13,7 +14,7 @@ export interface Schedule {
   readonly kernels: ReadonlyMap<Region, readonly Kernel[]>;
   /** Each needs its words in its slot before anything runs. */
   readonly constants: readonly Node[];
-  /** The bytes that the slots take in each vector's frame, and in the common memory. */
+  /** The bytes that the slots take in all the frames together, and in the common memory. */
   readonly frameBytes: number;
   readonly commonBytes: number;
 }
@@ -24,20 +25,27 @@ const LONGEST_UNIFORM_KERNEL = 1000;
 
 function markLive(graph: Graph): void {
   const pending: Node[] = [];
-  const need = (node: Node, user: Region | null): void => {
-    if (node.region !== user) node.escapes = true;
+  const need = (node: Node): void => {
     if (!node.isLive) pending.push(node);
     node.isLive = true;
   };
   for (const step of graph.steps) {
-    for (const node of nodesOf(step)) need(node, null);
-    if (step.kind === 'region') for (const node of step.nodes) if (node.hasEffect) need(node, step);
+    for (const node of nodesOf(step)) need(node);
+    if (step.kind === 'region') for (const node of step.nodes) if (node.hasEffect) need(node);
   }
   for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
-    for (const arg of node.args) need(arg, node.region);
+    for (const arg of node.args) need(arg);
     if (!node.isRead || node.variable!.isLive) continue;
     node.variable!.isLive = true;
-    for (const write of node.variable!.writes) need(write, write.region);
+    for (const write of node.variable!.writes) need(write);
+  }
+}
+
+function markEscaping(steps: readonly Step[]): void {
+  for (const step of steps) {
+    for (const node of nodesOf(step)) node.escapes = true;
+    if (step.kind !== 'region') continue;
+    for (const { args, isLive } of step.nodes) if (isLive) for (const arg of args) arg.escapes ||= arg.region !== step;
   }
 }
 
@@ -120,22 +128,27 @@ function slotFor(node: Node): Slot {
 }
 
 /** Varying slots whose times do not overlap share their bytes, so that the frames stay in the nearest cache. */
-function placeVarying(slots: Slot[], start: number): number {
+function placeVarying(slots: Slot[], stride: number): number {
   const byLast = slots.toSorted((a, b) => a.last - b.last);
   const free: number[] = [];
-  let [end, expired] = [start, 0];
+  let [end, expired] = [stride, 0];
   for (const slot of slots.sort((a, b) => a.first - b.first)) {
     while (byLast[expired].last < slot.first) free.push(byLast[expired++].offset);
     if (free.length > 0) slot.offset = free.pop()!;
-    else [slot.offset, end] = [end, end + SLOT_BYTES];
+    else [slot.offset, end] = [end, end + stride];
   }
   return end;
 }
 
-/** Slots that have an offset already keep it, and lie below `frameStart` and `commonStart`. */
-export function schedule(graph: Graph, frameStart: number, commonStart: number): Schedule {
+/**
+ * Slots that have an offset already keep it: the first of the frames, and those below `commonStart`.
+ * @param stride The bytes from one slot of a frame to its next. The same slot of the other frames lies between them.
+ */
+export function schedule(graph: Graph, stride: number, commonStart: number): Schedule {
   graph.endRegion();
   markLive(graph);
+  shareBetweenNeighbours(graph);
+  markEscaping(graph.steps);
   const scheduler = new Scheduler();
   scheduler.visit([graph.setup, ...graph.steps]);
   const unplaced = [...scheduler.slots.keys()].filter(({ offset }) => offset < 0);
@@ -143,7 +156,7 @@ export function schedule(graph: Graph, frameStart: number, commonStart: number):
   for (const slot of unplaced) if (!slot.varying) [slot.offset, commonBytes] = [commonBytes, commonBytes + SLOT_BYTES];
   const frameBytes = placeVarying(
     unplaced.filter(({ varying }) => varying),
-    frameStart,
+    stride,
   );
   const constants = graph.setup.nodes.filter(({ words, slot }) => words !== null && slot !== null);
   return { kernels: scheduler.kernels, constants, frameBytes, commonBytes };

@@ -171,7 +171,10 @@ export class FragmentStage extends Stage {
   private pixel(axis: number): Node {
     const { v } = this;
     const corner = v.and(v.ushr(this.quad, axis === 0 ? 3 : 17), 0x7ffe);
-    return v.or(corner, v.constant(axis === 0 ? [0, 1, 0, 1] : [0, 0, 1, 1]));
+    const pixel = v.or(corner, v.constant(axis === 0 ? [0, 1, 0, 1] : [0, 0, 1, 1]));
+    // Quads come row by row.
+    pixel.isStepped = axis === 1;
+    return pixel;
   }
 
   private coefficient(row: number, index: number): Node {

@@ -11,6 +11,7 @@ export const enum Wasm {
   BrIf = 0x0d,
   Return = 0x0f,
   Call = 0x10,
+  Select = 0x1b,
   LocalGet = 0x20,
   LocalSet = 0x21,
   LocalTee = 0x22,
@@ -22,6 +23,7 @@ export const enum Wasm {
   LessUnsigned = 0x49,
   Add = 0x6a,
   Sub = 0x6b,
+  Or = 0x72,
   Shl = 0x74,
   SimdPrefix = 0xfd,
   AtomicPrefix = 0xfe,
@@ -35,6 +37,8 @@ export const enum Simd {
   Shuffle = 13,
   ExtractLane = 27,
   ReplaceLane = 28,
+  Or = 80,
+  Xor = 81,
   AnyTrue = 83,
   Load8Lane = 84,
   Load32Lane = 86,
@@ -89,6 +93,10 @@ export class Code {
 
   set(local: number): this {
     return this.indexed(Wasm.LocalSet, local);
+  }
+
+  tee(local: number): this {
+    return this.indexed(Wasm.LocalTee, local);
   }
 
   /** Opens a block, a loop or an if. */
