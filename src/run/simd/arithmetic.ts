@@ -2,13 +2,14 @@
 import { Flag } from '../../ir/instr.ts';
 import type { Opcode } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
-import { fromDoubles, lowWords, narrow, toDoubles, widen } from './conversions.ts';
+import { fromDoubles, lowWords, toDoubles } from './conversions.ts';
+import { divide, divideSigned, divideUnsigned, highProduct, modulo, remainder } from './division.ts';
 import { type Node, Rate } from './graph.ts';
-import { divide, isNeverNaN } from './known.ts';
 import * as math from './math.ts';
 import { ARITHMETIC } from './operations.ts';
+import { SIGN_BIT } from './ranges.ts';
 import type { Words } from './translator.ts';
-import { isPowerOfTwo, LANES, SIGN_BIT, type Vectors } from './vectors.ts';
+import { LANES, type Vectors } from './vectors.ts';
 
 type Name = keyof typeof ARITHMETIC;
 
@@ -32,17 +33,20 @@ interface Extreme {
 }
 
 /** Null for a value that may be NaN and is no such chain. */
-function extremeOf(v: Vectors, name: 'min' | 'max', x: Node): Extreme | null {
+function extremeOf(name: 'min' | 'max', x: Node): Extreme | null {
   const [ordinary, unordered] = x.args;
   if (x.operation === ARITHMETIC.orNaN && ordinary.operation === ARITHMETIC[name])
     return { ordinary, witness: unordered.args[0] };
-  return isNeverNaN(v, x) ? { ordinary: x, witness: null } : null;
+  return x.range.mayBeNaN ? null : { ordinary: x, witness: null };
 }
 
 function ignoringNaN(v: Vectors, name: 'min' | 'max', sources: Words): Node {
-  const [a, b] = extremeOf(v, name, sources[0]) === null ? sources.toReversed() : sources;
-  const first = extremeOf(v, name, a) ?? { ordinary: v[name](name === 'min' ? Infinity : -Infinity, a), witness: a };
-  const second = extremeOf(v, name, b) ?? { ordinary: b, witness: b };
+  // The first operand must not be NaN. Failing that, it is best a uniform one, whose share is computed once.
+  const [one, other] = sources;
+  const isReversed = extremeOf(name, one) === null && (extremeOf(name, other) !== null || other.rate < one.rate);
+  const [a, b] = isReversed ? [other, one] : sources;
+  const first = extremeOf(name, a) ?? { ordinary: v[name](name === 'min' ? Infinity : -Infinity, a), witness: a };
+  const second = extremeOf(name, b) ?? { ordinary: b, witness: b };
   const ordinary = v[name](first.ordinary, second.ordinary);
   if (first.witness === null || second.witness === null) return ordinary;
   // Only NaNs have all the bits of the exponent and the first of the fraction in common.
@@ -70,42 +74,6 @@ const shift =
     return v.shuffle(v.shuffle(a, b, [0, 5, 2, 7]), v.shuffle(c, d, [0, 1, 2, 7]), [0, 1, 6, 7]);
   };
 
-/** Doubles hold a quotient of 32-bit integers closely enough to truncate it. */
-function divideUnsigned(v: Vectors, a: Node, b: Node): Node {
-  if (isPowerOfTwo(b.word)) return v.ushr(a, Math.log2(b.word!));
-  const divisors = widen(v, 'dfromUint', b);
-  const quotients = widen(v, 'dfromUint', a).map((dividend, i) => v.ddiv(dividend, divisors[i]));
-  return unlessByZero(v, b, narrow(v, 'dtoUint', quotients));
-}
-
-function divideSigned(v: Vectors, a: Node, b: Node): Node {
-  const divisors = widen(v, 'dfromInt', b);
-  const quotients = widen(v, 'dfromInt', a).map((dividend, i) => v.ddiv(dividend, divisors[i]));
-  const quotient = narrow(v, 'dtoInt', quotients);
-  // The least integer over -1 wraps, where the conversion saturates.
-  const mayWrap = b.word === undefined || (b.word | 0) === -1;
-  return unlessByZero(v, b, mayWrap ? v.select(v.ieq(b, -1), v.isub(0, a), quotient) : quotient);
-}
-
-function unlessByZero(v: Vectors, divisor: Node, result: Node): Node {
-  return divisor.word ? result : v.andNot(result, v.ieq(divisor, 0));
-}
-
-function remainder(v: Vectors, a: Node, b: Node, quotient: typeof divideSigned): Node {
-  return unlessByZero(v, b, v.isub(a, v.imul(quotient(v, a, b), b)));
-}
-
-function modulo(v: Vectors, [a, b]: Words): Node {
-  if (isPowerOfTwo(b.word) && b.word !== SIGN_BIT) return v.and(a, b.word! - 1);
-  const rest = remainder(v, a, b, divideSigned);
-  return v.iadd(rest, v.and(b, v.andNot(v.ilt(v.xor(rest, b), 0), v.ieq(rest, 0))));
-}
-
-const highProduct =
-  (low: Name, high: Name): Recipe =>
-  (v, [a, b]) =>
-    fromDoubles(v, [v[low](a, b), v[high](a, b)])[1];
-
 function highestBit(v: Vectors, x: Node): Node {
   // Without the bits that follow a set one, the conversion cannot round up to the next power of two.
   const half = v.ushr(v.andNot(x, v.ushr(x, 1)), 1);
@@ -128,8 +96,8 @@ export const RECIPES = new Map<Opcode, Recipe>([
   [Op.frsq, (v, [x]) => v.div(1, v.sqrt(x))],
   [Op.fexp2, (v, [x]) => math.exp2(v, x)],
   [Op.flog2, (v, [x]) => math.log2(v, x)],
-  [Op.fsin, (v, [x]) => math.sin(v, x)],
-  [Op.fcos, (v, [x]) => math.cos(v, x)],
+  [Op.fsin, (v, [x], flags) => math.sin(v, x, (flags & Flag.Exact) !== 0)],
+  [Op.fcos, (v, [x], flags) => math.cos(v, x, (flags & Flag.Exact) !== 0)],
   [Op.fpow, (v, [x, y]) => math.pow(v, x, y)],
   [Op.fadd, direct('add')],
   [Op.fsub, direct('sub')],
@@ -150,14 +118,14 @@ export const RECIPES = new Map<Opcode, Recipe>([
   [Op.idiv, (v, [a, b]) => divideSigned(v, a, b)],
   [Op.udiv, (v, [a, b]) => divideUnsigned(v, a, b)],
   [Op.irem, (v, [a, b]) => remainder(v, a, b, divideSigned)],
-  [Op.imod, modulo],
-  [Op.umod, (v, [a, b]) => (isPowerOfTwo(b.word) ? v.and(a, b.word! - 1) : remainder(v, a, b, divideUnsigned))],
+  [Op.imod, (v, [a, b]) => modulo(v, a, b)],
+  [Op.umod, (v, [a, b]) => remainder(v, a, b, divideUnsigned)],
   [Op.imin, direct('imin')],
   [Op.imax, direct('imax')],
   [Op.umin, direct('umin')],
   [Op.umax, direct('umax')],
-  [Op.imul_high, highProduct('imulLow', 'imulHigh')],
-  [Op.umul_high, highProduct('umulLow', 'umulHigh')],
+  [Op.imul_high, (v, [a, b]) => highProduct(v, a, b, 'i')],
+  [Op.umul_high, (v, [a, b]) => highProduct(v, a, b, 'u')],
   [Op.inot, direct('not')],
   [Op.iand, direct('and')],
   [Op.ior, direct('or')],

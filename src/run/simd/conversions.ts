@@ -1,9 +1,9 @@
 /** Conversions between the sizes and kinds of scalars. */
 import type { Node } from './graph.ts';
-import { boundOf } from './known.ts';
-import { SHUFFLE } from './operations.ts';
+import { ARITHMETIC, SHUFFLE } from './operations.ts';
+import { magnitudeOf, SIGN_BIT } from './ranges.ts';
 import { truncate, type Words } from './translator.ts';
-import { SIGN_BIT, type Vectors } from './vectors.ts';
+import type { Vectors } from './vectors.ts';
 
 /** Four doubles: those of the first two lanes, and those of the last two. */
 export type Doubles = readonly Node[];
@@ -76,6 +76,14 @@ export const floatToFloat: Conversion = (v, source, from, to) => {
   return to === 32 ? [narrow(v, 'dtoFloat', toDoubles(v, source))] : null;
 };
 
+/** The instructions that saturate are slow, and a small number needs none. */
+function toInteger(v: Vectors, x: Node, signed: boolean): Node {
+  const { range, operation } = x;
+  if (range.mayBeNaN || (!signed && range.low <= -1)) return signed ? v.toInt(x) : v.toUint(x);
+  if (magnitudeOf(range) < 2 ** 22) return v.roundToInt(operation === ARITHMETIC.floor ? x : v.trunc(x));
+  return signed || range.high < SIGN_BIT ? v.toInt(x) : v.toUint(x);
+}
+
 export const floatToInteger =
   (signed: boolean): Conversion =>
   (v, source, from, to) => {
@@ -83,7 +91,7 @@ export const floatToInteger =
     const whole =
       from === 64
         ? narrow(v, signed ? 'dtoInt' : 'dtoUint', toDoubles(v, source))
-        : v[signed ? 'toInt' : 'toUint'](toFloat(v, source[0], from));
+        : toInteger(v, toFloat(v, source[0], from), signed);
     if (to === 32) return [whole];
     const limit = 1 << (to - 1);
     return [signed ? truncate(v, v.imax(v.imin(whole, limit - 1), -limit), to) : v.umin(whole, 2 * limit - 1)];
@@ -94,7 +102,7 @@ export const integerToFloat =
   (v, [word], from, to) => {
     if (from === 64 || from === 1) return null;
     const whole = signed ? signExtend(v, word, from) : word;
-    const fitsSigned = signed || from < 32 || boundOf(word) < SIGN_BIT;
+    const fitsSigned = signed || from < 32 || word.bound < SIGN_BIT;
     if (to === 64) return fromDoubles(v, widen(v, fitsSigned ? 'dfromInt' : 'dfromUint', whole));
     // What a float cannot hold exactly is too large for a half, so nothing is rounded twice.
     return fromFloat(v, fitsSigned ? v.fromInt(whole) : v.fromUint(whole), to);

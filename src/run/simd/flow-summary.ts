@@ -1,5 +1,5 @@
 /** What the translation of control flow must know of a piece of code before it enters it. */
-import type { Block, CfList, Construct } from '../../ir/control-flow.ts';
+import { type Block, type CfList, type Construct, edgeTarget } from '../../ir/control-flow.ts';
 import type { Instr } from '../../ir/instr.ts';
 import type { Opcode } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
@@ -27,6 +27,7 @@ export interface Summary {
 const LOOP_COST = 1000;
 const TEXTURE_COST = 60;
 const ACCESS_COST = 8;
+const MASKED_WRITE_COST = 9;
 const FREE: readonly Opcode[] = [Op.mov, Op.vec, Op.phi];
 
 const COSTS = new Map<Opcode, number>([
@@ -35,9 +36,20 @@ const COSTS = new Map<Opcode, number>([
   [Op.fpow, 40],
 ]);
 
-function costOfInstr({ op, type, divergent }: Instr): number {
+/** The lanes that leave an iteration early write the phis at their target under a mask. */
+function costOfJump(jump: Instr): number {
+  if (jump.op !== Op.jump_break && jump.op !== Op.jump_continue) return 0;
+  const written = edgeTarget(jump)
+    .phis()
+    .filter((phi) => phi.divergent && !phi.labelled(jump)!.floats);
+  return written.reduce((cost, { type }) => cost + type.components * MASKED_WRITE_COST, 0);
+}
+
+function costOfInstr(instr: Instr): number {
+  const { op, type, divergent } = instr;
   if (op.kind === 'texture') return TEXTURE_COST;
-  if (!divergent || FREE.includes(op) || op.kind === 'deref' || op.kind === 'jump') return 0;
+  if (!divergent || FREE.includes(op) || op.kind === 'deref') return 0;
+  if (op.kind === 'jump') return costOfJump(instr);
   return op.kind === 'alu' ? type.components * (COSTS.get(op) ?? 1) : ACCESS_COST;
 }
 

@@ -3,6 +3,7 @@
  * A region runs on a list of vectors. Values pass between regions as they are, or through variables where they merge.
  */
 import { COPY, FILTERS, GIVEN, NARROW, type Operation, SUBSET } from './operations.ts';
+import { ALL_ONES, ANY_FLOAT, boundOf, rangeOf } from './ranges.ts';
 
 /** How often a value is computed. */
 export const enum Rate {
@@ -41,6 +42,10 @@ export class Variable {
 export class Node {
   /** The four words of a constant. */
   words: readonly number[] | null = null;
+  /** Where its lanes lie, if they are read as floats. */
+  range = ANY_FLOAT;
+  /** No lane, read as an unsigned integer, is greater. */
+  bound = ALL_ONES;
   /** What it reads, if its operation is `GIVEN`; else what it writes. */
   variable: Variable | null = null;
   /** It writes memory, so it stays although nothing uses it. */
@@ -139,6 +144,8 @@ export class Graph {
   private readonly values = new Map<Variable, Node>();
   private readonly written = new Set<Variable>();
   private hasEffects = false;
+  /** For each open `if`, `subset` and `loop`, the regions that lie directly in it. */
+  private readonly open: Region[][] = [];
 
   constant(words: readonly number[]): Node {
     const key = words.join();
@@ -146,6 +153,7 @@ export class Graph {
     if (node === undefined) {
       node = this.append(GIVEN, NONE, NONE, Rate.Invariant);
       node.words = words;
+      node.bound = Math.max(...words);
       this.invariants.set(key, node);
     }
     return node;
@@ -169,6 +177,8 @@ export class Graph {
     let node = known.get(key);
     if (node === undefined) {
       node = this.append(operation, args, imm, rate);
+      node.range = rangeOf(node);
+      node.bound = boundOf(node);
       known.set(key, node);
     }
     return node;
@@ -214,6 +224,7 @@ export class Graph {
   endRegion(): void {
     this.appendWrites();
     if (this.region.nodes.length > 0) this.steps.push(this.region);
+    this.open.at(-1)?.push(this.region);
     this.region = { kind: 'region', nodes: [] };
     this.known.clear();
     this.values.clear();
@@ -223,6 +234,10 @@ export class Graph {
   addStep(step: Step): void {
     this.endRegion();
     this.steps.push(step);
+    if (opens(step)) this.open.push([]);
+    if (step.kind !== 'end') return;
+    // In the vectors that skipped them, these nodes hold anything, and an address must be in range even there.
+    for (const node of this.open.pop()!.flatMap(({ nodes }) => nodes)) [node.range, node.bound] = [ANY_FLOAT, ALL_ONES];
   }
 
   mark(kind: Marker): void {
@@ -280,6 +295,8 @@ function highestRate(nodes: readonly Node[]): Rate {
   for (const node of nodes) if (node.rate > rate) rate = node.rate;
   return rate;
 }
+
+export const opens = ({ kind }: Step): boolean => kind === 'if' || kind === 'subset' || kind === 'loop';
 
 /** The values that a step reads from their slots. */
 export function nodesOf(step: Step): readonly Node[] {

@@ -119,4 +119,3 @@ export class KernelWriter implements Operands {
     return this.pushBase(slot).simd(Simd.Load).offset(slot.offset);
   }
 }
-

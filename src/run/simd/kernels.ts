@@ -9,16 +9,16 @@
 import { type Node, Rate, type Region, type Variable } from './graph.ts';
 
 /** How far ahead a kernel looks for nodes. Further would keep more values alive. */
-const WINDOW = 100;
+const WINDOW = 128;
 const DEPTHS = [15, 24, 33, 45, 60, 90, Number.POSITIVE_INFINITY];
 
 /** The model: operations that start in a cycle, and that can wait for their operands at a time. */
 const ISSUE_WIDTH = 3;
-const WAITING_ROOM = 40;
+const WAITING_ROOM = 32;
 /** In cycles for each vector. */
-const KERNEL_COST = 2;
+const KERNEL_COST = 3;
 const LOAD_COST = 0.25;
-const STORE_COST = 0.5;
+const STORE_COST = 0.3;
 
 /** A node that is still to be placed. */
 class Task {

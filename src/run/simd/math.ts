@@ -2,11 +2,14 @@
  * Transcendental functions of 32-bit floats, well within the errors that Vulkan allows. The coefficients are minimax
  * fits, lowest power first. Denormal arguments of `log2` and results of `exp2` count as zero.
  */
-import type { Node } from './graph.ts';
+import { type Node, Rate } from './graph.ts';
+import { between, magnitudeOf } from './ranges.ts';
 import { ROUNDING_BIAS, type Vectors } from './vectors.ts';
 
 /** (sin x - x) / x³ in x², up to π/2. */
 const SINE = [-0.166666596, 0.00833306625, -0.000198096031, 2.60578097e-6];
+/** sin(πx) / x in x², up to ½. Rounded as it is computed, the sine reaches 1 and never passes it. */
+const QUICK_SINE = [3.14158368, -5.16718245, 2.54209137, -0.554804504];
 /** 2^x from 0 to 1. */
 const EXP2 = [1, 0.693151312, 0.24016445, 0.0557999142, 0.0090170292, 0.00186713047];
 /** log2((1 + s) / (1 - s)) / s in s², up to 3 - 2√2. */
@@ -39,14 +42,35 @@ function reducedSine(v: Vectors, x: Node, halfTurns: Node, parity: Node): Node {
   return v.max(v.min(sine, 1), -1);
 }
 
-export function sin(v: Vectors, x: Node): Node {
-  const biased = v.add(v.mul(x, 1 / Math.PI), ROUNDING_BIAS);
-  return reducedSine(v, x, v.sub(biased, ROUNDING_BIAS), biased);
+/** @param part At most a quarter turn. @param parts How many make half a turn. */
+function quickSine(v: Vectors, part: Node, parts: number, x: Node): Node {
+  const coefficients = QUICK_SINE.map((coefficient, i) => coefficient / parts ** (2 * i + 1));
+  const sine = v.mul(polynomial(v, v.mul(part, part), coefficients), part);
+  sine.range = between(-1, 1, x.range.mayBeNaN || magnitudeOf(x.range) === Infinity);
+  return sine;
 }
 
-export function cos(v: Vectors, x: Node): Node {
-  const below = v.floor(v.mul(x, 1 / Math.PI));
-  return reducedSine(v, x, v.add(below, 0.5), v.add(below, ROUNDING_BIAS + 1));
+/**
+ * A quick sine rounds the angle once more, to a count of turns, as GPUs do. A uniform one costs nothing, so it is
+ * always precise.
+ */
+export function sin(v: Vectors, x: Node, isPrecise: boolean): Node {
+  const halfTurns = v.mul(x, 1 / Math.PI);
+  if (isPrecise || x.rate !== Rate.Varying) {
+    const biased = v.add(halfTurns, ROUNDING_BIAS);
+    return reducedSine(v, x, v.sub(biased, ROUNDING_BIAS), biased);
+  }
+  const whole = v.nearest(halfTurns);
+  return quickSine(v, v.xor(v.sub(halfTurns, whole), v.shl(v.add(halfTurns, ROUNDING_BIAS), 31)), 1, x);
+}
+
+export function cos(v: Vectors, x: Node, isPrecise: boolean): Node {
+  if (isPrecise || x.rate !== Rate.Varying) {
+    const below = v.floor(v.mul(x, 1 / Math.PI));
+    return reducedSine(v, x, v.add(below, 0.5), v.add(below, ROUNDING_BIAS + 1));
+  }
+  const turns = v.mul(x, 0.5 / Math.PI);
+  return quickSine(v, v.sub(0.25, v.abs(v.sub(turns, v.nearest(turns)))), 0.5, x);
 }
 
 export function exp2(v: Vectors, x: Node): Node {
@@ -63,8 +87,8 @@ export function log2(v: Vectors, x: Node): Node {
   const s = v.div(v.sub(significand, 1), v.add(significand, 1));
   const ordinary = v.add(v.fromInt(exponent), v.mul(s, polynomial(v, v.mul(s, s), LOG2)));
   // The difference is below the logarithm, unless x is infinite or NaN.
-  const withInfinity = v.max(v.sub(x, LARGEST), ordinary);
-  const withZero = v.add(withInfinity, v.and(v.flt(x, LEAST_NORMAL), v.float(-Infinity)));
+  const withInfinity = x.range.mayBeNaN || x.range.high > LARGEST ? v.max(v.sub(x, LARGEST), ordinary) : ordinary;
+  const withZero = v.sub(withInfinity, v.and(v.flt(x, LEAST_NORMAL), v.float(Infinity)));
   return v.or(withZero, v.flt(x, 0));
 }
 

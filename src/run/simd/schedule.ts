@@ -1,5 +1,5 @@
 /** Drops what is not needed, cuts regions into kernels, and gives a slot to each value that passes between them. */
-import { type Graph, type Node, nodesOf, Rate, type Region, Slot, type Step } from './graph.ts';
+import { type Graph, type Node, nodesOf, opens, Rate, type Region, Slot, type Step } from './graph.ts';
 import { cutIntoKernels } from './kernels.ts';
 import { shareBetweenNeighbours } from './neighbours.ts';
 import { GIVEN } from './operations.ts';
@@ -73,7 +73,7 @@ class Scheduler {
       this.time++;
       for (const node of nodesOf(step)) this.touch(slotFor(node));
       if (kind === 'host') for (const { slot } of step.results) this.touch(slot);
-      if (kind === 'if' || kind === 'subset' || kind === 'loop') open.push(kind);
+      if (opens(step)) open.push(kind);
       if (kind === 'loop') this.loop = { start: this.time, end: Infinity, parent: this.loop, outlasting: new Set() };
       if (kind === 'end' && open.pop() === 'loop') this.endLoop(this.loop!);
     }

@@ -2,6 +2,7 @@
 import { decodeFloat, encodeFloat } from '../../ir/bits.ts';
 import { Graph, type Node } from './graph.ts';
 import { ARITHMETIC, LOAD_ITEM, LOAD_SPLAT, LOAD_VECTOR, type Operation, SHUFFLE, STORE_LANE } from './operations.ts';
+import { ALL_ONES, between, SIGN_BIT } from './ranges.ts';
 
 export type Operand = Node | number;
 
@@ -11,8 +12,6 @@ export type Lanes = readonly [number, number, number, number];
 /** Whether the shader itself may write the memory that is read. */
 export type Mutability = 'fixed' | 'mutable';
 
-export const ALL_ONES = 0xffff_ffff;
-export const SIGN_BIT = 0x8000_0000;
 export const LANES: Lanes = [0, 1, 2, 3];
 
 /** Added to a float below 2^22 in size, it rounds that to an integer, which then stands in the low bits. */
@@ -29,7 +28,8 @@ for (const [name, operation] of Object.entries(ARITHMETIC)) {
   };
 }
 
-const { and, andNot, or, xor, not, iadd, isub, imul, shl, ushr, ushrHalves, ishr, add, sub, mul, div } = ARITHMETIC;
+const { and, andNot, or, xor, not, iadd, isub, imul, shl, ushr, ushrHalves, ishr } = ARITHMETIC;
+const { add, sub, mul, div, min, max, flt } = ARITHMETIC;
 
 export class Vectors extends WithArithmetic {
   readonly zero = this.int(0);
@@ -37,7 +37,10 @@ export class Vectors extends WithArithmetic {
 
   int(value: number): Node {
     const word = value >>> 0;
-    return this.constant([word, word, word, word]);
+    const node = this.constant([word, word, word, word]);
+    const float = decodeFloat(word, 32);
+    node.range = between(float, float, false);
+    return node;
   }
 
   float(value: number): Node {
@@ -65,6 +68,13 @@ export class Vectors extends WithArithmetic {
     if (ifClear === this.zero) return this.and(mask, ifSet);
     if (ifSet === this.zero) return this.andNot(ifClear, mask);
     if (ifSet === this.ones) return this.or(mask, ifClear);
+    const [left, right] = mask.operation === flt ? mask.args : [];
+    if (left === ifSet && right === ifClear) return this.min(ifClear, ifSet);
+    if (left === ifClear && right === ifSet) return this.max(ifClear, ifSet);
+    // Where an operation with zero changes nothing, it is enough to mask its operand.
+    const { operation, args } = ifSet;
+    const keepsBits = [xor, iadd, isub].includes(operation) || (operation === sub && !ifClear.range.mayBeNaN);
+    if (keepsBits && args[0] === ifClear) return this.apply(operation, [ifClear, this.and(mask, args[1])]);
     return this.bitselect(ifSet, ifClear, mask);
   }
 
@@ -203,7 +213,14 @@ export class Vectors extends WithArithmetic {
         if (b === zero) return a;
         return isNegation(b) ? this.add(a, b.args[0]) : null;
       case mul:
+        if (a === b && isNegation(a)) return this.mul(a.args[0], a.args[0]);
         return this.floatOf(b) === 1 ? a : this.floatOf(a) === 1 ? b : null;
+      case min:
+        return a.range.high <= b.range.low ? a : null;
+      case max:
+        return a.range.low >= b.range.high ? a : null;
+      case flt:
+        return a.range.low >= b.range.high ? zero : null;
       case div:
         return hasExactReciprocal(b.word) ? this.mul(a, 1 / this.floatOf(b)!) : null;
       default:

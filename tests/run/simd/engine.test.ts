@@ -23,6 +23,29 @@ test('the edges of an odd-sized picture are painted, whatever kernel has the col
   expect([...data]).toEqual(new Array(9).fill([255, 51, 102, 153]).flat());
 });
 
+test.each([0.01, 0.3, 7])('work that neighbours share changes no pixel, at %d cells a pixel', (scale) => {
+  const fragment = `#version 300 es
+    precision highp float; uniform float scale; out vec4 colour;
+    float hash(vec2 cell) {
+      uint h = uint(int(cell.x)) * 7919u + uint(int(cell.y));
+      for (int i = 0; i < 3; i++) h = (h ^ (h >> 13)) * 0x85ebca6bu;
+      return float(h >> 24);
+    }
+    float noise(vec2 p) {
+      vec2 cell = floor(p), f = fract(p);
+      return (hash(cell) + f.x * hash(cell + vec2(1, 0))) * (hash(cell + vec2(0, 1)) + f.y * hash(cell + 1.0)) / 1e5;
+    }
+    void main() {
+      vec2 p = scale * gl_FragCoord.xy;
+      float warp = noise(p), sum = noise(p + warp);
+      for (float i = 0.0; i < 3.0 * warp; i++) sum += noise(p * i);
+      colour = vec4(warp, sum, p.x > p.y ? noise(p.yx) : 0.0, hash(floor(p)));
+    }`;
+  const options = { from: 'glsl', width: 21, height: 6, formats: ['rgba32f'], resources: { scale } };
+  const [expected, actual] = onBoth((engine) => draw({ fragment }, { ...options, engine }).data);
+  expect(actual).toEqual(expected);
+});
+
 test('discarded pixels keep what they had', () => {
   const fragment = `@fragment fn main(@builtin(position) at: vec4f) -> @location(0) vec4f {
     if at.x > at.y { discard; } return vec4(1); }`;

@@ -1,8 +1,9 @@
 /** Every per-component operation, at every size that it takes, against its meaning in the opcode table. */
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { decodeFloat, encodeFloat, encodeInt } from '../../../src/ir/bits.ts';
 import { Builder } from '../../../src/ir/builder.ts';
-import { evaluate } from '../../../src/ir/evaluate.ts';
+import { evaluate, evaluator } from '../../../src/ir/evaluate.ts';
 import { Flag } from '../../../src/ir/instr.ts';
 import { Module } from '../../../src/ir/module.ts';
 import { FREE, TIED, Trait } from '../../../src/ir/ops/define.ts';
@@ -34,7 +35,7 @@ function combinations(lists) {
   );
 }
 
-/** Runs one invocation for each row of sources, and returns the results. */
+/** Runs one invocation for each row of sources, and returns the results. `op` may be a function that builds one. */
 function runOnSimd(op, types, resultType, rows, flags = Flag.Exact) {
   const module = new Module();
   const b = new Builder(module.addFunction('main'));
@@ -47,8 +48,8 @@ function runOnSimd(op, types, resultType, rows, flags = Flag.Exact) {
     const value = b.intrinsic(Op.load_ssbo, type.bits === 1 ? U32 : type, [data.deref, b.iadd(start, CELL * (i + 1))]);
     return type.bits === 1 ? b.ine(value, 0) : value;
   });
-  const result = b.emit(op, resultType, ...sources);
-  result.flags |= flags;
+  b.flags = flags;
+  const result = typeof op === 'function' ? op(b, ...sources) : b.emit(op, resultType, ...sources);
   const stored = resultType.bits === 1 ? b.convert(Op.b2i, result) : result;
   b.intrinsic(Op.store_ssbo, b.fn.returnType, [data.deref, start, stored]).imm = 1;
 
@@ -96,24 +97,82 @@ test.each(exactOps.map((op) => [op.name, op]))('%s is exact at every size', (_, 
   }
 });
 
+const F32 = numericType('float', 32);
+
+/** The first rows in which the engine and the opcode table give other results for what `build` makes. */
+function disagreements(build, type, lists) {
+  const rows = combinations(lists);
+  const actual = runOnSimd(build, new Array(lists.length).fill(type), type, rows);
+  const isWrong = (row, i) => {
+    const [expected] = build(evaluator, ...row.map((bits) => ({ type, constant: [bits] }))).constant;
+    return expected !== actual[i] && !(isNaNBits(expected, type) && isNaNBits(actual[i], type));
+  };
+  return rows.filter(isWrong).slice(0, 3);
+}
+
+test.each(['idiv', 'udiv', 'irem', 'imod', 'umod'])('%s by a constant is exact', (name) => {
+  for (const divisor of [0, 1, -1, 3, 7, -7, 64, -64, 641, 2 ** 31 - 1, -(2 ** 31), 1 - 2 ** 31]) {
+    const multiples = [1, -1, Math.floor(2 ** 31 / divisor), Math.floor(2 ** 32 / divisor)].map((n) => n * divisor);
+    const dividends = [...samples(U32, 32), ...multiples.flatMap((n) => [(n - 1) >>> 0, n >>> 0])];
+    const build = (m, x) => m.ixor(m[name](x, divisor), m[name](m.ushr(x, 1), divisor));
+    expect([divisor, disagreements(build, U32, [dividends])]).toEqual([divisor, []]);
+  }
+});
+
+test('what is known of a range takes nothing from infinities, NaNs and zeros', () => {
+  const steps = [
+    ...['fadd', 'fsub', 'fmul', 'fdiv', 'fmin', 'fmax'].map((name) => (m, x, y) => m[name](x, y)),
+    ...['fneg', 'fabs', 'fsat', 'fsqrt', 'ffloor', 'ffract'].map((name) => (m, x) => m[name](x)),
+    ...[0, 1, -1.5, 3e38].flatMap((k) => ['fmin', 'fmax', 'fmul'].map((name) => (m, x) => m[name](x, k))),
+    (m, x, y) => m.bcsel(m.flt(x, y), x, y),
+    (m, x, y) => m.bcsel(m.flt(y, 0), m.fsub(x, y), x),
+    (m, x) => m.convert(Op.i2f, m.convert(Op.f2i, x)),
+    (m, x) => m.convert(Op.u2f, m.convert(Op.f2u, x)),
+  ];
+  const step = fc.tuple(fc.nat(steps.length - 1), fc.nat(2), fc.nat(3));
+  const isKept = (program) => {
+    const build = (m, ...values) => {
+      for (const [kind, first, second] of program)
+        values.unshift(steps[kind](m, values[first % 2], values[second] ?? values[0]));
+      return values[0];
+    };
+    expect(disagreements(build, F32, [samples(F32, 32), samples(F32, 32)])).toEqual([]);
+  };
+  fc.assert(fc.property(fc.array(step, { minLength: 3, maxLength: 8 }), isKept), {
+    seed: 1,
+    numRuns: Number(process.env.PROGRAMS ?? 100),
+  });
+});
+
 describe('transcendental functions', () => {
-  const F32 = numericType('float', 32);
   const apply = (op, ...columns) => {
     const rows = columns[0].map((_, i) => columns.map((column) => encodeFloat(column[i], 32)));
     const types = columns.map(() => F32);
     return runOnSimd(op, types, F32, rows, Flag.None).map((bits) => decodeFloat(bits, 32));
   };
 
+  const exactly = (name) => (b, x) => {
+    b.flags = Flag.Exact;
+    return b[name](x);
+  };
+
   // The error is relative to the result, or to `floor` where the result is smaller.
   test.each([
-    [Op.fsin, Math.sin, -1000, 1000, 3e-7, 1],
-    [Op.fcos, Math.cos, -1000, 1000, 3e-7, 1],
-    [Op.fsin, Math.sin, -0.01, 0.01, 3e-7, 0],
+    [exactly('fsin'), Math.sin, -1000, 1000, 3e-7, 1],
+    [exactly('fcos'), Math.cos, -1000, 1000, 3e-7, 1],
+    [exactly('fsin'), Math.sin, -0.01, 0.01, 3e-7, 0],
+    [(b, x) => b.fdiv(b.fmul(b.fsin(x), 4096), 4096), Math.sin, -1000, 1000, 3e-7, 1],
+    [Op.fsin, Math.sin, -Math.PI, Math.PI, 1.5e-6, 1],
+    [Op.fcos, Math.cos, -Math.PI, Math.PI, 1.5e-6, 1],
+    [Op.fsin, Math.sin, -1000, 1000, 1e-4, 1],
+    [Op.fcos, Math.cos, -1000, 1000, 1e-4, 1],
+    [Op.fsin, Math.sin, -0.01, 0.01, 4e-6, 0],
     [Op.fexp2, (x) => 2 ** x, -125, 127.9, 3e-7, 0],
     [Op.flog2, Math.log2, 0.5, 2, 4e-7, 0.1],
     [Op.flog2, Math.log2, 1e-3, 1e30, 2e-7, 0],
     [Op.fexp, Math.exp, -10, 10, 2e-6, 0],
-    [Op.ftan, Math.tan, -1.4, 1.4, 2e-6, 1],
+    [exactly('ftan'), Math.tan, -1.4, 1.4, 2e-6, 1],
+    [Op.ftan, Math.tan, -1.4, 1.4, 1e-5, 1],
     [Op.fatan, Math.atan, -20, 20, 2e-5, 1],
     [Op.fasin, Math.asin, -1, 1, 2e-5, 1],
     [Op.ftanh, Math.tanh, -12, 12, 2e-6, 1],
@@ -128,6 +187,8 @@ describe('transcendental functions', () => {
     expect(apply(Op.fsin, [0, Infinity])).toEqual([0, nan]);
     expect(apply(Op.fcos, [0, Math.PI])).toEqual([1, -1]);
     expect(apply(Op.fsin, [1e8, -3e12, 1e20]).every((sine) => Math.abs(sine) <= 1)).toBe(true);
+    const nearPeak = Array.from({ length: 2000 }, (_, i) => Math.PI / 2 - 1e-6 * i);
+    expect(Math.max(...apply(Op.fsin, nearPeak))).toBe(1);
     expect(apply(Op.fexp2, [0, 3, -2, 128, -Infinity, nan])).toEqual([1, 8, 0.25, Infinity, 0, nan]);
     expect(apply(Op.flog2, [1, 8, 0, -0, -1, Infinity, nan])).toEqual([0, 3, -Infinity, -Infinity, nan, Infinity, nan]);
     expect(apply(Op.fpow, [0, 0, 2, 1, -1], [0.45, 0, 10, 77, 2])).toEqual([0, 1, 1024, 1, nan]);

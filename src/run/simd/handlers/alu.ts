@@ -2,7 +2,7 @@
 import { wordsPerComponent } from '../../../analysis/io-slots.ts';
 import { encodeFloat } from '../../../ir/bits.ts';
 import { evaluate } from '../../../ir/evaluate.ts';
-import { Flag, type Instr } from '../../../ir/instr.ts';
+import { Flag, type Instr, type Use } from '../../../ir/instr.ts';
 import type { Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
 import { numericType } from '../../../ir/types.ts';
@@ -106,8 +106,19 @@ function regroup(v: Vectors, pieces: Words, from: number, to: number): Words {
   );
 }
 
+/** A factor that brings the errors of a quick sine into view. */
+const MAGNIFYING_FACTOR = 100;
+
+/** Whether it is the sine of `fract(sin(x) * 43758.5)` or the like, which lives on the last bits. */
+function isHashed(instr: Instr): boolean {
+  if (instr.op !== Op.fsin && instr.op !== Op.fcos) return false;
+  const isLarge = ({ def }: Use): boolean => def.isConstant && Math.abs(def.floatAt(0)) >= MAGNIFYING_FACTOR;
+  return instr.uses().some(({ user }) => user.op === Op.fmul && user.sources().some(isLarge));
+}
+
 export function translateAlu(t: Translator, instr: Instr): Words {
-  const { op, type, flags } = instr;
+  const { op, type } = instr;
+  const flags = isHashed(instr) ? instr.flags | Flag.Exact : instr.flags;
   const uses = instr.sources();
   if (op === Op.vec) return uses.flatMap((use) => t.channel(use, 0));
   if (op === Op.bitcast) {

@@ -1,7 +1,8 @@
 /** How directions map to the faces of a cube, lane by lane. */
 import type { Node } from '../graph.ts';
+import { SIGN_BIT } from '../ranges.ts';
 import type { Words } from '../translator.ts';
-import { SIGN_BIT, type Vectors } from '../vectors.ts';
+import type { Vectors } from '../vectors.ts';
 
 export class Face {
   private readonly isZ: Node;

@@ -1,8 +1,8 @@
 /** Where texels lie, and what they hold. */
 import type { Address, Heap } from '../../heap.ts';
 import type { Texture } from '../../resources.ts';
+import { divide } from '../division.ts';
 import type { Node } from '../graph.ts';
-import { divide } from '../known.ts';
 import type { Words } from '../translator.ts';
 import { type Mutability, ROUNDING_BIAS, type Vectors } from '../vectors.ts';
 

@@ -1,0 +1,112 @@
+/**
+ * Bounds on the value of a node, which let code leave out what it does for NaNs, infinities and huge numbers.
+ * Rounding keeps the order of numbers, so the rounded result of the bounds is a bound of the rounded result.
+ */
+import type { FloatRange } from '../../analysis/ranges.ts';
+import type { Node } from './graph.ts';
+import { ARITHMETIC, type Operation } from './operations.ts';
+
+export const ALL_ONES = 0xffff_ffff;
+export const SIGN_BIT = 0x8000_0000;
+
+export function between(low: number, high: number, mayBeNaN: boolean): FloatRange {
+  const isKnown = low <= high;
+  return isKnown ? { low: Math.fround(low), high: Math.fround(high), mayBeNaN } : ANY_FLOAT;
+}
+
+export const ANY_FLOAT: FloatRange = { low: -Infinity, high: Infinity, mayBeNaN: true };
+
+export const magnitudeOf = ({ low, high }: FloatRange): number => Math.max(-low, high);
+const isBounded = (range: FloatRange): boolean => magnitudeOf(range) < Infinity;
+const hasZero = ({ low, high }: FloatRange): boolean => low <= 0 && high >= 0;
+const negated = ({ low, high, mayBeNaN }: FloatRange): FloatRange => between(-high, -low, mayBeNaN);
+
+function absolute(range: FloatRange): FloatRange {
+  return between(Math.max(range.low, -range.high, 0), magnitudeOf(range), range.mayBeNaN);
+}
+
+function sum(a: FloatRange, b: FloatRange): FloatRange {
+  const mayCancelInfinities = Number.isNaN(a.low + b.high) || Number.isNaN(a.high + b.low);
+  return between(a.low + b.low, a.high + b.high, a.mayBeNaN || b.mayBeNaN || mayCancelInfinities);
+}
+
+function atCorners(
+  combine: (a: number, b: number) => number,
+  a: FloatRange,
+  b: FloatRange,
+  makesNaN: boolean,
+): FloatRange {
+  // Next to a corner that is NaN lie zeros, and infinities that another corner has too.
+  const corners = [a.low, a.high].flatMap((x) => [combine(x, b.low) || 0, combine(x, b.high) || 0]);
+  return between(Math.min(...corners), Math.max(...corners), a.mayBeNaN || b.mayBeNaN || makesNaN);
+}
+
+function product(a: Node, b: Node): FloatRange {
+  const [first, second] = a === b ? [absolute(a.range), absolute(a.range)] : [a.range, b.range];
+  const makesNaN = a !== b && ((hasZero(first) && !isBounded(second)) || (hasZero(second) && !isBounded(first)));
+  return atCorners((x, y) => x * y, first, second, makesNaN);
+}
+
+function quotient({ range: a }: Node, { range: b }: Node): FloatRange {
+  return hasZero(b) ? ANY_FLOAT : atCorners((x, y) => x / y, a, b, !isBounded(a) && !isBounded(b));
+}
+
+/** It is the first operand if either is NaN. */
+const extreme =
+  (choose: (a: number, b: number) => number) =>
+  ({ range: a }: Node, { range: b }: Node): FloatRange => {
+    const chosen = between(choose(a.low, b.low), choose(a.high, b.high), a.mayBeNaN);
+    return b.mayBeNaN ? union(chosen, a) : chosen;
+  };
+
+function union(a: FloatRange, b: FloatRange): FloatRange {
+  return between(Math.min(a.low, b.low), Math.max(a.high, b.high), a.mayBeNaN || b.mayBeNaN);
+}
+
+function difference(a: Node, b: Node): FloatRange {
+  const isFraction = b.operation === ARITHMETIC.floor && b.args[0] === a;
+  return isFraction ? between(0, 1, a.range.mayBeNaN || !isBounded(a.range)) : sum(a.range, negated(b.range));
+}
+
+const rounded = ({ range }: Node): FloatRange => between(Math.floor(range.low), Math.ceil(range.high), range.mayBeNaN);
+
+function root({ range: { low, high, mayBeNaN } }: Node): FloatRange {
+  return between(Math.sqrt(Math.max(low, 0)), Math.sqrt(high), mayBeNaN || low < 0);
+}
+
+function ofInteger({ bound }: Node): FloatRange {
+  return bound < SIGN_BIT ? between(0, bound, false) : between(-SIGN_BIT, SIGN_BIT, false);
+}
+
+const RULES = new Map<Operation, (a: Node, b: Node) => FloatRange>([
+  [ARITHMETIC.add, (a, b) => sum(a.range, b.range)],
+  [ARITHMETIC.sub, difference],
+  [ARITHMETIC.mul, product],
+  [ARITHMETIC.div, quotient],
+  [ARITHMETIC.sqrt, root],
+  [ARITHMETIC.min, extreme(Math.min)],
+  [ARITHMETIC.max, extreme(Math.max)],
+  [ARITHMETIC.floor, rounded],
+  [ARITHMETIC.ceil, rounded],
+  [ARITHMETIC.trunc, rounded],
+  [ARITHMETIC.nearest, rounded],
+  [ARITHMETIC.fromInt, ofInteger],
+  [ARITHMETIC.fromUint, ({ bound }) => between(0, bound, false)],
+  [ARITHMETIC.orNaN, ({ range }) => between(range.low, range.high, true)],
+  [ARITHMETIC.and, (a, b) => (b.word === SIGN_BIT - 1 ? absolute(a.range) : ANY_FLOAT)],
+  [ARITHMETIC.xor, (a, b) => (b.word === SIGN_BIT ? negated(a.range) : ANY_FLOAT)],
+  // Each lane comes whole from one of the two.
+  [ARITHMETIC.bitselect, (a, b) => union(a.range, b.range)],
+]);
+
+/** Of a node that is read as floats, by those of its operands. */
+export function rangeOf({ operation, args }: Node): FloatRange {
+  return RULES.get(operation)?.(args[0], args[1]) ?? ANY_FLOAT;
+}
+
+/** Of a node that is read as unsigned integers. */
+export function boundOf({ operation, args: [a, b], imm }: Node): number {
+  if (operation === ARITHMETIC.ushr) return a.bound >>> (imm[0] ?? 0);
+  if (operation === ARITHMETIC.and) return Math.min(a.bound, b.bound);
+  return operation === ARITHMETIC.or ? Math.min(a.bound + b.bound, ALL_ONES) : ALL_ONES;
+}
