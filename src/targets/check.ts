@@ -19,7 +19,7 @@ import { isVectorAccess } from '../passes/lower/io/scalar-io.ts';
 import { isChannelwise, REDUCTIONS } from '../passes/lower/scalarize.ts';
 import { isVectorCollective } from '../passes/lower/subgroups.ts';
 import { isRawCubeLookup } from '../passes/lower/tex/cubemap.ts';
-import { pendingLowering } from '../passes/lower/tex/needs.ts';
+import { pendingLowering } from '../passes/lower/tex/lower-tex.ts';
 import { packingOf } from '../passes/lower/tex/pack-sources.ts';
 import { checkForm } from './form.ts';
 import { targetOf } from './named.ts';

@@ -12,7 +12,6 @@ import type { Opcode } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import { numericType, withBase } from '../../ir/types.ts';
 import { DOUBLE_WORD_RECIPES } from '../lower/alu/double-word.ts';
-import { Lacks } from '../lower/alu/lacks.ts';
 import { expandComposite } from '../lower/composites.ts';
 import { rewriteDeeply } from '../pass.ts';
 
@@ -81,7 +80,7 @@ function expand(b: Builder, instr: Instr): Value | null {
     case Op.imul_high:
     case Op.urol:
     case Op.uror:
-      return DOUBLE_WORD_RECIPES[op.name as 'urol']!(b, [source(0), source(1)], instr, new Lacks([]));
+      return DOUBLE_WORD_RECIPES[op.name as 'urol']!(b, [source(0), source(1)]);
     default: {
       if (op.expand === null || KEPT.has(op.name) || (KEPT_FOR_VECTORS.has(op.name) && instr.use(0).width > 1))
         return null;

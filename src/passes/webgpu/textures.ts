@@ -12,9 +12,11 @@ import type { Instr, Value } from '../../ir/instr.ts';
 import { EntryPoint, type Module, type Variable } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { componentOf } from '../../ir/swizzle.ts';
-import { coordinateCount, type ImageType, imageType, scalarOf, U32, vectorOf, withBase } from '../../ir/types.ts';
-import { lowerTex } from '../lower/tex/lower-tex.ts';
-import { pendingLowering } from '../lower/tex/needs.ts';
+import { coordinateCount, type ImageType, scalarOf, U32, vectorOf, withBase } from '../../ir/types.ts';
+import { defaultLod, implicitLod, offset, oneDimensional, rect, tg4Offsets, txp } from '../lower/tex/language-steps.ts';
+import { lowerByPlan } from '../lower/tex/lowering.ts';
+import { has } from '../lower/tex/needs.ts';
+import { makeTwoDimensional } from '../lower/tex/rectangles.ts';
 import { builderBefore } from '../scatter.ts';
 import { handlesOf } from './depth-textures.ts';
 
@@ -24,18 +26,17 @@ const isZero = (value: Value | null): boolean =>
 /** What WGSL lacks for an instruction, if anything. */
 function lacking(instr: Instr, { element, image }: ImageType): string | null {
   const { op } = instr;
-  const has = (role: TextureSource): boolean => instr.indexOfLabel(role) >= 0;
   if (op === Op.lod) return 'query for the level of detail';
   if (op === Op.image_atomic) return 'atomic operations on images';
   if (instr.attrs.sparse) return 'sparse textures';
-  if (has('min_lod')) return 'clamp of the level of detail';
+  if (has(instr, 'min_lod')) return 'clamp of the level of detail';
   if (
-    has('comparator') &&
+    has(instr, 'comparator') &&
     !['bias', 'lod', 'ddx', 'ddy'].every((role) => isZero(instr.labelled(role as TextureSource)))
   ) {
     return 'depth comparison at a chosen level other than 0';
   }
-  if (image.depth && !has('comparator') && (op === Op.txb || op === Op.txd))
+  if (image.depth && !has(instr, 'comparator') && (op === Op.txb || op === Op.txd))
     return 'bias or gradients for a depth texture';
   if (element.base !== 'float' && usesSampler(instr) && op !== Op.tg4) {
     if (image.dim !== '2d') return `sampling of a ${image.dim} integer texture`;
@@ -131,7 +132,7 @@ function legalize(b: Builder, instr: Instr): boolean {
 /** Few formats can be both read and written in WebGPU, so an image of another gets the access that it needs. */
 function narrowAccess(variable: Variable): boolean {
   const { type, qualifiers } = variable;
-  if (variable.mode !== 'image' || qualifiers.readonly || qualifiers.writeonly) return false;
+  if (variable.mode !== 'image' || qualifiers.parameter || qualifiers.readonly || qualifiers.writeonly) return false;
   if (type.kind !== 'image' || type.image.format?.startsWith('R32')) return false;
   const ops = operationsOn(variable.deref).map(({ op }) => op);
   if (ops.includes(Op.image_load) && ops.includes(Op.image_store)) return false;
@@ -146,36 +147,37 @@ function needsTwoDimensions({ type, deref }: Variable): boolean {
   return type.image.arrayed || type.image.depth || type.element.base !== 'float' || operationsOn(deref).some(isBeyond);
 }
 
-/** Retypes the textures whose instructions `lowerTex` has made 2D ones. */
-function makeTwoDimensional({ type, deref }: Variable, oneDimensional: boolean): boolean {
-  if (type.kind !== 'image') return false;
-  const { dim, usage } = type.image;
-  if (dim !== 'rect' && (dim !== '1d' || usage === 'storage' || !oneDimensional)) return false;
-  deref.type = imageType(type.element, { ...type.image, dim: '2d' });
-  for (const instr of operationsOn(deref)) {
-    instr.attrs = { ...instr.attrs, dim: '2d' };
-    // A rectangle has no levels to choose among.
-    if (instr.op === Op.txf && instr.labelled('lod') === null) instr.setLabelled('lod', builderBefore(instr).int(0));
-  }
-  return true;
-}
+const steps = { txp, offset, rect, oneDimensional, implicitLod, defaultLod, tg4Offsets };
 
 export function legalizeTextures(module: Module): boolean {
   const handles = handlesOf(module);
   if (handles.length === 0) return false;
-  const oneDimensional = handles.some(needsTwoDimensions);
-  const options = { txp: true, offset: ['txf', 'rect'], rect: true, oneDimensional, tg4Offsets: true } as const;
+  const widens = handles.some(needsTwoDimensions);
+  const options = { txp: true, offset: ['txf', 'rect'], rect: true, oneDimensional: widens, tg4Offsets: true } as const;
   const fragment = module.entryPoints.find(({ stage }) => stage === 'fragment');
   // The functions of a library may be called from a fragment shader.
   const entry = fragment ?? module.entryPoints[0] ?? new EntryPoint('', 'fragment', module.specializations);
-  // Following the handles finds every texture instruction without a walk over all the others.
-  const instructions = (): Instr[] =>
-    handles.flatMap(({ deref }) => deref.uses().filter(({ label }) => label === 'texture')).map(({ user }) => user);
-  return [
-    instructions().some((instr) => pendingLowering(instr, options, entry)) && lowerTex(module, options, entry),
-    ...handles.map((handle) => makeTwoDimensional(handle, oneDimensional)),
+  const plan = { steps, options, entry };
+  let progress = false;
+  for (const handle of handles) {
+    const { type, deref } = handle;
+    if (type.kind !== 'image') continue;
+    // Following the handles finds every texture instruction without a walk over all the others.
+    const rewrite = (change: (b: Builder, instr: Instr) => boolean): void => {
+      for (const { label, user } of deref.uses())
+        if (label === 'texture' && change(builderBefore(user), user)) progress = true;
+    };
+    rewrite((b, instr) => lowerByPlan(b, instr, plan));
+    const { dim, usage } = type.image;
+    if (dim === 'rect' || (dim === '1d' && usage !== 'storage' && widens)) {
+      makeTwoDimensional(deref);
+      progress = true;
+      // A rectangle had no levels to choose among.
+      rewrite((b, instr) => lowerByPlan(b, instr, plan));
+    }
     // What was valid WGSL keeps the access that its bind group layouts were written for.
-    ...(module.origin.language === 'wgsl' ? [] : module.variables.map(narrowAccess)),
-    ...instructions().map((instr) => legalize(builderBefore(instr), instr)),
-  ].includes(true);
+    if (module.origin.language !== 'wgsl' && narrowAccess(handle)) progress = true;
+    rewrite(legalize);
+  }
+  return progress;
 }

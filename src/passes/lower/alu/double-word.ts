@@ -4,7 +4,10 @@ import type { Value } from '../../../ir/instr.ts';
 import type { Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
 import { signMask } from './helpers.ts';
-import type { Recipe, Recipes } from './lacks.ts';
+import type { Recipes } from './lacks.ts';
+
+/** These lean on nothing that a target could lack. */
+type Recipe = (b: Builder, sources: Value[]) => Value;
 
 /** The upper half of a product of narrow integers, which 32 bits hold whole. */
 function narrowHighProduct(b: Builder, extend: Opcode, x: Value, y: Value): Value {
@@ -37,7 +40,7 @@ const rotate =
     return b.ior(b.alu(forwards, x, wrapped(count)), b.alu(backwards, x, wrapped(b.ineg(count))));
   };
 
-export const DOUBLE_WORD_RECIPES: Recipes = {
+export const DOUBLE_WORD_RECIPES: Partial<Record<keyof Recipes, Recipe>> = {
   uadd_carry: (b, [x, y]) => b.convert(Op.b2i, b.ult(b.iadd(x, y), x), x.type.bits),
   usub_borrow: (b, [x, y]) => b.convert(Op.b2i, b.ult(x, y), x.type.bits),
   umul_high: unsignedHighProduct,

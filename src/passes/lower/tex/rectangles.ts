@@ -16,13 +16,16 @@ function twoDimensional(type: Type): Type {
   return type.kind === 'image' ? imageType(type.element, { ...type.image, dim: '2d' }) : type;
 }
 
+/** Retypes a handle whose coordinates are 2D ones already. */
+export function makeTwoDimensional(handle: Deref): void {
+  retypeChains(handle, twoDimensional(handle.type));
+  for (const instr of operationsOn(handle)) instr.attrs = { ...instr.attrs, dim: '2d' };
+}
+
 export function lowerRectangles(module: Module): boolean {
   if (!module.variables.some(({ deref }) => isRectangle(deref))) return false;
   lowerTex(module, { offset: ['rect'], rect: true }, module.entryPoints[0]);
   const handles = [...module.variables.map(({ deref }) => deref), ...module.functions.flatMap(({ params }) => params)];
-  for (const handle of handles.filter(isRectangle)) {
-    retypeChains(handle, twoDimensional(handle.type));
-    for (const instr of operationsOn(handle)) instr.attrs = { ...instr.attrs, dim: '2d' };
-  }
+  for (const handle of handles.filter(isRectangle)) makeTwoDimensional(handle);
   return true;
 }
