@@ -54,7 +54,7 @@ test('a WebGL program reads as a person would write it', () => {
       @builtin(vertex_index) gl_VertexID: u32,
     ) -> VertexOutput {
       var output: VertexOutput;
-      var turn = mat2x2f(turn_0, turn_1);
+      let turn = mat2x2f(turn_0, turn_1);
       output.uv = turn * position.xy;
       output.id = i32(gl_VertexID);
       output.gl_Position = uniforms.world * vec4f(position, 1.0);

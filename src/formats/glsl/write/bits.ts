@@ -16,8 +16,7 @@ export function helperFor(glsl: GlslDialect, builtin: string, { op, type }: Inst
     wanted = op === Op.frexp_sig ? 'significandOf' : 'exponentOf';
     definition = `${result} $(${given} x) { ${exponent} exponent; ${ending} }`;
   }
-  if (!glsl.helpers.has(definition)) glsl.helpers.set(definition, glsl.names.unused(wanted));
-  return glsl.helpers.get(definition)!;
+  return glsl.helper(wanted, definition);
 }
 
 /** What follows `pack` or `unpack`, and the types that this function takes for the scalar and for the vector. */

@@ -46,10 +46,9 @@ export class BuiltinVariables {
   /** Whether the variable is built into the target. If so, it has its name. */
   name(variable: Variable): boolean {
     const { glsl, target } = this;
-    const { deref, mode, qualifiers, type } = variable;
-
+    const { deref, mode, qualifiers } = variable;
     if (isBuiltinBlock(variable)) {
-      glsl.globals.set(deref, new Expr(this.verticesOf(variable), type));
+      glsl.nameGlobal(deref, this.verticesOf(variable));
       const steps = accessesOf(variable).flatMap((access) =>
         access.sources().flatMap(({ def }) => (def.op.kind === 'deref' ? stepsOf(def) : [])),
       );
@@ -173,7 +172,7 @@ export class BuiltinVariables {
       }
       if (qualifiers.originUpperLeft && !target.vulkan) {
         target.require('150 ARB_fragment_coord_conventions', "'origin_upper_left'", variable.deref);
-        out.line(`${layoutText(glsl, [['origin_upper_left']])}in vec4 ${name};`);
+        out.line(`${layoutText([['origin_upper_left']])}in vec4 ${name};`);
       }
       if (qualifiers.invariant && variable.mode === 'shader_out' && interpolation === '')
         out.line(`invariant ${name};`);
@@ -206,13 +205,13 @@ export class BuiltinVariables {
     for (const use of uses) members.set(use.name, use);
     if (members.size === 0) return [];
     const buffer = qualifying.capture({ ...(captured ?? uses[0])?.qualifiers, xfbOffset: undefined });
-    out.open(`${layoutText(glsl, buffer)}${direction} gl_PerVertex`);
+    out.open(`${layoutText(buffer)}${direction} gl_PerVertex`);
     for (const [name, { type, qualifiers }] of members) {
-      const layout = layoutText(glsl, qualifying.capture({ xfbOffset: qualifiers.xfbOffset }));
+      const layout = layoutText(qualifying.capture({ xfbOffset: qualifiers.xfbOffset }));
       const words = (qualifiers.invariant ? 'invariant ' : '') + (qualifiers.flat ? 'flat ' : '');
       out.line(`${layout}${words}${glsl.types.declare(type, name)};`);
     }
-    out.close(isArrayed ? `${glsl.space}gl_${direction}[];` : ';');
+    out.close(isArrayed ? ` gl_${direction}[];` : ';');
     return uses;
   }
 }

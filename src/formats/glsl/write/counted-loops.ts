@@ -18,6 +18,7 @@ import {
   type Declaration,
   type Repetition,
   type Statement,
+  simple,
 } from '../../source/rebuild/statements.ts';
 import { type Expr, Precedence, type Syntax } from '../../source/rebuild/syntax.ts';
 import type { Target } from './target.ts';
@@ -109,8 +110,7 @@ export function recount(
   declare: (name: string, value: Expr) => Declaration,
 ): Statement[] {
   const { kind, start, condition, step, body, span } = loop;
-  const exit: Statement[] =
-    condition === null ? [] : [branch(syntax.not(condition), [{ kind: 'break', span, newest: 0, text: 'break' }])];
+  const exit: Statement[] = condition === null ? [] : [branch(syntax.not(condition), [simple('break', 'break', span)])];
   const between = kind === 'do' ? exit : step;
   const before: Statement[] = start === null ? [] : [start];
   const opening: Statement[] = [];

@@ -1,3 +1,4 @@
+/** What stands before the functions: the names and declarations of the interface, of types and of private variables. */
 import { evaluateSpecialization } from '../../../ir/evaluate.ts';
 import { Instr } from '../../../ir/instr.ts';
 import type { LayoutRule } from '../../../ir/layout.ts';
@@ -5,14 +6,14 @@ import type { Initializer, Module, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { childCount, isAggregate, type StructType, type Type } from '../../../ir/types.ts';
 import { accessesOf } from '../../../passes/lower/derefs.ts';
-import { Printer } from '../../source/rebuild/printer.ts';
-import { Expr } from '../../source/rebuild/syntax.ts';
+import type { Expr } from '../../source/rebuild/syntax.ts';
 import { ARRAY_VALUES, ENHANCED_LAYOUTS, UNIFORM_BLOCKS } from '../read/dialect.ts';
 import { type BlockLayout, fitBlock, hasRowMajor } from './block-layout.ts';
 import { BuiltinVariables } from './built-in-variables.ts';
 import type { GlslDialect } from './dialect.ts';
 import { holdsCounters } from './intrinsics.ts';
 import { modeQualifiers } from './modes.ts';
+import { GlslPrinter } from './printer.ts';
 import { blockOf, isBuffer, isVarying, layoutText, Qualifying } from './qualifiers.ts';
 import { printSpecializations } from './specializations.ts';
 import type { Target } from './target.ts';
@@ -35,7 +36,7 @@ export class Declarations {
   constructor(private readonly glsl: GlslDialect) {
     this.target = glsl.target;
     this.module = glsl.target.module;
-    this.qualifying = new Qualifying(glsl);
+    this.qualifying = new Qualifying(glsl.target);
     this.builtins = new BuiltinVariables(glsl, this.qualifying);
   }
 
@@ -54,7 +55,7 @@ export class Declarations {
     for (let value = module.specializations.start.first; value !== null; value = value.next) {
       const name =
         value.op === Op.spec_constant ? glsl.names.exact(value.name || `constant${value.attrs.specId}`) : null;
-      if (name !== null) glsl.globals.set(value, new Expr(name, value.type));
+      if (name !== null) glsl.nameGlobal(value, name);
     }
     for (const variable of plain) {
       for (const { type } of blockOf(variable)?.members ?? [variable]) glsl.types.register(type, true);
@@ -64,15 +65,14 @@ export class Declarations {
       const name = glsl.names.global(
         variable.name || this.blockNames.get(variable)!.replace(/^./, (first) => first.toLowerCase()),
       );
-      glsl.globals.set(variable.deref, new Expr(name, variable.type));
+      glsl.nameGlobal(variable.deref, name);
     }
   }
 
   namePrivate(): void {
     const { glsl, module } = this;
     for (let value = module.specializations.start.first; value !== null; value = value.next) {
-      if (!glsl.globals.has(value))
-        glsl.globals.set(value, new Expr(glsl.names.global(value.name || 'derived'), value.type));
+      if (!glsl.globals.has(value)) glsl.nameGlobal(value, glsl.names.global(value.name || 'derived'));
     }
     for (const variable of module.variables) {
       if (
@@ -82,18 +82,18 @@ export class Declarations {
       )
         continue;
       glsl.types.register(variable.type, false);
-      glsl.globals.set(variable.deref, new Expr(glsl.names.global(variable.name || 'table'), variable.type));
+      glsl.nameGlobal(variable.deref, glsl.names.global(variable.name || 'table'));
       this.declared.push(variable);
     }
   }
 
   private nameVariable(variable: Variable): void {
-    const { names, globals, types } = this.glsl;
+    const { names, types } = this.glsl;
     const { deref, type } = variable;
     const block = blockOf(variable);
     if (block === null) {
       const name = this.interfaceName(this.qualifying.linkName(variable), variable);
-      globals.set(deref, new Expr(name, type));
+      this.glsl.nameGlobal(deref, name);
       // OpenGL finds it by name, so the reflection must give the one that is written.
       if (!this.target.vulkan) variable.name = name;
       return;
@@ -112,7 +112,7 @@ export class Declarations {
       type === block &&
       !isShared &&
       !accessesOf(variable).some((access) => access.sources().some(({ def }) => def === deref));
-    if (isAnonymous) globals.set(deref, new Expr('', type));
+    if (isAnonymous) this.glsl.nameGlobal(deref, '');
     types.registerBlock(
       block,
       isAnonymous
@@ -149,7 +149,7 @@ export class Declarations {
   /** All that stands before the functions, but for the directives and the default precisions. */
   print(): string {
     const { glsl } = this;
-    const variables = new Printer(glsl);
+    const variables = new GlslPrinter(glsl);
     this.builtins.print(variables);
     let previous: Variable | null = null;
     for (const variable of this.declared.toSorted((a, b) => groupOf(a) - groupOf(b))) {
@@ -159,7 +159,7 @@ export class Declarations {
       this.printVariable(variables, variable);
       previous = variable;
     }
-    const out = new Printer(glsl);
+    const out = new GlslPrinter(glsl);
     printSpecializations(out, glsl);
     this.printModes(out);
     this.printTypes(out);
@@ -167,8 +167,8 @@ export class Declarations {
     return out.text + variables.text;
   }
 
-  private printModes(out: Printer): void {
-    const { glsl, target } = this;
+  private printModes(out: GlslPrinter): void {
+    const { target } = this;
     const { entry } = this.module;
     const subjects = modeQualifiers(target, entry);
     const sizes = (entry.workgroupSize ?? []).flatMap((size, i): [string, number][] => {
@@ -192,15 +192,15 @@ export class Declarations {
       sizes.push(['num_views', viewCount]);
     }
     if (sizes.length > 0) subjects.set('in', [...sizes, ...(subjects.get('in') ?? [])]);
-    for (const [subject, qualifiers] of subjects) out.line(`${layoutText(glsl, qualifiers)}${subject};`);
+    for (const [subject, qualifiers] of subjects) out.line(`${layoutText(qualifiers)}${subject};`);
   }
 
-  private printTypes(out: Printer): void {
+  private printTypes(out: GlslPrinter): void {
     const { glsl } = this;
     const { structs, references } = glsl.types;
     for (const { type, name } of references.values()) {
       this.layOut(type, null);
-      out.line(`layout(buffer_reference)${glsl.space}buffer ${name};`);
+      out.line(`layout(buffer_reference) buffer ${name};`);
     }
     for (const { type, name, memberNames } of structs) {
       out.gap();
@@ -211,13 +211,13 @@ export class Declarations {
     for (const { type, name, memberNames } of references.values()) {
       const { rule } = this.layOut(type, null);
       out.gap();
-      out.open(`${layoutText(glsl, [['buffer_reference'], ['buffer_reference_align', 4], [rule]])}buffer ${name}`);
+      out.open(`${layoutText([['buffer_reference'], ['buffer_reference_align', 4], [rule]])}buffer ${name}`);
       this.printMembers(out, type, memberNames, (index) => this.bufferMemberHead(type, index));
       out.close(';');
     }
   }
 
-  private printMembers(out: Printer, struct: StructType, names: string[], headOf: (index: number) => string): void {
+  private printMembers(out: GlslPrinter, struct: StructType, names: string[], headOf: (index: number) => string): void {
     const { types } = this.glsl;
     for (let index = 0; index <= struct.members.length; index++) {
       for (const { type, name } of types.fillers(struct, index)) out.line(`${types.declare(type, name)};`);
@@ -234,16 +234,16 @@ export class Declarations {
     const layout: [string, number?][] = [];
     if (isMoved) layout.push(['offset', member.offset]);
     if (hasRowMajor(member)) layout.push(['row_major']);
-    return layoutText(this.glsl, layout) + this.qualifying.memory(member.qualifiers);
+    return layoutText(layout) + this.qualifying.memory(member.qualifiers);
   }
 
-  private printVariable(out: Printer, variable: Variable): void {
+  private printVariable(out: GlslPrinter, variable: Variable): void {
     const { glsl, target, qualifying } = this;
     const { deref, type, qualifiers, initializer, mode } = variable;
     const name = glsl.global(deref).text;
     const block = blockOf(variable);
     if (block === null) {
-      const value = initializer === null ? '' : `${glsl.space}=${glsl.space}${this.initial(initializer, type).text}`;
+      const value = initializer === null ? '' : ` = ${this.initial(initializer, type).text}`;
       if (initializer !== null && mode === 'uniform')
         target.require('120', `the initial value of the uniform '${name}'`, deref);
       const declared = qualifying.declaredType(variable);
@@ -254,7 +254,7 @@ export class Declarations {
     if (holdsCounters(variable, target)) {
       target.require('420 310es ARB_shader_atomic_counters', 'atomic counters', deref);
       block.members.forEach(({ offset, type: counters }, index) => {
-        const layout = layoutText(glsl, [
+        const layout = layoutText([
           ['binding', qualifiers.binding],
           ['offset', offset],
         ]);
@@ -274,7 +274,7 @@ export class Declarations {
         ? this.bufferMemberHead(block, index)
         : qualifying.varyingMemberHead(variable, block.members[index]),
     );
-    out.close(`${name === '' ? '' : glsl.space + name + glsl.types.sizes(qualifying.declaredType(variable))};`);
+    out.close(`${name === '' ? '' : ` ${name}${glsl.types.sizes(qualifying.declaredType(variable))}`};`);
   }
 
   private initial(initializer: Initializer, type: Type): Expr {

@@ -1,21 +1,20 @@
 /** How GLSL spells values, for the rebuilding of source. */
-import { type Bits, decodeFloat, decodeInt, encode } from '../../../ir/bits.ts';
+import { type Bits, decodeFloat, decodeInt } from '../../../ir/bits.ts';
 import { type Deref, Flag, type Instr, type Value } from '../../../ir/instr.ts';
-import type { Func } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { BOOL, I32, pointerType, type StructType, scalarOf, type Type, U32, U64, withBase } from '../../../ir/types.ts';
 import { Dialect, type Features } from '../../source/rebuild/dialect.ts';
+import { floatDigits, unsignedDigits } from '../../source/rebuild/literals.ts';
 import type { Names } from '../../source/rebuild/names.ts';
 import type { Local } from '../../source/rebuild/outline.ts';
 import type { Declaration, Repetition, Statement } from '../../source/rebuild/statements.ts';
-import { Expr } from '../../source/rebuild/syntax.ts';
+import { Expr, Precedence } from '../../source/rebuild/syntax.ts';
 import { ARRAY_VALUES, GPU_SHADER_5 } from '../read/dialect.ts';
 import { helperFor, repack } from './bits.ts';
 import { builtinFor } from './built-ins.ts';
 import { type Counters, isCounted, recount } from './counted-loops.ts';
 import { glslFunctions, isForDoubles } from './functions.ts';
 import { requireExtensions, specialIntrinsic } from './intrinsics.ts';
-import { floatLiteral, integerLiteral } from './literals.ts';
 import { choosesResource } from './operations.ts';
 import type { Target } from './target.ts';
 import { textureCall } from './textures.ts';
@@ -27,8 +26,6 @@ const FEATURES: Features = {
   mutableParameters: true,
   commas: true,
   continuing: false,
-  discardEnds: false,
-  bracedBodies: false,
 };
 
 const VECTOR_COMPARISONS = new Map([
@@ -49,8 +46,10 @@ const SCALAR_SOURCES = new Map([
   [Op.fsmoothstep, [0, 1]],
 ] as [typeof Op.fmin, readonly number[]][]);
 
-const CONVERSIONS = new Set([Op.f2f, Op.f2i, Op.f2u, Op.i2f, Op.u2f, Op.i2i, Op.u2u, Op.b2f, Op.b2i]);
 const BITWISE = /^([&|^%]|<<|>>)$/;
+/** Whole numbers up to this fit an `int` of any precision. */
+const SMALL = 255;
+const FLOAT_SUFFIXES: Record<number, string> = { 16: 'hf', 32: '', 64: 'lf' };
 const FLOAT_NAMES: Record<number, string> = { 16: 'float16', 32: 'float', 64: 'double' };
 /** Marks the conversion of a bool to a number, so that a test of that number can use the bool. */
 const FROM_BOOL = 'bool';
@@ -65,16 +64,10 @@ const isInvocationId = (value: Instr): boolean =>
 export class GlslDialect extends Dialect {
   readonly features = FEATURES;
   readonly types: Types;
-  /** The variables of the module, by their derefs, and the specialisations. */
-  readonly globals = new Map<Value, Expr>();
-  readonly functionNames = new Map<Func, string>();
-  /** Small functions that the output defines for itself, by their definitions with `$` for the name. */
-  readonly helpers = new Map<string, string>();
   /** Values that have a variable for the sake of its precision. */
   readonly raised = new Set<Value>();
   /** Only GLSL ES 1.00 has rules about them. */
   counters: Counters | null = null;
-  private readonly floats = new Map<Bits, Expr>();
 
   constructor(
     readonly target: Target,
@@ -87,14 +80,6 @@ export class GlslDialect extends Dialect {
 
   typeName(type: Type): string {
     return this.types.name(type, this.current);
-  }
-
-  global(value: Value): Expr {
-    return this.globals.get(value)!;
-  }
-
-  functionName(fn: Func): string {
-    return this.functionNames.get(fn)!;
   }
 
   memberName(struct: StructType, index: number): string {
@@ -155,28 +140,26 @@ export class GlslDialect extends Dialect {
     const isLeast = type.base === 'int' && bits === (type.bits === 64 ? 1n << 63n : 0x8000_0000);
     if (isLeast && !this.target.isLegacy)
       return this.construct(type, [this.scalar(bits, withBase(type, 'uint'), false)]);
-    return this.literal(integerLiteral(bits, type, this.minify, isConverted), type);
+    const long = type.bits === 64 ? 'l' : '';
+    if (type.base === 'int')
+      return this.literal(`${long ? BigInt.asIntN(64, bits as bigint) : decodeInt(bits, 32)}${long}`, type);
+    const isBare = this.minify && isConverted && bits <= SMALL;
+    return this.literal(unsignedDigits(bits, this.minify) + (isBare ? '' : `u${long}`), type);
   }
 
   private float(bits: Bits, type: Type, isConverted: boolean): Expr {
-    const isCached = type.bits === 32 && !(isConverted && this.minify);
-    let literal = isCached ? this.floats.get(bits) : undefined;
-    if (literal !== undefined) return literal;
     const value = decodeFloat(bits, type.bits);
-    if (Number.isFinite(value)) literal = this.literal(floatLiteral(bits, type.bits, this.minify, isConverted), type);
-    else if (type.bits === 32 && this.target.since(330, 300)) literal = this.cast(this.scalar(bits, U32, false), type);
-    else {
-      const [numerator, zero] = [Number.isNaN(value) ? 0 : Math.sign(value), 0].map((number) =>
-        this.number(number, type),
+    if (Number.isFinite(value)) {
+      const digits = floatDigits(
+        value,
+        type.bits,
+        this.minify,
+        isConverted && type.bits === 32 && Math.abs(value) <= SMALL,
       );
-      literal = this.binary('/', numerator, zero, type);
+      return this.literal(digits + FLOAT_SUFFIXES[type.bits], type);
     }
-    if (isCached) this.floats.set(bits, literal);
-    return literal;
-  }
-
-  private number(value: number, type: Type): Expr {
-    return this.scalar(encode(value, type), scalarOf(type), false);
+    if (type.bits === 32 && this.target.since(330, 300)) return this.cast(this.scalar(bits, U32, false), type);
+    return this.binary('/', this.number(Number.isNaN(value) ? 0 : Math.sign(value), type), this.number(0, type), type);
   }
 
   override composite(bits: readonly Bits[], type: Type): Expr {
@@ -213,7 +196,7 @@ export class GlslDialect extends Dialect {
     return this.call(`${source}BitsTo${result[0].toUpperCase()}${result.slice(1)}`, [expr], type);
   }
 
-  private convert(expr: Expr, type: Type): Expr {
+  override convert(expr: Expr, type: Type): Expr {
     const converted = this.construct(type, [expr]);
     if (expr.type.bits === 1) {
       converted.operator = FROM_BOOL;
@@ -257,6 +240,19 @@ export class GlslDialect extends Dialect {
     const [whenTrue, whenFalse] = [this.source(instr, 1), this.source(instr, 2)];
     if (this.isSplat(instr.use(0))) return this.conditional(this.firstChannel(instr, 0), whenTrue, whenFalse);
     return this.call('mix', [whenFalse, whenTrue, this.source(instr, 0)], instr.type);
+  }
+
+  private conditional(condition: Expr, whenTrue: Expr, whenFalse: Expr): Expr {
+    if (condition.operator === '!') return this.conditional(condition.right!, whenFalse, whenTrue);
+    const test = condition.precedence === Precedence.Conditional ? `(${condition.text})` : condition.text;
+    const first = whenTrue.precedence === Precedence.Conditional && !this.minify ? `(${whenTrue.text})` : whenTrue.text;
+    return new Expr(`${test} ? ${first} : ${whenFalse.text}`, whenTrue.type, Precedence.Conditional);
+  }
+
+  /** Minified text has only the brackets that C's order needs. */
+  override needsBrackets(precedence: Precedence, operand: Expr, isRight: boolean): boolean {
+    if (!this.minify) return super.needsBrackets(precedence, operand, isRight);
+    return isRight ? operand.precedence <= precedence : operand.precedence < precedence;
   }
 
   nonUniform(expr: Expr): Expr {
@@ -309,13 +305,10 @@ export class GlslDialect extends Dialect {
       if (!isForDoubles(instr)) this.target.require(known.needs, `'${known.name}'`, instr);
       return this.builtin(known.name, instr);
     }
-    if (CONVERSIONS.has(op)) return this.convert(this.source(instr, 0), type);
-    if (op === Op.frcp) return this.binary('/', this.number(1, type), this.source(instr, 0), type);
     if (op === Op.imod) return this.arithmetic('%', instr);
     if (op === Op.bitcast) return repack(this, this.source(instr, 0), type);
     if (op === Op.inot && type !== BOOL && type.bits === 1) return this.call('not', this.sources(instr), type);
     if (op === Op.inot && type.bits > 1) this.target.require('130 300es EXT_gpu_shader4', "the operator '~'", instr);
-    if (op === Op.mat) return this.matrix(this.sources(instr), type);
     if (op.kind === 'intrinsic') throw this.target.refusal(`the operation ${op.name}`, instr);
     return super.operation(instr);
   }
@@ -349,14 +342,19 @@ export class GlslDialect extends Dialect {
   }
 
   /** `mat3(m)` where the columns are the upper left of another matrix, and one flat list where that is shorter. */
-  private matrix(columns: Expr[], type: Type): Expr {
+  override matrix(columns: Expr[], type: Type): Expr {
     const [, whole, swizzle = ''] = /^([\w.]+(?:\[\w+\])?)\[0\](\.xyz?)?$/.exec(columns[0].text) ?? [];
     const isCorner =
       whole !== undefined &&
       this.isMatrix(columns[0]) &&
       columns.every(({ text }, i) => text === `${whole}[${i}]${swizzle}`);
     if (isCorner && this.target.since(120, 100)) return this.construct(type, [new Expr(whole, type)]);
-    return this.construct(type, this.minify ? columns.flatMap((column) => column.parts ?? column) : columns);
+    return this.minify
+      ? this.construct(
+          type,
+          columns.flatMap((column) => column.parts ?? column),
+        )
+      : super.matrix(columns, type);
   }
 
   /** Whether a column, perhaps swizzled, was picked from a matrix and not from an array. */

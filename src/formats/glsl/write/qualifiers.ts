@@ -7,7 +7,6 @@ import * as Op from '../../../ir/ops.ts';
 import { arrayType, leafCount, type Member, type StructType, type Type, withoutArrays } from '../../../ir/types.ts';
 import { ENHANCED_LAYOUTS, GPU_SHADER_5 } from '../read/dialect.ts';
 import { contains } from '../read/types.ts';
-import type { GlslDialect } from './dialect.ts';
 import type { Target } from './target.ts';
 
 /** A layout qualifier, with its value if it takes one. */
@@ -24,10 +23,10 @@ export function blockOf(variable: Variable): StructType | null {
   return inner.kind === 'struct' && (isBuffer(variable) || (inner.block && isVarying(variable))) ? inner : null;
 }
 
-export function layoutText({ space, comma }: GlslDialect, parts: readonly LayoutPart[]): string {
+export function layoutText(parts: readonly LayoutPart[]): string {
   if (parts.length === 0) return '';
-  const texts = parts.map(([name, value]) => (value === undefined ? name : `${name}${space}=${space}${value}`));
-  return `layout(${texts.join(comma)})${space}`;
+  const texts = parts.map(([name, value]) => (value === undefined ? name : `${name} = ${value}`));
+  return `layout(${texts.join(', ')}) `;
 }
 
 /** `rgba8_snorm` for SPIR-V's `Rgba8Snorm`. */
@@ -40,13 +39,10 @@ function formatName(format: string): string {
 }
 
 export class Qualifying {
-  private readonly target: Target;
   /** The bindings that are taken, each with its kind of resource. OpenGL has no sets. */
   private readonly bindings = new Map<string, number>();
 
-  constructor(private readonly glsl: GlslDialect) {
-    this.target = glsl.target;
-  }
+  constructor(private readonly target: Target) {}
 
   /** The name by which the next stage, or the program, finds a variable. */
   linkName(variable: Variable): string {
@@ -78,7 +74,7 @@ export class Qualifying {
       ? this.interpolation(variable, variable)
       : this.memory(mode === 'image' ? this.imageAccess(variable) : qualifiers);
     const precise = qualifiers.precise && this.target.has(GPU_SHADER_5) ? 'precise ' : '';
-    return layoutText(this.glsl, parts) + precise + before + this.storage(variable);
+    return layoutText(parts) + precise + before + this.storage(variable);
   }
 
   varyingMemberHead(variable: Variable, member: Member): string {
@@ -92,7 +88,7 @@ export class Qualifying {
       parts.push(['location', location]);
     if (component !== undefined && parts.length > 0) parts.push(['component', component]);
     parts.push(...this.capture({ xfbOffset, stream }));
-    return layoutText(this.glsl, parts) + this.interpolation(variable, member);
+    return layoutText(parts) + this.interpolation(variable, member);
   }
 
   storage({ mode }: Variable): string {

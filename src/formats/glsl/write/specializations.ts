@@ -25,17 +25,15 @@ function expressionOf(glsl: GlslDialect, value: Value): Expr {
 
 export function printSpecializations(out: Printer, glsl: GlslDialect): void {
   const { module, vulkan } = glsl.target;
-  const { space, types } = glsl;
+  const { types } = glsl;
   const waiting = new Set<Value>();
   for (const value of module.specializations.start.instructions()) {
     const isSettable = vulkan && value.op === Op.spec_constant;
     const isComputable =
       CONSTANT_OPERATIONS.test(value.op.name) && !value.sources().some(({ def }) => waiting.has(def));
     if (vulkan && !isSettable && !isComputable) waiting.add(value);
-    const layout = isSettable ? layoutText(glsl, [['constant_id', value.attrs.specId]]) : '';
+    const layout = isSettable ? layoutText([['constant_id', value.attrs.specId]]) : '';
     const declarator = types.declare(value.type, glsl.global(value).text);
-    out.line(
-      `${layout}${waiting.has(value) ? '' : 'const '}${declarator}${space}=${space}${expressionOf(glsl, value).text};`,
-    );
+    out.line(`${layout}${waiting.has(value) ? '' : 'const '}${declarator} = ${expressionOf(glsl, value).text};`);
   }
 }

@@ -1,5 +1,4 @@
 /** Texture and image instructions as calls. */
-import { wantedType } from '../../../analysis/value-types.ts';
 import type { TextureSource } from '../../../ir/attributes.ts';
 import type { Builder } from '../../../ir/builder.ts';
 import { Flag, type Instr, type Value } from '../../../ir/instr.ts';
@@ -208,7 +207,7 @@ class TextureCall {
     const isShadow = this.add('comparator');
     let name = this.add('offset') ? 'textureGatherOffset' : 'textureGather';
     if (offsets !== undefined) {
-      const pairs = [0, 2, 4, 6].map((i) => new Expr(`ivec2(${offsets[i]}${glsl.comma}${offsets[i + 1]})`, VOID));
+      const pairs = [0, 2, 4, 6].map((i) => new Expr(`ivec2(${offsets[i]}, ${offsets[i + 1]})`, VOID));
       args.push(glsl.call('ivec2[4]', pairs, VOID));
       name = 'textureGatherOffsets';
     }
@@ -236,9 +235,7 @@ class TextureCall {
       this.add('compare');
       return atomicCall(glsl, instr, 'imageAtomic', args, data, this.type.element);
     }
-    const texel = vectorOf(wantedType(instr.use(index), index), 4);
-    const zeros = Array.from({ length: 4 - data!.type.components }, () => glsl.literal('0', I32));
-    args.push(zeros.length === 0 ? data! : glsl.construct(texel, [data!, ...zeros]));
+    args.push(glsl.padded(data!));
     return this.finish('imageStore', IMAGES, VOID);
   }
 }

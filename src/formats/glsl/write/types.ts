@@ -79,7 +79,12 @@ export class Types {
     const inner = withoutArrays(type);
     if (inner.kind === 'pointer') this.registerReference(inner);
     if (inner.kind !== 'struct' || this.byType.has(inner)) return;
-    if (inner.name.startsWith('gl_') && !inner.block && !this.target.vulkan) {
+    if (
+      inner.name.startsWith('gl_') &&
+      !inner.block &&
+      !this.target.vulkan &&
+      this.target.module.origin.language === 'glsl'
+    ) {
       this.byType.set(inner, { type: inner, name: inner.name, memberNames: inner.members.map(({ name }) => name) });
       return;
     }

@@ -25,6 +25,7 @@ import { GlslDialect } from './dialect.ts';
 import { requireStage } from './modes.ts';
 import { keepPrecision } from './precision.ts';
 import { prepare } from './prepare.ts';
+import { GlslPrinter } from './printer.ts';
 import { isBuiltinFunction, isKeyword, isRisky } from './reserved.ts';
 import { Survey } from './survey.ts';
 import { Target } from './target.ts';
@@ -65,21 +66,21 @@ class Writer {
     for (const instr of survey.copies) this.matchTypes(instr);
 
     const repairs = survey.textures.map(packCoordinate);
-    const out = new Printer(glsl, this.options.sourceMap);
+    const out = new GlslPrinter(glsl, this.options.sourceMap);
     for (const fn of functions) {
       fn.invalidate('controlFlow');
       this.writeFunction(out, fn);
     }
     for (const repair of repairs) repair?.();
-    const helpers = [...glsl.helpers].map(
-      ([definition, name]) => definition.replace('$', name) + (glsl.minify ? '' : '\n'),
-    );
+    // Declaring things may turn on more extensions and default precisions.
     const declared = declarations.print();
-    const sections = [target.directives(glsl.minify) + this.precisions(), declared, helpers.join(''), ''];
-    return out.finish(
-      module,
-      glsl.minify ? sections.join('') : `${sections.filter((section) => section !== '').join('\n')}\n`,
-    );
+    const prologue = new Printer(glsl.minify);
+    prologue.text = target.directives(glsl.minify);
+    this.printPrecisions(prologue);
+    if (declared !== '') prologue.gap();
+    prologue.text += declared;
+    glsl.printHelpers(prologue);
+    return out.finish(module, prologue.text);
   }
 
   private nameFunctions(): void {
@@ -126,7 +127,7 @@ class Writer {
     }
   }
 
-  private writeFunction(out: Printer, fn: Func): void {
+  private writeFunction(out: GlslPrinter, fn: Func): void {
     const { glsl, target } = this;
     const { types } = glsl;
     if (target.version === 100) {
@@ -145,20 +146,20 @@ class Writer {
     });
     const result = types.precision(returnType, fn.relaxed ? 'mediump' : 'highp') + types.name(returnType);
     out.gap();
-    out.block(`${result} ${glsl.functionName(fn)}(${list.join(glsl.comma)})`, body);
+    out.block(`${result} ${glsl.functionName(fn)}(${list.join(', ')})`, body);
   }
 
   /** The `precision` statements that differ from the language's own defaults. */
-  private precisions(): string {
+  private printPrecisions(out: Printer): void {
     const { target, glsl } = this;
-    if (!target.es) return '';
+    if (!target.es) return;
     const builtIn = (type: string): Qualifiers['precision'] => {
       if (/^sampler(2D|Cube|ExternalOES)$/.test(type)) return 'lowp';
       if (type !== 'float' && type !== 'int') return undefined;
       return target.stage !== 'fragment' ? 'highp' : type === 'int' ? 'mediump' : undefined;
     };
-    const needed = [...glsl.types.defaults].filter(([type, precision]) => precision !== builtIn(type));
-    return needed.map(([type, precision]) => `precision ${precision} ${type};${glsl.minify ? '' : '\n'}`).join('');
+    for (const [type, precision] of glsl.types.defaults)
+      if (precision !== builtIn(type)) out.line(`precision ${precision} ${type};`);
   }
 }
 

@@ -1,7 +1,7 @@
 /**
  * The IR fills a struct or an array part by part, where the source had a constructor.
  *
- *     Ray ray; ray.origin = a; ray.direction = b;     →     Ray ray = Ray(a, b);
+ *     ray.origin = a; ray.direction = b;     →     ray = Ray(a, b);
  */
 import { childCount, isAggregate } from '../../../ir/types.ts';
 import type { Dialect } from './dialect.ts';
@@ -10,25 +10,25 @@ import type { Assignment, Statement } from './statements.ts';
 /** A longer array reads better one element to a line. */
 const MOST_PARTS = 16;
 
-/** Joins the last statements into one, if they declare a variable and then assign each of its parts in turn. */
-export function joinParts(statements: Statement[], dialect: Dialect): void {
+/** Joins the last statements into one, and returns it, if they assign each part of a local variable in turn. */
+export function joinParts(statements: Statement[], dialect: Dialect): Assignment | null {
   const { container } = (statements.at(-1) as Assignment).target;
-  if (container === null || !isAggregate(container.type)) return;
+  if (container === null || !isAggregate(container.type)) return null;
   const { type, text: name } = container;
   const count = childCount(type);
-  const declaration = count <= MOST_PARTS ? statements.at(-count - 1) : undefined;
-  if (declaration?.kind !== 'declare' || declaration.local.expr !== container || declaration.value !== null) return;
-  if (type.kind === 'array' && type.specLength !== null) return;
+  if (count > Math.min(MOST_PARTS, statements.length) || (type.kind === 'array' && type.specLength !== null))
+    return null;
   const parts = statements.slice(-count) as Assignment[];
+  const isPart = ({ kind, target }: Assignment, index: number): boolean =>
+    kind === 'assign' &&
+    target.text === name + (type.kind === 'struct' ? `.${dialect.memberName(type, index)}` : `[${index}]`);
+  if (!parts.every(isPart)) return null;
   const itself = new RegExp(`(?<![.\\w])${name}\\b`);
-  const fits = ({ kind, target, value }: Assignment, index: number): boolean => {
-    const step = type.kind === 'struct' ? `.${dialect.memberName(type, index)}` : `[${index}]`;
-    return kind === 'assign' && target.text === name + step && !itself.test(value.text);
-  };
-  if (!parts.every(fits)) return;
-  declaration.value = dialect.aggregate(
-    type,
-    parts.map(({ value }) => value),
-  );
-  if (declaration.value !== null) statements.length -= count;
+  const values = parts.map(({ value }) => value);
+  const value = values.some(({ text }) => itself.test(text)) ? null : dialect.aggregate(type, values);
+  if (value === null) return null;
+  const newest = Math.max(...parts.map((part) => part.newest));
+  const joined = { ...parts[0], target: container, value, newest, stores: count };
+  statements.splice(-count, count, joined);
+  return joined;
 }

@@ -6,12 +6,15 @@
  * The methods that spell expressions are in `Expressions` and `Syntax`; any of them may be overridden. The IR must
  * hold no `halt` and no wildcard, and both sides of a copy or an argument must have the same type in the text.
  */
-import type { Instr, Use } from '../../../ir/instr.ts';
+
+import type { Instr, Value } from '../../../ir/instr.ts';
+import type { Func } from '../../../ir/module.ts';
 import { Expressions } from './expressions.ts';
 import type { Names } from './names.ts';
 import type { Local } from './outline.ts';
+import type { Printer } from './printer.ts';
 import type { Declaration, Repetition, Statement } from './statements.ts';
-import type { Expr } from './syntax.ts';
+import { Expr } from './syntax.ts';
 
 export interface Features {
   /** `c ? a : b`, which evaluates one side only. */
@@ -19,20 +22,19 @@ export interface Features {
   /** `v.xy = …`. Without it, one component is stored at a time. */
   swizzleStores: boolean;
   mutableParameters: boolean;
-  /** C's `i++, j--` in the step of a `for`, `x++` on floats, and `float a, b;` in minified text. */
+  /** C's `i++, j--` in the step of a `for`, and `x++` on floats. */
   commas: boolean;
   /** `loop { … continuing { … break if c; } }` in place of `do … while` and `for (;;)`. */
   continuing: boolean;
-  /** Nothing runs after `discard`, so a function needs no `return` there. */
-  discardEnds: boolean;
-  /** `if c { … }` and `case 1, 2: { … }`: no brackets round conditions, braces always, and no fall-through. */
-  bracedBodies: boolean;
 }
 
 export abstract class Dialect extends Expressions {
   abstract readonly features: Features;
-  /** The statement for a return with no value. An entry point of WGSL hands its outputs back there. */
-  plainReturn = 'return';
+  /** How the text mentions each variable of the module, by its deref, and each specialisation that has a name. */
+  readonly globals = new Map<Value, Expr>();
+  readonly functionNames = new Map<Func, string>();
+  /** The names of the functions that the output needs and the IR cannot say, by their text with `$` for the name. */
+  private readonly helpers = new Map<string, string>();
 
   constructor(
     readonly names: Names,
@@ -41,13 +43,34 @@ export abstract class Dialect extends Expressions {
     super(minify);
   }
 
+  global(value: Value): Expr {
+    return this.globals.get(value)!;
+  }
+
+  nameGlobal(value: Value, name: string): void {
+    this.globals.set(value, new Expr(name, value.type));
+  }
+
+  functionName(fn: Func): string {
+    return this.functionNames.get(fn)!;
+  }
+
+  /** The name of a function that is written once, however often it is asked for. */
+  helper(wanted: string, definition: string): string {
+    // A short name could be one that a local of the current function is about to get.
+    if (!this.helpers.has(definition)) this.helpers.set(definition, this.names.unused(wanted, true));
+    return this.helpers.get(definition)!;
+  }
+
+  printHelpers(printer: Printer): void {
+    for (const [definition, name] of this.helpers) {
+      printer.gap();
+      for (const line of definition.replace('$', name).split('\n')) printer.line(line);
+    }
+  }
+
   /** All of a declaration up to its `=`: `float x`, `let x` or `var x: f32`. */
   abstract declaration(local: Local, value: Expr | null): string;
-
-  /** What a `store_deref` or a `copy_deref` assigns to. */
-  destination(store: Instr): Expr {
-    return this.value(store.src(0));
-  }
 
   /** The statement for an instruction whose result, if it has one, is not used. */
   discardResult(expr: Expr, _instr: Instr): string {
@@ -71,11 +94,6 @@ export abstract class Dialect extends Expressions {
 
   /** Whether a value's variable must hold no other value. */
   isKeptApart(_value: Instr): boolean {
-    return false;
-  }
-
-  /** Whether `operation` writes this source more than once, so that it needs a variable. */
-  repeats(_use: Use): boolean {
     return false;
   }
 }

@@ -23,19 +23,18 @@ export function isLocal(variable: Variable | null): boolean {
   return variable !== null && variable.mode === 'function_temp' && variable.qualifiers.parameter === undefined;
 }
 
-/** Whether anything stores through a deref, or hands it to a function that does. */
-export function isWritten(deref: Deref): boolean {
+/** How many instructions store through a deref, or hand it to a function that does. */
+export function countWrites(deref: Deref): number {
+  let count = 0;
   for (let use = deref.firstUse; use !== null; use = use.next) {
     const { user } = use;
-    if (user.op.kind === 'deref') {
-      if (isWritten(user)) return true;
-    } else if (user.op === Op.call) {
-      const { written } = user.callee.analyse(summary);
-      for (let i = 0; i < user.arity; i++) if (written[i] && user.use(i) === use) return true;
-    } else if (user.op.has(Trait.Writes) && user.use(0) === use) return true;
+    if (user.op.kind === 'deref') count += countWrites(user);
+    else for (let i = 0; i < user.arity; i++) if (user.use(i) === use && writesSource(user, i)) count++;
   }
-  return false;
+  return count;
 }
+
+export const isWritten = (deref: Deref): boolean => countWrites(deref) > 0;
 
 /** Whether memory holds the same value for as long as the function runs. */
 export function isReadOnly(variable: Variable | null): boolean {

@@ -1,6 +1,6 @@
 /** Values of the IR as expressions, as far as GLSL and WGSL spell them alike. */
 import { isUntyped, wantedType } from '../../../analysis/value-types.ts';
-import { type Bits, decode } from '../../../ir/bits.ts';
+import { type Bits, decode, encode } from '../../../ir/bits.ts';
 import type { Deref, Instr, Use, Value } from '../../../ir/instr.ts';
 import type { Func } from '../../../ir/module.ts';
 import type { Opcode } from '../../../ir/ops/define.ts';
@@ -50,6 +50,8 @@ const COMPARISONS = new Map<Opcode, string[]>([
   ...operators(['==', '=='], Op.feq, Op.ieq),
   ...operators(['!=', '!='], Op.fneu, Op.ine),
 ]);
+
+const CONVERSIONS = [Op.f2f, Op.f2i, Op.f2u, Op.i2f, Op.u2f, Op.i2i, Op.u2u, Op.b2f, Op.b2i];
 
 function operators<Spelling>(spelling: Spelling, ...ops: Opcode[]): [Opcode, Spelling][] {
   return ops.map((op) => [op, spelling]);
@@ -123,7 +125,9 @@ export abstract class Expressions extends Syntax {
       return type === BOOL
         ? this.not(this.source(instr, 0))
         : this.unary(type.bits === 1 ? '!' : '~', this.source(instr, 0));
-    if (op === Op.mat) return this.construct(type, this.sources(instr));
+    if (op === Op.frcp) return this.binary('/', this.number(1, type), this.source(instr, 0), type);
+    if (CONVERSIONS.includes(op)) return this.convert(this.source(instr, 0), type);
+    if (op === Op.mat) return this.matrix(this.sources(instr), type);
     if (op === Op.column) return this.postfix(this.source(instr, 0), `[${instr.imm}]`, type);
     if (op === Op.vector_extract) return this.postfix(this.source(instr, 0), `[${this.source(instr, 1).text}]`, type);
     if (op === Op.bcsel) return this.choice(instr);
@@ -142,6 +146,27 @@ export abstract class Expressions extends Syntax {
     const expr = this.call(this.typeName(type), parts, type);
     if (parts.length > 1 && type.columns === 1) expr.parts = parts;
     return expr;
+  }
+
+  /** A scalar like those of `type`. */
+  number(value: number, type: Type): Expr {
+    return this.scalar(encode(value, type), scalarOf(type), false);
+  }
+
+  convert(expr: Expr, type: Type): Expr {
+    return this.construct(type, [expr]);
+  }
+
+  /** A small matrix of scalars is written as one list. */
+  matrix(columns: Expr[], type: Type): Expr {
+    const isFlat = (this.minify || type.columns < 3) && columns.every(({ parts }) => parts?.length === type.components);
+    return this.construct(type, isFlat ? columns.flatMap(({ parts }) => parts!) : columns);
+  }
+
+  /** With four components, as a texel has. */
+  padded(texel: Expr): Expr {
+    const zeros = new Array<Expr>(4 - texel.type.components).fill(this.scalar(0, scalarOf(texel.type), true));
+    return zeros.length === 0 ? texel : this.construct(vectorOf(texel.type, 4), [texel, ...zeros]);
   }
 
   /** The constructor of a struct or an array, or null where the language has none for it. */

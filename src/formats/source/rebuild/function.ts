@@ -3,20 +3,29 @@ import { isUntyped, settleValueTypes } from '../../../analysis/value-types.ts';
 import type { Block, Construct, Edge, Loop } from '../../../ir/control-flow.ts';
 import type { Span } from '../../../ir/diagnostics.ts';
 import type { Instr, Value } from '../../../ir/instr.ts';
-import type { Func } from '../../../ir/module.ts';
+import type { Func, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { componentOf, fullMask, swizzleOfMask, widthOf } from '../../../ir/swizzle.ts';
 import { BOOL, type Type, VOID, vectorOf } from '../../../ir/types.ts';
+import { accessesOf } from '../../../passes/lower/derefs.ts';
 import { joinParts } from './aggregates.ts';
 import { cutChains, LONGEST_CHAIN } from './chains.ts';
 import type { Dialect } from './dialect.ts';
-import { isLocal } from './effects.ts';
+import { countWrites, isLocal } from './effects.ts';
 import { isNested, resultParameter, swizzleLetters } from './expressions.ts';
 import { assignLocals, localOf } from './locals.ts';
 import { shapeLoop } from './loops.ts';
 import { Local, nodeOf, type Outline, Role, type Scope, type Site } from './outline.ts';
 import { plan } from './plan.ts';
-import { type Branch, type Declaration, fallsThrough, type Simple, type Statement } from './statements.ts';
+import {
+  type Branch,
+  type Declaration,
+  declaration,
+  fallsThrough,
+  type Simple,
+  type Statement,
+  simple,
+} from './statements.ts';
 import { Expr } from './syntax.ts';
 import { tidy } from './tidy.ts';
 
@@ -27,12 +36,19 @@ export interface RebuiltFunction {
   body: Statement[];
 }
 
+/** The outputs of an entry point that returns them, all in one variable. */
+export interface Outputs {
+  variables: Variable[];
+  name: string;
+  declaration: string;
+}
+
 /** Changes the function on the way. Print the result before the next one is rebuilt. */
-export function rebuildFunction(fn: Func, dialect: Dialect): RebuiltFunction {
+export function rebuildFunction(fn: Func, dialect: Dialect, outputs: Outputs | null = null): RebuiltFunction {
   settleValueTypes(fn);
   const outline = plan(fn, dialect, tidy(fn, dialect));
   assignLocals(fn, outline, dialect);
-  return new Emitter(fn, outline, dialect).run();
+  return new Emitter(fn, outline, dialect, outputs).run();
 }
 
 const LAST = Number.MAX_SAFE_INTEGER;
@@ -55,9 +71,14 @@ function nameFor({ op, type }: Instr, value: Expr | null): string {
   if (op === Op.load_deref && value !== null) {
     const [, name = 't', index] = /([a-z_]\w*)(\[[^.]*)?(\.[xyzw]+)?$/i.exec(value.text) ?? [];
     if (name.startsWith('gl_')) return name[3].toLowerCase() + name.slice(4);
-    return index === undefined ? name : (/^(\w+[^su])s$/.exec(name)?.[1] ?? 'item');
+    return index === undefined ? name : (/^(\w{2,}[^su])s$/.exec(name)?.[1] ?? 'item');
   }
   return type.bits === 1 ? 'test' : 't';
+}
+
+/** Whether a variable must be mutable after its first stores. Not every browser can index an array that is not. */
+function changesAfter(variable: Instr, stores: number): boolean {
+  return variable.type.kind === 'array' || countWrites(variable) > stores;
 }
 
 class Emitter {
@@ -69,11 +90,14 @@ class Emitter {
 
   private readonly branches = new Map<Construct, Statement>();
   private readonly result: Instr | null;
+  /** How many stores into the result or the outputs became the value of a `return`; -1 once a `return` reads them. */
+  private returnedStores = 0;
 
   constructor(
     private readonly fn: Func,
     private readonly outline: Outline,
     private readonly dialect: Dialect,
+    private readonly outputs: Outputs | null,
   ) {
     this.result = resultParameter(fn);
   }
@@ -88,7 +112,7 @@ class Emitter {
       if (param === result) {
         local.wantedName ||= 'result';
         local.isMutable = true;
-        this.declare(local, null);
+        this.name(local, null);
         continue;
       }
       const name = this.name(local, null);
@@ -100,9 +124,10 @@ class Emitter {
     const body = top.statements;
     const returnType = result?.type ?? fn.returnType;
     const last = body.at(-1);
-    if (returnType === VOID) {
-      if (last?.kind === 'exit' && last.text === dialect.plainReturn) body.pop();
-    } else if (fallsThrough(body)) this.return(result ?? fn.module.undef(returnType));
+    if (returnType === VOID && this.outputs === null) {
+      if (last?.kind === 'exit') body.pop();
+    } else if (fallsThrough(body)) this.return(fn.returnType === VOID ? null : fn.module.undef(returnType));
+    this.declareReturned(body);
     if (this.deepest > LONGEST_CHAIN) this.cutChains(body);
     this.close(top);
     dialect.names.leaveFunction();
@@ -206,7 +231,7 @@ class Emitter {
     local.isRelaxed = true;
     local.name = this.dialect.names.unused(wanted);
     local.expr = new Expr(local.name, value.type);
-    return { kind: 'declare', span: 0, newest: 0, local, value };
+    return declaration(local, value);
   }
 
   private cutChains(body: Statement[]): void {
@@ -249,7 +274,7 @@ class Emitter {
   private assign(target: Expr, given: Expr): void {
     const value =
       target.type.kind === 'numeric' && given.type !== target.type ? this.dialect.cast(given, target.type) : given;
-    this.add({ kind: 'assign', span: this.span, newest: this.dialect.newest, target, value });
+    this.add({ kind: 'assign', span: this.span, newest: this.dialect.newest, target, value, stores: 1 });
   }
 
   private assignLocal(local: Local, value: Expr): void {
@@ -269,13 +294,14 @@ class Emitter {
     } else if (instr.op === Op.store_deref && instr.imm !== fullMask(instr.src(1).type.components)) {
       const swizzle = swizzleOfMask(instr.imm);
       const value = dialect.read(instr.src(1), swizzle, instr.src(0).type);
-      const target = dialect.destination(instr);
+      const target = dialect.value(instr.src(0));
       this.assign(dialect.postfix(target, swizzleLetters(swizzle), vectorOf(target.type, widthOf(swizzle))), value);
     } else if (instr.op === Op.store_deref || instr.op === Op.copy_deref) {
       const value = dialect.source(instr, 1);
       if (this.declareWith(instr.src(0), value)) return;
-      this.assign(dialect.destination(instr), value);
-      if (!instr.src(0).floats && instr.src(0).src(0).op === Op.deref_var) joinParts(this.scope.statements, dialect);
+      this.assign(dialect.value(instr.src(0)), value);
+      const whole = instr.src(0).floats ? null : instr.src(0).src(0);
+      if (whole?.op === Op.deref_var && (whole === this.result || isLocal(whole.variable))) this.joinParts(whole);
     } else if (instr.op === Op.call && resultParameter(instr.callee) !== null) {
       const destination = instr.src(instr.arity - 1);
       const value = dialect.operation(instr);
@@ -288,7 +314,20 @@ class Emitter {
     const local = deref.op === Op.deref_var && isLocal(deref.variable) ? nodeOf(deref).local! : null;
     if (local === null || local.expr !== null) return false;
     this.declare(local, value);
+    local.isMutable = changesAfter(deref, 1);
     return true;
+  }
+
+  /** Gives a struct or an array a constructor, in its declaration if that comes just before. */
+  private joinParts(variable: Instr): void {
+    const { statements } = this.scope;
+    const joined = joinParts(statements, this.dialect);
+    const before = statements.at(-2);
+    if (joined === null || before?.kind !== 'declare' || before.local.expr !== joined.target || before.value !== null)
+      return;
+    statements.pop();
+    before.value = joined.value;
+    before.local.isMutable = changesAfter(variable, joined.stores);
   }
 
   /** Writes a `vec` that keeps some channels of the variable that it goes to as `v.xy = …`. */
@@ -317,21 +356,32 @@ class Emitter {
     for (const local of nodeOf(jump).declares ?? []) this.declare(local, null);
     if (op === Op.jump_break) this.simple('break', 'break');
     else if (op === Op.jump_continue) this.simple('continue', 'continue');
-    else if (op === Op.jump_terminate) this.simple(this.dialect.features.discardEnds ? 'exit' : 'call', 'discard');
-    else if (op === Op.jump_return) this.return(jump.arity > 0 ? jump.src(0) : this.result);
+    else if (op === Op.jump_terminate) this.simple('call', 'discard');
+    else if (op === Op.jump_return) this.return(jump.arity > 0 ? jump.src(0) : null);
     else throw new Error('halt must be lowered before source is written');
   }
 
   private return(value: Value | null): void {
-    const { dialect } = this;
-    if (value === null) {
-      this.simple('exit', dialect.plainReturn);
-      return;
-    }
-    const expr =
-      value === this.result ? dialect.value(value) : dialect.read(value, value.type.components, this.fn.returnType);
-    const { text } = expr;
-    this.simple('exit', dialect.minify && !/^\w/.test(text) ? `return${text}` : `return ${text}`);
+    const { dialect, result, outputs } = this;
+    const { statements } = this.scope;
+    let text = result === null ? outputs?.name : dialect.value(result).text;
+    const last = statements.at(-1);
+    if (value !== null) text = dialect.read(value, value.type.components, this.fn.returnType).text;
+    else if (last?.kind === 'assign' && last.target.text === text) {
+      statements.pop();
+      ({ text } = last.value);
+      this.span = last.span;
+      if (this.returnedStores >= 0) this.returnedStores += last.stores;
+    } else this.returnedStores = -1;
+    this.simple('exit', text === undefined ? 'return' : `return ${text}`);
+  }
+
+  /** Declares the variable that a plain `return` hands back, unless each one had a value of its own. */
+  private declareReturned(body: Statement[]): void {
+    const { result, outputs } = this;
+    const variables = result === null ? (outputs?.variables ?? []) : [result.variable!];
+    if (variables.length === 0 || variables.flatMap(accessesOf).length === this.returnedStores) return;
+    body.unshift(result === null ? simple('call', outputs!.declaration) : declaration(nodeOf(result).local!, null));
   }
 
   /** Copies keep the order of the source, but for a loop's counter, which goes last so that a `for` can take it. */

@@ -157,14 +157,14 @@ class Extent {
   /** How often the first place mentions it. */
   firstMentions = 0;
 
-  readonly add = (site: Site): void => {
+  add(site: Site): void {
     if (this.first === null || site.position < this.first.position) {
       this.first = site;
       this.firstMentions = 0;
     }
     if (site === this.first) this.firstMentions++;
     if (site.position > this.last) this.last = site.position;
-  };
+  }
 
   /** The latest place for a declaration whose scope takes in every mention. */
   covering(outline: Outline): Site {
@@ -190,7 +190,7 @@ function placeValues(local: Local, outline: Outline): void {
   const extent = new Extent();
   for (const member of local.values) {
     extent.add(nodeOf(member));
-    outline.forEachMention(member, extent.add);
+    outline.forEachMention(member, (site) => extent.add(site));
     if (member.op !== Op.phi) continue;
     for (let i = 0; i < member.arity; i++) extent.add(outline.of(member.use(i).block).end);
     const before = member.block!.prev?.prev;
@@ -215,7 +215,7 @@ function wholeWriteAt(site: Site, { deref }: Variable): Instr | null {
 
 function placeVariable(variable: Variable, outline: Outline): void {
   const extent = new Extent();
-  outline.forEachMention(variable.deref, extent.add);
+  outline.forEachMention(variable.deref, (site) => extent.add(site));
   if (extent.first === null) return;
   const local = new Local(variable.deref, variable.name, variable.type);
   local.isMutable = true;

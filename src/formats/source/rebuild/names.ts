@@ -6,7 +6,7 @@ const LATER_LETTERS = `${FIRST_LETTERS}0123456789`;
 const FIRST_GLOBAL = 26;
 /** WebGL 1 allows 256 characters, and a suffix must still fit. */
 const LONGEST = 240;
-const PLAIN = /^(?!.*__)[A-Za-z_]\w*$/;
+const PLAIN = /^[A-Za-z_]\w*$/;
 
 function shortName(index: number): string {
   let name = FIRST_LETTERS[index % FIRST_LETTERS.length];
@@ -18,7 +18,7 @@ function shortName(index: number): string {
 
 /** Drops what compilers add to a name, as in `shade(vf3;`, and whatever an identifier cannot hold. */
 function plainName(wanted: string): string {
-  if (wanted.length <= LONGEST && PLAIN.test(wanted) && wanted !== '_') return wanted;
+  if (wanted.length <= LONGEST && PLAIN.test(wanted) && wanted !== '_' && !wanted.includes('__')) return wanted;
   const name = wanted
     .slice(0, LONGEST)
     .replace(/\(.*/s, '')
@@ -27,16 +27,22 @@ function plainName(wanted: string): string {
   return /^[A-Za-z]/.test(name) ? name : `t${name}`;
 }
 
+/** The names that are made by putting a number after one that is taken. */
+interface Series {
+  readonly stem: string;
+  next: number;
+}
+
 export class Names {
-  private readonly taken = new Set<string>();
-  /** The next number to try after each name. */
-  private readonly suffixes = new Map<string, number>();
+  /** True for a name that is in use, and false for one that went out of scope in this function. */
+  private readonly taken = new Map<string, boolean>();
+  private readonly series = new Map<string, Series>();
   private nextGlobal = FIRST_GLOBAL;
-  /** The short names of locals that went out of scope, shortest last. */
+  /** The names of locals that went out of scope. When minifying, the shortest are last. */
   private released: string[] = [];
   private nextLocal = 0;
-  /** The names that were released and are not taken again. */
-  private readonly used = new Set<string>();
+  /** Whether a name that went out of scope may be given again. */
+  private reuses = true;
 
   /**
    * @param isReserved Keywords, and built-ins that a name would hide. A reserved prefix is fine too.
@@ -49,27 +55,31 @@ export class Names {
   ) {}
 
   isFree(name: string): boolean {
-    return !this.taken.has(name) && !this.isReserved(name);
+    return !this.isTaken(name) && !this.isReserved(name);
   }
 
   /** A name that the application looks up, which changes only if it must. Ask for these first. */
   exact(wanted: string): string {
-    const isLegal = /^[A-Za-z_]\w*$/.test(wanted) && !this.isIllegal(wanted);
-    return isLegal && !this.taken.has(wanted) ? this.take(wanted) : this.kept(wanted);
+    const isLegal = PLAIN.test(wanted) && !this.isIllegal(wanted);
+    return isLegal && !this.isTaken(wanted) ? this.take(wanted) : this.kept(wanted);
   }
 
   /** A name that minifying leaves alone. Ask for these before the others. */
   kept(wanted: string): string {
-    let base = plainName(wanted);
-    if (this.isFree(base)) return this.take(base);
-    if (this.isReserved(base) && this.isReserved(`${base}_0`)) base = `_${base}`;
-    if (this.isFree(base)) return this.take(base);
-    const runsOn = /\d$/.test(base) || this.isReserved(`${base}2`) || this.isReserved(base);
-    const stem = runsOn && !base.endsWith('_') ? `${base}_` : base;
-    let suffix = this.suffixes.get(stem) ?? 2;
-    while (!this.isFree(stem + suffix)) suffix++;
-    this.suffixes.set(stem, suffix + 1);
-    return this.take(stem + suffix);
+    let series = this.isTaken(wanted) ? this.series.get(wanted) : undefined;
+    if (series === undefined) {
+      let base = plainName(wanted);
+      if (this.isFree(base)) return this.take(base);
+      if (this.isReserved(base) && this.isReserved(`${base}_0`)) base = `_${base}`;
+      if (this.isFree(base)) return this.take(base);
+      const runsOn = /\d$/.test(base) || this.isReserved(`${base}2`) || this.isReserved(base);
+      series = this.series.get(base) ?? { stem: runsOn && !base.endsWith('_') ? `${base}_` : base, next: 2 };
+      this.series.set(base, series);
+    }
+    for (;;) {
+      const name = series.stem + series.next++;
+      if (this.isFree(name)) return this.take(name);
+    }
   }
 
   /** A name for a function, a type or a variable of the module. Ask for these before any local's. */
@@ -82,35 +92,30 @@ export class Names {
   /** A name that hides nothing, until it is released. */
   local(wanted: string): string {
     if (!this.minify) return this.kept(wanted);
-    const reused = this.released.pop();
+    const reused = this.reuses ? this.released.pop() : undefined;
     if (reused !== undefined) return this.take(reused);
     while (!this.isFree(shortName(this.nextLocal))) this.nextLocal++;
     return this.take(shortName(this.nextLocal));
   }
 
   /** A name that no local of the function has had. It is never released. */
-  unused(wanted: string): string {
-    for (const name of this.used) this.taken.add(name);
-    const { released } = this;
-    this.released = [];
-    const name = this.local(wanted);
-    this.released = released;
-    for (const other of this.used) this.taken.delete(other);
+  unused(wanted: string, isKept = false): string {
+    this.reuses = false;
+    const name = isKept ? this.kept(wanted) : this.local(wanted);
+    this.reuses = true;
     return name;
   }
 
   release(name: string): void {
-    this.taken.delete(name);
-    this.used.add(name);
-    if (!this.minify) return;
-    if (name.length === 1) this.released.push(name);
-    else this.released.unshift(name);
+    this.taken.set(name, false);
+    if (this.minify && name.length > 1) this.released.unshift(name);
+    else this.released.push(name);
   }
 
   /** Starts the numbering afresh, once all the locals of a function are released. */
   leaveFunction(): void {
-    this.suffixes.clear();
-    this.used.clear();
+    this.series.clear();
+    for (const name of this.released) if (!this.taken.get(name)) this.taken.delete(name);
     this.released = [];
     this.nextLocal = 0;
   }
@@ -122,9 +127,12 @@ export class Names {
     return wanted.map((own, index) => name(own || `member${index}`));
   }
 
+  private isTaken(name: string): boolean {
+    return this.reuses ? this.taken.get(name) === true : this.taken.has(name);
+  }
+
   private take(name: string): string {
-    this.taken.add(name);
-    this.used.delete(name);
+    this.taken.set(name, true);
     return name;
   }
 }

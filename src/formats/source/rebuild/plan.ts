@@ -50,6 +50,13 @@ function isCarriedByJump({ hasOneUse, firstUse, block }: Instr): boolean {
   return hasOneUse && firstUse!.label !== null && firstUse!.label === block!.jump;
 }
 
+/** Whether a value is only returned or stored in an output, which says what it is as well as a name would. */
+function isHandedOn(value: Instr): boolean {
+  const { user } = value.firstUse!;
+  const isResult = user.op === Op.jump_return || (user.op === Op.store_deref && user.src(0).mode === 'shader_out');
+  return isResult && value.hasOneUse && user.block === value.block && user.src(user.arity - 1) === value;
+}
+
 /**
  * Whether no source may be something that writes. A vec may be written in part, which would drop it; and GLSL
  * copies one argument in before it evaluates the next.
@@ -192,7 +199,7 @@ class Planner {
   private keepsName(instr: Instr): boolean {
     const { name, firstUse } = instr;
     if (name === '' || firstUse === null || this.conditionals.guarded.has(instr)) return false;
-    if (isStep(instr) || isCarriedByJump(instr)) return false;
+    if (isStep(instr) || isCarriedByJump(instr) || isHandedOn(instr)) return false;
     // In the place where the source assigned it, it can share the phi's variable.
     if (firstUse.user.op === Op.phi && firstUse.user.name === name) return true;
     if (this.dialect.minify || isSelection(instr)) return false;
@@ -214,8 +221,7 @@ class Planner {
     for (let i = 0; i < instr.arity; i++) {
       const use = instr.use(i);
       if (use.def.floats || (i > 0 && instr.op === Op.vec && use.def === instr.src(i - 1))) continue;
-      const times = this.dialect.repeats(use) ? 2 * copies : copies;
-      this.mention(use.def, root, deadline, times, i >= firstLazy ? Effect.Convergent | Effect.Changes : forbidden);
+      this.mention(use.def, root, deadline, copies, i >= firstLazy ? Effect.Convergent | Effect.Changes : forbidden);
     }
     if (node.effect !== Effect.None) this.pass(instr, node);
   }

@@ -19,6 +19,8 @@ export interface Assignment extends Common {
   kind: 'assign';
   target: Expr;
   value: Expr;
+  /** How many stores it stands for. */
+  stores: number;
 }
 
 /** A call, or a jump with its keyword. */
@@ -97,10 +99,18 @@ export function fallsThrough(statements: readonly Statement[]): boolean {
   }
 }
 
+export function declaration(local: Local, value: Expr | null): Declaration {
+  return { kind: 'declare', span: 0, newest: 0, local, value };
+}
+
 export function assignment(target: Expr, value: Expr): Assignment {
-  return { kind: 'assign', span: 0, newest: 0, target, value };
+  return { kind: 'assign', span: 0, newest: 0, target, value, stores: 1 };
 }
 
 export function branch(condition: Expr, whenTrue: Statement[]): Branch {
   return { kind: 'if', span: 0, newest: 0, condition, whenTrue, whenFalse: [] };
+}
+
+export function simple(kind: Simple['kind'], text: string, span: Span = 0): Simple {
+  return { kind, span, newest: 0, text };
 }

@@ -69,14 +69,7 @@ const OPPOSITES = new Map([
 ]);
 
 export class Syntax {
-  /** A space that minified text leaves out. */
-  readonly space: string;
-  readonly comma: string;
-
-  constructor(readonly minify: boolean) {
-    this.space = minify ? '' : ' ';
-    this.comma = minify ? ',' : ', ';
-  }
+  constructor(readonly minify: boolean) {}
 
   /** A number or a boolean from its spelling. */
   literal(text: string, type: Type): Expr {
@@ -85,9 +78,17 @@ export class Syntax {
     return literal;
   }
 
-  /** C's rule. A language that forbids some mixtures of operators adds them. */
-  needsBrackets(precedence: Precedence, operand: Expr, isRight: boolean): boolean {
-    return isRight ? operand.precedence <= precedence : operand.precedence < precedence;
+  /**
+   * WGSL has no order among shifts, bitwise operators and comparisons, or between `&&` and `||`, and few readers of
+   * GLSL know C's.
+   */
+  needsBrackets(precedence: Precedence, { precedence: inner }: Expr, isRight: boolean): boolean {
+    if (inner >= Precedence.Unary) return false;
+    if (precedence >= Precedence.Sum) return isRight ? inner <= precedence : inner < precedence;
+    if (precedence === Precedence.Shift) return true;
+    if (precedence >= Precedence.Equality) return inner < Precedence.Sum;
+    if (precedence <= Precedence.And && inner >= Precedence.Equality) return false;
+    return isRight || inner !== precedence;
   }
 
   binary(operator: string, left: Expr, right: Expr, type: Type): Expr {
@@ -98,8 +99,7 @@ export class Syntax {
     }
     const first = this.needsBrackets(precedence, left, false) ? `(${left.text})` : left.text;
     const second = this.needsBrackets(precedence, right, true) ? `(${right.text})` : right.text;
-    const text = this.minify ? first + operator + gap(operator, second) + second : `${first} ${operator} ${second}`;
-    const expr = new Expr(text, type, precedence);
+    const expr = new Expr(`${first} ${operator} ${second}`, type, precedence);
     expr.operator = operator;
     expr.left = left;
     expr.right = right;
@@ -129,18 +129,9 @@ export class Syntax {
     return this.unary('!', condition);
   }
 
-  conditional(condition: Expr, whenTrue: Expr, whenFalse: Expr): Expr {
-    if (condition.operator === '!') return this.conditional(condition.right!, whenFalse, whenTrue);
-    const { space } = this;
-    const test = condition.precedence === Precedence.Conditional ? `(${condition.text})` : condition.text;
-    const first = whenTrue.precedence === Precedence.Conditional && !this.minify ? `(${whenTrue.text})` : whenTrue.text;
-    const text = `${test}${space}?${space}${first}${space}:${space}${whenFalse.text}`;
-    return new Expr(text, whenTrue.type, Precedence.Conditional);
-  }
-
   call(callee: string, args: readonly Expr[], type: Type): Expr {
     let text = `${callee}(`;
-    for (let i = 0; i < args.length; i++) text += i === 0 ? args[i].text : this.comma + args[i].text;
+    for (let i = 0; i < args.length; i++) text += i === 0 ? args[i].text : `, ${args[i].text}`;
     return new Expr(`${text})`, type);
   }
 
@@ -151,10 +142,4 @@ export class Syntax {
     expr.container = operand;
     return expr;
   }
-}
-
-/** Keeps `a - -b`, `a / *p` and `a & &b` from running into other tokens. */
-function gap(operator: string, operand: string): string {
-  if (operator === '/') return operand[0] === '*' ? ' ' : '';
-  return (operator === '-' || operator === '&') && operand[0] === operator ? ' ' : '';
 }

@@ -76,7 +76,7 @@ function isExpression(node: If, dialect: Dialect): boolean {
 function fitsInArm(instr: Instr, dialect: Dialect): boolean {
   if (instr.firstUse === null || effectOf(instr) & Effect.Changes || dialect.needsName(instr)) return false;
   if (instr.op === Op.load_deref && instr.src(0).op === Op.deref_var) return true;
-  return instr.hasOneUse && (dialect.minify || instr.name === '') && !dialect.repeats(instr.firstUse);
+  return instr.hasOneUse && (dialect.minify || instr.name === '');
 }
 
 function foldIntoSelect(node: If, { guarded, effects }: Conditionals): void {

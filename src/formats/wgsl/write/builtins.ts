@@ -132,6 +132,10 @@ export const SUBGROUP_FUNCTIONS = table({
   quadSwapDiagonal: Op.quad_swap_diagonal,
 });
 
+export const FUNCTION_NAMES = [FUNCTIONS, BIT_COUNTS, MEMORY_FUNCTIONS, SUBGROUP_FUNCTIONS]
+  .flatMap((names) => [...names.values()])
+  .concat(Object.values(ATOMIC_FUNCTIONS));
+
 /** By the IR's name for each built-in value. */
 export const BUILTIN_VALUES: Readonly<Record<string, string>> = {
   Position: 'position',

@@ -4,12 +4,11 @@ import type { Span } from '../../../ir/diagnostics.ts';
 import type { Deref, Instr, Value } from '../../../ir/instr.ts';
 import type { Func, Module, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
-import { type BaseType, type StructType, scalarOf, type Type, VOID, vectorOf, withBase } from '../../../ir/types.ts';
+import { type BaseType, type StructType, type Type, VOID, withBase } from '../../../ir/types.ts';
 import { stepsOf } from '../../../passes/lower/derefs.ts';
 import type { Names } from '../../source/rebuild/names.ts';
 import { Expr } from '../../source/rebuild/syntax.ts';
 import { ATOMIC_FUNCTIONS, BIT_COUNTS, FUNCTIONS, MEMORY_FUNCTIONS, SUBGROUP_FUNCTIONS } from './builtins.ts';
-import { Helpers } from './helpers.ts';
 import { isPointer } from './parameters.ts';
 import { Spelling } from './spelling.ts';
 import { textureCall } from './textures.ts';
@@ -21,15 +20,9 @@ const BARRIERS: [Semantics, string][] = [
   [Semantics.SharedMemory, 'workgroupBarrier()'],
 ];
 
-const CONVERSIONS = [Op.f2f, Op.f2i, Op.f2u, Op.i2f, Op.u2f, Op.i2i, Op.u2u, Op.b2f, Op.b2i];
-
 export class Wgsl extends Spelling {
   readonly types = new Types(this);
-  readonly helpers = new Helpers(this);
   readonly extensions = new Set<string>();
-  /** How the text mentions each variable of the module, and each override that has a name. */
-  readonly globals = new Map<Value, Expr>();
-  readonly functionNames = new Map<Func, string>();
   /** What the text of the current function has named so far. */
   mentioned = new Set<Variable | Func>();
   /** Names of the interface that must stay, although they hide a built-in function. */
@@ -57,16 +50,12 @@ export class Wgsl extends Spelling {
     return this.types.memberName(struct, index);
   }
 
-  functionName(fn: Func): string {
+  override functionName(fn: Func): string {
     this.mentioned.add(fn);
-    return this.functionNames.get(fn)!;
+    return super.functionName(fn);
   }
 
-  floatFromBits(): string {
-    return this.helpers.floatFromBits();
-  }
-
-  global(value: Value): Expr {
+  override global(value: Value): Expr {
     if (value.op === Op.deref_var) {
       const variable = value.variable!;
       if (!this.globals.has(value)) throw this.module.error(`no entry point declares '${variable.name}'`, value);
@@ -98,7 +87,7 @@ export class Wgsl extends Spelling {
   }
 
   override discardResult(expr: Expr, { op }: Instr): string {
-    return op === Op.workgroup_uniform_load ? `_${this.space}=${this.space}${expr.text}` : expr.text;
+    return op === Op.workgroup_uniform_load ? `_ = ${expr.text}` : expr.text;
   }
 
   builtin(name: string, args: readonly Expr[], type: Type): Expr {
@@ -106,12 +95,6 @@ export class Wgsl extends Spelling {
       throw this.module.error(`the output needs the built-in function '${name}': rename what has that name`, this);
     }
     return this.call(name, args, type);
-  }
-
-  /** With four components, as a texel has. */
-  padded(texel: Expr): Expr {
-    const zeros = new Array<Expr>(4 - texel.type.components).fill(this.scalar(0, scalarOf(texel.type), true));
-    return zeros.length === 0 ? texel : this.construct(vectorOf(texel.type, 4), [texel, ...zeros]);
   }
 
   select(instr: Instr): Expr {
@@ -151,22 +134,13 @@ export class Wgsl extends Spelling {
   private arithmeticOfItsOwn(instr: Instr): Expr | null {
     const { op, type } = instr;
     switch (op) {
-      case Op.frcp:
-        return this.binary(
-          '/',
-          this.scalar(type.bits === 16 ? 0x3c00 : 0x3f80_0000, scalarOf(type), false),
-          this.source(instr, 0),
-          type,
-        );
       case Op.frem:
         return this.arithmetic('%', instr);
       case Op.idiv_total:
       case Op.udiv_total:
         return this.arithmetic('/', instr);
       case Op.ineg:
-        return type.base === 'uint'
-          ? this.binary('-', this.scalar(0, scalarOf(type), false), this.source(instr, 0), type)
-          : null;
+        return type.base === 'uint' ? this.binary('-', this.number(0, type), this.source(instr, 0), type) : null;
       case Op.frexp_sig:
       case Op.frexp_exp:
         return this.postfix(
@@ -180,7 +154,6 @@ export class Wgsl extends Spelling {
         return this.call(`bitcast<${this.typeName(result)}>`, [arg], result);
       }
     }
-    if (CONVERSIONS.includes(op)) return this.construct(type, this.sources(instr));
     const count = BIT_COUNTS.get(op);
     if (count === undefined) return null;
     const arg = this.source(instr, 0);
@@ -193,7 +166,7 @@ export class Wgsl extends Spelling {
     if (op === Op.barrier) {
       if (!this.hasStage('compute')) this.refuse('barriers outside compute shaders');
       const calls = BARRIERS.filter(([memory]) => (attrs.semantics ?? 0) & memory).map(([, call]) => call);
-      return new Expr(calls.join(`;${this.space}`) || 'workgroupBarrier()', VOID);
+      return new Expr(calls.join(`; `) || 'workgroupBarrier()', VOID);
     }
     if (op === Op.deref_atomic && attrs.atomic === 'cmpxchg') return this.compareExchange(instr);
     const onMemory = op === Op.deref_atomic ? this.atomicFunction(instr) : MEMORY_FUNCTIONS.get(op);
@@ -222,17 +195,42 @@ export class Wgsl extends Spelling {
     return ATOMIC_FUNCTIONS[atomic!] ?? this.refuse(`atomic ${atomic}`);
   }
 
-  /** Calls a helper that is given the indices of the place, since not every browser takes a pointer to it. */
+  /**
+   * WGSL's compare-and-exchange may fail for no reason, so a helper tries until it succeeds or the values differ. It is
+   * given the indices of the place, since not every browser takes a pointer to it.
+   */
   private compareExchange(instr: Instr): Expr {
     const place = instr.src(0);
-    const indices: Expr[] = [];
+    const variable = this.value(place.root).text;
+    // The helper's own names must not hide the variable.
+    const own = (name: string): string => (name === variable ? `${name}_` : name);
+    const args: Expr[] = [];
+    const params: string[] = [];
+    const pass = (arg: Expr, wanted: string): string => {
+      args.push(arg);
+      params.push(`${own(wanted)}: ${this.typeName(arg.type)}`);
+      return own(wanted);
+    };
     const steps = stepsOf(place).slice(isBare(place.variable!) ? 1 : 0);
     const path = steps.map((step) => {
       const parent = step.src(0).type;
-      if (parent.kind === 'struct') return `.${this.memberName(parent, step.imm)}`;
-      return indices[indices.push(this.index(step)) - 1].type;
+      return parent.kind === 'struct'
+        ? `.${this.memberName(parent, step.imm)}`
+        : `[${pass(this.index(step), `index${args.length}`)}]`;
     });
-    const helper = this.helpers.compareExchange(this.value(place.root).text, path, instr.type);
-    return this.call(helper, [...indices, this.source(instr, 2), this.source(instr, 1)], instr.type);
+    const [expected, value, result] = [
+      pass(this.source(instr, 2), 'expected'),
+      pass(this.source(instr, 1), 'value'),
+      own('result'),
+    ];
+    const definition = `fn $(${params.join(', ')}) -> ${this.typeName(instr.type)} {
+  loop {
+    let ${result} = atomicCompareExchangeWeak(&${variable}${path.join('')}, ${expected}, ${value});
+    if ${result}.exchanged || ${result}.old_value != ${expected} {
+      return ${result}.old_value;
+    }
+  }
+}`;
+    return this.call(this.helper('compareExchange', definition), args, instr.type);
   }
 }

@@ -1,36 +1,19 @@
 /** Prints functions. An entry point takes its inputs as parameters, and returns its outputs. */
 import type { Stage } from '../../../ir/attributes.ts';
-import { exitsOf } from '../../../ir/cursor.ts';
 import type { EntryPoint, Func, Variable } from '../../../ir/module.ts';
 import { VOID } from '../../../ir/types.ts';
-import { rebuildFunction } from '../../source/rebuild/function.ts';
-import type { Printer } from '../../source/rebuild/printer.ts';
-import { fallsThrough, type Simple, type Statement } from '../../source/rebuild/statements.ts';
-import { Expr } from '../../source/rebuild/syntax.ts';
+import { type Outputs, type RebuiltFunction, rebuildFunction } from '../../source/rebuild/function.ts';
+import { type Statement, simple } from '../../source/rebuild/statements.ts';
 import { BUILTIN_VALUES } from './builtins.ts';
 import type { Wgsl } from './dialect.ts';
 import { isPointer } from './parameters.ts';
-import type { Field, StructDeclaration } from './types.ts';
+import type { WgslPrinter } from './printer.ts';
+import { type Field, fieldText } from './types.ts';
 
 /** A longer signature gets a line for each parameter. */
 const LONGEST_SIGNATURE = 100;
 
-const simple = (kind: Simple['kind'], text: string): Simple => ({ kind, span: 0, newest: 0, text });
-
 const isOutput = ({ mode }: Variable): boolean => mode === 'shader_out';
-
-export function printStruct(wgsl: Wgsl, printer: Printer, { name, fields }: StructDeclaration): void {
-  printer.gap();
-  printer.open(`struct ${name}`);
-  fields.forEach((field, i) => {
-    printer.line(fieldText(wgsl, field) + (wgsl.minify && i === fields.length - 1 ? '' : ','));
-  });
-  printer.close();
-}
-
-function fieldText({ space }: Wgsl, { attributes, name, type }: Field): string {
-  return `${attributes}${name}:${space}${type}`;
-}
 
 export class Functions {
   /** The variables that each function's text names, with those of its callees. */
@@ -39,7 +22,7 @@ export class Functions {
 
   constructor(
     private readonly wgsl: Wgsl,
-    private readonly printer: Printer,
+    private readonly printer: WgslPrinter,
   ) {
     for (const entry of wgsl.module.entryPoints) {
       const outputs = entry.interface.filter(isOutput);
@@ -53,11 +36,10 @@ export class Functions {
 
   function(fn: Func): void {
     const { wgsl, printer } = this;
-    wgsl.plainReturn = 'return';
     const { params, returnType, body } = this.rebuild(fn);
     const fields = params.map(({ param, name }) => {
       const type = wgsl.typeName(param.type);
-      return { attributes: '', name, type: isPointer(param) ? `ptr<function${wgsl.comma}${type}>` : type };
+      return { attributes: '', name, type: isPointer(param) ? `ptr<function, ${type}>` : type };
     });
     printer.gap();
     this.print(fn, fields, returnType === VOID ? '' : wgsl.typeName(returnType), body);
@@ -71,26 +53,27 @@ export class Functions {
       const isHidden = !wgsl.names.isFree(input.name) && input.name !== '';
       return this.field(entry, input, wgsl.names.kept(isHidden ? `${input.name}_in` : input.name || 'input'));
     });
-    for (const [i, { deref }] of inputs.entries()) wgsl.globals.set(deref, new Expr(params[i].name, deref.type));
+    for (const [i, { deref }] of inputs.entries()) wgsl.nameGlobal(deref, params[i].name);
 
     const outputs = entry.interface.filter(isOutput);
     const result = outputs.length === 0 ? null : this.result(entry, outputs);
-    wgsl.plainReturn = result === null ? 'return' : `return ${result.name}`;
-    const { body } = this.rebuild(fn);
-    if (result !== null) this.returnResult(fn, body, result, outputs);
+    const { body } = this.rebuild(
+      fn,
+      result && { variables: outputs, name: result.name, declaration: `var ${result.name}: ${result.type}` },
+    );
     body.unshift(...this.mentionsOfUnused(entry));
     for (const { name } of result === null ? params : [...params, result]) wgsl.names.release(name);
     wgsl.names.leaveFunction();
 
     printer.gap();
-    printer.line(`@${stage}${this.workgroupSize(entry) || (wgsl.minify ? ' ' : '')}`);
+    printer.line(`@${stage}${this.workgroupSize(entry)}`);
     this.print(fn, params, result === null ? '' : result.attributes + result.type, body);
   }
 
-  private rebuild(fn: Func): ReturnType<typeof rebuildFunction> {
+  private rebuild(fn: Func, outputs: Outputs | null = null): RebuiltFunction {
     const { wgsl } = this;
     wgsl.mentioned = new Set();
-    const rebuilt = rebuildFunction(fn, wgsl);
+    const rebuilt = rebuildFunction(fn, wgsl, outputs);
     const used = new Set<Variable>();
     for (const thing of wgsl.mentioned) {
       for (const variable of this.used.get(thing as Func) ?? [thing as Variable]) used.add(variable);
@@ -101,14 +84,11 @@ export class Functions {
 
   private print(fn: Func, params: Field[], result: string, body: Statement[]): void {
     const { wgsl, printer } = this;
-    const texts = params.map((param) => fieldText(wgsl, param));
-    const name = wgsl.functionNames.get(fn)!;
-    const head = wgsl.signature(name, texts, result);
+    const texts = params.map(fieldText);
+    const signature = (list: string): string => `fn ${wgsl.functionNames.get(fn)}(${list})${result && ` -> ${result}`}`;
+    const head = signature(texts.join(', '));
     const fits = wgsl.minify || head.length <= LONGEST_SIGNATURE;
-    printer.block(
-      fits ? head : wgsl.signature(name, [`\n${texts.map((text) => `  ${text},\n`).join('')}`], result),
-      body,
-    );
+    printer.block(fits ? head : signature(`\n${texts.map((text) => `  ${text},\n`).join('')}`), body);
   }
 
   private workgroupSize({ workgroupSize, stage }: EntryPoint): string {
@@ -120,7 +100,7 @@ export class Functions {
     while (sizes.length > 1 && sizes.at(-1)!.isConstant && sizes.at(-1)!.uintAt() === 1) sizes.pop();
     const type = sizes.find(({ isConstant }) => !isConstant)?.type;
     const texts = sizes.map((size) => (size.isConstant ? size.uintAt() : wgsl.read(size, 1, type!).text));
-    return `${wgsl.space}@workgroup_size(${texts.join(wgsl.comma) || 1})`;
+    return ` @workgroup_size(${texts.join(', ') || 1})`;
   }
 
   /** The variable that holds the outputs: the only one, or a struct of them all, which is printed here. */
@@ -129,43 +109,29 @@ export class Functions {
     const struct = this.outputStructs.get(entry);
     const name = wgsl.names.local(struct === undefined ? outputs[0].name || 'output' : 'output');
     if (struct === undefined) {
-      wgsl.globals.set(outputs[0].deref, new Expr(name, outputs[0].type));
+      wgsl.nameGlobal(outputs[0].deref, name);
       return this.field(entry, outputs[0], name);
     }
-    const wanted = outputs.map((output) => output.name);
-    const fields = wgsl.types.fieldNames(wanted, true).map((fieldName, i) => this.field(entry, outputs[i], fieldName));
-    for (const [i, { deref }] of outputs.entries())
-      wgsl.globals.set(deref, new Expr(`${name}.${fields[i].name}`, deref.type));
-    printStruct(wgsl, this.printer, { name: struct, fields });
+    const fields = outputs.map((output) => this.field(entry, output, output.name));
+    wgsl.types.nameFields(fields, true);
+    for (const [i, { deref }] of outputs.entries()) wgsl.nameGlobal(deref, `${name}.${fields[i].name}`);
+    this.printer.struct({ name: struct, fields });
     return { attributes: '', name, type: struct };
-  }
-
-  private returnResult(fn: Func, body: Statement[], result: Field, [first]: Variable[]): void {
-    const last = body.at(-1);
-    const isOnlyMention = first.deref.hasOneUse && exitsOf(fn.body).length === 1;
-    if (last?.kind === 'assign' && last.target.text === result.name && isOnlyMention) {
-      body[body.length - 1] = { ...simple('exit', `return ${last.value.text}`), span: last.span };
-      return;
-    }
-    if (fallsThrough(body)) body.push(simple('exit', this.wgsl.plainReturn));
-    body.unshift(simple('call', `var ${fieldText(this.wgsl, { ...result, attributes: '' })}`));
   }
 
   /** Keeps each resource that the source used in the layout that `layout: 'auto'` derives. */
   private mentionsOfUnused({ fn, keptResources }: EntryPoint): Statement[] {
-    const { space, globals } = this.wgsl;
+    const { globals } = this.wgsl;
     const unused = [...keptResources].filter((resource) => !this.used.get(fn)!.has(resource));
     return unused.map(({ deref, type }) =>
-      simple('call', `_${space}=${space}${type.kind === 'struct' ? '&' : ''}${globals.get(deref)!.text}`),
+      simple('call', `_ = ${type.kind === 'struct' ? '&' : ''}${globals.get(deref)!.text}`),
     );
   }
 
   private field(entry: EntryPoint, variable: Variable, name: string): Field {
     const { wgsl } = this;
     wgsl.span = variable.deref.span;
-    const attributes = this.attributesOf(entry, variable).map(
-      (attribute) => `@${attribute}${attribute.endsWith(')') ? wgsl.space : ' '}`,
-    );
+    const attributes = this.attributesOf(entry, variable).map((attribute) => `@${attribute} `);
     return { attributes: attributes.join(''), name, type: wgsl.typeName(variable.type) };
   }
 
@@ -190,6 +156,6 @@ export class Functions {
     if ((stage === 'vertex') !== isOutput(variable) || !(flat || noPerspective || centroid || sample)) return [];
     const kind = flat ? 'flat' : noPerspective ? 'linear' : 'perspective';
     const sampling = flat ? eitherVertex && 'either' : sample ? 'sample' : centroid && 'centroid';
-    return [`interpolate(${sampling ? kind + this.wgsl.comma + sampling : kind})`];
+    return [`interpolate(${sampling ? `${kind}, ${sampling}` : kind})`];
   }
 }

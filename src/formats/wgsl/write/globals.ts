@@ -7,12 +7,14 @@ import * as Op from '../../../ir/ops.ts';
 import { childType, type Type } from '../../../ir/types.ts';
 import { DEFAULT_BLOCK } from '../../../passes/interface/gather-uniforms.ts';
 import type { Printer } from '../../source/rebuild/printer.ts';
-import { Expr } from '../../source/rebuild/syntax.ts';
+import type { Expr } from '../../source/rebuild/syntax.ts';
 import type { Wgsl } from './dialect.ts';
 import { everyValue, isFiniteConstant } from './initializers.ts';
 
 const isBuffer = ({ mode }: Variable): boolean => mode === 'ubo' || mode === 'ssbo';
 const isPrivate = ({ mode }: Variable): boolean => mode === 'constant' || mode === 'shader_temp' || mode === 'shared';
+/** It needs no declaration, since a constructor with no arguments says it. */
+const isZeroTable = ({ mode, initializer }: Variable): boolean => mode === 'constant' && initializer === 'zero';
 
 /** A block that the source gave no instance name is called after its type. */
 function wantedName({ name, type }: Variable): string {
@@ -49,44 +51,39 @@ export class Globals {
     for (const override of this.overrides) {
       if (override.op !== Op.spec_constant) continue;
       override.name = interfaceName(override.name || `override${override.attrs.specId ?? ''}`);
-      this.setName(override, override.name);
+      wgsl.nameGlobal(override, override.name);
     }
-    for (const { name, deref } of this.resources) if (name !== '') this.setName(deref, wgsl.names.kept(name));
+    for (const { name, deref } of this.resources) if (name !== '') wgsl.nameGlobal(deref, wgsl.names.kept(name));
   }
 
   /** Names the rest, and every struct that a variable holds. */
   nameInternals(): void {
     const { wgsl } = this;
     for (const value of this.overrides) {
-      if (value.op !== Op.spec_constant) this.setName(value, wgsl.names.global(value.name || 'derived'));
+      if (value.op !== Op.spec_constant) wgsl.nameGlobal(value, wgsl.names.global(value.name || 'derived'));
     }
     for (const resource of this.resources)
-      if (resource.name === '') this.setName(resource.deref, wgsl.names.global(wantedName(resource)));
+      if (resource.name === '') wgsl.nameGlobal(resource.deref, wgsl.names.global(wantedName(resource)));
     for (const variable of [...this.resources.filter(isBuffer), ...this.privates]) this.typeOf(variable);
     for (const variable of this.privates) {
       const { deref, type } = variable;
-      if (variable.mode === 'constant' && variable.initializer === 'zero')
-        wgsl.globals.set(deref, wgsl.construct(type, []));
-      else this.setName(deref, wgsl.names.global(wantedName(variable)));
+      if (isZeroTable(variable)) wgsl.globals.set(deref, wgsl.construct(type, []));
+      else wgsl.nameGlobal(deref, wgsl.names.global(wantedName(variable)));
     }
   }
 
   print(printer: Printer): void {
-    const groups = [
-      this.overrides.map((override) => [this.override(override), override.span] as const),
-      this.resources.map((resource) => [this.resource(resource), resource.deref.span] as const),
-      this.privates
-        .filter(({ mode, initializer }) => mode !== 'constant' || initializer !== 'zero')
-        .map((variable) => [this.private(variable), variable.deref.span] as const),
-    ];
-    for (const group of groups) {
-      if (group.length > 0) printer.gap();
-      for (const [declaration, span] of group) printer.line(`${declaration};`, span);
-    }
-  }
-
-  private setName(value: Value, name: string): void {
-    this.wgsl.globals.set(value, new Expr(name, value.type));
+    const printAll = <Thing>(things: Thing[], declare: (thing: Thing) => string): void => {
+      if (things.length > 0) printer.gap();
+      // Declaring a thing notes its span.
+      for (const thing of things) printer.line(`${declare.call(this, thing)};`, this.wgsl.span);
+    };
+    printAll(this.overrides, this.override);
+    printAll(this.resources, this.resource);
+    printAll(
+      this.privates.filter((variable) => !isZeroTable(variable)),
+      this.private,
+    );
   }
 
   private typeOf(variable: Variable): string {
@@ -95,13 +92,7 @@ export class Globals {
   }
 
   private head(keyword: string, value: Value, type: string | null): string {
-    const { space, globals } = this.wgsl;
-    const gap = keyword.endsWith('>') ? space : ' ';
-    return `${keyword}${gap}${globals.get(value)!.text}${type === null ? '' : `:${space}${type}`}`;
-  }
-
-  private withValue(head: string, value: Expr): string {
-    return `${head}${this.wgsl.space}=${this.wgsl.space}${value.text}`;
+    return `${keyword} ${this.wgsl.globals.get(value)!.text}${type === null ? '' : `: ${type}`}`;
   }
 
   private override(override: Value): string {
@@ -111,33 +102,33 @@ export class Globals {
     const head = this.head('override', override, wgsl.typeName(type));
     if (op !== Op.spec_constant) {
       const value = wgsl.operation(override);
-      return this.withValue(head, value.type === type ? value : wgsl.cast(value, type));
+      return `${head} = ${(value.type === type ? value : wgsl.cast(value, type)).text}`;
     }
     const { specId } = override.attrs;
     if (specId !== undefined && specId > 0xffff) wgsl.refuse(`override ids above 65535, as ${specId} is`);
     if (arity > 0 && !isFiniteConstant(override.src(0), type))
       wgsl.refuse('infinity or NaN as the default of an override');
-    const declared = specId === undefined ? head : `@id(${specId})${wgsl.space}${head}`;
-    return arity === 0 ? declared : this.withValue(declared, wgsl.source(override, 0));
+    const declared = specId === undefined ? head : `@id(${specId}) ${head}`;
+    return arity === 0 ? declared : `${declared} = ${wgsl.source(override, 0).text}`;
   }
 
   private resource(variable: Variable): string {
-    const { space, comma } = this.wgsl;
     const { mode, deref, qualifiers } = variable;
-    const storage = qualifiers.readonly ? 'var<storage>' : `var<storage${comma}read_write>`;
+    const storage = qualifiers.readonly ? 'var<storage>' : 'var<storage, read_write>';
     const keyword = mode === 'ubo' ? 'var<uniform>' : mode === 'ssbo' ? storage : 'var';
-    const place = `@group(${qualifiers.set ?? 0})${space}@binding(${qualifiers.binding ?? 0})${space}`;
+    const place = `@group(${qualifiers.set ?? 0}) @binding(${qualifiers.binding ?? 0}) `;
     return place + this.head(keyword, deref, this.typeOf(variable));
   }
 
   private private(variable: Variable): string {
     const { mode, deref, type, initializer } = variable;
+    this.wgsl.span = deref.span;
     const keyword = mode === 'shared' ? 'var<workgroup>' : 'var<private>';
     if (initializer === null || initializer === 'zero' || mode === 'shared')
       return this.head(keyword, deref, this.typeOf(variable));
     const isConstant = mode === 'constant' && everyValue(initializer, type, (value) => value.block === null);
     // The type keeps a scalar from being an abstract number.
     const head = this.head(isConstant ? 'const' : keyword, deref, type.components === 1 ? this.typeOf(variable) : null);
-    return this.withValue(head, initializerText(this.wgsl, initializer, type));
+    return `${head} = ${initializerText(this.wgsl, initializer, type).text}`;
   }
 }

@@ -16,6 +16,8 @@ export interface Field {
   type: string;
 }
 
+export const fieldText = ({ attributes, name, type }: Field): string => `${attributes}${name}: ${type}`;
+
 export interface StructDeclaration {
   name: string;
   fields: Field[];
@@ -24,8 +26,6 @@ export interface StructDeclaration {
 export interface TypeContext {
   readonly names: Names;
   readonly minify: boolean;
-  readonly space: string;
-  readonly comma: string;
   readonly extensions: Set<string>;
   value(value: Value): { text: string };
   refuse(lack: string): never;
@@ -44,8 +44,8 @@ function sizeOfMember({ members }: StructType, index: number): number {
 export class Types {
   readonly structs: StructDeclaration[] = [];
   private readonly declarations = new Map<StructType, StructDeclaration>();
-  /** By name and members, both with and without their sizes. */
-  private readonly byText = new Map<string, StructDeclaration>();
+  /** The first struct that got each declaration, by its name. */
+  private readonly namesakes = new Map<string, StructType[]>();
   private readonly numeric = new Map<Type, string>();
 
   constructor(private readonly context: TypeContext) {}
@@ -88,9 +88,10 @@ export class Types {
     return this.declaration(struct, false).fields[index].name;
   }
 
-  /** Names for the fields of a struct, which may be those of built-in functions. */
-  fieldNames(wanted: readonly string[], areKept: boolean): string[] {
-    return new Names(isKeyword, this.context.minify).members(wanted, areKept);
+  /** Makes the names of a struct's fields legal. They may be those of built-in functions. */
+  nameFields(fields: Field[], areKept: boolean): void {
+    const scope = new Names(isKeyword, this.context.minify && !areKept);
+    for (const [i, field] of fields.entries()) field.name = scope.local(field.name || `member${i}`);
   }
 
   private numericName(type: Type): string {
@@ -116,7 +117,7 @@ export class Types {
 
   private arrayName({ element }: ArrayType, length: string, isLaidOut: boolean, isAtomic: boolean): string {
     const count = /[>&|]/.test(length) ? `(${length})` : length;
-    return `array<${this.name(element, isLaidOut, isAtomic)}${count && this.context.comma + count}>`;
+    return `array<${this.name(element, isLaidOut, isAtomic)}${count && `, ${count}`}>`;
   }
 
   private dimensionOf({ image: { dim, arrayed, multisampled, usage } }: ImageType): string {
@@ -139,9 +140,10 @@ export class Types {
   private storageTextureName(type: ImageType, { name, qualifiers }: Variable): string {
     const dimension = this.dimensionOf(type);
     const format = WEBGPU_FORMATS.get(type.image.format ?? '');
-    if (format === undefined) this.context.refuse(`storage images without one of its formats, as '${name}' is`);
+    if (format === undefined)
+      this.context.refuse(`storage images without a format of its own, such as rgba8: give '${name}' one`);
     const access = qualifiers.readonly ? 'read' : qualifiers.writeonly ? 'write' : 'read_write';
-    return `texture_storage_${dimension}<${format}${this.context.comma}${access}>`;
+    return `texture_storage_${dimension}<${format}, ${access}>`;
   }
 
   private declaration(struct: StructType, isLaidOut: boolean): StructDeclaration {
@@ -149,22 +151,28 @@ export class Types {
     if (declaration !== undefined) return declaration;
     const { members, name } = struct;
     if (members.length === 0) this.context.refuse(`empty structs, as '${name}' is`);
-    const types = members.map(({ type, qualifiers }) => this.name(type, isLaidOut, qualifiers.atomic));
-    const sizes = isLaidOut ? members.map((_, i) => sizeOfMember(struct, i)) : [];
-    const wanted = members.map((member) => member.name);
-    const plainKey = `${name} ${wanted} ${types}`;
-    const key = isLaidOut ? `${plainKey} ${sizes}` : plainKey;
-    declaration = this.byText.get(key);
+    const fields = members.map(({ name, type, qualifiers }, i): Field => {
+      const text = this.name(type, isLaidOut, qualifiers.atomic);
+      const size = isLaidOut ? sizeOfMember(struct, i) : 0;
+      return { attributes: size ? `@size(${size}) ` : '', name, type: text };
+    });
+    const isAlike = (other: StructType): boolean =>
+      other.members.length === members.length &&
+      this.declarations
+        .get(other)!
+        .fields.every(
+          ({ attributes, type }, i) =>
+            type === fields[i].type &&
+            other.members[i].name === members[i].name &&
+            (!isLaidOut || attributes === fields[i].attributes),
+        );
+    const namesakes = this.namesakes.get(name) ?? [];
+    declaration = this.declarations.get(namesakes.find(isAlike)!);
     if (declaration === undefined) {
-      const fields = this.fieldNames(wanted, isLaidOut).map((fieldName, i) => ({
-        attributes: sizes[i] ? `@size(${sizes[i]})${this.context.space}` : '',
-        name: fieldName,
-        type: types[i],
-      }));
+      this.nameFields(fields, isLaidOut);
       declaration = { name: this.context.names.global(name === DEFAULT_BLOCK ? 'Uniforms' : name || 'Data'), fields };
       this.structs.push(declaration);
-      this.byText.set(key, declaration);
-      if (!this.byText.has(plainKey)) this.byText.set(plainKey, declaration);
+      this.namesakes.set(name, [...namesakes, struct]);
     }
     this.declarations.set(struct, declaration);
     return declaration;

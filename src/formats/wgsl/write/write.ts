@@ -7,10 +7,11 @@ import { Names } from '../../source/rebuild/names.ts';
 import { Printer } from '../../source/rebuild/printer.ts';
 import { FUNCTIONS } from './builtins.ts';
 import { Wgsl } from './dialect.ts';
-import { Functions, printStruct } from './functions.ts';
+import { Functions } from './functions.ts';
 import { Globals } from './globals.ts';
 import { matchTypes } from './parameters.ts';
 import { prepare } from './prepare.ts';
+import { WgslPrinter } from './printer.ts';
 import { isReserved } from './words.ts';
 
 export type WgslOptions = Pick<WriteOptions, 'minify' | 'sourceMap'> & Pick<ReadOptions, 'bindings'>;
@@ -54,13 +55,13 @@ export function writeWgsl(module: Module, options: WgslOptions = {}): { code: st
   const order = prepare(module, bindings);
   const checks = failingChecks(module);
   const wgsl = new Wgsl(module, new Names(isReserved, minify), minify);
-  const printer = new Printer(wgsl, sourceMap);
+  const printer = new WgslPrinter(wgsl, sourceMap);
   const globals = new Globals(wgsl);
   nameEverything(wgsl, globals, order);
   const functions = new Functions(wgsl, printer);
   matchTypes(module, (type) => wgsl.typeName(type));
 
-  for (const struct of wgsl.types.structs) printStruct(wgsl, printer, struct);
+  for (const struct of wgsl.types.structs) printer.struct(struct);
   globals.print(printer);
   const entryPoints = new Map(module.entryPoints.map((entry) => [entry.fn, entry]));
   for (const fn of order) {
@@ -68,14 +69,10 @@ export function writeWgsl(module: Module, options: WgslOptions = {}): { code: st
     if (entry === undefined) functions.function(fn);
     else functions.entryPoint(entry);
   }
-  wgsl.helpers.print(printer);
+  wgsl.printHelpers(printer);
 
-  const directives = [
-    ...[...wgsl.extensions].sort().map((extension) => `enable ${extension};`),
-    ...checks.map((check) => `diagnostic(off${wgsl.comma}${check});`),
-  ];
-  return printer.finish(
-    module,
-    minify || directives.length === 0 ? directives.join('') : `${directives.join('\n')}\n\n`,
-  );
+  const directives = new Printer(minify);
+  for (const extension of [...wgsl.extensions].sort()) directives.line(`enable ${extension};`);
+  for (const check of checks) directives.line(`diagnostic(off, ${check});`);
+  return printer.finish(module, directives.text);
 }
