@@ -1,7 +1,7 @@
 /** Real shaders: those of the engines, which nir was tuned on, and piglit's, which it was not. */
 import { existsSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { CompileError, compile, compileProgram } from 'nir-ts';
+import { CompileError, compile, compileProgram, type FormatName, type Source } from 'nir-ts';
 import { Builder, I32 } from 'nir-ts/ir';
 import { readNir, writeNir } from 'nir-ts/nir';
 import { globSync } from 'tinyglobby';
@@ -99,13 +99,24 @@ function repeated(filename: string, count: number): string {
   return writeNir(module);
 }
 
-/** The NIR text of a shader, for either stage. */
-export type Sample = (extension: 'vert' | 'frag') => string;
+type Extension = 'vert' | 'frag';
 
-const sample =
-  (name: string, count = 1): Sample =>
-  (extension) =>
-    repeated(`${SHARED}/corpus/glsl/babylon/${name}.${extension}`, count);
+/** One shader in any format, as nir writes it without optimising. */
+export class Sample {
+  private readonly sources = new Map<string, Source>();
+
+  constructor(private readonly nirText: (extension: Extension) => string) {}
+
+  in(to: FormatName, extension: Extension = 'frag'): Source {
+    const key = `${extension}.${to}`;
+    const options = { from: 'nir', to, optimize: false, glslVersion: to === 'glsl' ? '450' : undefined } as const;
+    if (!this.sources.has(key)) this.sources.set(key, compile(this.nirText(extension), options).code);
+    return this.sources.get(key)!;
+  }
+}
+
+const sample = (name: string, count = 1): Sample =>
+  new Sample((extension) => repeated(`${SHARED}/corpus/glsl/babylon/${name}.${extension}`, count));
 
 /** Near the smallest, near the median and the largest of the engines' fragment shaders, by their instructions. */
 export const SIZES: Record<string, Sample> = {

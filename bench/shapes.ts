@@ -1,6 +1,6 @@
 /** Generated shaders that are large in one way each. */
 import { compile } from 'nir-ts';
-import type { Sample } from './inputs.ts';
+import { Sample } from './inputs.ts';
 
 /** Statements that change `vec4 c`, given `float x` and `int k`, and the declarations that they need. */
 type Shape = (count: number) => { globals?: string; body: string };
@@ -61,5 +61,5 @@ export function generated(shape: string, count: number): Sample {
     in vec4 given; out vec4 result;
     ${globals}
     void main() { vec4 c = given; float x = given.y; int k = int(given.z); ${body} result = c; }`;
-  return (extension) => compile(source, { filename: `shape.${extension}`, to: 'nir', optimize: false }).code;
+  return new Sample((extension) => compile(source, { filename: `shape.${extension}`, to: 'nir', optimize: false }).code);
 }

@@ -1,5 +1,5 @@
 /** The parts of a compile that are timed alone: each reader, the optimiser, each writer, profile and engine. */
-import { compile, type FormatName, type Reflection, type Source } from 'nir-ts';
+import { compile, type FormatName, type Reflection } from 'nir-ts';
 import { readGlsl, writeGlsl } from 'nir-ts/glsl';
 import type { Module } from 'nir-ts/ir';
 import { readNir, writeNir } from 'nir-ts/nir';
@@ -17,23 +17,20 @@ type JobMaker = () => () => unknown;
 
 export type Step = (sample: Sample) => JobMaker;
 
-export const sourceOf = (sample: Sample, to: FormatName, extension: 'vert' | 'frag' = 'frag'): Source =>
-  compile(sample(extension), { from: 'nir', to, optimize: false, glslVersion: to === 'glsl' ? '450' : undefined }).code;
-
 function reading<Input>(format: FormatName, read: (source: Input) => Module): Step {
   return (sample) => {
-    const source = sourceOf(sample, format) as Input;
+    const source = sample.in(format) as Input;
     return () => () => read(source);
   };
 }
 
-export function onModule(
+function onModule(
   job: (module: Module) => unknown,
   prepare?: (module: Module) => unknown,
   extension?: 'vert',
 ): Step {
   return (sample) => {
-    const words = sourceOf(sample, 'spirv', extension) as Uint32Array;
+    const words = sample.in('spirv', extension) as Uint32Array;
     return () => {
       const module = readSpirv(words);
       prepare?.(module);
@@ -62,7 +59,7 @@ function zerosFor({ size, type }: Reflection['resources'][number]): Uint8Array |
 const drawings = (['interpreter', 'simd'] as const).map((engine): [string, Step] => [
   `Draw 4 pixels: ${engine}`,
   (sample) => {
-    const fragment = sourceOf(sample, 'spirv');
+    const fragment = sample.in('spirv');
     const { resources } = compile(fragment, { optimize: false }).reflection;
     const zeros = Object.fromEntries(resources.map((resource) => [resource.name, zerosFor(resource)]));
     return () => () => draw({ fragment }, { engine, width: 2, height: 2, resources: zeros });
@@ -88,7 +85,7 @@ export const STEPS: [string, Step][] = [
   ...drawings,
 ];
 
-const ROUNDS = 4;
+const ROUNDS = 3;
 
 /**
  * Milliseconds for each sample: the best of some rounds over all of them. Each sample runs `repeats` times a round, so

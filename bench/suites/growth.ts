@@ -1,23 +1,23 @@
 /**
  * What ten times the input costs, in time and in live memory, on generated shaders of awkward shapes. FULL=1 adds the
- * other profiles, SHAPE=pattern chooses columns, COUNT the smaller size, and VERBOSE=1 shows the larger time.
+ * other steps, SHAPE=pattern chooses columns, COUNT the smaller size, and VERBOSE=1 shows the larger time.
  */
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { compile } from 'nir-ts';
 import { type Sample, unlessRefused } from '../inputs.ts';
 import { generated, SHAPE_NAMES } from '../shapes.ts';
-import { STEPS, type Step, sourceOf, timeStep } from '../steps.ts';
+import { STEPS, type Step, timeStep } from '../steps.ts';
 import { isChosen, ms, Table, times } from '../table.ts';
 
 setFlagsFromString('--expose-gc');
 const collect: () => void = runInNewContext('gc');
 
 /** Of statements, branches or functions, with some twenty instructions each. */
-const COUNT = Number(process.env.COUNT ?? 200);
+const COUNT = Number(process.env.COUNT ?? 120);
 
-/** A scalar profile, and one with vectors and floats alone, stand for the rest. */
-const isUsual = (label: string): boolean => !/lower for (?!gallivm|etnaviv)/.test(label);
+/** A scalar profile, and one with vectors and floats alone, stand for the rest. The SIMD engine takes a minute. */
+const isUsual = (label: string): boolean => !/lower for (?!gallivm|etnaviv)|simd/.test(label);
 
 function timeGrowth(step: Step, pair: Sample[]): string {
   const [before, after] = timeStep(step, pair, [10, 1]);
@@ -25,15 +25,14 @@ function timeGrowth(step: Step, pair: Sample[]): string {
 }
 
 function peakBytes(sample: Sample): number {
-  const words = sourceOf(sample, 'spirv');
+  const words = sample.in('spirv');
   const live = (): number => {
     collect();
     return process.memoryUsage().heapUsed;
   };
-  const before = live();
-  const sizes: number[] = [];
-  compile(words, { afterPass: () => sizes.push(live() - before) });
-  return Math.max(...sizes);
+  let peak = 0;
+  compile(words, { afterPass: (pass) => (peak = pass === 'read' ? live() : Math.max(peak, live())) });
+  return peak - live();
 }
 
 export default function growth(): void {

@@ -3,7 +3,6 @@ import { execFileSync } from 'node:child_process';
 import { save, scratchFolder } from '../../conformance/suite.ts';
 import { SIZES } from '../inputs.ts';
 import { nirTranslator, type PageTiming, withBrowser } from '../page.ts';
-import { sourceOf } from '../steps.ts';
 import { isChosen, ms, Table } from '../table.ts';
 
 /** By size: how often a job is repeated for the warm figure. */
@@ -23,7 +22,7 @@ function inNode(name: string): Interface {
 }
 
 export default async function interfaces(): Promise<void> {
-  const sources = Object.values(SIZES).map((sample) => sourceOf(sample, 'glsl') as string);
+  const sources = Object.values(SIZES).map((sample) => sample.in('glsl') as string);
   const table = new Table({ Interface: 32 }, Object.keys(SIZES));
   const measure = async (label: string, run: Interface): Promise<void> => {
     if (!isChosen(label)) return;
