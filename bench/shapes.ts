@@ -61,5 +61,7 @@ export function generated(shape: string, count: number): Sample {
     in vec4 given; out vec4 result;
     ${globals}
     void main() { vec4 c = given; float x = given.y; int k = int(given.z); ${body} result = c; }`;
-  return new Sample((extension) => compile(source, { filename: `shape.${extension}`, to: 'nir', optimize: false }).code);
+  return new Sample(
+    (extension) => compile(source, { filename: `shape.${extension}`, to: 'nir', optimize: false }).code,
+  );
 }

@@ -24,11 +24,7 @@ function reading<Input>(format: FormatName, read: (source: Input) => Module): St
   };
 }
 
-function onModule(
-  job: (module: Module) => unknown,
-  prepare?: (module: Module) => unknown,
-  extension?: 'vert',
-): Step {
+function onModule(job: (module: Module) => unknown, prepare?: (module: Module) => unknown, extension?: 'vert'): Step {
   return (sample) => {
     const words = sample.in('spirv', extension) as Uint32Array;
     return () => {

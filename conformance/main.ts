@@ -2,22 +2,16 @@
  * Runs the suites named on the command line, or all of them. known-failures/SUITE.txt lists the checks that fail,
  * a name and a reason a line, separated by a tab. A listed check that passes is an error, so the lists only shrink.
  */
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import type { Suite } from './suite.ts';
+import { readdirSync } from 'node:fs';
+import { listed, type Suite } from './suite.ts';
 
 const here = import.meta.dirname;
 const chosen = process.argv.slice(2);
 const names = chosen.length > 0 ? chosen : readdirSync(`${here}/suites`).map((file) => file.replace(/\.ts$/, ''));
 const total = { passed: 0, failed: 0, known: 0 };
 
-function knownFailures(suite: string): Set<string> {
-  const path = `${here}/known-failures/${suite}.txt`;
-  const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n') : [];
-  return new Set(lines.filter((line) => line !== '').map((line) => line.split('\t')[0]));
-}
-
 for (const suite of names) {
-  const known = knownFailures(suite);
+  const known = new Set(listed(`known-failures/${suite}`).map(([name]) => name));
   const started = performance.now();
   const before = total.passed;
   const fail = (name: string, why: string): void => {

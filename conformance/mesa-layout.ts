@@ -3,15 +3,37 @@
  * that are still used after linking, in the order of their declarations, each vector in a register of its own.
  * The order of blocks follows no such rule, so it is left to a search.
  */
-import { childCount, explicitSize, type Module, Op, type Type, type Variable, withoutArrays } from 'nir-ts/ir';
+import {
+  childCount,
+  explicitSize,
+  type Initializer,
+  type Member,
+  type Module,
+  Op,
+  type Type,
+  type Value,
+  type Variable,
+  withoutArrays,
+} from 'nir-ts/ir';
 import { assignBindings, gatherUniforms, optimize, splitResourceArrays } from 'nir-ts/passes';
 
 const SLOT_BYTES = 16;
+const BUFFER_ELEMENTS = 256;
 
 /** Built-in uniforms follow the others, in the reverse of this order. */
-const STATE = ['ModelViewMatrix', 'ProjectionMatrix', 'ModelViewProjectionMatrix', 'NormalMatrix', 'TextureMatrix'].map(
-  (name) => `gl_${name}`,
-);
+const STATE = `ModelViewMatrix ProjectionMatrix ModelViewProjectionMatrix ModelViewMatrixTranspose NormalMatrix
+  TextureMatrix FrontMaterial LightSource FrontLightModelProduct Fog`
+  .split(/\s+/)
+  .map((name) => `gl_${name}`);
+/** The registers of the built-in structs whose scalars share some. */
+const PACKED = new Map([
+  ['gl_FogParameters', 'color, density start end scale'],
+  [
+    'gl_LightSourceParameters',
+    `ambient, diffuse, specular, position, halfVector, spotDirection spotCosCutoff,
+    constantAttenuation linearAttenuation quadraticAttenuation spotExponent, spotCutoff`,
+  ],
+]);
 /** Built-in attributes come first, in this order. */
 const ATTRIBUTES = ['Vertex', 'Normal', 'Color', 'SecondaryColor', 'FogCoord', 'MultiTexCoord'].map(
   (name) => `gl_${name}`,
@@ -36,10 +58,22 @@ export function activeNames(stages: Module[]): Set<string>[] {
   return active;
 }
 
+function pack(members: readonly Member[], registers: string[]): number {
+  registers.forEach((names, slot) => {
+    let offset = SLOT_BYTES * slot;
+    for (const name of names.match(/\w+/g)!) {
+      const { type } = Object.assign(members.find((member) => member.name === name)!, { offset });
+      offset += 4 * type.components;
+    }
+  });
+  return SLOT_BYTES * registers.length;
+}
+
 /** Gives each vector in a type a register, and returns the bytes that it takes. */
 function spread(type: Type): number {
   if (type.kind === 'array') return type.length * Object.assign(type, { stride: spread(type.element) }).stride;
   if (type.kind !== 'struct') return SLOT_BYTES * type.columns;
+  if (PACKED.has(type.name)) return pack(type.members, PACKED.get(type.name)!.split(','));
   return type.members.reduce((offset, member) => Object.assign(member, { offset }).offset + spread(member.type), 0);
 }
 
@@ -74,6 +108,29 @@ function layOutUniforms(module: Module, active: Set<string>): Pick<MesaLayout, '
   return { uniformSlots: activeBytes / SLOT_BYTES, booleanSlots };
 }
 
+/** The words of each register of a table. */
+function registersOf(initializer: Initializer): number[][] {
+  if (Array.isArray(initializer)) return initializer.flatMap(registersOf);
+  return [(initializer as Value).constant.map(Number)];
+}
+
+/**
+ * Mesa makes uniforms of the constant tables that are indexed at run time, and its TGSI lacks their values. These are
+ * the ways in which a module's tables fill so many registers.
+ */
+export function tableLayouts({ variables }: Module, count: number): number[][][] {
+  const fill = (tables: number[][][], left: number): number[][][] =>
+    left === 0
+      ? [[]]
+      : tables
+          .filter(({ length }) => length <= left)
+          .flatMap((table) =>
+            fill(tables.toSpliced(tables.indexOf(table), 1), left - table.length).map((rest) => [...table, ...rest]),
+          );
+  const tables = variables.flatMap(({ initializer }) => (Array.isArray(initializer) ? [registersOf(initializer)] : []));
+  return fill(tables, count);
+}
+
 export interface MesaLayout {
   /** For `readTgsi`: one for each way in which the blocks may be numbered. */
   bindings: Bindings[];
@@ -84,10 +141,19 @@ export interface MesaLayout {
   attributes: number[];
 }
 
+/** Mesa's packing branches on its data, so no invocation may read past the end of a buffer. */
+function lengthenBuffers({ variables }: Module): void {
+  for (const { mode, type } of variables) {
+    const last = mode === 'ssbo' && type.kind === 'struct' ? type.members.at(-1)! : null;
+    if (last?.type.kind === 'array' && last.type.length === 0) Object.assign(last.type, { length: BUFFER_ELEMENTS });
+  }
+}
+
 /** Changes a module to read its uniforms from where Mesa's TGSI does, and says where the rest is. */
 export function adoptMesaLayout(module: Module, active: Set<string>, text: string): MesaLayout {
   const blocks = module.variables.filter(({ mode }) => mode === 'ubo');
   const uniforms = layOutUniforms(module, active);
+  if (!text.includes('RESQ')) lengthenBuffers(module);
   for (const { qualifiers } of module.variables) qualifiers.set = qualifiers.binding = undefined;
   assignBindings(module);
   splitResourceArrays(module);

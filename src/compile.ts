@@ -34,7 +34,7 @@ export interface CompileOptions extends ReadOptions, WriteOptions {
   constants?: Record<string, number | bigint | boolean>;
   /** Says that the source assumes OpenGL's coordinates, and that the output must draw the same without them. */
   coordinates?: 'gl';
-  /** Lowers the shader for a GPU: the name of a profile of `nir-ts/targets`, or one's own. It always optimises. */
+  /** Lowers the shader for a GPU: the name of a profile of `nir-ts/targets`, or one's own. */
   target?: string | Profile;
   /** Blend state, for a target that blends in the shader. */
   blend?: BlendState;
@@ -116,7 +116,7 @@ export function improve(module: Module, forSource: boolean, options: CompileOpti
   else if (options.optimize !== false && target === undefined && !isTgsi)
     optimize(module, optimizerOptions(forSource, options));
   if (target === undefined || isTgsi) return;
-  lowerForTarget(module, target, { fastMath, blend, observe });
+  lowerForTarget(module, target, { optimize: options.optimize, fastMath, blend, observe });
   const violations = options.validate ? checkTarget(module, target) : [];
   if (violations.length > 0) throw new Error(`after lowering: ${formatViolation(violations[0])}`);
 }

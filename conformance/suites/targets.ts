@@ -14,7 +14,7 @@ import { compareOutcomes, differenceBetween, type Outcome, runSeeded } from 'nir
 import { readSpirv, writeSpirv } from 'nir-ts/spirv';
 import { checkTarget, formatViolation, lowerForTarget, PROFILES, type Profile } from 'nir-ts/targets';
 import { readWgsl } from 'nir-ts/wgsl';
-import { type CorpusFile, corpus, failureOf, isEngine, type Report, spirvFault } from '../suite.ts';
+import { type CorpusFile, corpus, failureOf, isEngine, listed, type Report, spirvFault } from '../suite.ts';
 
 const { FULL, UPDATE, ONLY = '' } = process.env;
 const REFUSALS = `${import.meta.dirname}/../target-refusals.txt`;
@@ -67,8 +67,7 @@ class Refusals {
   private readonly found = new Map<string, string[]>();
 
   constructor() {
-    for (const line of readFileSync(REFUSALS, 'utf8').split('\n')) {
-      const [shader, profiles = '', reason] = line.split('\t');
+    for (const [shader, profiles, reason] of listed('target-refusals')) {
       for (const profile of profiles.split(' ')) this.listed.set(`${profile} ${shader}`, reason);
     }
   }

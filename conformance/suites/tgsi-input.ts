@@ -8,7 +8,7 @@ import { readGlslProgram } from 'nir-ts/glsl';
 import { decodeFloat, type Module, validate } from 'nir-ts/ir';
 import { type Outcome, runSeeded, type SeededOptions, unexplainedDifference } from 'nir-ts/run';
 import { readTgsi } from 'nir-ts/tgsi';
-import { activeNames, adoptMesaLayout, type MesaLayout } from '../mesa-layout.ts';
+import { activeNames, adoptMesaLayout, type MesaLayout, tableLayouts } from '../mesa-layout.ts';
 import { type CorpusFile, corpus, failureOf, type Report, SHARED, spirvFault } from '../suite.ts';
 
 const { FULL, ONLY = '' } = process.env;
@@ -16,6 +16,7 @@ const { FULL, ONLY = '' } = process.env;
 const TOLERANCE = 2e-3;
 const VERTICES = 8;
 const SPARE_TEMPORARY = 1000;
+const TABLE_TEMPORARY = 2000;
 /** Rows from here on are built-ins. */
 const VARYING_ROWS = 4 * 64;
 
@@ -60,6 +61,19 @@ function withState(text: string, { uniformSlots, booleanSlots }: MesaLayout): st
   return text.slice(0, start) + prologue + code;
 }
 
+/** The text with each choice of the source's tables in an array of temporaries, if it indexes uniforms that the source lacks. */
+function withTables(text: string, source: Module, { uniformSlots }: MesaLayout): string[] {
+  if (uniformSlots > 0 || !text.includes('CONST[0][ADDR')) return [text];
+  const count = Number(/DCL CONST\[0\]\[0\.\.(\d+)/.exec(text)![1]) + 1;
+  const start = text.indexOf('  0:');
+  const immediates = text.match(/^IMM/gm)?.length ?? 0;
+  const array = `DCL TEMP[${TABLE_TEMPORARY}..${TABLE_TEMPORARY + count - 1}], ARRAY(${TABLE_TEMPORARY})\n`;
+  const code = text.slice(start).replaceAll('CONST[0][ADDR[0].x]', `TEMP[ADDR[0].x+${TABLE_TEMPORARY}]`);
+  const filling = (words: number[], i: number): string =>
+    `IMM UINT32 {${words}}\nMOV TEMP[${TABLE_TEMPORARY + i}], IMM[${immediates + i}]\n`;
+  return tableLayouts(source, count).map((table) => text.slice(0, start) + array + table.map(filling).join('') + code);
+}
+
 function readSources(units: Unit[]): Module[] {
   return readGlslProgram(
     units.map(({ glsl }) => ({ filename: glsl, source: readFileSync(`${SHARED}/corpus/${glsl}`, 'utf8') })),
@@ -76,9 +90,11 @@ function* pairings(units: Unit[], stage: number, active: Set<string>): Generator
     const source = readSources(units)[stage];
     const layout = adoptMesaLayout(source, new Set([...active, ...kept]), text);
     for (const bindings of layout.bindings) {
-      const mesa = readTgsi(withState(text, layout), { filename, bindings });
-      validate(mesa);
-      yield { source, mesa, layout };
+      for (const filled of withTables(text, source, layout)) {
+        const mesa = readTgsi(withState(filled, layout), { filename, bindings });
+        validate(mesa);
+        yield { source, mesa, layout };
+      }
     }
   }
 }
@@ -106,6 +122,8 @@ function varyingsOf({ written }: Outcome): Varyings {
 
 /** Takes each varying to the source's that it equals but for rounding, so that both sides go on from the same bits. */
 function snapped(varyings: Varyings, expected: Varyings): Varyings {
+  // The source's are all undefined, so its next stage gets zeros.
+  if (expected.size === 0) return expected;
   const distance = (a: number[], b: number[]): number =>
     Math.max(
       ...Array.from({ length: VERTICES }, (_, i) => {
@@ -142,7 +160,7 @@ function compare({ source, mesa, layout }: Pairing, seed: number, given: Varying
 export default function tgsiInput(report: Report): void {
   corpus('glsl').forEach((file, index) => {
     const units = unitsOf(file);
-    if (units.length === 0 || !file.path.includes(ONLY)) return;
+    if (units.length === 0 || !new RegExp(ONLY).test(file.path)) return;
     const active = activeNames(readSources(units));
     const seeds = FULL ? [0, 1, 2, 3] : [index % 4];
     let given = seeds.map((): Varyings[] | null => null);

@@ -1,6 +1,7 @@
 /**
  * Writes the corpus's GLSL as TGSI and reads that back. The result must do what the source does: in the interpreter,
  * and as SPIR-V on lavapipe. By default lavapipe runs a sample, and the interpreter one seed; `FULL=1` runs all.
+ * What TGSI cannot say must be refused with the message that tgsi-refusals.txt gives.
  */
 import { readdirSync, readFileSync } from 'node:fs';
 import { compile } from 'nir-ts';
@@ -17,7 +18,18 @@ import {
 import { differenceBetween } from 'nir-ts/run';
 import { writeSpirv } from 'nir-ts/spirv';
 import { readTgsi, writeTgsi } from 'nir-ts/tgsi';
-import { type CorpusFile, corpus, failureOf, type Report, rows, SHARED, save, scratchFolder, tool } from '../suite.ts';
+import {
+  type CorpusFile,
+  corpus,
+  failureOf,
+  listed,
+  type Report,
+  rows,
+  SHARED,
+  save,
+  scratchFolder,
+  tool,
+} from '../suite.ts';
 
 const { FULL, ONLY = '' } = process.env;
 /** By default, lavapipe runs one shader of so many. */
@@ -76,8 +88,16 @@ function checkCases(report: Report, folder: string): void {
 export default function tgsiOutput(report: Report): void {
   const folder = scratchFolder();
   checkCases(report, folder);
-  const files = corpus('glsl').filter(({ stage, path }) => !stage.startsWith('tes') && path.includes(ONLY));
+  const files = corpus('glsl').filter(({ stage, path }) => !stage.startsWith('tes') && new RegExp(ONLY).test(path));
+  const refusals = new Map(listed('tgsi-refusals') as [string, string][]);
   files.forEach((file, index) => {
+    if (refusals.has(file.path)) {
+      const failure = failureOf(
+        () => compile(readFileSync(file.file), { filename: file.file, to: 'tgsi' }) && 'is accepted',
+      );
+      report(`${file.path} is refused`, failure!.endsWith(`error: ${refusals.get(file.path)}`) ? null : failure);
+      return;
+    }
     const failure = failureOf(() => {
       const result = roundTrip(original(file));
       const difference = differenceBetween(original(file), result, { seeds: FULL ? [0, 1, 2, 3] : [index % 4] });

@@ -12,6 +12,7 @@ import { outputPrograms, type WordsCase, wordsCase } from '../../tests/support/w
 import {
   corpus,
   failureOf,
+  listed,
   type Report,
   rows,
   SHARED,
@@ -30,12 +31,7 @@ const FORMS: [string, CompileOptions][] = [
   [' minified', { minify: true }],
 ];
 
-const REFUSALS = new Map(
-  readFileSync(`${import.meta.dirname}/../wgsl-refusals.txt`, 'utf8')
-    .trimEnd()
-    .split('\n')
-    .map((line) => line.split('\t') as [string, string]),
-);
+const REFUSALS = new Map(listed('wgsl-refusals') as [string, string][]);
 
 /** Random data drives these out of bounds, which the originals do not guard against. So neither does the way back. */
 const OUT_OF_BOUNDS = new RegExp(

@@ -17,6 +17,8 @@ import type { Profile } from './profile.ts';
 import type { Target } from './target.ts';
 
 export interface TargetOptions {
+  /** True by default. If false, the shader gets only what lowering needs: inlining, SSA values and folded constants. */
+  optimize?: boolean;
   /** Allows rewrites that change float results by more than rounding, or that assume no NaN and no infinity. */
   fastMath?: boolean;
   /** The state of textures and samplers that the shader is to apply itself. */
@@ -80,6 +82,10 @@ class Pipeline {
 
   private optimize(maxIterations?: number): void {
     const { fastMath, observe } = this.options;
+    if (this.options.optimize === false) {
+      this.tidy();
+      return;
+    }
     this.run('optimize', {
       goal: 'target',
       vectorize: this.profile.width === 4 && maxIterations !== undefined,
@@ -89,6 +95,15 @@ class Pipeline {
       observe,
       allows: this.target.allows,
     });
+  }
+
+  private tidy(): void {
+    this.run('regsToSsa', { arrays: true });
+    this.run('propagatePrecise');
+    this.run('inlineFunctions', { policy: 'all' });
+    this.promoteTemporaries();
+    for (const pass of ['optDeref', 'copyProp', 'constantFolding', 'deadCf', 'removeDeadVariables'] as const)
+      this.run(pass);
   }
 
   private promoteTemporaries(): void {
@@ -156,7 +171,8 @@ class Pipeline {
     if (allows(Op.fdph, 32) || allows(Op.ball_fequal, 32)) this.run('formVectorOperations', { lacks });
     this.fitOperations();
     if (this.profile.bool === 'float' && this.run('lowerIntToFloat')) this.fitOperations();
-    if (this.profile.width === 1 && !RESTRUCTURING.some((name) => this.effective.has(name))) {
+    const isSweepEnough = this.profile.width === 1 && !RESTRUCTURING.some((name) => this.effective.has(name));
+    if (isSweepEnough && this.options.optimize !== false) {
       this.run('simplify', { fastMath: this.options.fastMath, allows });
       this.run('dce');
       return;

@@ -31,6 +31,7 @@ export const XYZW: Swizzle = 4;
 export const ALL_CHANNELS = 0b1111;
 /** Of each register file. Mesa's own limits are lower. */
 export const MAX_REGISTERS = 1 << 16;
+export const STREAM_COUNT = 4;
 /** TGSI does not say how much shared memory a shader has, so each gets what OpenGL guarantees. */
 export const SHARED_BYTES = 32768;
 
@@ -97,13 +98,28 @@ export interface Declaration {
   perVertex: boolean;
   mask: number;
   arrayId: number;
+  /** For an output of a geometry shader: the vertex stream of each channel. */
+  streams: readonly number[];
   /** All else, as it is written: `GENERIC[4]`, `PERSPECTIVE`. */
   words: string[];
   span: Span;
 }
 
+const FIRST_STREAM = [0, 0, 0, 0];
+
 export function declaration(file: File, first: number, last = first, words: string[] = []): Declaration {
-  return { file, first, last, dimension: -1, perVertex: false, mask: ALL_CHANNELS, arrayId: 0, words, span: 0 };
+  return {
+    file,
+    first,
+    last,
+    dimension: -1,
+    perVertex: false,
+    mask: ALL_CHANNELS,
+    arrayId: 0,
+    streams: FIRST_STREAM,
+    words,
+    span: 0,
+  };
 }
 
 /** Words that would be denormal or NaN as floats are more likely integers. */

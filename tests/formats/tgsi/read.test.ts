@@ -66,6 +66,17 @@ describe('arithmetic', () => {
   });
 });
 
+test.each([
+  ['of floats', ''],
+  ['that integer atomics use too', 'ATOMUADD TEMP[3].x, BUFFER[0], IMM[0].yyyy, IMM[0].wwww'],
+])('ATOMFADD on a buffer %s', (_, other) => {
+  const code = `${other}
+    ATOMFADD TEMP[2].x, BUFFER[0], IMM[0].xxxx, TEMP[0].yyyy
+    LOAD TEMP[3].x, BUFFER[0], IMM[0].xxxx
+    MOV TEMP[2].y, TEMP[3].xxxx`;
+  expect(result(code, floatWords(1.5, 2))).toEqual([...floatWords(1.5, 3.5), 7, 7]);
+});
+
 test('loops, with code after a jump', () => {
   const code = `BGNLOOP :0
       UIF TEMP[0].xxxx :9

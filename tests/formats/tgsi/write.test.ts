@@ -217,6 +217,39 @@ describe('results stay the same', () => {
   });
 });
 
+test('cull distances follow the clip distances', () => {
+  const text = vertex('gl_ClipDistance[2] = a.x; gl_CullDistance[0] = a.y; gl_CullDistance[1] = a.z;');
+  expect(text).toMatch(/NUM_CLIPDIST_ENABLED 3\nPROPERTY NUM_CULLDIST_ENABLED 2\n.*CLIPDIST\[1\]/s);
+});
+
+test('vertex streams', () => {
+  const text = roundTrip(
+    'a.geom',
+    `layout(points) in; layout(points, max_vertices = 2) out; in vec4 a[]; out vec4 p; layout(stream = 2) out vec2 q;
+    void main() { p = a[0]; EmitStreamVertex(0); q = a[0].zx; EmitStreamVertex(2); EndStreamPrimitive(2); }`,
+  );
+  expect(text).toContain('.xy, GENERIC[1], STREAM(2, 2, 0, 0)');
+  expect(readTgsi(text).variables.find(({ name }) => name === 'out1').qualifiers.stream).toBe(2);
+});
+
+test('each reading of the clock stays', () => {
+  const body = 'out uvec4 o; void main() { o = uvec4(clock2x32ARB(), unpackUint2x32(clockARB())); }';
+  const extensions = '#extension GL_ARB_shader_clock : require\n#extension GL_ARB_gpu_shader_int64 : require\n';
+  const text = toTgsi(`#version 450\n${extensions}${body}`, 'a.frag');
+  expect(text.match(/CLOCK/g)).toHaveLength(2);
+  expect(compile(text, { from: 'tgsi', to: 'nir' }).code.match(/shader_clock/g)).toHaveLength(2);
+});
+
+test('-O0 lowers without optimising', () => {
+  const source = `#version 450
+    in vec4 a; out vec4 o; vec4 twice(vec4 v) { return v + v; }
+    void main() { o = vec4(0); for (int i = 0; i < 2; i++) o += twice(a * 1.0); }`;
+  const plain = compile(source, { filename: 'a.frag', to: 'tgsi', optimize: false, validate: true }).code;
+  expect(opcodes(plain)).toMatch(/BGNLOOP.*MUL/);
+  expect(opcodes(toTgsi(source, 'a.frag'))).not.toMatch(/BGNLOOP/);
+  expectSameResults(readGlsl(source, { filename: 'a.frag' }), readTgsi(plain));
+});
+
 test('an array of samplers takes consecutive units, which the reflection tells', () => {
   const source = `#version 450
     layout(binding = 0) uniform sampler2D maps[3]; layout(binding = 1) uniform sampler2D last;
@@ -230,7 +263,6 @@ test('an array of samplers takes consecutive units, which the reflection tells',
 
 test.each([
   ['a.tesc', 'layout(vertices = 3) out; void main() {}', 'tgsi has no tess_control shaders'],
-  ['a.vert', 'void main() { gl_CullDistance[0] = 1.0; }', 'a.vert:2:'],
   [
     'a.frag',
     'layout(input_attachment_index = 0) uniform subpassInput s; out vec4 o; void main() { o = subpassLoad(s); }',

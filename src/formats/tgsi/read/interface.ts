@@ -133,6 +133,16 @@ export class Interface {
     return qualifiers;
   }
 
+  private streamOf(declared: Declaration): Qualifiers {
+    const { file, mask, streams } = declared;
+    const [stream, ...others] = streams.filter((_, channel) => (mask >> channel) & 1);
+    if (others.some((other) => other !== stream))
+      throw this.b.module.error('the channels of an output must go to one stream', declared);
+    if (stream === 0) return {};
+    if (file === 'OUT' && this.program.stage === 'geometry') return { stream };
+    throw this.b.module.error("only a geometry shader's outputs have streams", declared);
+  }
+
   private isPerVertex({ file }: Declaration): boolean {
     return file === 'IN' && this.vertexCount > 0;
   }
@@ -145,7 +155,7 @@ export class Interface {
     let variable = this.builtins.get(key);
     if (variable !== undefined) return variable;
     const whole = this.isPerVertex(declared) ? arrayType(type, this.vertexCount) : type;
-    variable = this.b.module.addVariable(name, whole, mode, qualifiers);
+    variable = this.b.module.addVariable(name, whole, mode, { ...qualifiers, ...this.streamOf(declared) });
     this.entry.interface.push(variable);
     if (builtin !== undefined) this.builtins.set(key, variable);
     return variable;

@@ -1,9 +1,9 @@
 /** Translates the accesses to storage buffers, shared memory and images, and the barriers between them. */
 import { type Attributes, Semantics } from '../../../ir/attributes.ts';
-import type { TextureSources } from '../../../ir/builder.ts';
+import type { Builder, TextureSources } from '../../../ir/builder.ts';
 import type { Deref, Value } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
-import { coordinateCount, I32, type ImageType, U32, VOID, vectorOf } from '../../../ir/types.ts';
+import { coordinateCount, F32, I32, type ImageType, U32, VOID, vectorOf } from '../../../ir/types.ts';
 import { ATOMIC_OPCODES, Membar } from '../opcodes.ts';
 import type { Instruction, Operand } from '../program.ts';
 import { channelsOf, FIRST_CHANNELS, type Operands } from './operands.ts';
@@ -74,6 +74,17 @@ function readStore(operands: Operands, instruction: Instruction): void {
   }
 }
 
+/** An atomic sum of floats in memory that integer atomics use too, which other formats cannot give both types. */
+function addByExchange(b: Builder, word: Deref, addend: Value, { scope }: Attributes): Value {
+  const loop = b.pushLoop();
+  const old = b.intrinsic(Op.deref_atomic_load, U32, [word], { scope });
+  const sum = b.fadd(old, addend);
+  const seen = b.intrinsic(Op.deref_atomic, U32, [word, sum, old], { atomic: 'cmpxchg', scope });
+  b.if(b.ieq(seen, old), () => b.break());
+  b.leave(loop);
+  return old;
+}
+
 function readAtomic(operands: Operands, instruction: Instruction): void {
   const { b } = operands;
   const atomic = ATOMIC_OPCODES.get(instruction.opcode)!;
@@ -86,10 +97,10 @@ function readAtomic(operands: Operands, instruction: Instruction): void {
     const sources = { ...texelAt(operands, instruction, resource, place), data, compare };
     requireWritable(operands, sources);
     old = b.texture(Op.image_atomic, (sources.texture.type as ImageType).element, sources, attrs);
-  } else if (atomic === 'fadd') throw operands.error('ATOMFADD is supported only on images');
-  else {
+  } else {
     const word = wordsAt(operands, instruction, resource, place)(0);
-    old = b.intrinsic(Op.deref_atomic, U32, compare ? [word, data, compare] : [word, data], attrs);
+    if (atomic === 'fadd' && word.type !== F32) old = addByExchange(b, word, data, attrs);
+    else old = b.intrinsic(Op.deref_atomic, word.type, compare ? [word, data, compare] : [word, data], attrs);
   }
   operands.write(instruction, old);
 }

@@ -79,6 +79,7 @@ class Parser {
     while (this.accept(',')) {
       const word = this.required(/\w+(\[\d+\]|\([\d, ]*\))?/y, 'a semantic or a qualifier').toUpperCase();
       if (word.startsWith('ARRAY(')) declared.arrayId = Number.parseInt(word.slice('ARRAY('.length), 10);
+      else if (/^STREAM\(([0-3], *){3}[0-3]\)$/.test(word)) declared.streams = word.match(/\d/g)!.map(Number);
       else declared.words.push(word);
     }
     return declared;

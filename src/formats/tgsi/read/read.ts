@@ -8,13 +8,13 @@ import { Module } from '../../../ir/module.ts';
 import type { Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
 import { componentOf, swizzleOf } from '../../../ir/swizzle.ts';
-import { BOOL, VOID } from '../../../ir/types.ts';
+import { BOOL, U32, VOID, vectorOf } from '../../../ir/types.ts';
 import { dce } from '../../../passes/opt/dce.ts';
 import { copyProp } from '../../../passes/opt/steps.ts';
 import { removeRegisters } from '../../../passes/registers/regs-to-ssa.ts';
 import type { ReadOptions } from '../../format.ts';
 import { SourceSet } from '../../source/source-set.ts';
-import { Instruction, type Operand } from '../program.ts';
+import { Instruction, type Operand, STREAM_COUNT } from '../program.ts';
 import { readArithmetic } from './arithmetic.ts';
 import { Interface } from './interface.ts';
 import { readMemoryAccess } from './memory.ts';
@@ -149,8 +149,12 @@ class Translator {
       operands.write(instruction, wideBoolean(b, b.intrinsic(Op.is_helper_invocation, BOOL)));
     } else if (opcode === 'EMIT' || opcode === 'ENDPRIM') {
       const stream = operands.read(sources[0], [0], 'uint');
-      if (!stream.isConstant || stream.uintAt() !== 0) throw operands.error('only stream 0 is supported');
-      b.intrinsic(opcode === 'EMIT' ? Op.emit_vertex : Op.end_primitive, VOID);
+      if (!stream.isConstant || stream.uintAt() >= STREAM_COUNT) throw operands.error('a stream is 0, 1, 2 or 3');
+      const attrs = stream.uintAt() > 0 ? { stream: stream.uintAt() } : undefined;
+      b.intrinsic(opcode === 'EMIT' ? Op.emit_vertex : Op.end_primitive, VOID, [], attrs);
+    } else if (opcode === 'CLOCK') {
+      operands.expect(instruction, true, 0);
+      operands.write(instruction, b.intrinsic(Op.shader_clock, vectorOf(U32, 2), [], { scope: 'Subgroup' }), [0, 1]);
     } else if (opcode === 'BARRIER') {
       const semantics = Semantics.AcquireRelease | Semantics.SharedMemory;
       b.intrinsic(Op.barrier, VOID, [], { executionScope: 'Workgroup', scope: 'Workgroup', semantics });

@@ -13,6 +13,7 @@ import {
   vectorOf,
 } from '../../../ir/types.ts';
 import type { ReadOptions } from '../../format.ts';
+import { ATOMIC_OPCODES } from '../opcodes.ts';
 import { type Declaration, type File, type Instruction, type Operand, type Program, SHARED_BYTES } from '../program.ts';
 import { imageFormats, parseTarget, type Target, TEXEL_TYPES } from '../semantics.ts';
 
@@ -33,11 +34,11 @@ export class Resources {
 
   constructor(
     private readonly module: Module,
-    { declarations }: Program,
+    private readonly program: Program,
     private readonly bindings: ReadOptions['bindings'] = {},
   ) {
     for (const file of [...BOUND_FILES, 'SVIEW', 'MEMORY'] as const) this.declared.set(file, new Map());
-    for (const declared of declarations) this.note(declared);
+    for (const declared of program.declarations) this.note(declared);
     const taken = new Set<number>();
     for (const file of BOUND_FILES) {
       const indices = this.indicesOf(file);
@@ -71,14 +72,16 @@ export class Resources {
   /** A block with one member, an array of words. */
   buffer(operand: Operand): Variable {
     this.declarationOf(operand);
-    return this.variable('BUFFER', operand.index, 'ssbo', () => block(`Buffer${operand.index}`, U32, 0, 4));
+    return this.variable('BUFFER', operand.index, 'ssbo', () =>
+      block(`Buffer${operand.index}`, this.wordOf(operand), 0, 4),
+    );
   }
 
   /** An array of words. Mesa declares it under one index and uses it under another, so the index is ignored. */
   shared(operand: Operand): Variable {
     const [declared] = this.declared.get('MEMORY')!.values();
     if (declared?.words[0] !== 'SHARED') throw this.module.error('only MEMORY that is SHARED is supported', operand);
-    return this.variable('MEMORY', 0, 'shared', () => arrayType(U32, SHARED_BYTES / 4));
+    return this.variable('MEMORY', 0, 'shared', () => arrayType(this.wordOf(operand), SHARED_BYTES / 4));
   }
 
   /** Null if the sampler is of another kind than the instruction's target. */
@@ -109,6 +112,16 @@ export class Resources {
       return imageType(texel as NumericType, { ...this.targetOf(declared), usage: 'storage', format });
     };
     return this.variable('IMAGE', operand.index, 'image', makeType, qualifiers);
+  }
+
+  /** Words are floats where the only atomic arithmetic is on floats. */
+  private wordOf({ file, index }: Operand): Type {
+    const mayName = (resource?: Operand): boolean =>
+      resource?.file === file && (file === 'MEMORY' || resource.indirect !== null || resource.index === index);
+    const atomics = this.program.instructions.filter(
+      ({ opcode, sources }) => ATOMIC_OPCODES.has(opcode) && opcode !== 'ATOMXCHG' && mayName(sources[0]),
+    );
+    return atomics.length > 0 && atomics.every(({ opcode }) => opcode === 'ATOMFADD') ? F32 : U32;
   }
 
   private note(declared: Declaration): void {

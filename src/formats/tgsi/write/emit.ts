@@ -39,6 +39,7 @@ export class Emitter {
   private readonly resources: Resources;
   private readonly memory: Memory;
   private readonly textures: Textures;
+  private demotes: boolean | null = null;
 
   constructor(
     private readonly module: Module,
@@ -119,11 +120,14 @@ export class Emitter {
     else if (op === Op.decl_reg) values.declare(instr);
     else if (WITHOUT_OPERANDS.has(op)) code.effect(WITHOUT_OPERANDS.get(op)!);
     else if (op === Op.emit_vertex || op === Op.end_primitive) {
-      if (instr.attrs.stream) throw module.error('TGSI output supports only stream 0', instr);
-      code.effect(op === Op.emit_vertex ? 'EMIT' : 'ENDPRIM', code.immediate(0));
+      code.effect(op === Op.emit_vertex ? 'EMIT' : 'ENDPRIM', code.immediate(instr.attrs.stream ?? 0));
+    } else if (op === Op.shader_clock) {
+      const time = code.temporary(0b11);
+      code.emit('CLOCK', Layout.Effect, time);
+      values.define(instr, time);
     } else if (op === Op.is_helper_invocation) {
-      const mayChange = someInstr(module.entry.fn.body, (other) => other.op === Op.demote);
-      if (mayChange) values.emit(instr, 'READ_HELPER', Layout.Placed);
+      this.demotes ??= someInstr(module.entry.fn.body, (other) => other.op === Op.demote);
+      if (this.demotes) values.emit(instr, 'READ_HELPER', Layout.Placed);
       else values.define(instr, this.variables.systemValue('HelperInvocation', instr));
     } else if (!this.compute(instr)) throw module.error(`TGSI has no instruction for ${op.name}`, instr);
   }

@@ -30,12 +30,17 @@ function interpolationOf({ flat, noPerspective, centroid, sample }: Qualifiers, 
   return [noPerspective ? 'LINEAR' : 'PERSPECTIVE', ...(sample ? ['SAMPLE'] : centroid ? ['CENTROID'] : [])];
 }
 
+function assignStream(declared: Declaration, mask: number, stream = 0): void {
+  if (stream > 0) declared.streams = declared.streams.map((own, channel) => ((mask >> channel) & 1 ? stream : own));
+}
+
 export class Interface {
   private readonly entry: EntryPoint;
   /** By file, and then by what names the register. */
   private readonly registers = new Map<File, Map<string, Declaration>>();
   private arrayCount = 0;
   private clipCount = 0;
+  private cullCount = 0;
 
   constructor(
     private readonly module: Module,
@@ -141,7 +146,9 @@ export class Interface {
       if (file === 'OUT' && qualifiers.invariant) words.push('INVARIANT');
       const declared = this.declare(file, words[0] ?? String(location), words, 0);
       if (file === 'IN' && stage === 'vertex') declared.first = declared.last = location;
-      declared.mask |= fullMask(wordCount(type)) << component;
+      const mask = fullMask(wordCount(type)) << component;
+      declared.mask |= mask;
+      if (file === 'OUT') assignStream(declared, mask, qualifiers.stream);
     }
   }
 
@@ -151,6 +158,7 @@ export class Interface {
     for (const part of parts) {
       const { builtin, invariant } = part.qualifiers;
       if (builtin === 'ClipDistance') this.clipCount = Math.max(this.clipCount, childCount(part.type));
+      if (builtin === 'CullDistance') this.cullCount = Math.max(this.cullCount, childCount(part.type));
       if (builtin === 'Position' && file === 'OUT') {
         this.declare(file, 'POSITION', invariant || qualifiers.invariant ? ['POSITION', 'INVARIANT'] : ['POSITION']);
       }
@@ -188,12 +196,15 @@ export class Interface {
   private place(access: Instr, file: File, slot: number): Place {
     const { builtin, location = 0, component = 0, dualSource } = access.attrs;
     const inFragment = file === 'IN' && this.entry.stage === 'fragment';
-    if (builtin === 'ClipDistance') {
-      const semantic = indexed('CLIPDIST', location + slot);
+    if (builtin === 'ClipDistance' || builtin === 'CullDistance') {
+      // The cull distances follow the clip distances.
+      const element = 4 * (location + slot) + component + (builtin === 'CullDistance' ? this.clipCount : 0);
+      const semantic = indexed('CLIPDIST', element >> 2);
+      if (builtin === 'CullDistance') this.program.properties.set('NUM_CULLDIST_ENABLED', String(this.cullCount));
       this.program.properties.set('NUM_CLIPDIST_ENABLED', String(this.clipCount));
       return {
         declared: this.declare(file, semantic, inFragment ? [semantic, 'PERSPECTIVE'] : [semantic]),
-        channel: component,
+        channel: element & 3,
       };
     }
     if (builtin !== undefined) {
@@ -260,6 +271,8 @@ export class Interface {
     const value = values.float(store.use(0));
     const [operand, channel] = this.locate(store, 'OUT');
     const shift = [0, 1, 2, 3].reduce((swizzle, i) => appendChannel(swizzle, Math.max(0, i - channel)), 0);
+    if (store.attrs.builtin !== undefined)
+      assignStream(this.place(store, 'OUT', 0).declared, 0b1111, store.attrs.stream);
     values.code.move(masked(operand, wordMask(store.imm, type.bits) << channel), swizzled(value, shift));
   }
 }

@@ -20,14 +20,6 @@ interface Linear {
 
 const SLOT_BYTES = 16;
 
-export function qualifiersOf(access: Instr): string[] {
-  const { qualifiers, type } = access.src(0).variable!;
-  const members = type.kind === 'struct' ? type.members : [];
-  const has = (name: 'coherent' | 'volatile'): boolean =>
-    qualifiers[name] === true || members.some((member) => member.qualifiers[name]);
-  return [...(has('coherent') ? ['COHERENT'] : []), ...(has('volatile') ? ['VOLATILE'] : [])];
-}
-
 /** Emits an atomic operation. It has an effect, so it writes a temporary of its own that no later step moves. */
 export function emitAtomic(values: Values, instr: Instr, sources: Operand[], words: string[]): void {
   const { code } = values;
@@ -56,11 +48,13 @@ export class Memory {
     else if (op === Op.load_uniform) this.loadUniform(instr);
     else if (op === Op.load_ssbo || op === Op.load_shared) {
       const offset = values.plain(instr.use(1));
-      values.emit(instr, 'LOAD', Layout.Placed, resources.memory(instr), offset).words = qualifiersOf(instr);
+      values.emit(instr, 'LOAD', Layout.Placed, resources.memory(instr), offset).words = resources.qualifiersOf(
+        instr.src(0),
+      );
     } else if (op === Op.store_ssbo || op === Op.store_shared) {
       const [offset, data] = [values.plain(instr.use(1)), values.plain(instr.use(2))];
       const target = masked(resources.memory(instr), wordMask(instr.imm, instr.src(2).type.bits));
-      values.code.emit('STORE', Layout.Effect, target, offset, data).words = qualifiersOf(instr);
+      values.code.emit('STORE', Layout.Effect, target, offset, data).words = resources.qualifiersOf(instr.src(0));
     } else if (op === Op.ssbo_atomic || op === Op.shared_atomic) {
       const [offset, ...data] = instr
         .sources()

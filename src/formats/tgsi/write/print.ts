@@ -58,10 +58,13 @@ function formatInstruction({ opcode, sat, precise, destination, sources, words, 
   return texelOffset === null ? text : `${text}, ${registerOf(texelOffset)}${channelsOf(texelOffset, 3)}`;
 }
 
-function formatDeclaration({ file, first, last, dimension, perVertex, mask, arrayId, words }: Declaration): string {
+function formatDeclaration(declared: Declaration): string {
+  const { file, first, last, dimension, perVertex, mask, arrayId, streams, words } = declared;
   const outer = perVertex ? '[]' : dimension < 0 ? '' : `[${dimension}]`;
-  const registers = `${file}${outer}[${first === last ? first : `${first}..${last}`}]${MASKS[mask]}`;
-  return `DCL ${[registers, ...(arrayId > 0 ? [`ARRAY(${arrayId})`] : []), ...words].join(', ')}`;
+  const parts = [`DCL ${file}${outer}[${first === last ? first : `${first}..${last}`}]${MASKS[mask]}`, ...words];
+  if (streams.some((stream) => stream > 0)) parts.splice(2, 0, `STREAM(${streams.join(', ')})`);
+  if (arrayId > 0) parts.splice(1, 0, `ARRAY(${arrayId})`);
+  return parts.join(', ');
 }
 
 function formatImmediate(words: number[], index: number): string {

@@ -34,6 +34,9 @@ export interface Units {
 export class Resources {
   private readonly firstUnits = new Map<Variable, number>();
   private readonly declarations = new Map<string, Declaration>();
+  /** A block may have thousands of members, so what follows from them is worked out once. */
+  private readonly sizes = new Map<Type, number>();
+  private readonly qualifiers = new Map<Variable, string[]>();
 
   constructor(
     private readonly module: Module,
@@ -67,7 +70,7 @@ export class Resources {
 
   /** How many registers a constant buffer fills. */
   slotsOf(deref: Deref): number {
-    return Math.ceil(explicitSize(withoutArrays(deref.type)) / 16);
+    return Math.ceil(this.sizeOf(withoutArrays(deref.type)) / 16);
   }
 
   /** Register 0 of a constant buffer. */
@@ -92,11 +95,32 @@ export class Resources {
   memory(access: Instr): Operand {
     const deref = access.src(0);
     if (deref.mode === 'ssbo') return this.operand('BUFFER', deref, (unit) => this.declare('BUFFER', unit));
-    if (explicitSize(deref.type) > SHARED_BYTES) {
+    if (this.sizeOf(deref.type) > SHARED_BYTES) {
       throw this.module.error(`TGSI has ${SHARED_BYTES} bytes of shared memory`, access);
     }
     this.declare('MEMORY', 0, ['SHARED']);
     return register('MEMORY', 0);
+  }
+
+  /** The words that follow the operands of an access to memory or to an image. */
+  qualifiersOf(deref: Deref): readonly string[] {
+    const variable = deref.variable!;
+    if (!this.qualifiers.has(variable)) {
+      const parts = [variable, ...(variable.type.kind === 'struct' ? variable.type.members : [])];
+      const names = (['coherent', 'volatile'] as const).filter((name) =>
+        parts.some(({ qualifiers }) => qualifiers[name]),
+      );
+      this.qualifiers.set(
+        variable,
+        names.map((name) => name.toUpperCase()),
+      );
+    }
+    return this.qualifiers.get(variable)!;
+  }
+
+  private sizeOf(type: Type): number {
+    if (!this.sizes.has(type)) this.sizes.set(type, explicitSize(type));
+    return this.sizes.get(type)!;
   }
 
   /** Each gets its binding as its index, if all are of set 0 and fit so. Otherwise they are numbered in order. */

@@ -9,7 +9,7 @@ import { keyOf } from '../opcodes.ts';
 import type { Operand } from '../program.ts';
 import { comparatorChannel, formatTarget, imageFormats, TEXEL_TYPES } from '../semantics.ts';
 import { Layout, lane } from './code.ts';
-import { emitAtomic, qualifiersOf } from './memory.ts';
+import { emitAtomic } from './memory.ts';
 import type { Resources } from './resources.ts';
 import type { Values } from './values.ts';
 
@@ -131,7 +131,7 @@ export class Textures {
     if (format === undefined) this.refuse(`image format ${image.format}`, instr);
     if (image.format === undefined && element.base !== 'float') this.refuse('integer image without a format', instr);
     const kind = [formatTarget(image), format];
-    const words = [...qualifiersOf(instr), ...kind];
+    const words = [...this.resources.qualifiersOf(instr.src(0)), ...kind];
     const access = instr.src(0).variable!.qualifiers.readonly ? kind : [...kind, 'WR'];
     const resource = (): Operand =>
       resources.operand('IMAGE', instr.src(0), (unit) => resources.declare('IMAGE', unit, access));

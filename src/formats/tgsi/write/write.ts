@@ -16,7 +16,7 @@ export function writeTgsi(module: Module, options: TgsiOptions = {}): string {
   const program: Program = { stage, properties: new Map(), declarations: [], immediates: [], instructions: [] };
   const code = new Emitter(module, program).emit();
   prune(code);
-  join(code);
+  if (options.optimize !== false) join(code);
   allocate(code, program);
   packImmediates(code, program);
   program.instructions = code.steps;
