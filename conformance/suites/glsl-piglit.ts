@@ -85,14 +85,16 @@ function linkerTest(_: string, text: string): Verdict | null {
   const isForApi =
     /^(SSO|SEPARABLE|SPIRV)/m.test(required) || sections.some(([, title]) => / program$|spirv/.test(title));
   if (isForApi || !hasAll(required.match(/^!?GL_[A-Z]+_\w+$/gm) ?? [])) return null;
+  // In such a context GLSL 1.40, which has no profiles, keeps the old built-ins.
+  const prelude = required.includes('GL COMPAT >= 3.1') ? '#extension GL_ARB_compatibility : enable\n' : '';
   const units = sections.flatMap(([, title, source]) => {
     const [, stage, isPassthrough] = /^(.*) shader( passthrough)?$/.exec(title) ?? [];
-    return stage ? { stage: SECTIONS[stage], source: isPassthrough ? PASSTHROUGH : source } : [];
+    return stage ? { stage: SECTIONS[stage], source: prelude + (isPassthrough ? PASSTHROUGH : source) } : [];
   });
   if (units.length === 0) return null;
   const [, es, digits = '1.10'] = /GLSL( ES)? >= *([\d.]+)/.exec(required) ?? [];
   const defaultVersion = digits.replace('.', '') + (es && digits !== '1.00' ? ' es' : '');
-  const options = { defaultVersion, strict: !required.includes('GL COMPAT >= 3.1') };
+  const options = { defaultVersion, strict: true };
   return { isValid: !/^link error/m.test(text), error: errorOf(() => readGlslProgram(units, options)) };
 }
 

@@ -18,12 +18,12 @@ function editDistance(a: string, b: string): number {
   return above[b.length];
 }
 
-/** The first of the nearest candidates, if it is within an edit for every three letters. Case costs nothing. */
-function closestName(name: string, candidates: Iterable<string>): string | undefined {
+/** The first of the nearest candidates, if it is within so many edits. Case costs nothing. */
+function closestName(name: string, candidates: Iterable<string>, edits: number): string | undefined {
   if (name.length > LONGEST_NAME) return undefined;
   const lowered = name.toLowerCase();
   let closest: string | undefined;
-  let limit = Math.floor(name.length / 3);
+  let limit = edits;
   for (const candidate of candidates) {
     if (candidate === name || Math.abs(candidate.length - name.length) > limit) continue;
     const distance = editDistance(lowered, candidate.toLowerCase());
@@ -34,8 +34,8 @@ function closestName(name: string, candidates: Iterable<string>): string | undef
   return closest;
 }
 
-/** `; did you mean 'x'?` to append to a message, or nothing. */
-export function didYouMean(name: string, candidates: Iterable<string>): string {
-  const closest = closestName(name, candidates);
+/** `; did you mean 'x'?` to append to a message, or nothing. By default one letter in three may be wrong. */
+export function didYouMean(name: string, candidates: Iterable<string>, edits = Math.floor(name.length / 3)): string {
+  const closest = closestName(name, candidates, edits);
   return closest === undefined ? '' : `; did you mean '${closest}'?`;
 }

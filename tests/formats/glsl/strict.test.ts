@@ -6,8 +6,8 @@ test.each([
   ['100', 'uniform float u; float g = u; void main() {}', 'not constant'],
   ['120', 'void main() {\n#pragma debug(on)\n}\n#pragma debug(off)', 'only outside functions'],
   ['120', 'float exp(float x, float y) { return x; } void main() { exp(1.0); }', 'hides the built-in'],
-  ['330', '#define NAME(x) #x\nvoid main() {}', "no operator '#'"],
-  ['450', 'void main() { switch (1) { case 0: } }', 'needs a statement'],
+  ['130', '#define NAME(x) #x\nvoid main() {}', "no operator '#'"],
+  ['330', 'float zero() { return 0; } void main() {}', 'converting a result'],
 ])('version %s takes %j with a warning, unless it is strict', (version, text, message) => {
   for (const strict of [false, true]) {
     expect(checkGlsl(`#version ${version}\n${text}`, { stage: 'vertex', strict })).toMatchObject([

@@ -82,10 +82,12 @@ const DESKTOP_EXTENSIONS = [
     shader_group_vote shader_image_load_store shader_image_size shader_precision shader_stencil_export
     shader_storage_buffer_object shader_subroutine shader_texture_image_samples shader_texture_lod
     shader_viewport_layer_array shading_language_420pack shading_language_include shading_language_packing
+    sparse_texture2 sparse_texture_clamp
     tessellation_shader texture_cube_map_array texture_gather texture_multisample texture_query_levels
     texture_query_lod texture_rectangle uniform_buffer_object vertex_attrib_64bit viewport_array`,
   ),
   ...prefixed('EXT_', 'gpu_shader4 texture_array'),
+  ...prefixed('AMD_', 'gpu_shader_half_float gpu_shader_int16 vertex_shader_layer'),
 ];
 
 const ES_EXTENSIONS = [
@@ -108,7 +110,8 @@ const ES_EXTENSIONS = [
 const COMMON_EXTENSIONS = [
   ...prefixed(
     'EXT_',
-    `buffer_reference buffer_reference2 buffer_reference_uvec2 control_flow_attributes debug_printf
+    `buffer_reference buffer_reference2 buffer_reference_uvec2 control_flow_attributes control_flow_attributes2
+    debug_printf fragment_invocation_density fragment_shading_rate shader_atomic_float2
     demote_to_helper_invocation device_group fragment_shader_barycentric multiview nonuniform_qualifier
     null_initializer samplerless_texture_functions scalar_block_layout shader_16bit_storage shader_8bit_storage
     shader_atomic_float shader_atomic_int64 shader_image_load_formatted shader_integer_mix shader_quad_control
@@ -120,8 +123,7 @@ const COMMON_EXTENSIONS = [
   ...prefixed('KHR_shader_subgroup_', 'basic vote arithmetic ballot shuffle shuffle_relative clustered quad rotate'),
   ...prefixed('GOOGLE_', 'cpp_style_line_directive include_directive'),
   ...prefixed('OVR_', 'multiview multiview2'),
-  'KHR_compute_shader_derivatives',
-  'KHR_vulkan_glsl',
+  ...prefixed('KHR_', 'compute_shader_derivatives memory_scope_semantics vulkan_glsl'),
   'NV_compute_shader_derivatives',
 ];
 
@@ -130,7 +132,10 @@ const IMPLIED: [RegExp, string][] = [
   [/^OES_(geometry.*|tessellation.*|gpu_shader5|shader_io_blocks|texture_buffer|texture_cube_map_array)/, 'EXT_$1'],
   [/^EXT_(geometry|tessellation)_shader/, 'EXT_shader_io_blocks'],
   [/^KHR_shader_subgroup_(?!basic).*/, 'KHR_shader_subgroup_basic'],
-  [/^EXT_buffer_reference.+/, 'EXT_buffer_reference'],
+  [/^(EXT_(buffer_reference|control_flow_attributes|shader_atomic_float))(2|_uvec2)/, '$1'],
+  [/^AMD_gpu_shader_half_float/, `${ARITHMETIC_TYPES}_float16`],
+  [/^AMD_gpu_shader_int16/, `${ARITHMETIC_TYPES}_int16`],
+  [/^AMD_vertex_shader_layer/, 'ARB_shader_viewport_layer_array'],
   [/^EXT_shader_explicit_arithmetic_types$/, SIZED_TYPES.map((type) => `$&_${type}`).join(' ')],
   [/^EXT_shader_subgroup_extended_types/, ARITHMETIC_TYPES],
   [/^ANGLE_clip_cull_distance/, 'EXT_clip_cull_distance'],
@@ -138,6 +143,9 @@ const IMPLIED: [RegExp, string][] = [
   [/^OVR_multiview2/, 'OVR_multiview'],
   [/^OES_EGL_image_external_essl3/, 'OES_EGL_image_external'],
 ];
+
+/** Whether some version of GLSL has the extension here. */
+export const isKnownExtension = (name: string): boolean => [...ES_EXTENSIONS, ...DESKTOP_EXTENSIONS].includes(name);
 
 export const DESKTOP_VERSIONS = [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
 export const ES_VERSIONS = [100, 300, 310, 320];
@@ -192,7 +200,8 @@ export class Dialect {
   whyNot(feature: Feature): string {
     if (!this.isForStage(feature)) return `is not available in a ${this.stage} shader`;
     if (this.hasRemoved(feature)) {
-      return this.es ? `is gone from ${this.name}` : `needs the compatibility profile in ${this.name}`;
+      if (this.es) return `is gone from ${this.name}`;
+      return `needs ${this.version < 150 ? 'GL_ARB_compatibility' : 'the compatibility profile'} in ${this.name}`;
     }
     const start = this.es ? feature.esStart : feature.desktopStart;
     const ways = feature.extensions.filter((name) => this.supports(name)).map((name) => `GL_${name}`);

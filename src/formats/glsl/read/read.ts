@@ -74,7 +74,7 @@ class Reading {
     if (isToy) preprocessor.open(origins.addFile('<shadertoy>', SHADERTOY_MAIN));
     preprocessor.open(file, written?.end);
     preprocessor.openDefines();
-    if (!isToy) return Object.assign(parseUnit(p), { keepsDepthMode: options.keepsDepthMode === true });
+    if (!isToy) return parseUnit(p);
 
     const prelude = origins.addFile('<shadertoy>', SHADERTOY_PRELUDE);
     preprocessor.open(prelude);

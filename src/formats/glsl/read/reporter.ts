@@ -6,7 +6,7 @@ import type { Origins } from './preprocess/origins.ts';
 export class GlslReporter extends Reporter {
   constructor(
     private readonly origins: Origins,
-    readonly isStrict: boolean,
+    private readonly isStrict: boolean,
   ) {
     super(origins);
   }

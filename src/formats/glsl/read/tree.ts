@@ -8,6 +8,7 @@ import { type Type, VOID } from '../../../ir/types.ts';
 import type { Implementation } from './builtins/define.ts';
 import type { Dialect, Feature } from './dialect.ts';
 import type { Word } from './preprocess/tokens.ts';
+import type { GlslReadOptions } from './read.ts';
 
 /** The qualifier keywords of a declaration. */
 export const enum Is {
@@ -373,8 +374,9 @@ export class Unit {
   streamCall: Span = 0;
   /** Whether `dFdy` and `gl_FragCoord` count from the bottom of the picture. */
   flipsY = false;
-  /** Whether `shadow2D` and its kin keep all four channels, for OpenGL to fill by its DEPTH_TEXTURE_MODE. */
-  keepsDepthMode = false;
 
-  constructor(readonly dialect: Dialect) {}
+  constructor(
+    readonly dialect: Dialect,
+    readonly options: GlslReadOptions,
+  ) {}
 }

@@ -1,7 +1,9 @@
 /** What the tables of built-in functions are made of. Signatures stay text until a shader calls the function. */
 import type { Algebra, Typed } from '../../../../ir/algebra.ts';
+import type { Attributes } from '../../../../ir/attributes.ts';
 import type { Builder } from '../../../../ir/builder.ts';
 import type { Deref, Value } from '../../../../ir/instr.ts';
+import type { Opcode } from '../../../../ir/ops/define.ts';
 import { type BaseType, numericType, type Type, VOID } from '../../../../ir/types.ts';
 import { EVERYWHERE, feature } from '../dialect.ts';
 import type { Parser } from '../parse/parser.ts';
@@ -48,6 +50,21 @@ export function pure(overloads: string, compute: Compute): BuiltinFunction {
 
 export function impure(overloads: string, emit: Emit, check: Check | null = null): BuiltinFunction {
   return { overloads, compute: null, emit, check };
+}
+
+export const call =
+  (op: Opcode, attrs?: Attributes): Emit =>
+  ({ b, args, signature }) =>
+    b.intrinsic(op, signature.returnType, args, attrs);
+
+export const direct = (op: Opcode, overloads: string, attrs?: Attributes, check?: Check): BuiltinFunction =>
+  impure(overloads, call(op, attrs), check);
+
+/** The IR's name for an atomic or a reduction: `add` of floats is `fadd`. */
+export function typedName(operation: string, { base }: Type): string {
+  if (operation.endsWith('xchg')) return operation;
+  if (base === 'float') return `f${operation}`;
+  return `${base === 'uint' && /min|max/.test(operation) ? 'u' : 'i'}${operation}`;
 }
 
 const SCALARS: Record<string, [BaseType, number]> = {

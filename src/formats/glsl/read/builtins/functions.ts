@@ -7,11 +7,14 @@ import { lazy } from '../types.ts';
 import { expandOverloads } from './define.ts';
 import { intrinsicFunctions } from './intrinsics.ts';
 import { mathFunctions } from './math.ts';
+import { memoryFunctions } from './memory.ts';
 import { isTextureFunction, TEXTURE_FUNCTIONS, textureOverloads } from './textures.ts';
 
 const NONE: readonly Signature[] = [];
 
-const tabled = lazy(() => new Map(Object.entries({ ...mathFunctions(), ...intrinsicFunctions() })));
+const tabled = lazy(
+  () => new Map(Object.entries({ ...mathFunctions(), ...intrinsicFunctions(), ...memoryFunctions() })),
+);
 
 /** By name, for each type of texture; `F32` stands for arguments of the usual sizes, and `U64` for all others. */
 const expanded = lazy(() => new Map<Type, Map<string, readonly Signature[]>>());

@@ -1,26 +1,15 @@
-/** The built-in functions that reach beyond their arguments: derivatives, barriers, atomics and subgroups. */
-import { type AtomicOp, type Attributes, type Scope, Semantics } from '../../../../ir/attributes.ts';
+/** The built-in functions that reach beyond their arguments: derivatives, vertices, clocks and subgroups. */
 import type { Opcode } from '../../../../ir/ops/define.ts';
 import * as Op from '../../../../ir/ops.ts';
-import { type Type, VOID } from '../../../../ir/types.ts';
+import { VOID } from '../../../../ir/types.ts';
 import { foldInteger } from '../fold.ts';
-import { Is, Kind, qualifiersOf, rootOf } from '../tree.ts';
-import { type BuiltinFunction, type Check, type Emit, impure } from './define.ts';
+import { Kind, rootOf } from '../tree.ts';
+import { type BuiltinFunction, type Check, call, direct, type Emit, impure, typedName } from './define.ts';
 
 const DERIVATIVES = '@frag,comp 110 300es OES_standard_derivatives; fh: TN(TN)';
 const DERIVATIVE_CONTROL = '@frag,comp 450 ARB_derivative_control; fh: TN(TN)';
 const INTERPOLATION = '@frag 400 320es ARB_gpu_shader5 OES_shader_multisample_interpolation;';
-const COMPUTE = '430 310es ARB_compute_shader';
 const STREAMS = '@geom 400 ARB_gpu_shader5; v(!i)';
-const ALL_MEMORY = Semantics.BufferMemory | Semantics.SharedMemory | Semantics.ImageMemory;
-
-const call =
-  (op: Opcode, attrs?: Attributes): Emit =>
-  ({ b, args, signature }) =>
-    b.intrinsic(op, signature.returnType, args, attrs);
-
-const direct = (op: Opcode, overloads: string, attrs?: Attributes, check?: Check): BuiltinFunction =>
-  impure(overloads, call(op, attrs), check);
 
 const checkDerivatives: Check = (p, { span, signature }) => {
   if (p.dialect.stage !== 'compute' || p.dialect.extensions.has('KHR_compute_shader_derivatives')) return;
@@ -40,12 +29,6 @@ const checkInterpolant: Check = (p, { list: [interpolant], signature }) => {
   p.error(interpolant.span, `the first argument of '${signature.name}' must be an input of the shader`);
 };
 
-const checkBarrier: Check = (p, { span }) => {
-  if (p.dialect.stage === 'tess_control' && !p.isAtTopOfMain) {
-    p.error(span, "in this stage 'barrier' must stand in main, outside all control flow and before any return");
-  }
-};
-
 const checkStream: Check = (p, { list: [stream], span }) => {
   const index = foldInteger(stream);
   if (index < 0 || index > 3) p.error(stream.span, 'a stream is 0, 1, 2 or 3');
@@ -54,78 +37,6 @@ const checkStream: Check = (p, { list: [stream], span }) => {
 
 const onStream = (op: Opcode): BuiltinFunction =>
   impure(STREAMS, ({ b, args }) => b.intrinsic(op, VOID, [], { stream: args[0].intAt() }), checkStream);
-
-const memoryBarrier = (versions: string, scope: Scope, memory: number): BuiltinFunction =>
-  direct(Op.barrier, `${versions}; v()`, { scope, semantics: Semantics.AcquireRelease | memory });
-
-const barrier: Emit = ({ b, unit }) => {
-  const ordersMemory = unit.dialect.stage === 'compute';
-  return b.intrinsic(Op.barrier, VOID, [], {
-    executionScope: 'Workgroup',
-    scope: ordersMemory ? 'Workgroup' : 'Invocation',
-    semantics: ordersMemory ? Semantics.AcquireRelease | Semantics.SharedMemory : 0,
-  });
-};
-
-/** What follows `atomic`, `imageAtomic` or `atomicCounter`, and the operation without the letter of its type. */
-export const ATOMICS: Record<string, string> = {
-  Add: 'add',
-  Min: 'min',
-  Max: 'max',
-  And: 'and',
-  Or: 'or',
-  Xor: 'xor',
-  Exchange: 'xchg',
-  CompSwap: 'cmpxchg',
-};
-
-function typedName(operation: string, { base }: Type): string {
-  if (operation.endsWith('xchg')) return operation;
-  if (base === 'float') return `f${operation}`;
-  return `${base === 'uint' && /min|max/.test(operation) ? 'u' : 'i'}${operation}`;
-}
-
-export function atomicAttributes(operation: string, type: Type): Attributes {
-  return { atomic: typedName(operation, type) as AtomicOp, scope: 'Device' };
-}
-
-/** GLSL has the comparand before the data, and the IR after it. */
-const atomic =
-  (operation: string): Emit =>
-  ({ b, args: [memory, ...operands], signature: { returnType } }) =>
-    b.intrinsic(Op.deref_atomic, returnType, [memory, ...operands.reverse()], atomicAttributes(operation, returnType));
-
-const checkAtomic: Check = (p, { list: [memory], signature }) => {
-  const root = rootOf(memory);
-  const mode = root.kind === Kind.Variable ? root.definition.mode : null;
-  if (mode !== 'ssbo' && mode !== 'shared' && root.kind !== Kind.Dereference) {
-    p.error(memory.span, `the first argument of '${signature.name}' must be in a buffer or in shared memory`);
-  } else if (qualifiersOf(memory) & Is.ReadOnly) p.error(memory.span, 'this memory is readonly');
-};
-
-function atomics(): Record<string, BuiltinFunction> {
-  const counters = '420 310es ARB_shader_atomic_counters; ^u(a)';
-  const step =
-    (by: number): Emit =>
-    (site) =>
-      atomic('add')({ ...site, args: [site.args[0], site.b.uint(by)] });
-  const table: Record<string, BuiltinFunction> = {
-    atomicCounter: direct(Op.deref_atomic_load, counters, { scope: 'Device' }),
-    atomicCounterIncrement: impure(counters, step(1)),
-    atomicCounterDecrement: impure(counters, (site) => site.b.isub(step(-1)(site), 1)),
-  };
-  for (const [name, operation] of Object.entries({ ...ATOMICS, Subtract: 'sub' })) {
-    const operands = name === 'CompSwap' ? 'T T' : 'T';
-    table[`atomicCounter${name}`] = impure(`460; u: T(a ${operands})`, atomic(operation));
-    table[`atomicCounter${name}ARB`] = impure(`ARB_shader_atomic_counter_ops; u: T(a ${operands})`, atomic(operation));
-    if (name === 'Subtract') continue;
-    const form = `^T(&T ${operands})`;
-    const floats = name === 'Add' || name === 'Exchange' ? `| EXT_shader_atomic_float; fd: ${form}` : '';
-    const overloads = `${COMPUTE} ARB_shader_storage_buffer_object; ui: ${form} | EXT_shader_atomic_int64; Ll: ${form}`;
-    table[`atomic${name}`] = impure(overloads + floats, atomic(operation), checkAtomic);
-  }
-  return table;
-}
 
 const subgroup = (extension: string, forms: string): string => `KHR_shader_subgroup_${extension}; ${forms}`;
 
@@ -148,19 +59,9 @@ const checkCluster: Check = (p, { list }) => {
 };
 
 function subgroups(): Record<string, BuiltinFunction> {
-  const basic = 'KHR_shader_subgroup_basic';
   const [moved, movedBy] = ['FIUb: TN(TN)', 'FIUb: TN(TN u)'];
   const count = subgroup('ballot', '^u(u4)');
   const table: Record<string, BuiltinFunction> = {
-    subgroupBarrier: direct(Op.barrier, `${basic}; v()`, {
-      executionScope: 'Subgroup',
-      scope: 'Subgroup',
-      semantics: Semantics.AcquireRelease | ALL_MEMORY,
-    }),
-    subgroupMemoryBarrier: memoryBarrier(basic, 'Subgroup', ALL_MEMORY),
-    subgroupMemoryBarrierBuffer: memoryBarrier(basic, 'Subgroup', Semantics.BufferMemory),
-    subgroupMemoryBarrierShared: memoryBarrier(`@comp ${basic}`, 'Subgroup', Semantics.SharedMemory),
-    subgroupMemoryBarrierImage: memoryBarrier(basic, 'Subgroup', Semantics.ImageMemory),
     subgroupElect: direct(Op.elect, subgroup('basic', 'b()')),
     subgroupAll: direct(Op.vote_all, subgroup('vote', 'b(b)')),
     subgroupAny: direct(Op.vote_any, subgroup('vote', 'b(b)')),
@@ -228,6 +129,7 @@ export const intrinsicFunctions = (): Record<string, BuiltinFunction> => ({
   interpolateAtCentroid: impure(`${INTERPOLATION} fN(&fN)`, call(Op.interp_at_centroid), checkInterpolant),
   interpolateAtSample: impure(`${INTERPOLATION} fN(&fN i)`, call(Op.interp_at_sample), checkInterpolant),
   interpolateAtOffset: impure(`${INTERPOLATION} fN(&fN f2)`, call(Op.interp_at_offset), checkInterpolant),
+  sparseTexelsResidentARB: direct(Op.sparse_resident, 'ARB_sparse_texture2; b(i)'),
   helperInvocationEXT: direct(Op.is_helper_invocation, '@frag EXT_demote_to_helper_invocation; b()'),
   beginInvocationInterlockARB: impure(
     '@frag ARB_fragment_shader_interlock; v()',
@@ -241,18 +143,9 @@ export const intrinsicFunctions = (): Record<string, BuiltinFunction> => ({
   EmitStreamVertex: onStream(Op.emit_vertex),
   EndStreamPrimitive: onStream(Op.end_primitive),
 
-  barrier: impure('@tesc,comp 110 310es; v()', barrier, checkBarrier),
-  memoryBarrier: memoryBarrier('420 310es ARB_shader_image_load_store ARB_compute_shader', 'Device', ALL_MEMORY),
-  memoryBarrierAtomicCounter: memoryBarrier(COMPUTE, 'Device', Semantics.BufferMemory),
-  memoryBarrierBuffer: memoryBarrier(COMPUTE, 'Device', Semantics.BufferMemory),
-  memoryBarrierImage: memoryBarrier(COMPUTE, 'Device', Semantics.ImageMemory),
-  memoryBarrierShared: memoryBarrier(`@comp ${COMPUTE}`, 'Device', Semantics.SharedMemory),
-  groupMemoryBarrier: memoryBarrier(`@comp ${COMPUTE}`, 'Workgroup', ALL_MEMORY),
-
   clock2x32ARB: direct(Op.shader_clock, 'ARB_shader_clock; u2()', { scope: 'Subgroup' }),
   clockARB: direct(Op.shader_clock, 'ARB_shader_clock; L()', { scope: 'Subgroup' }),
   clockRealtime2x32EXT: direct(Op.shader_clock, 'EXT_shader_realtime_clock; ^u2()', { scope: 'Device' }),
   clockRealtimeEXT: direct(Op.shader_clock, 'EXT_shader_realtime_clock; L()', { scope: 'Device' }),
-  ...atomics(),
   ...subgroups(),
 });

@@ -2,7 +2,7 @@
 import type { Attributes, TextureSource } from '../../../../ir/attributes.ts';
 import type { Datum } from '../../../../ir/bits.ts';
 import type { TextureSources } from '../../../../ir/builder.ts';
-import type { Value } from '../../../../ir/instr.ts';
+import type { Deref, Value } from '../../../../ir/instr.ts';
 import type { Opcode } from '../../../../ir/ops/define.ts';
 import * as Op from '../../../../ir/ops.ts';
 import {
@@ -22,18 +22,30 @@ import type { Parser } from '../parse/parser.ts';
 import { Fact, Is, Kind, type Node, Passing, Precision, rootOf, type Signature } from '../tree.ts';
 import { typeName } from '../types.ts';
 import { builtinSignature, type CallSite, type Check } from './define.ts';
-import { ATOMICS, atomicAttributes } from './intrinsics.ts';
+import { ATOMICS, atomicAttributes, FLOAT_ATOMICS } from './memory.ts';
 
-/** What an argument is: a source of the instruction, or one of a gather's attributes. */
-type Role = TextureSource | 'component' | 'offsets';
+/** What an argument is: a source of the instruction, one of a gather's attributes, or where a sparse read goes. */
+type Role = TextureSource | 'component' | 'offsets' | 'texel';
+
+/** How those that are no sources are passed. */
+const PASSING = new Map<Role, Passing>([
+  ['component', Passing.In | Passing.Constant],
+  ['offsets', Passing.In | Passing.Constant],
+  ['texel', Passing.Out],
+]);
+
 type Argument = [Role, Type];
 
 const TEXTURE_NAME =
   /^(texture|shadow|texelFetch|textureSize)((?:[123]D|Cube|Buffer)(?:Rect|Array)?)?(Proj)?(Lod|Grad|Gather)?(Offsets?)?(EXT|ARB)?$/;
 const OTHER_NAME =
   /^(?:texture(?:Query(?:Lod|LOD|Levels)|Samples)|image(?:Load|Store|Size|Samples|Atomic\w{2,8})|subpassLoad)$/;
+/** Another function's name, with `sparse` before it or `Clamp` after it. */
+const VARIANT_NAME =
+  /^(?:sparse(?:Texture|TexelFetch|ImageLoad)|texture(?=.*Clamp))(?:Lod|Grad|Gather)?(?:Offsets?)?(?:Clamp)?ARB$/;
 
-export const isTextureFunction = (name: string): boolean => TEXTURE_NAME.test(name) || OTHER_NAME.test(name);
+export const isTextureFunction = (name: string): boolean =>
+  TEXTURE_NAME.test(name) || OTHER_NAME.test(name) || VARIANT_NAME.test(name);
 
 /** For suggestions. */
 export const TEXTURE_FUNCTIONS = `texture textureProj textureLod textureOffset textureGrad textureGather textureSize
@@ -45,6 +57,7 @@ const IMAGES = '420 310es ARB_shader_image_load_store';
 const WITH_DERIVATIVES = '@frag,comp 110 100es';
 const GATHER_5 = '400 310es ARB_gpu_shader5';
 const SHADOW_LOD = 'EXT_texture_shadow_lod';
+const FLOAT_EXCHANGE = '450 320es ARB_ES3_1_compatibility OES_shader_image_atomic EXT_shader_atomic_float';
 const SAMPLES = '450 ARB_shader_texture_image_samples';
 
 const ints = (count: number): Type => vectorOf(I32, count);
@@ -78,18 +91,60 @@ class Overloads {
 
   /** @param finish Builds the instruction from the arguments, where passing them on as they are will not do. */
   add(op: Opcode, result: Type, args: Argument[], needs: string[], finish = passOn): Signature {
-    const roles = args.map(([role]) => role);
-    const emit = (site: CallSite): Value => finish(site, op, sourcesOf(site, roles), attributesOf(site, roles));
+    const { name } = this;
+    const [isSparse, isClamped] = [name.startsWith('sparse'), name.includes('Clamp')];
+    const added: Argument[] = [];
+    if (isClamped) added.push(['min_lod', F32]);
+    if (isSparse) added.push(['texel', result]);
+    const isOptional = ([role]: Argument): boolean => role === 'bias' || role === 'component';
+    const all: Argument[] = [
+      ['texture', this.type],
+      ...args.filter((arg) => !isOptional(arg)),
+      ...added,
+      ...args.filter(isOptional),
+    ];
+    const roles = all.map(([role]) => role);
+    const parameters = all.map(([role, type]) => ({
+      type,
+      passing: PASSING.get(role) ?? Passing.In,
+      is: allowedQualifiers(op),
+    }));
+    const emit = (site: CallSite): Value =>
+      (isSparse ? sparsely(finish, site.args[roles.indexOf('texel')]) : finish)(
+        site,
+        op,
+        result,
+        sourcesOf(site, roles),
+        attributesOf(site, roles),
+      );
     const check: Check = (p, call) => checkArguments(p, call, op, roles);
-    const parameters = [this.type, ...args.map(([, type]) => type)].map((type, i) => {
-      const isConstant = roles[i - 1] === 'component' || roles[i - 1] === 'offsets';
-      return { type, passing: isConstant ? Passing.In | Passing.Constant : Passing.In, is: allowedQualifiers(op) };
-    });
-    const signature = builtinSignature(this.name, result, parameters, { compute: null, emit, check }, ...needs);
+    const variant = isClamped
+      ? [`${op === Op.txd ? '' : '@frag '}ARB_sparse_texture_clamp`]
+      : isSparse
+        ? ['ARB_sparse_texture2']
+        : [];
+    const signature = builtinSignature(
+      name,
+      isSparse ? I32 : result,
+      parameters,
+      { compute: null, emit, check },
+      ...needs,
+      ...variant,
+    );
     if (op.output.base === 'integer' || op === Op.image_atomic || op === Op.lod) signature.precision = Precision.High;
-    this.signatures.push(signature);
+    if (!isClamped || op === Op.tex || op === Op.txb || op === Op.txd) this.signatures.push(signature);
     return signature;
   }
+}
+
+/** Stores the texel, and yields the code that tells whether it was resident. */
+function sparsely(finish: typeof passOn, texel: Deref): typeof passOn {
+  return (site, op, type, sources, attrs) => {
+    const { b } = site;
+    const both = finish(site, op, vectorOf(type, type.components + 1), sources, { ...attrs, sparse: true });
+    b.store(texel, slice(b, both, 0, type.components));
+    return b.emit(Op.mov, I32, b.channel(both, type.components));
+  };
 }
 
 function allowedQualifiers(op: Opcode): Is {
@@ -100,28 +155,28 @@ function allowedQualifiers(op: Opcode): Is {
 function sourcesOf({ args, sampler }: CallSite, roles: Role[]): TextureSources {
   const sources: TextureSources = { texture: args[0], sampler };
   roles.forEach((role, i) => {
-    if (role !== 'component' && role !== 'offsets') sources[role] = args[i + 1];
+    if (!PASSING.has(role)) sources[role as TextureSource] = args[i];
   });
   return sources;
 }
 
 function attributesOf({ args }: CallSite, roles: Role[]): Attributes | undefined {
-  const [component, offsets] = [roles.indexOf('component') + 1, roles.indexOf('offsets') + 1];
-  if (component + offsets === 0) return undefined;
+  const [component, offsets] = [roles.indexOf('component'), roles.indexOf('offsets')];
+  if (component < 0 && offsets < 0) return undefined;
   return {
     ...(component > 0 && { component: args[component].intAt() }),
     ...(offsets > 0 && { offsets: args[offsets].constant.map((_, i) => args[offsets].intAt(i)) }),
   };
 }
 
-function passOn({ b, signature }: CallSite, op: Opcode, sources: TextureSources, attrs?: Attributes): Value {
+function passOn({ b }: CallSite, op: Opcode, type: Type, sources: TextureSources, attrs?: Attributes): Value {
   if (op !== Op.tg4 && op !== Op.lod) sources.sampler = null;
-  return b.texture(op, signature.returnType, sources, attrs);
+  return b.texture(op, type, sources, attrs);
 }
 
 function checkArguments(p: Parser, call: Node, op: Opcode, roles: Role[]): void {
   roles.forEach((role, i) => {
-    const arg = call.list[i + 1];
+    const arg = call.list[i];
     if (role === 'component' && arg.isKnown && foldInteger(arg) >>> 0 > 3)
       p.error(arg.span, 'a component is 0, 1, 2 or 3');
     if (role !== 'offset' || (op === Op.tg4 && p.dialect.has(GPU_SHADER_5))) return;
@@ -140,7 +195,7 @@ function checkArguments(p: Parser, call: Node, op: Opcode, roles: Role[]): void 
 
 /** Takes the comparator and the projector out of the coordinate, which holds them in GLSL. */
 function sampling(coordinates: number, isShadow: boolean, isProjective: boolean): typeof passOn {
-  return ({ b, signature: { returnType }, unit }, op, sources) => {
+  return ({ b, unit }, op, type, sources, attrs) => {
     const packed = sources.coord!;
     sources.coord = slice(b, packed, 0, coordinates);
     if (isProjective) sources.projector = b.channel(packed, packed.type.components - 1);
@@ -148,9 +203,10 @@ function sampling(coordinates: number, isShadow: boolean, isProjective: boolean)
     const hasDerivatives = unit.dialect.stage === 'fragment' || unit.layout.has('derivatives');
     const isBaseLevel = (op === Op.tex || op === Op.txb) && !hasDerivatives;
     if (isBaseLevel) [sources.lod, sources.bias] = [sources.bias ?? b.float(0), null];
-    const result = b.texture(isBaseLevel ? Op.txl : op, isShadow && !unit.keepsDepthMode ? F32 : returnType, sources);
-    // The old shadow functions give a luminance.
-    return result.type === returnType ? result : b.vec([result, result, result, b.float(1)]);
+    // The old shadow functions give four channels.
+    const isLuminance = isShadow && type.components === 4 && !unit.options.keepsDepthMode;
+    const result = b.texture(isBaseLevel ? Op.txl : op, isLuminance ? F32 : type, sources, attrs);
+    return isLuminance ? b.vec([result, result, result, b.float(1)]) : result;
   };
 }
 
@@ -244,8 +300,8 @@ function addTextureOverloads(all: Overloads, parts: string[]): void {
   }
 }
 
-function addQueryOverloads(all: Overloads): void {
-  const { name, type, hasLevels } = all;
+function addQueryOverloads(all: Overloads, name: string): void {
+  const { type, hasLevels } = all;
   if (name === 'textureSamples') {
     if (type.image.multisampled) all.add(Op.texture_samples, I32, [], [SAMPLES]);
   } else if (name === 'textureQueryLevels') {
@@ -256,15 +312,15 @@ function addQueryOverloads(all: Overloads): void {
   }
 }
 
-function addImageOverloads(all: Overloads): void {
-  const { name, texel } = all;
+function addImageOverloads(all: Overloads, name: string): void {
+  const { texel } = all;
   const { element, image } = all.type;
   const sample: Argument[] = image.multisampled ? [['ms_index', I32]] : [];
   if ((name === 'subpassLoad') !== (image.dim === 'subpass')) return;
   const place: Argument[] = [['coord', ints(Math.min(all.coordinates, 3))], ...sample];
   if (name === 'subpassLoad') {
-    all.add(Op.image_load, texel, sample, ['@frag 140 310es'], (site, op, sources) =>
-      passOn(site, op, { ...sources, coord: site.b.zero(ints(2)) }),
+    all.add(Op.image_load, texel, sample, ['@frag 140 310es'], (site, op, type, sources) =>
+      passOn(site, op, type, { ...sources, coord: site.b.zero(ints(2)) }),
     );
   } else if (name === 'imageLoad') all.add(Op.image_load, texel, place, [IMAGES]);
   else if (name === 'imageStore') all.add(Op.image_store, VOID, [...place, ['data', texel]], [IMAGES]);
@@ -273,12 +329,13 @@ function addImageOverloads(all: Overloads): void {
     if (image.multisampled) all.add(Op.image_samples, I32, [], [SAMPLES]);
   } else {
     const [, operation] = Object.entries(ATOMICS).find(([suffix]) => name === `imageAtomic${suffix}`) ?? [];
-    if (operation === undefined || (element === F32 && operation !== 'xchg' && operation !== 'add')) return;
-    const ofFloats = `EXT_shader_atomic_float${operation === 'add' ? '' : ' 450 320es ARB_ES3_1_compatibility OES_shader_image_atomic'}`;
+    if (operation === undefined) return;
+    const ofFloats = operation === 'xchg' ? FLOAT_EXCHANGE : FLOAT_ATOMICS.get(operation);
     const needs = element === F32 ? ofFloats : '420 320es ARB_shader_image_load_store OES_shader_image_atomic';
+    if (needs === undefined) return;
     if (operation === 'cmpxchg') place.push(['compare', element]);
-    all.add(Op.image_atomic, element, [...place, ['data', element]], [needs], (site, op, sources) =>
-      passOn(site, op, sources, atomicAttributes(operation, element)),
+    all.add(Op.image_atomic, element, [...place, ['data', element]], [needs], (site, op, type, sources) =>
+      passOn(site, op, type, sources, atomicAttributes(operation, element)),
     );
   }
 }
@@ -286,10 +343,13 @@ function addImageOverloads(all: Overloads): void {
 /** @param name One that `isTextureFunction` knows. */
 export function textureOverloads(name: string, type: ImageType): Signature[] {
   const all = new Overloads(name, type);
-  const parts = TEXTURE_NAME.exec(name);
-  const isForStorage = !name.startsWith('tex');
+  const plainName = VARIANT_NAME.test(name)
+    ? name.replace(/^sparse(.)|(?:Clamp)?ARB/g, (_, first = '') => first.toLowerCase())
+    : name;
+  const parts = TEXTURE_NAME.exec(plainName);
+  const isForStorage = !plainName.startsWith('tex');
   if (parts !== null) addTextureOverloads(all, parts);
   else if (isForStorage === (type.image.usage === 'storage'))
-    (isForStorage ? addImageOverloads : addQueryOverloads)(all);
+    (isForStorage ? addImageOverloads : addQueryOverloads)(all, plainName);
   return all.signatures;
 }

@@ -26,6 +26,7 @@ const matrices = ['ModelViewMatrix', 'ProjectionMatrix', 'ModelViewProjectionMat
 /**
  * Under each `[where]`, a line is a kind, a type, perhaps `mediump`, and names without their `gl_`. `:Name` gives
  * SPIR-V's built-in, and a bare colon the one of the same name. A `vertex` is an output that is in gl_PerVertex.
+ * A line that begins with a capital has constants, whose names all begin with its first word.
  */
 const VARIABLES = `
 [${VERTEX_OUT} 110 100es]
@@ -112,6 +113,13 @@ system int SampleMaskIn[1]:SampleMask
 system bool HelperInvocation:
 [@frag EXT_fragment_shader_barycentric]
 system vec3 BaryCoordEXT:BaryCoordKHR BaryCoordNoPerspEXT:BaryCoordNoPerspKHR
+[@frag EXT_fragment_shading_rate]
+system int ShadingRateEXT:ShadingRateKHR
+[@vert,geom EXT_fragment_shading_rate]
+out int PrimitiveShadingRateEXT:PrimitiveShadingRateKHR
+[@frag EXT_fragment_invocation_density]
+system ivec2 FragSizeEXT:
+system int FragInvocationCountEXT:
 [@comp 110 310es]
 system uvec3 NumWorkGroups:NumWorkgroups WorkGroupID:WorkgroupId
 system uvec3 LocalInvocationID:LocalInvocationId GlobalInvocationID:GlobalInvocationId
@@ -194,7 +202,13 @@ MaxTransformFeedback Buffers=4 InterleavedComponents=256
 [450 320es ARB_ES3_1_compatibility OES_sample_variables]
 Max Samples=4
 [EXT_blend_func_extended]
-Max DualSourceDrawBuffersEXT=1`;
+Max DualSourceDrawBuffersEXT=1
+[EXT_fragment_shading_rate]
+ShadingRateFlag 2VerticalPixelsEXT=1 4VerticalPixelsEXT=2 2HorizontalPixelsEXT=4 4HorizontalPixelsEXT=8
+[KHR_memory_scope_semantics]
+Scope Device=1 Workgroup=2 Subgroup=3 Invocation=4 QueueFamily=5
+Semantics Relaxed=0 Acquire=2 Release=4 AcquireRelease=8 MakeAvailable=8192 MakeVisible=16384 Volatile=32768
+StorageSemantics None=0 Buffer=64 Shared=256 Image=2048 Output=4096`;
 
 /** What the star of `Max*` stands for. */
 const LIMITED_STAGES = ['Vertex', 'TessControl', 'TessEvaluation', 'Geometry', 'Fragment', 'Compute', 'Combined'];
@@ -251,7 +265,7 @@ export const builtinVariables = lazy(() => {
     const [kind, ...words] = line.split(' ');
     if (line.startsWith('[')) where = feature(line.slice(1, -1));
     else if (kind === 'struct') add(words[0], parseStruct(words), {});
-    else if (kind.startsWith('M')) {
+    else if (/^[A-Z]/.test(kind)) {
       const prefixes = kind === 'Max*' ? LIMITED_STAGES.map((stage) => `Max${stage}`) : [kind];
       for (const word of words) {
         const [name, ...digits] = word.split(/[=,]/);

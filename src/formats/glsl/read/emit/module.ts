@@ -74,9 +74,21 @@ function adjustFragCoord(e: Emitter): void {
   b.store(definition.ir, position);
 }
 
+/** Vulkan's index counts from the base instance and gl_InstanceID does not, which matters where the shader adds that. */
+function adjustInstanceId(e: Emitter): void {
+  const { globals, options } = e.unit;
+  const base = options.vulkan ? globals.find(({ more }) => more?.builtin === 'BaseInstance') : undefined;
+  const id = base && globals.find(({ name }) => name.startsWith('gl_InstanceID'));
+  if (base === undefined || id === undefined) return;
+  const value = e.b.isub(emitValue(e, reference(id, 0)), emitValue(e, reference(base, 0)));
+  id.ir = e.module.addVariable('instanceId', value.type, 'shader_temp').deref;
+  e.b.store(id.ir, value);
+}
+
 /** Runs the initialisers of globals that are no constants, in the order that they were written. */
 function initializeGlobals(e: Emitter): void {
   adjustFragCoord(e);
+  adjustInstanceId(e);
   for (const global of e.unit.globals) {
     const { initializer, mode, span } = global;
     if (mode === 'shader_temp' && initializer !== null && !initializer.isKnown)

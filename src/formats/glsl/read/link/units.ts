@@ -82,7 +82,8 @@ function mergePerVertex(stage: Unit, units: Unit[], reporter: Reporter): void {
 }
 
 export function mergeUnits(units: Unit[], reporter: Reporter): Unit {
-  const stage = new Unit((units.find(({ functions }) => functions.some(isMain)) ?? units[0]).dialect);
+  const { dialect, options } = units.find(({ functions }) => functions.some(isMain)) ?? units[0];
+  const stage = new Unit(dialect, options);
   const globals = new Map<string, Definition>();
   for (const unit of units) {
     if (unit.dialect.es !== stage.dialect.es) reporter.error(0, 'GLSL ES and desktop GLSL cannot be linked');
@@ -109,7 +110,6 @@ export function mergeUnits(units: Unit[], reporter: Reporter): Unit {
     }
     stage.functions.push(...unit.functions);
   }
-  stage.keepsDepthMode = units[0].keepsDepthMode;
   stage.globals.push(...[...globals.values()].filter(({ facts }) => facts !== Fact.None));
   mergePerVertex(stage, units, reporter);
   for (const signature of stage.functions) {

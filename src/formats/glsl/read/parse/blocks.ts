@@ -50,6 +50,7 @@ export function parseInterfaceBlock(p: Parser, qualifiers: Qualifiers): null {
   block.depth = p.depth;
   block.layout = withDefaults(p, storage, qualifiers.layout) ?? new Map();
   checkBlock(p, block, qualifiers);
+  if (mode !== 'ssbo') block.is &= ~Is.Memory;
 
   const isBuiltin = word.text === 'gl_PerVertex';
   const members = parseMembers(p, (own, member) => checkMember(p, block, own, member), isBuiltin);
@@ -92,6 +93,10 @@ export function parseInterfaceBlock(p: Parser, qualifiers: Qualifiers): null {
   return null;
 }
 
+function isVulkanBlock(p: Parser, layout: LayoutIds): boolean {
+  return layout.has('set') || layout.has('push_constant') || (p.preprocessor.isForVulkan && p.dialect.since(450, 310));
+}
+
 function checkBlock(p: Parser, { mode, span, layout }: Definition, qualifiers: Qualifiers): void {
   const { stage } = p.dialect;
   const storage = qualifiers.is & Is.Storage;
@@ -105,7 +110,9 @@ function checkBlock(p: Parser, { mode, span, layout }: Definition, qualifiers: Q
     return;
   }
   if (mode !== 'ssbo') p.require(UNIFORM_BLOCKS, span, 'a uniform block');
-  allowOnly(p, qualifiers, storage | Is.Layout | (mode === 'ssbo' ? Is.Memory : 0), 'this block');
+  // Vulkan's shaders often say of a uniform block what holds anyway.
+  const redundant = isVulkanBlock(p, layout!) ? Is.ReadOnly | Is.Restrict : 0;
+  allowOnly(p, qualifiers, storage | Is.Layout | (mode === 'ssbo' ? Is.Memory : redundant), 'this block');
   if (mode === 'ubo' && layout!.get('packing') === 'std430' && !p.dialect.extensions.has('EXT_scalar_block_layout')) {
     p.error(span, "'std430' on a uniform block needs GL_EXT_scalar_block_layout");
   }
@@ -187,6 +194,7 @@ export function layOutBlock(p: Parser, block: Definition, type: StructType): Typ
   const rule = ruleOf(block, ids);
   const layout = p.layouts.get(rule) ?? new Layout(rule);
   p.layouts.set(rule, layout);
+  const ranges: { start: number; end: number; span: Span }[] = [];
   let end = 0;
   const members = type.members.map((member, i): Member => {
     const { layout: own, span, is } = block.particulars.members[i];
@@ -200,14 +208,18 @@ export function layOutBlock(p: Parser, block: Definition, type: StructType): Typ
       const alignment = layout.alignmentOf(member.type, rowMajor);
       if (Number(offset) % alignment !== 0)
         p.error(span, `the offset of '${member.name}' must be a multiple of ${alignment}`);
-      if (Number(offset) < end)
+      if (Number(offset) < end && !isVulkanBlock(p, ids))
         p.error(span, `the offset of '${member.name}' must be at least ${end}, where the member before it ends`);
     }
     const placed = layout.layOutMember(member, alignUp(Number(offset ?? end), Number(align ?? 1)), rowMajor);
     if (is & Is.Memory) Object.assign(placed.qualifiers, flagsOf(is & Is.Memory));
     end = placed.offset + layout.sizeOf(member.type, rowMajor);
     if (end >= 2 ** 31) p.error(span, 'this block is larger than 2 GB');
+    ranges.push({ start: placed.offset, end, span });
     return placed;
   });
+  ranges.sort((a, b) => a.start - b.start);
+  const overlapping = ranges.find(({ start }, i) => i > 0 && start < ranges[i - 1].end);
+  if (overlapping !== undefined) p.error(overlapping.span, 'this member overlaps another');
   return structType(type.name, members, true);
 }

@@ -77,7 +77,7 @@ export class Parser {
     this.dialect = preprocessor.dialect;
     this.reporter = preprocessor.reporter;
     this.expander = preprocessor.expander;
-    this.unit = new Unit(this.dialect);
+    this.unit = new Unit(this.dialect, preprocessor.options);
     this.precisions = DefaultPrecisions.initial(this.dialect, preprocessor.isForVulkan);
   }
 
@@ -119,7 +119,9 @@ export class Parser {
   }
 
   expectName(): Word {
-    const { word, kind } = this.token;
+    const { word, kind, span } = this.token;
+    if (kind === Tok.Qualifier)
+      this.fail(span, `'${word!.text}' is a keyword of ${this.dialect.name}, so it cannot be a name`);
     if (kind !== Tok.Name) this.failExpecting('a name');
     this.advance();
     return word!;

@@ -14,7 +14,7 @@ import { setStageLayout } from './stage-layout.ts';
 
 /** The built-ins that every version lets a shader declare again. With separate shader objects, gl_PerVertex's too. */
 const REDECLARABLE =
-  /^gl_(FragCoord|FragDepth|C(lip|ull)Distance|TexCoord|(Front|Back)?(Secondary)?Color|SampleMask(In)?|Layer|ViewportIndex|TessLevel.*)$/;
+  /^gl_(FragCoord|FragDepth|C(lip|ull)Distance|TexCoord|(Front|Back)?(Secondary)?Color|SampleMask(In)?|TessLevel.*)$/;
 
 /** `invariant a, b;` or `precise a;`. */
 export function parseRequalification(p: Parser, qualifiers: Qualifiers): null {
@@ -60,7 +60,6 @@ export function redeclare(p: Parser, declared: Definition, qualifiers: Qualifier
   if (p.fn !== null || !(REDECLARABLE.test(name) || (isPerVertexOutput && isSeparate))) return false;
   if (isPerVertexOutput && p.unit.perVertex.has('shader_out'))
     p.fail(span, `'${name}' was already declared in gl_PerVertex`);
-  if (name === 'gl_Layer' || name === 'gl_ViewportIndex') p.tolerate(span, `'${name}' cannot be declared again`);
   const isLegacyInput = name === 'gl_FragCoord' && (qualifiers.is & Is.Storage) === 0;
   const mode = modeOf(p, qualifiers.is, type);
   if (

@@ -256,7 +256,9 @@ function parseSwitch(p: Parser): Node {
     else parseRecovering(p, current.list, parseCaseStatement);
     endsInLabel = isLabel;
   }
-  if (endsInLabel) p[p.dialect.es ? 'error' : 'tolerate'](token.span, 'the last label of a switch needs a statement');
+  // Only GLSL 4.40 and 4.50 do without this rule.
+  if (endsInLabel && (!p.dialect.since(440) || p.dialect.since(460)))
+    p.error(token.span, 'the last label of a switch needs a statement');
   p.switches--;
   p.closeScopes(depth);
   p.nesting--;
@@ -304,7 +306,8 @@ function parseReturn(p: Parser): Node {
     const value = parseExpression(p);
     if (returnType === VOID) p.fail(value.span, `'${name}' returns nothing`);
     node.a = convertedFor(p, value, returnType, `the result of '${name}'`);
-    if (!equalTypes(value.type, returnType)) p.require(PACK_420, value.span, 'converting a result');
+    if (!equalTypes(value.type, returnType) && !p.dialect.has(PACK_420))
+      p.tolerate(value.span, `converting a result ${p.dialect.whyNot(PACK_420)}`);
   } else if (returnType !== VOID) p.error(node.span, `'${name}' must return ${aType(returnType)}`);
   p.hasReturned = true;
   p.expect(Tok.Semicolon);

@@ -17,6 +17,7 @@ interface Keyword {
 
 const ALWAYS = '110 100es';
 const MEMORY = '420 310es ARB_shader_image_load_store ARB_shader_storage_buffer_object';
+const SCOPES = 'KHR_memory_scope_semantics';
 const INTERPOLATION = '130 300es EXT_gpu_shader4';
 const LAYOUT = `140 300es ARB_explicit_attrib_location ARB_explicit_uniform_location ARB_uniform_buffer_object
 ARB_fragment_coord_conventions ARB_conservative_depth ARB_separate_shader_objects ARB_shading_language_420pack
@@ -59,6 +60,9 @@ const QUALIFIERS: [string, Record<string, Is>][] = [
   ['400 ARB_shader_subroutine', { subroutine: Is.Subroutine }],
   ['430 310es ARB_shader_storage_buffer_object', { buffer: Is.Buffer }],
   ['430 310es ARB_compute_shader', { shared: Is.Shared }],
+  // These promise less than `coherent` does.
+  [SCOPES, { devicecoherent: Is.Coherent, queuefamilycoherent: Is.Coherent, workgroupcoherent: Is.Coherent }],
+  [SCOPES, { subgroupcoherent: Is.Coherent, nonprivate: Is.Coherent }],
   [MEMORY, { coherent: Is.Coherent, volatile: Is.Volatile, restrict: Is.Restrict }],
   [MEMORY, { readonly: Is.ReadOnly, writeonly: Is.WriteOnly }],
   ['EXT_nonuniform_qualifier', { nonuniformEXT: Is.NonUniform }],

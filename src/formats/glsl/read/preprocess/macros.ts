@@ -180,7 +180,9 @@ export class Expander {
       if (kind === Tok.Paste) continue;
       const pastesLeft = i > 0 && body[i - 1].kind === Tok.Paste;
       const first = result.length;
-      if (parameter < 0) {
+      if (kind === Tok.Hash && body[i + 1]?.parameter >= 0) {
+        result.push(this.quoted(args[body[++i].parameter], start + i));
+      } else if (parameter < 0) {
         result.push(new Token().copy(body[i]));
         result[first].span = start + i;
       } else {
@@ -195,6 +197,13 @@ export class Expander {
       hasLeft = gaveTokens || (pastesLeft && hasLeft);
     }
     return result;
+  }
+
+  /** `#x`, which glslang has for the sake of `debugPrintfEXT`. */
+  private quoted(tokens: Token[], span: Span): Token {
+    const text = tokens.map((token) => (token.isSpaced ? ' ' : '') + this.scanner.spelling(token)).join('');
+    this.count(text.length, span);
+    return Object.assign(new Token(), { kind: Tok.String, span, text: `"${text.trim()}"` });
   }
 
   private paste(left: Token, right: Token): Token {

@@ -3,7 +3,7 @@ import { type Span, UsageError } from '../../../../ir/diagnostics.ts';
 import type { ReadOptions } from '../../../format.ts';
 import { type SourceFile, sourceText } from '../../../source/source-set.ts';
 import { didYouMean } from '../../../source/suggest.ts';
-import { type Dialect, feature, VULKAN } from '../dialect.ts';
+import { type Dialect, feature, isKnownExtension, VULKAN } from '../dialect.ts';
 import type { GlslReporter } from '../reporter.ts';
 import { readCondition } from './condition.ts';
 import { classify } from './keywords.ts';
@@ -20,13 +20,17 @@ const DIRECTIVES = 'define undef if ifdef ifndef elif else endif include extensi
 const NAMED_LINES = feature(
   '140 310es GOOGLE_cpp_style_line_directive GOOGLE_include_directive ARB_shading_language_include',
 );
+const STAGE_MACROS: Record<string, string> = {
+  tess_control: 'TESSELLATION_CONTROL',
+  tess_eval: 'TESSELLATION_EVALUATION',
+};
 const BEHAVIOURS = ['require', 'enable', 'warn', 'disable'];
 
 const opensConditional = (name: string): boolean => name === 'if' || name === 'ifdef' || name === 'ifndef';
 const continuesConditional = (name: string): boolean => name === 'else' || name === 'elif' || name === 'endif';
 
 export interface PreprocessorOptions extends Pick<ReadOptions, 'defines' | 'include'> {
-  /** In the versions that Vulkan takes, predefines `VULKAN` and lets precision qualifiers count in desktop GLSL. */
+  /** In the versions that Vulkan takes, predefines glslang's macros and lets precision qualifiers count in desktop GLSL. */
   vulkan?: boolean;
 }
 
@@ -62,7 +66,7 @@ export class Preprocessor {
     readonly dialect: Dialect,
     readonly origins: Origins,
     readonly reporter: GlslReporter,
-    private readonly options: PreprocessorOptions,
+    readonly options: PreprocessorOptions,
   ) {
     this.scanner = new Scanner(NO_INPUT, this);
     this.expander = new Expander(this.scanner, this);
@@ -142,6 +146,8 @@ export class Preprocessor {
         return one(dialect.since(150));
       case 'GL_compatibility_profile':
         return one(dialect.since(150) && dialect.isCompatibility);
+      case `GL_${STAGE_MACROS[dialect.stage] ?? dialect.stage.toUpperCase()}_SHADER`:
+        return one(this.isForVulkan && !dialect.es);
       default:
         return one(name.startsWith('GL_') && dialect.supports(name.slice(3)));
     }
@@ -211,7 +217,8 @@ export class Preprocessor {
     for (; token.kind !== Tok.Newline; scanner.scan()) {
       const copy = scanner.capture();
       if (parameters !== null && copy.word !== null) copy.parameter = parameters.indexOf(copy.word);
-      if (copy.kind === Tok.Hash) reporter.tolerate(copy.span, "GLSL's macros have no operator '#'");
+      if (copy.kind === Tok.Hash && !this.dialect.has(VULKAN))
+        reporter.tolerate(copy.span, `the macros of ${this.dialect.name} have no operator '#'`);
       body.push(copy);
     }
     const macro = new Macro(word.text, span, parameters?.length ?? -1, body);
@@ -315,7 +322,7 @@ export class Preprocessor {
   }
 
   private extension(): void {
-    const { scanner, token, dialect, reporter } = this;
+    const { scanner, token, dialect } = this;
     scanner.scan();
     const { span } = token;
     const { text: name } = token.word ?? this.failExpecting('the name of an extension');
@@ -326,22 +333,27 @@ export class Preprocessor {
     const allowed = name === 'all' ? BEHAVIOURS.slice(2) : BEHAVIOURS;
     if (!allowed.includes(behaviour)) this.failExpecting(`one of ${allowed.join(', ')}`);
     this.endLine();
-    const isKnown = name.startsWith('GL_') && dialect.supports(name.slice(3));
-    if (name === 'all' || isKnown) {
-      for (const extension of isKnown ? [name.slice(3)] : dialect.supported) {
-        if (isKnown || extension !== 'ARB_compatibility') dialect.setExtension(extension, behaviour !== 'disable');
-      }
+    const extension = name.startsWith('GL_') ? name.slice(3) : '';
+    if (name === 'all' || dialect.supports(extension)) {
+      const chosen = extension ? [extension] : dialect.supported.filter((any) => any !== 'ARB_compatibility');
+      for (const each of chosen) dialect.setExtension(each, behaviour !== 'disable');
       for (const word of scanner.words) classify(word, dialect);
-    } else if (behaviour !== 'disable') {
-      const known = dialect.supported.map((extension) => `GL_${extension}`);
-      const hint = didYouMean(
-        name,
-        known.filter(({ length }) => Math.abs(length - name.length) < 2),
-      );
-      const message = `the extension '${name}' is not supported in ${dialect.name}${hint}`;
-      if (behaviour === 'require') reporter.fatal(span, message);
-      reporter.warn(span, message);
-    }
+    } else if (behaviour !== 'disable') this.refuseExtension(name, span, behaviour === 'require');
+  }
+
+  private refuseExtension(name: string, span: Span, isRequired: boolean): void {
+    const { dialect, reporter } = this;
+    // Many real extensions have nearly the name of another, so only a slip of the pen gets a suggestion.
+    const hint = didYouMean(
+      name,
+      dialect.supported.map((extension) => `GL_${extension}`),
+      1,
+    );
+    const message = `the extension '${name}' is not supported in ${dialect.name}${hint}`;
+    if (!isRequired) reporter.warn(span, message);
+    // glslang takes those of GLSL ES in desktop GLSL, and the other way round.
+    else if (this.isForVulkan && isKnownExtension(name.slice(3))) reporter.tolerate(span, message);
+    else reporter.fatal(span, message);
   }
 
   /** GLSL has unknown pragmas ignored. */

@@ -1,8 +1,8 @@
 /** The `#version` line, which is read before all else because it decides what every word means. */
 import type { Stage } from '../../../../ir/attributes.ts';
 import type { Span } from '../../../../ir/diagnostics.ts';
+import type { Reporter } from '../../../source/reporter.ts';
 import { alternatives, DESKTOP_VERSIONS, Dialect, ES_VERSIONS } from '../dialect.ts';
-import type { GlslReporter } from '../reporter.ts';
 
 export interface VersionLine {
   /** What follows `#version`, without comments. */
@@ -23,7 +23,7 @@ export function findVersion(text: string): VersionLine | null {
 }
 
 /** @param text Such as `300 es` or `450 core`. */
-export function dialectOf(text: string, stage: Stage, span: Span, reporter: GlslReporter): Dialect {
+export function dialectOf(text: string, stage: Stage, span: Span, reporter: Reporter): Dialect {
   const [digits, profile = '', extra] = text.split(/\s+/);
   const version = /^\d+$/.test(digits) ? Number(digits) : 0;
   const es = ES_VERSIONS.includes(version);
@@ -36,6 +36,5 @@ export function dialectOf(text: string, stage: Stage, span: Span, reporter: Glsl
     const forms = profiles.map((known) => `'${`#version ${version} ${known}`.trim()}'`);
     reporter.fatal(span, `this version is written ${alternatives(forms)}`);
   }
-  // GLSL 1.40 has no profiles: compilers that have the old features offer them unasked.
-  return new Dialect(stage, version, es, profile === 'compatibility' || (version === 140 && !reporter.isStrict));
+  return new Dialect(stage, version, es, profile === 'compatibility');
 }
