@@ -17,6 +17,7 @@ export {
   lowerInt64,
   lowerPack,
 } from './lower/alu/lower-alu.ts';
+export { lowerAtomicOrdering } from './lower/atomic-ordering.ts';
 export { lowerBlend } from './lower/blend/lower-blend.ts';
 export { lowerBoolToFloat, lowerBoolToInt32, lowerBoolToSized } from './lower/bools.ts';
 export { combineSamplers } from './lower/combine-samplers.ts';

@@ -10,6 +10,7 @@ import { assignBindings, type BindingOptions } from '../../../passes/interface/a
 import { assignLocations } from '../../../passes/interface/assign-locations.ts';
 import { flattenResourceArrays } from '../../../passes/interface/flatten-resource-arrays.ts';
 import { gatherUniforms } from '../../../passes/interface/gather-uniforms.ts';
+import { lowerAtomicOrdering } from '../../../passes/lower/atomic-ordering.ts';
 import { combineSamplers, needsCombining } from '../../../passes/lower/combine-samplers.ts';
 import { lowerDefinedBehaviour } from '../../../passes/lower/defined-behaviour.ts';
 import { lowerDemote } from '../../../passes/lower/demote.ts';
@@ -112,6 +113,7 @@ export function prepare(module: Module, target: Target, options: BindingOptions)
   regsToSsa(module, { arrays: true });
   lowerDefinedBehaviour(module);
   lowerHalt(module);
+  lowerAtomicOrdering(module);
   zeroSharedMemory(module);
   storeInitialValues(module, target);
   if (target.vulkan) prepareInterfaceForVulkan(module, options);

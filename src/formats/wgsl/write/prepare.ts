@@ -10,6 +10,7 @@ import type { StructType } from '../../../ir/types.ts';
 import { calleesFirst, callsOf } from '../../../ir/walk.ts';
 import { assignBindings, type BindingOptions, chosenFor } from '../../../passes/interface/assign-bindings.ts';
 import { gatherUniforms } from '../../../passes/interface/gather-uniforms.ts';
+import { lowerAtomicOrdering } from '../../../passes/lower/atomic-ordering.ts';
 import { lowerHalt } from '../../../passes/lower/halt.ts';
 import { lowerInitializers } from '../../../passes/lower/initializers.ts';
 import { splitIoBlocks } from '../../../passes/lower/split-io-blocks.ts';
@@ -104,6 +105,7 @@ export function prepare(module: Module, bindings: ReadOptions['bindings']): Func
   for (const entry of module.entryPoints) checkStage(module, entry);
   if (module.entryPoints.length === 0) for (const fn of module.functions) checkLibraryParameters(fn);
   lowerHalt(module);
+  lowerAtomicOrdering(module);
   gatherUniforms(module);
   inlineWhere(module, (call) => needsInlining(call) || readsWorkgroupBuiltins(call));
   returnAfterDiscardsInLoops(module);
