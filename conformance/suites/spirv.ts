@@ -1,5 +1,6 @@
 /** SPIR-V in and out, judged by spirv-val and by running it on lavapipe beside the original. */
 import { readdirSync, readFileSync } from 'node:fs';
+import { relative } from 'node:path';
 import { type CompileOptions, compile } from 'nir-ts';
 import {
   corpus,
@@ -17,6 +18,7 @@ import {
 /** A run on lavapipe takes a fifth of a second, so only the main variant runs in full unless FULL is set. */
 const SAMPLE_STEP = process.env.FULL ? 1 : 12;
 const MAX_SIZE_RATIO = 0.85;
+const MAX_MODULE_RATIO = 1.1;
 const OWN_INPUTS = `${import.meta.dirname}/../inputs/spirv`;
 
 const scratch = scratchFolder();
@@ -39,11 +41,23 @@ function compare(report: Report, originals: string, variant: string): number {
   return verdicts.filter(([, verdict]) => verdict === 'same').length;
 }
 
-function engineSize(variant: string): number {
+function engineSizes(variant: string): [name: string, size: number][] {
   const files = corpus('spirv')
     .filter(isEngine)
     .map(({ path }) => `${scratch}/${variant}/${path.replace('spirv/', '')}`);
-  return rows('spirv-count', files).reduce((total, [, count]) => total + Number(count), 0);
+  return rows('spirv-count', files).map(([file, count]) => [relative(`${scratch}/${variant}`, file), Number(count)]);
+}
+
+/** Returns the share of spirv-opt's instructions that the engine modules have. */
+function checkSizes(report: Report): number {
+  const [ours, theirs] = ['optimised', 'spirv-opt'].map(engineSizes);
+  ours.forEach(([name, size], i) => {
+    const [, peer] = theirs[i];
+    report(`${name} size`, size <= MAX_MODULE_RATIO * peer ? null : `${size} instructions against spirv-opt's ${peer}`);
+  });
+  const [total, peerTotal] = [ours, theirs].map((sizes) => sizes.reduce((sum, [, size]) => sum + size, 0));
+  report('size', total <= MAX_SIZE_RATIO * peerTotal ? null : `${total} instructions against spirv-opt's ${peerTotal}`);
+  return total / peerTotal;
 }
 
 function checkCorpus(report: Report): void {
@@ -61,9 +75,8 @@ function checkCorpus(report: Report): void {
   const originals = `${SHARED}/corpus/spirv`;
   const same = compare(report, originals, 'optimised');
   for (const variant of ['unoptimised', 'reoptimised', 'rewritten']) compare(report, originals, variant);
-  const ratio = engineSize('optimised') / engineSize('spirv-opt');
+  const ratio = checkSizes(report);
   console.log(`spirv: ${same} modules run the same; ${ratio.toFixed(3)} of spirv-opt's instructions`);
-  report('size', ratio <= MAX_SIZE_RATIO ? null : `${ratio} of spirv-opt's instructions`);
   if (!process.env.FULL) return;
   const peerSame = compare(() => {}, originals, 'spirv-opt');
   console.log(`spirv: ${peerSame} of spirv-opt's modules run the same`);

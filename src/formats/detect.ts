@@ -20,23 +20,21 @@ export const EXTENSION_BY_FORMAT: Readonly<Record<FormatName, string>> = {
   nir: 'nir',
 };
 
-function extensionsOf(filename: string): string[] {
-  return filename
-    .replace(/^.*[/\\]/s, '')
-    .toLowerCase()
-    .split('.')
-    .slice(1);
+/** The last extension, and the one before it if there is one. */
+function extensionsOf(filename: string): { last: string; secondLast: string } {
+  const found = /(?:\.(\w+))?\.(\w+)$/.exec(filename);
+  return { last: found?.[2].toLowerCase() ?? '', secondLast: found?.[1]?.toLowerCase() ?? '' };
 }
 
 export function formatOfFile(filename: string): FormatName | undefined {
-  const extension = extensionsOf(filename).at(-1) ?? '';
-  if (STAGE_BY_EXTENSION.has(extension)) return 'glsl';
-  return (Object.keys(EXTENSION_BY_FORMAT) as FormatName[]).find((name) => EXTENSION_BY_FORMAT[name] === extension);
+  const { last } = extensionsOf(filename);
+  if (STAGE_BY_EXTENSION.has(last)) return 'glsl';
+  return (Object.keys(EXTENSION_BY_FORMAT) as FormatName[]).find((name) => EXTENSION_BY_FORMAT[name] === last);
 }
 
 /** From `water.frag`, and from `water.frag.glsl` too. */
 export function stageOfFile(filename: string): Stage | undefined {
-  const [last, secondLast] = extensionsOf(filename).reverse();
+  const { last, secondLast } = extensionsOf(filename);
   return STAGE_BY_EXTENSION.get(last) ?? STAGE_BY_EXTENSION.get(secondLast);
 }
 

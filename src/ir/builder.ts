@@ -13,7 +13,7 @@ import { type Block, type Construct, type Edge, If, Loop, Switch } from './contr
 import type { Cursor } from './cursor.ts';
 import type { Span } from './diagnostics.ts';
 import { addJump, insertConstruct } from './edit.ts';
-import { swizzleDatum } from './evaluate.ts';
+import { joinBits, swizzleDatum } from './evaluate.ts';
 import { type Deref, Flag, type Instr, type Use, type Value } from './instr.ts';
 import { type Func, type Module, Variable } from './module.ts';
 import { type Opcode, TIED } from './ops/define.ts';
@@ -107,15 +107,15 @@ export class Builder extends Algebra<Value> {
   }
 
   int(value: number): Value {
-    return this.constant(I32, [value >>> 0]);
+    return this.module.scalar(I32, value >>> 0);
   }
 
   uint(value: number): Value {
-    return this.constant(U32, [value >>> 0]);
+    return this.module.scalar(U32, value >>> 0);
   }
 
   bool(value: boolean): Value {
-    return this.constant(BOOL, [value ? 1 : 0]);
+    return this.module.scalar(BOOL, value ? 1 : 0);
   }
 
   zero(type: Type): Value {
@@ -149,7 +149,7 @@ export class Builder extends Algebra<Value> {
       allConstant &&= part.isConstant;
     }
     const type = vectorOf(parts[0].type, components);
-    if (allConstant) return this.joinConstants(type, parts);
+    if (allConstant) return this.constant(type, joinBits(parts));
     const instr = this.create(Op.vec, type);
     for (const part of parts) {
       for (let i = 0; i < part.type.components; i++) addSwizzled(instr, part, broadcast(i));
@@ -171,7 +171,7 @@ export class Builder extends Algebra<Value> {
 
   mat(columns: readonly Value[]): Value {
     const type = numericType('float', columns[0].type.bits, columns[0].type.components, columns.length);
-    if (columns.every((column) => column.isConstant)) return this.joinConstants(type, columns);
+    if (columns.every((column) => column.isConstant)) return this.constant(type, joinBits(columns));
     const instr = this.create(Op.mat, type);
     for (const column of columns) this.addOperand(instr, column);
     return instr;
@@ -389,12 +389,6 @@ export class Builder extends Algebra<Value> {
     const mov = this.create(Op.mov, type);
     addSwizzled(mov, value, swizzle);
     return mov;
-  }
-
-  private joinConstants(type: Type, parts: readonly Value[]): Value {
-    const bits: Bits[] = [];
-    for (const part of parts) for (const word of part.constant) bits.push(word);
-    return this.constant(type, bits);
   }
 
   private step(op: Opcode, parent: Deref, type: Type): Deref {

@@ -42,13 +42,20 @@ function regroup({ constant, type }: Datum, size: number): Bits[] {
  */
 export function evaluate(op: Opcode, type: Type, sources: readonly Datum[], imm = 0): readonly Bits[] {
   if (op.meaning !== null) return applyMeaning(op, type, sources);
-  if (op === Op.vec || op === Op.mat) return sources.flatMap((source) => source.constant);
+  if (op === Op.vec || op === Op.mat) return joinBits(sources);
   if (op === Op.column) return sources[0].constant.slice(imm * type.components, (imm + 1) * type.components);
   if (op === Op.bitcast) return regroup(sources[0], type.bits);
   const result = op.expand!(evaluator, sources[0], sources[1], sources[2]);
   // An expansion compares to 1-bit bools, where a lowered instruction may want wider ones.
   if (result.type.bits !== type.bits) return result.constant.map((bit) => encodeInt(bit ? -1 : 0, type.bits));
   return result.constant;
+}
+
+/** The components of all the parts, in order. */
+export function joinBits(parts: readonly Datum[]): Bits[] {
+  const bits: Bits[] = [];
+  for (const { constant } of parts) for (let i = 0; i < constant.length; i++) bits.push(constant[i]);
+  return bits;
 }
 
 export function swizzleDatum(datum: Datum, swizzle: Swizzle): Datum {
@@ -89,7 +96,7 @@ class Evaluator extends Algebra<Datum> {
   }
 
   vec(parts: readonly Datum[]): Datum {
-    const constant = parts.flatMap((part) => part.constant);
+    const constant = joinBits(parts);
     return { type: vectorOf(parts[0].type, constant.length), constant };
   }
 

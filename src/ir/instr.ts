@@ -3,6 +3,7 @@ import type { Attributes, TextureSource, VariableMode } from './attributes.ts';
 import { type Bits, decodeFloat, decodeInt } from './bits.ts';
 import { type Block, type Construct, type Edge, edgeSource } from './control-flow.ts';
 import type { Span } from './diagnostics.ts';
+import { listOf } from './list.ts';
 import type { Func, Variable } from './module.ts';
 import type { Opcode } from './ops/define.ts';
 import { deref_cast, deref_var } from './ops/structure.ts';
@@ -89,30 +90,31 @@ const NO_ATTRIBUTES: Attributes = Object.freeze({});
 
 /** One class for every kind of instruction, so that each access is monomorphic. `op.kind` tells them apart. */
 export class Instr {
+  // What every walk reads comes first, so that it shares a cache line.
+  next: Instr | null = null;
+  prev: Instr | null = null;
+  /** Scratch for the running pass: compare with a number from `Module.newMark()`. */
+  mark = 0;
+  firstUse: Use | null = null;
+  /** The number of sources. */
+  arity = 0;
+  private use0: Use | null = null;
+  private use1: Use | null = null;
+  /** Null if it floats or was removed. */
+  block: Block | null = null;
   flags: Flag = Flag.None;
   /** A member or column index, or a write mask. */
   imm = 0;
   /** What `constant`, `variable`, `callee`, `construct` and `attrs` read. */
   data: unknown = null;
-  /** Null if it floats or was removed. */
-  block: Block | null = null;
-  prev: Instr | null = null;
-  next: Instr | null = null;
-  /** The number of sources. */
-  arity = 0;
-  private use0: Use | null = null;
-  private use1: Use | null = null;
+  /** Scratch for the running pass, meaningful only under its own `mark`. */
+  note: unknown = null;
   private use2: Use | null = null;
   private use3: Use | null = null;
   private moreUses: Use[] | null = null;
-  firstUse: Use | null = null;
   /** What the source called this value. Only writers care. */
   name = '';
   span: Span = 0;
-  /** Scratch for the running pass: compare with a number from `Module.newMark()`. */
-  mark = 0;
-  /** Scratch for the running pass, meaningful only under its own `mark`. */
-  note: unknown = null;
 
   /** Use `Module.create` or a builder. */
   constructor(
@@ -302,7 +304,7 @@ export class Instr {
     else if (index === 1) this.use1 = use;
     else if (index === 2) this.use2 = use;
     else if (index === 3) this.use3 = use;
-    else if (this.moreUses === null) this.moreUses = Array.of(use);
+    else if (this.moreUses === null) this.moreUses = listOf(use);
     else this.moreUses[index - 4] = use;
   }
 }

@@ -10,3 +10,8 @@ const EMPTY: readonly never[] = [];
 export function newList<Item>(): Item[] {
   return EMPTY.slice();
 }
+
+/** Like `newList`, with one item and no room to spare. */
+export function listOf<Item>(item: Item): Item[] {
+  return [item].slice();
+}

@@ -2,6 +2,7 @@
 
 import type { ExecutionMode, Origin, Qualifiers, Stage, VariableMode } from './attributes.ts';
 import type { Bits } from './bits.ts';
+import { ConstantTable } from './constants.ts';
 import { Block, CfList } from './control-flow.ts';
 import { type CompileError, type Diagnostic, errorAt, type Location, type Span } from './diagnostics.ts';
 import { type Deref, Flag, Instr, type Value } from './instr.ts';
@@ -153,7 +154,7 @@ export class Module {
   /** One more than the largest instruction id. */
   idBound = 0;
   private markCount = 0;
-  private readonly constants = new Map<number, Value>();
+  private readonly constants = new ConstantTable(this);
   private readonly undefs = new Map<Type, Value>();
 
   /**
@@ -199,23 +200,11 @@ export class Module {
 
   /** Constants float and are interned: the same type and bits give the same value. */
   constant(type: Type, bits: readonly Bits[]): Value {
-    let hash = type.shape + type.base.length * 1024;
-    for (let i = 0; i < bits.length; i++) {
-      const word = bits[i];
-      hash = Math.imul(hash, 0x01000193) ^ (typeof word === 'number' ? word : Number(word % 0x3fffffddn));
-    }
-    // Kept within a small integer, which V8 hashes without allocating.
-    const key = (hash ^ (hash >>> 15)) & 0x3fffffff;
-    const first = this.constants.get(key) ?? null;
-    for (let known = first; known !== null; known = known.next) {
-      if (known.type === type && sameBits(known.constant, bits)) return known;
-    }
-    const constant = this.create(Op.constant, type);
-    constant.flags = Flag.Floating | Flag.Uniform;
-    constant.data = bits;
-    constant.next = first;
-    this.constants.set(key, constant);
-    return constant;
+    return this.constants.intern(type, bits);
+  }
+
+  scalar(type: Type, bits: Bits): Value {
+    return this.constants.internScalar(type, bits);
   }
 
   zero(type: Type): Value {
@@ -240,9 +229,4 @@ export class Module {
   warn(message: string, at?: { span: Span }): void {
     this.warnings.push({ ...this.locate(at?.span ?? 0), severity: 'warning', message });
   }
-}
-
-function sameBits(a: readonly Bits[], b: readonly Bits[]): boolean {
-  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
-  return true;
 }

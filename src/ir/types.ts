@@ -27,6 +27,8 @@ export interface VoidType extends Shaped {
 /** A scalar, a vector, or a matrix (more than one column). */
 export interface NumericType extends Shaped {
   readonly kind: 'numeric';
+  /** Dense, for side tables. It follows the order of first use, so it must not decide any output. */
+  readonly index: number;
 }
 
 /** A buffer reference. As a value it is a 64-bit address. */
@@ -98,6 +100,7 @@ export type Type = VoidType | NumericType | PointerType | ArrayType | StructType
 /** The one class behind every kind, which keeps each access monomorphic. */
 class AnyType {
   readonly shape: number;
+  index = 0;
   pointee: Type | null = null;
   element: Type | null = null;
   length = 0;
@@ -126,11 +129,18 @@ function shapeOf(bits: number, components: number, columns: number): number {
 
 const numericTypes = new Array<NumericType | undefined>((shapeOf(64, 16, 4) + 1) * 4).fill(undefined);
 
+let numericCount = 0;
+
 export function numericType(base: BaseType, bits: number, components = 1, columns = 1): NumericType {
   const baseIndex = base === 'float' ? 0 : base === 'int' ? 1 : base === 'uint' ? 2 : 3;
   const index = shapeOf(bits, components, columns) * 4 + baseIndex;
-  numericTypes[index] ??= new AnyType('numeric', base, bits, components, columns) as NumericType;
+  numericTypes[index] ??= counted(new AnyType('numeric', base, bits, components, columns));
   return numericTypes[index];
+}
+
+function counted(type: AnyType): NumericType {
+  type.index = numericCount++;
+  return type as NumericType;
 }
 
 export const VOID = new AnyType('void') as VoidType;

@@ -38,12 +38,13 @@ function faultOfEntryPoint({ stage, fn, workgroupSize, interface: variables }: E
 
 /** Throws a `CompileError` at the first declaration that is at fault. */
 export function validateShader(module: Module): void {
-  const listed = new Set(module.entryPoints.flatMap((entry) => entry.interface));
+  const listed = module.newMark();
+  for (const entry of module.entryPoints) for (const { deref } of entry.interface) deref.mark = listed;
   for (const variable of module.variables) {
     const { mode, deref } = variable;
     const fault = faultOfVariable(variable);
     if (fault !== null) throw module.error(fault, deref);
-    if (module.entryPoints.length > 0 && isInterface(mode) && deref.firstUse !== null && !listed.has(variable)) {
+    if (module.entryPoints.length > 0 && isInterface(mode) && deref.firstUse !== null && deref.mark !== listed) {
       throw module.error('this input or output is used, but no entry point lists it', deref);
     }
   }

@@ -66,6 +66,7 @@ export { copyPropVars } from './opt/copy-prop-vars.ts';
 export { dce } from './opt/dce.ts';
 export { removeDeadVariables } from './opt/dead-variables.ts';
 export { deadWriteVars } from './opt/dead-writes.ts';
+export { forwardCopies } from './opt/forward-copies.ts';
 export { inlineFunctions } from './opt/inline.ts';
 export { licm } from './opt/licm.ts';
 export { localizeVariables } from './opt/localize.ts';

@@ -8,6 +8,7 @@ import { propagateVariables } from './opt/copy-prop-vars.ts';
 import { removeDeadCode } from './opt/dce.ts';
 import { removeDeadVariables } from './opt/dead-variables.ts';
 import { removeDeadWrites } from './opt/dead-writes.ts';
+import { forwardCopies } from './opt/forward-copies.ts';
 import { type InlineOptions, inlineFunctions } from './opt/inline.ts';
 import { hoistInvariants } from './opt/licm.ts';
 import { localizeVariables } from './opt/localize.ts';
@@ -54,6 +55,7 @@ class Optimizer {
     // NIR text may come with registers, whose accesses the other passes would move like values.
     this.ran('regs_to_ssa', regsToSsa(module, { arrays: true }));
     this.ran('propagate_precise', propagatePrecise(module));
+    this.ran('forward_copies', forwardCopies(module));
     this.ran('inline_functions', inlineFunctions(module, { policy, simplify: (fn) => this.tidy(fn) }));
     this.ran('localize_variables', localizeVariables(module));
     for (const fn of module.functions) this.optimize(fn);

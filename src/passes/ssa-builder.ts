@@ -10,7 +10,7 @@
 import { type Block, edgeTarget, fallEdge } from '../ir/control-flow.ts';
 import { blockOrder, type Dominance, dominance } from '../ir/dominance.ts';
 import { Flag, type Instr, type Value } from '../ir/instr.ts';
-import { newList } from '../ir/list.ts';
+import { listOf } from '../ir/list.ts';
 import type { Func } from '../ir/module.ts';
 import * as Op from '../ir/ops.ts';
 import type { Type } from '../ir/types.ts';
@@ -18,8 +18,9 @@ import type { Type } from '../ir/types.ts';
 export class Slot {
   /** Its value where the walk is; null while it is unwritten. */
   value: Value | null = null;
-  /** The blocks that write it. */
-  readonly writes: Block[] = newList();
+  /** The last block that writes it, and those before that. Most slots have only the one. */
+  lastWriter: Block | null = null;
+  earlierWriters: Block[] | null = null;
   /** The block of its first write, if that dominates every access: no phi is needed outside it. */
   home: Block | null = null;
   /** The last block that reads it before writing it; null if no value crosses from one block to another. */
@@ -54,18 +55,23 @@ export class SsaBuilder {
   }
 
   noteRead(slot: Slot, block: Block): void {
-    if (slot.writes.length > 0 && slot.writes[slot.writes.length - 1] === block) return;
+    if (slot.lastWriter === block) return;
     slot.lastReader = block;
     if (slot.home !== null && !this.dominance.dominates(slot.home, block)) slot.home = null;
   }
 
   /** A write of some components only is a read and then a write. */
   noteWrite(slot: Slot, block: Block): void {
-    const { writes } = slot;
-    if (writes.length === 0) slot.home = slot.lastReader === null ? block : null;
-    else if (writes[writes.length - 1] === block) return;
-    else if (slot.home !== null && !this.dominance.dominates(slot.home, block)) slot.home = null;
-    writes.push(block);
+    const { lastWriter } = slot;
+    if (lastWriter === block) return;
+    slot.lastWriter = block;
+    if (lastWriter === null) {
+      if (slot.lastReader === null) slot.home = block;
+      return;
+    }
+    if (slot.home !== null && !this.dominance.dominates(slot.home, block)) slot.home = null;
+    if (slot.earlierWriters === null) slot.earlierWriters = listOf(lastWriter);
+    else slot.earlierWriters.push(lastWriter);
   }
 
   read(slot: Slot): Value {
@@ -104,8 +110,11 @@ export class SsaBuilder {
     const { dominance, fn } = this;
     const placedFor = new Array<Slot | null>(this.phis.length).fill(null);
     for (const slot of this.slots) {
-      if (slot.lastReader === null) continue;
-      const { home, writes: pending } = slot;
+      const { home, lastWriter, earlierWriters } = slot;
+      // A single write that dominates every read needs no phi.
+      if (slot.lastReader === null || lastWriter === null || (home !== null && earlierWriters === null)) continue;
+      const pending = earlierWriters ?? [];
+      pending.push(lastWriter);
       const lastUseful = lastThatReaches(slot.lastReader).index;
       while (pending.length > 0) {
         for (const join of dominance.frontier(pending.pop()!)) {
@@ -119,7 +128,7 @@ export class SsaBuilder {
           phi.note = slot;
           const phis = this.phis[join.index];
           join.insert(phi, phis === undefined ? join.firstAfterPhis : phis[phis.length - 1].next);
-          if (phis === undefined) this.phis[join.index] = Array.of(phi);
+          if (phis === undefined) this.phis[join.index] = listOf(phi);
           else phis.push(phi);
         }
       }

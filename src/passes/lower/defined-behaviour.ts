@@ -148,8 +148,8 @@ function guard(b: Builder, instr: Instr): Value | boolean | null {
 }
 
 export function lowerDefinedBehaviour(module: Module): boolean {
-  const { needsGuards, ...origin } = module.origin;
-  if (!needsGuards) return false;
+  if (!module.origin.needsGuards) return false;
+  const { needsGuards: _, ...origin } = module.origin;
   module.origin = origin;
   rewriteInstrs(module, guard);
   zeroSharedMemory(module);

@@ -10,8 +10,8 @@ import * as Op from '../../ir/ops.ts';
 import { sameType } from '../../ir/types.ts';
 
 function hashOf(instr: Instr): number {
-  // A sum, so that the order of commutative sources does not matter.
-  let hash = instr.op.index + instr.imm * 1021;
+  // A sum, so that the order of commutative sources does not matter. The opcode's index would differ between builds.
+  let hash = instr.imm * 1021;
   for (let i = 0; i < instr.arity; i++) {
     const { def, swizzle } = instr.use(i);
     const term = Math.imul(def.id + 1, 0x9e3779b1) ^ Math.imul(swizzle, 0x85ebca6b);
@@ -31,6 +31,10 @@ function isRepeat(a: Instr, b: Instr): boolean {
   const isCrossed = a.op.has(Trait.Commutative) && sameSource(a, 0, b, 1) && sameSource(a, 1, b, 0);
   for (let i = isCrossed ? 2 : 0; i < a.arity; i++) if (!sameSource(a, i, b, i)) return false;
   if ((a.op === Op.deref_cast || a.type.kind === 'pointer') && !sameType(a.type, b.type)) return false;
+  return sameAttributes(a, b);
+}
+
+export function sameAttributes(a: Instr, b: Instr): boolean {
   return a.data === b.data || JSON.stringify(a.attrs) === JSON.stringify(b.attrs);
 }
 

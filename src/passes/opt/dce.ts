@@ -6,7 +6,7 @@
  *     if %c { %2 = fcos %1 }     →     (nothing)
  */
 import { canEliminate } from '../../analysis/alias.ts';
-import type { Block, CfList, Construct } from '../../ir/control-flow.ts';
+import type { Block, Construct } from '../../ir/control-flow.ts';
 import { endOf, endOfList } from '../../ir/cursor.ts';
 import { deleteConstruct, deleteRange } from '../../ir/edit.ts';
 import type { Instr } from '../../ir/instr.ts';
@@ -15,41 +15,57 @@ import * as Op from '../../ir/ops.ts';
 import { eachFunction } from '../pass.ts';
 import { jumpsOf } from './nest-jumps.ts';
 
-/** Marks what is needed. A construct is needed if its first list has the mark. */
-class Marker {
-  readonly mark: number;
-  private readonly pending: Instr[] = [];
+/**
+ * Finds what is needed in one walk from the end, which meets users before their sources. Only what comes round a
+ * loop turns out to be needed after the walk has passed it.
+ */
+class Needs {
+  /** On what is needed; for a construct, on its first list. */
+  readonly needed: number;
+  /** What nothing needed when the walk passed it, from the end backwards. */
+  readonly doubtful: Instr[] = [];
+  private readonly passed: number;
+  private readonly late: Instr[] = [];
 
   constructor(fn: Func) {
-    this.mark = fn.module.newMark();
-    for (let block: Block | null = fn.start; block !== null; block = block.following) {
-      for (let instr = block.first; instr !== null; instr = instr.next) {
-        // A break or a continue is needed only if what it leaves is.
-        if (!canEliminate(instr) && instr.op !== Op.jump_break && instr.op !== Op.jump_continue) this.need(instr);
-      }
-      const { next } = block;
-      if (next !== null && isEndless(next)) this.needConstruct(next);
+    this.needed = fn.module.newMark();
+    this.passed = fn.module.newMark();
+    for (let block: Block | null = fn.body.last; block !== null; block = block.preceding) this.visit(block);
+    for (let instr = this.late.pop(); instr !== undefined; instr = this.late.pop()) {
+      this.needSources(instr);
+      this.needConstruct(instr.block!.list.parent);
     }
-    for (let instr = this.pending.pop(); instr !== undefined; instr = this.pending.pop()) this.needSources(instr);
+  }
+
+  private visit(block: Block): void {
+    let isNeeded = false;
+    for (let instr = block.last; instr !== null; instr = instr.prev) {
+      if (instr.mark !== this.needed && isOptional(instr)) {
+        instr.mark = this.passed;
+        this.doubtful.push(instr);
+      } else {
+        this.needSources(instr);
+        isNeeded = true;
+      }
+    }
+    if (isNeeded) this.needConstruct(block.list.parent);
+    if (block.prev !== null && isEndless(block.prev)) this.needConstruct(block.prev);
   }
 
   private need(instr: Instr): void {
-    if (instr.mark === this.mark || instr.floats) return;
-    instr.mark = this.mark;
-    this.pending.push(instr);
+    if (instr.mark === this.passed) this.late.push(instr);
+    instr.mark = this.needed;
   }
 
   private needSources(instr: Instr): void {
     for (let i = 0; i < instr.arity; i++) this.need(instr.src(i));
-    if (instr.block === null) return;
-    this.needConstruct(instr.block.list.parent);
-    if (instr.op === Op.phi) this.needConstruct(instr.block.prev);
+    if (instr.op === Op.phi) this.needConstruct(instr.block!.prev);
   }
 
   private needConstruct(innermost: Construct | null): void {
-    for (let node = innermost; node !== null && node.lists[0].mark !== this.mark; node = node.list.parent) {
-      node.lists[0].mark = this.mark;
-      if (node.kind !== 'loop') this.need(node.test);
+    for (let node = innermost; node !== null && node.lists[0].mark !== this.needed; node = node.list.parent) {
+      node.lists[0].mark = this.needed;
+      if (node.kind !== 'loop') this.need(node.condition);
       if (node.kind === 'if') continue;
       for (const list of node.lists) {
         for (const jump of jumpsOf(list, Op.jump_break)) this.need(jump);
@@ -59,36 +75,31 @@ class Marker {
   }
 }
 
+/** A break or a continue is needed only if what it leaves is. */
+function isOptional(instr: Instr): boolean {
+  return canEliminate(instr) || instr.op === Op.jump_break || instr.op === Op.jump_continue;
+}
+
 /** Removing a loop with no way out would bring the code after it to life. */
 function isEndless(construct: Construct): boolean {
   return construct.kind === 'loop' && construct.lists.every((list) => jumpsOf(list, Op.jump_break).length === 0);
 }
 
 export function removeDeadCode(fn: Func): boolean {
-  const { mark } = new Marker(fn);
+  const { needed, doubtful } = new Needs(fn);
   let progress = false;
-  const sweepList = (list: CfList): void => {
-    for (let block = list.first, next = block.first; ; ) {
-      for (let instr = next; instr !== null; instr = next) {
-        next = instr.next;
-        if (instr.mark === mark) continue;
-        instr.remove();
-        progress = true;
-      }
-      const construct = block.next;
-      if (construct === null) return;
-      if (construct.lists[0].mark === mark) {
-        construct.lists.forEach(sweepList);
-        block = construct.next;
-        next = block.first;
-      } else {
-        if (block.jump === null) ({ next } = deleteConstruct(construct));
-        else deleteRange(endOf(block), endOfList(list));
-        progress = true;
-      }
+  for (let block: Block | null = fn.start; block !== null; block = block.following) {
+    while (block.next !== null && block.next.lists[0].mark !== needed) {
+      if (block.jump === null) deleteConstruct(block.next);
+      else deleteRange(endOf(block), endOfList(block.list));
+      progress = true;
     }
-  };
-  sweepList(fn.body);
+  }
+  for (const instr of doubtful) {
+    if (instr.mark === needed || instr.block === null) continue;
+    instr.remove();
+    progress = true;
+  }
   if (progress) fn.invalidate('controlFlow');
   return progress;
 }

@@ -20,6 +20,8 @@ export interface RuleOptions {
 }
 
 export class Matcher {
+  private readonly fastMath: boolean;
+  private readonly allows: RuleOptions['allows'];
   private readonly bindings: Binding[] = [];
   /** A bit for each variable that is bound. */
   private bound = 0;
@@ -29,31 +31,31 @@ export class Matcher {
 
   constructor(
     private readonly rules: RuleSet,
-    private readonly options: RuleOptions = {},
-  ) {}
+    { fastMath = false, allows }: RuleOptions = {},
+  ) {
+    this.fastMath = fastMath;
+    this.allows = allows;
+  }
 
   /** Builds, before `instr`, what the first matching rule makes of it. The caller does the replacing. */
   rewrite(b: Builder, instr: Instr): Value | null {
-    const candidates = this.rules.candidates(instr);
-    for (let i = 0; i < candidates.length; i++) {
-      const rule = candidates[i];
-      if (rule.exactness === 'fastMath' && !this.options.fastMath) continue;
+    for (let each = this.rules.candidates(instr, this.fastMath); each !== null; each = each.next) {
       this.bound = this.anyFlags = 0;
       this.allFlags = Flag.Relaxed;
-      if (!this.match(rule.pattern, instr, instr.type.components) || !this.applies(rule, instr)) continue;
-      b.replacing(instr).flags = (this.anyFlags & (Flag.Exact | Flag.NonUniform | Flag.NanAware)) | this.allFlags;
-      const result = this.build(b, rule.replacement, instr.type.bits);
-      const { components } = instr.type;
-      if (rule.replacement.op !== null && result.type.shape === instr.type.shape) result.type = instr.type;
-      if (result.isConstant && result.type.columns === 1) {
-        return b.constant(
-          instr.type,
-          result.type.components < components ? b.splat(result, components).constant : result.constant,
-        );
+      if (this.match(each.pattern, instr, instr.type.components) && this.applies(each.rule, instr)) {
+        return this.replace(b, instr, each.rule.replacement);
       }
-      return result.type.components < components ? b.splat(result, components) : result;
     }
     return null;
+  }
+
+  private replace(b: Builder, instr: Instr, replacement: Term): Value {
+    const { type } = instr;
+    b.replacing(instr).flags = (this.anyFlags & (Flag.Exact | Flag.NonUniform | Flag.NanAware)) | this.allFlags;
+    const built = this.build(b, replacement, type.bits);
+    if (replacement.op !== null && built.type.shape === type.shape) built.type = type;
+    const result = built.type.components < type.components ? b.splat(built, type.components) : built;
+    return result.isConstant && result.type.columns === 1 ? b.constant(type, result.constant) : result;
   }
 
   private match(term: Term, def: Value, swizzle: Swizzle): boolean {
@@ -89,11 +91,11 @@ export class Matcher {
     for (const { name, variables } of conditions) {
       if (!this.rules.conditions[name](bindings[variables[0]], bindings[variables[variables.length - 1]])) return false;
     }
-    return this.options.allows === undefined || this.isAllowed(replacement, instr.type.bits);
+    return this.allows === undefined || this.isAllowed(replacement, instr.type.bits);
   }
 
   private isAllowed({ op, sources }: Term, bits: number): boolean {
-    return op === null || (this.options.allows!(op, bits) && sources.every((source) => this.isAllowed(source, bits)));
+    return op === null || (this.allows!(op, bits) && sources.every((source) => this.isAllowed(source, bits)));
   }
 
   /** @param bits The size that the result must have, or 0 if it may choose. */
@@ -113,7 +115,7 @@ export class Matcher {
     const values = new Array<Value>(sources.length);
     for (const numbers of [false, true]) {
       sources.forEach((source, i) => {
-        if (numbers !== (source.op === null && source.variable < 0)) return;
+        if (numbers !== source.isNumber) return;
         const input = op.input(i);
         values[i] = this.build(b, source, input.bits === TIED ? tied : input.bits === FREE ? 0 : input.bits);
         if (input.bits === TIED) tied = values[i].type.bits;

@@ -33,6 +33,10 @@ export class Term {
   bits = 0;
   /** The variable whose bit size a conversion takes. */
   bitsOf = -1;
+
+  get isNumber(): boolean {
+    return this.op === null && this.variable < 0;
+  }
 }
 
 export interface Rule {

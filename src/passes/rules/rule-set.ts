@@ -3,10 +3,11 @@
  * nothing to load. They are then sorted by the opcodes that they need in the first two sources, and most
  * instructions find an empty list.
  */
-import type { Instr, Value } from '../../ir/instr.ts';
-import { OPCODES, type Opcode, Trait } from '../../ir/ops/define.ts';
+import type { Bits } from '../../ir/bits.ts';
+import type { Instr, Use, Value } from '../../ir/instr.ts';
+import { OPCODES, Opcode, Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
-import type { Swizzle } from '../../ir/swizzle.ts';
+import { componentOf, type Swizzle } from '../../ir/swizzle.ts';
 import { parseRule, type Rule, Term } from './parse.ts';
 
 /** What a variable matched. */
@@ -30,46 +31,72 @@ function orderings(term: Term): Term[] {
   return lists.map((sources) => Object.assign(new Term(), term, { sources }));
 }
 
-/** The opcode that a source must have to match; null for any. */
-function demandOf(term: Term | undefined): Opcode | null {
-  if (term === undefined) return null;
-  return term.op ?? (term.variable < 0 || term.onlyConstant ? Op.constant : null);
+/** One ordering of a rule's pattern, in a list of those that are worth trying. */
+export class Candidate {
+  constructor(
+    readonly rule: Rule,
+    readonly pattern: Term,
+    readonly next: Candidate | null,
+  ) {}
+}
+
+/** The class, and its place, of a constant that is none of the numbers that rules name. Most constants are. */
+const OTHER_CONSTANT = 1;
+
+/** What the index knows of a source: its opcode, or null if no rule asks for that. */
+type SourceClass = Opcode | typeof OTHER_CONSTANT | null;
+
+function mayMatch(term: Term | undefined, source: SourceClass): boolean {
+  if (term === undefined) return true;
+  if (term.op !== null) return source === term.op;
+  if (term.isNumber) return source === Op.constant;
+  return !term.onlyConstant || source === Op.constant || source === OTHER_CONSTANT;
 }
 
 class OpcodeRules {
-  /** By opcode index: 0, or the place in `demands` of an opcode that some rule asks for. */
-  private readonly classes: Uint8Array;
+  /** By opcode index: its place among the classes. */
+  private readonly classes = new Uint8Array(OPCODES.length);
   private readonly classCount: number;
-  private readonly lists: Rule[][];
+  /** The 32-bit numbers that the first two sources are compared with. */
+  private readonly numbers: Bits[];
+  /** By the classes of the first two sources. */
+  private readonly lists: (Candidate | null)[];
 
   constructor(texts: string[]) {
-    const rules = texts
-      .map(parseRule)
-      .flatMap((rule) => orderings(rule.pattern).map((pattern) => ({ ...rule, pattern })));
-    const asked = rules.flatMap(({ pattern }) => pattern.sources.slice(0, 2).map(demandOf));
-    const demands = [...new Set([null, ...asked])];
-    this.classes = new Uint8Array(OPCODES.length);
-    this.classCount = demands.length;
-    for (let i = 1; i < demands.length; i++) this.classes[demands[i]!.index] = i;
-    const fits = ({ pattern }: Rule, source: number, op: Opcode | null): boolean =>
-      (demandOf(pattern.sources[source]) ?? op) === op;
-    this.lists = demands.flatMap((first) => {
-      const some = rules.filter((rule) => fits(rule, 0, first));
-      return demands.map((second) => some.filter((rule) => fits(rule, 1, second)));
+    const all = texts.map(parseRule).flatMap((rule) => orderings(rule.pattern).map((pattern) => ({ rule, pattern })));
+    const terms = all.flatMap(({ pattern }) => pattern.sources.slice(0, 2));
+    const classes = [...new Set<SourceClass>([null, OTHER_CONSTANT, Op.constant, ...terms.map(({ op }) => op)])];
+    classes.forEach((op, i) => {
+      if (op instanceof Opcode) this.classes[op.index] = i;
+    });
+    this.classCount = classes.length;
+    this.numbers = [...new Set(terms.filter(({ isNumber }) => isNumber).map(({ bits32 }) => bits32))];
+    this.lists = classes.flatMap((first) => {
+      const some = all.filter(({ pattern }) => mayMatch(pattern.sources[0], first));
+      return classes.map((second) =>
+        some
+          .filter(({ pattern }) => mayMatch(pattern.sources[1], second))
+          .reduceRight<Candidate | null>((next, { rule, pattern }) => new Candidate(rule, pattern, next), null),
+      );
     });
   }
 
-  candidates(instr: Instr): Rule[] {
-    const second = instr.arity > 1 ? this.classes[instr.src(1).op.index] : 0;
-    return this.lists[this.classes[instr.src(0).op.index] * this.classCount + second];
+  candidates(instr: Instr): Candidate | null {
+    const second = instr.arity > 1 ? this.classOf(instr.use(1)) : 0;
+    return this.lists[this.classOf(instr.use(0)) * this.classCount + second];
+  }
+
+  private classOf({ def, swizzle }: Use): number {
+    if (def.op !== Op.constant || def.type.bits !== 32) return this.classes[def.op.index];
+    const bits = def.constant[componentOf(swizzle, 0)];
+    for (const number of this.numbers) if (number === bits) return this.classes[def.op.index];
+    return OTHER_CONSTANT;
   }
 }
 
-const NO_RULES: Rule[] = [];
-
 export class RuleSet {
-  /** By opcode index; undefined until the opcode is met. */
-  private readonly byOpcode: (OpcodeRules | null | undefined)[] = new Array(OPCODES.length).fill(undefined);
+  /** By opcode index, without and with fast math; undefined until the opcode is met. */
+  private readonly byOpcode: (OpcodeRules | null | undefined)[] = new Array(2 * OPCODES.length).fill(undefined);
 
   /** @param rules In the form that parse.ts describes. The first one that matches is applied. */
   constructor(
@@ -78,14 +105,15 @@ export class RuleSet {
   ) {}
 
   /** The rules that might match an instruction with at least one source. */
-  candidates(instr: Instr): Rule[] {
-    let rules = this.byOpcode[instr.op.index];
-    if (rules === undefined) {
-      const root = new RegExp(`^[~!]?${instr.op.name}[@(]`);
-      const texts = this.rules.filter((text) => root.test(text));
-      rules = texts.length > 0 ? new OpcodeRules(texts) : null;
-      this.byOpcode[instr.op.index] = rules;
-    }
-    return rules === null ? NO_RULES : rules.candidates(instr);
+  candidates(instr: Instr, fastMath: boolean): Candidate | null {
+    const at = 2 * instr.op.index + (fastMath ? 1 : 0);
+    if (this.byOpcode[at] === undefined) this.byOpcode[at] = this.rulesOf(instr.op, fastMath);
+    return this.byOpcode[at]?.candidates(instr) ?? null;
+  }
+
+  private rulesOf({ name }: Opcode, fastMath: boolean): OpcodeRules | null {
+    const root = new RegExp(`^${fastMath ? '[~!]' : '~'}?${name}[@(]`);
+    const texts = this.rules.filter((text) => root.test(text));
+    return texts.length > 0 ? new OpcodeRules(texts) : null;
   }
 }

@@ -180,3 +180,23 @@ test('an array whose length only the pipeline sets keeps that length', () => {
   const [[, length]] = operandsOf(words, 'SpecConstant');
   expect(operandsOf(words, 'TypeArray').map((operands) => operands[2])).toEqual([length]);
 });
+
+test('an empty case is the branch to the end of its switch', () => {
+  const body = 'SelectionMerge %end 0; Switch %i %end 1 %first; Label %first; Store %out %x; Branch %end; Label %end';
+  const words = recompile({ body });
+  const [[merge]] = operandsOf(words, 'SelectionMerge');
+  expect(operandsOf(words, 'Switch').map(([, otherwise]) => otherwise)).toEqual([merge]);
+  expect(operandsOf(words, 'Branch')).toEqual([[merge]]);
+});
+
+test('atomics on one texel share its pointer', () => {
+  const source = `#version 450
+    layout(binding = 0, r32ui) uniform uimage2D counts;
+    void main() { imageAtomicAdd(counts, ivec2(1), 1u); imageAtomicOr(counts, ivec2(1), 2u); imageAtomicOr(counts, ivec2(2), 2u); }`;
+  expect(operandsOf(compile(source, { from: 'glsl', stage: 'compute' }).code, 'ImageTexelPointer')).toHaveLength(2);
+});
+
+test('a name outside ASCII is kept', () => {
+  const words = recompile({ annotations: 'Name %out "färg→"', body: 'Store %out %x' });
+  expect(compile(words).reflection.entryPoints[0].outputs[0].name).toBe('färg→');
+});

@@ -59,10 +59,10 @@ export class Annotations {
     const { opcode, at, count } = source;
     const id = source.id(1);
     if (opcode === Spv.Name) {
-      source.afterString(2);
+      source.expectString(2);
       this.names[id] = at + 2;
     } else if (opcode === Spv.MemberName) {
-      source.afterString(3);
+      source.expectString(3);
       this.add(id, MEMBER_NAME, source.word(2), at, at + 3, at + count);
     } else if (opcode === Spv.MemberDecorate || opcode === Spv.MemberDecorateString) {
       this.add(id, source.word(3), source.word(2), at, at + 4, at + count);

@@ -172,7 +172,7 @@ export function readScalarConstant(r: Reader): void {
   const isNumber = opcode === Spv.Constant || opcode === Spv.SpecConstant;
   if (isNumber === (type === BOOL)) throw r.misuse(1, 'a type that this constant can have');
   const isTrue = opcode === Spv.ConstantTrue || opcode === Spv.SpecConstantTrue;
-  let value = r.module.constant(type, [isNumber ? literalAt(r, 3, type.bits) : Number(isTrue)]);
+  let value = r.module.scalar(type, isNumber ? literalAt(r, 3, type.bits) : Number(isTrue));
   if (opcode >= Spv.SpecConstantTrue) {
     const specId = r.annotations.number(r.id(2), Decoration.SpecId);
     // Without an id nothing can change it.

@@ -50,8 +50,10 @@ class ModuleReader {
     for (const offset of this.entryOffsets) this.entryPoint(offset);
     for (const offset of this.modeOffsets) this.executionMode(offset);
     for (const entry of r.pending) readFunction(r, entry);
-    const calls = new Map(r.pending.map(({ fn, calls }) => [fn, calls]));
-    module.functions = calleesFirst(module, undefined, (fn) => calls.get(fn)!);
+    if (r.pending.some(({ calls }) => calls.length > 0)) {
+      const calls = new Map(r.pending.map(({ fn, calls }) => [fn, calls]));
+      module.functions = calleesFirst(module, undefined, (fn) => calls.get(fn)!);
+    }
     validateShader(module);
     return module;
   }
@@ -81,9 +83,7 @@ class ModuleReader {
       case Spv.ConstantComposite:
       case Spv.SpecConstantComposite:
         readConstruct(r);
-        if (r.annotations.number(r.id(2), Decoration.BuiltIn) === BUILT_INS.find('WorkgroupSize')!.value) {
-          this.workgroupSize = workgroupSizeOf(r, r.value(2));
-        }
+        if (this.isWorkgroupSize(r.id(2))) this.workgroupSize = workgroupSizeOf(r, r.value(2));
         break;
       case Spv.ConstantNull:
       case Spv.Undef:
@@ -100,6 +100,11 @@ class ModuleReader {
         if (r.opcode >= Spv.TypeVoid && r.opcode <= Spv.TypeForwardPointer) readType(r);
         else this.rareDeclaration();
     }
+  }
+
+  private isWorkgroupSize(id: number): boolean {
+    const builtin = this.r.annotations.number(id, Decoration.BuiltIn);
+    return builtin !== undefined && BUILT_INS.nameOf(builtin) === 'WorkgroupSize';
   }
 
   private rareDeclaration(): void {

@@ -67,6 +67,8 @@ export class Reader extends Words {
   readonly pointerStrides = new Map<Type, number>();
   /** By id: the result type of each cast that is its operand itself. */
   readonly castTypes = new Map<number, Type>();
+  /** By id: for a parameter or a chain on one, the id of the parameter's type. */
+  readonly parameterTypes = new Array<number | undefined>(this.bound);
   readonly typeDepths = new Map<Type, number>();
   readonly lines = new Lines(this.filename);
   /** Whether a switch was restructured, or a value used outside its construct, so that dominance needs a look. */

@@ -16,44 +16,48 @@ function forEachParameter(r: Reader, visit: () => void): void {
   }
 }
 
-/** Which word of an instruction is a pointer that it may write through, or hand on. */
-const WRITTEN_OPERAND = new Map([
-  [Spv.Store, 1],
-  [Spv.CopyMemory, 1],
-  [Spv.CopyObject, 3],
-  [Spv.ExtInst, 6],
-]);
+/** Which word of an instruction is a pointer that it may write through, or hand on; else 0. */
+function writtenOperand(opcode: Spv): number {
+  if (opcode === Spv.Store || opcode === Spv.CopyMemory) return 1;
+  return opcode === Spv.CopyObject ? 3 : opcode === Spv.ExtInst ? 6 : 0;
+}
 
 /**
  * The types of the pointer parameters that the function at the current instruction may write through. glslang passes
  * every parameter by pointer. Any other type's can be a value, since only pointers of one type can be the same.
  */
-function writtenTypes(r: Reader): Set<number> {
-  const { at: start } = r;
-  /** The parameters and the chains on them, each with the parameter's type. */
-  const typeOf = new Map<number, number>();
-  const written = new Set<number>();
-  const noteWrite = (index: number): unknown => index < r.count && written.add(typeOf.get(r.word(index)) ?? 0);
-  forEachParameter(r, () => typeOf.set(r.word(2), r.word(1)));
-  for (; typeOf.size > 0 && r.opcode !== Spv.FunctionEnd; r.seek(r.at + r.count)) {
-    const { opcode } = r;
-    if (opcode === Spv.AccessChain || opcode === Spv.InBoundsAccessChain) {
-      if (typeOf.has(r.word(3))) typeOf.set(r.word(2), typeOf.get(r.word(3))!);
-    } else if (opcode === Spv.FunctionCall) for (let i = 4; i < r.count; i++) noteWrite(i);
-    else if (opcode <= Spv.CopyObject && opcode !== Spv.Load && opcode !== Spv.Variable)
-      noteWrite(WRITTEN_OPERAND.get(opcode) ?? r.count);
+function writtenTypes(r: Reader): number[] {
+  const { at: start, parameterTypes } = r;
+  const written: number[] = [];
+  let hasPointers = false;
+  const noteWrite = (index: number): void => {
+    const type = parameterTypes[r.word(index)];
+    if (type !== undefined && !written.includes(type)) written.push(type);
+  };
+  forEachParameter(r, () => {
+    parameterTypes[r.id(2)] = r.word(1);
+    hasPointers ||= r.typeEntry(1).storage >= 0;
+  });
+  for (; hasPointers && r.opcode !== Spv.FunctionEnd; r.seek(r.at + r.count)) {
+    const { opcode, count } = r;
+    const operand = writtenOperand(opcode);
+    if (operand !== 0 && operand < count) noteWrite(operand);
+    else if (opcode === Spv.FunctionCall) for (let i = 4; i < count; i++) noteWrite(i);
+    else if (opcode === Spv.AccessChain || opcode === Spv.InBoundsAccessChain) {
+      parameterTypes[r.id(2)] = parameterTypes[r.id(3)];
+    }
   }
   r.seek(start);
   return written;
 }
 
-function addParameter(r: Reader, fn: Func, written: Set<number>): void {
+function addParameter(r: Reader, fn: Func, written: number[]): void {
   const entry = r.typeEntry(1);
   const { type, storage } = entry;
   const id = r.id(2);
   const name = r.annotations.name(id);
   if (type === VOID) throw r.fault('a parameter cannot be void');
-  const isIn = storage < 0 || (storage === StorageClass.Function && !written.has(r.word(1)));
+  const isIn = storage < 0 || (storage === StorageClass.Function && !written.includes(r.word(1)));
   if (isIn && isValueType(type)) {
     fn.addParam(name, type).flags |= r.annotations.flags[id];
     return;

@@ -85,12 +85,17 @@ export class Words {
     return index + 1;
   }
 
+  /** Checks that a string starts at `index` and ends the instruction. */
+  expectString(index: number): void {
+    if (this.word(Math.max(index, this.count - 1)) >>> 24 !== 0) throw this.fault('its string has no end');
+  }
+
   string(index: number): string {
     this.afterString(index);
     return this.stringAt(this.at + index);
   }
 
-  /** The string at an offset, which `afterString` has shown to end. */
+  /** The string at an offset, which is known to end. */
   stringAt(offset: number): string {
     const { words } = this;
     let text = '';

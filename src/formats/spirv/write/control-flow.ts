@@ -159,8 +159,15 @@ class FunctionWriter {
     }
   }
 
+  /** Where each arm starts. One empty arm is the merge block itself; phis could not tell two apart. */
+  private labelsOf({ lists }: If | Switch, merge: Target): number[] {
+    const empty = lists.findLastIndex((list) => list.isEmpty);
+    return lists.map((list, i) => (i === empty ? this.edgeTo(merge, list) : this.w.newId()));
+  }
+
   /** Writes a list as a block of its own that ends at `target`. */
   private arm(label: number, list: CfList, target: Target): void {
+    if (label === target.label) return;
     this.start(label);
     this.w.scoped(() => this.list(list) && this.branch(Spv.Branch, this.edgeTo(target, list)));
   }
@@ -208,11 +215,10 @@ class FunctionWriter {
     this.leaveHeader();
     const condition = w.source(node.test, 0);
     const merge = this.target(node.next);
-    const empty = node.lists.findLastIndex((list) => list.isEmpty);
-    const labels = node.lists.map((list, i) => (i === empty ? this.edgeTo(merge, list) : w.newId()));
+    const labels = this.labelsOf(node, merge);
     w.code.emit(Spv.SelectionMerge, merge.label, controls(node.hints, SELECTION_CONTROLS)[0]);
     this.branch(Spv.BranchConditional, condition, labels[0], labels[1]);
-    for (const list of node.lists) if (list.index !== empty) this.arm(labels[list.index], list, merge);
+    for (const list of node.lists) this.arm(labels[list.index], list, merge);
     return this.merge(merge);
   }
 
@@ -233,7 +239,7 @@ class FunctionWriter {
     this.leaveHeader();
     const selector = w.as(node.condition, 'integer');
     const merge = this.target(node.next);
-    const labels = node.lists.map(() => w.newId());
+    const labels = this.labelsOf(node, merge);
     const operands = [selector, labels[node.cases.findIndex(({ isDefault }) => isDefault)]];
     const { bits, base } = node.condition.type;
     node.cases.forEach(({ values }, i) => {

@@ -9,11 +9,15 @@ import { swizzleDatum } from '../../../ir/evaluate.ts';
 import { Flag, type Instr, type Value } from '../../../ir/instr.ts';
 import type { Func } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
-import { broadcast, componentOf, componentsOf, compose, type Swizzle, widthOf } from '../../../ir/swizzle.ts';
+import { broadcast, componentOf, compose, type Swizzle, widthOf } from '../../../ir/swizzle.ts';
 import { type BaseType, numericType, type Type, U64, vectorOf } from '../../../ir/types.ts';
 import { Decoration, type Glsl, Spv } from '../grammar.generated.ts';
 import { Globals } from './globals.ts';
-import { buildVector, channelOf } from './vectors.ts';
+import { Section } from './section.ts';
+import { buildVector, channelOf, channelsOf } from './vectors.ts';
+
+/** Writing makes a few more instructions. */
+const SPARE_IDS = 64;
 
 class Scope {
   isOpen = true;
@@ -34,10 +38,12 @@ export const enum Derivation {
   Chain = -1,
   Handle = -2,
   Image = -3,
+  /** Less the id of its coordinate. */
+  Texel = -4,
 }
 
 export class Emitter extends Globals {
-  readonly code = this.newSection(2048);
+  readonly code = new Section();
   /** The label of the block being written. */
   label = 0;
   /** Set while writing specialisations, whose instructions go among the declarations. */
@@ -45,7 +51,8 @@ export class Emitter extends Globals {
   glslImport = 0;
   printfImport = 0;
   private scope = new Scope();
-  private readonly derived = new Map<Instr, Derived>();
+  /** By instruction id. */
+  private readonly derived = new Array<Derived | undefined>(this.module.idBound + SPARE_IDS);
   private readonly nonUniformIds = new Set<number>();
   private readonly functionIds = new Map<Func, number>();
   private readonly stringIds = new Map<string, number>();
@@ -63,17 +70,17 @@ export class Emitter extends Globals {
 
   /** What `remember` was told in a scope that is still open, or 0. */
   recall(from: Instr, key: number, type = 0): number {
-    for (let known = this.derived.get(from) ?? null; known !== null; known = known.next) {
+    for (let known = this.derived[from.id] ?? null; known !== null; known = known.next) {
       if (known.key === key && known.type === type) return known.scope.isOpen ? known.id : 0;
     }
     return 0;
   }
 
   remember(from: Instr, key: number, type: number, id: number): number {
-    const first = this.derived.get(from) ?? null;
+    const first = this.derived[from.id] ?? null;
     let known = first;
     while (known !== null && (known.key !== key || known.type !== type)) known = known.next;
-    if (known === null) this.derived.set(from, new Derived(key, type, id, this.scope, first));
+    if (known === null) this.derived[from.id] = new Derived(key, type, id, this.scope, first);
     else {
       known.id = id;
       known.scope = this.scope;
@@ -167,7 +174,10 @@ export class Emitter extends Globals {
   read(value: Value, swizzle: Swizzle, wanted: Type): number {
     const { op, type: own } = value;
     const isWritten = value.mark === this.mark;
-    if (isWritten && swizzle === own.components && wanted === own) return value.note as number;
+    if (swizzle === own.components && wanted === own) {
+      if (isWritten) return value.note as number;
+      if (op === Op.constant && own.kind === 'numeric') return this.constant(value);
+    }
     if (op === Op.mov && !isWritten) return this.read(value.src(0), compose(value.use(0).swizzle, swizzle), wanted);
     const width = widthOf(swizzle);
     const type = wanted.kind === 'pointer' ? wanted : numericType(wanted.base, own.bits, width, own.columns);
@@ -186,12 +196,11 @@ export class Emitter extends Globals {
     const width = widthOf(swizzle);
     const own = value.op === Op.constant ? U64 : value.type;
     const typeId = this.type(type);
-    if (value.op === Op.vec && (value.mark !== this.mark || width === 1)) {
-      const channels = componentsOf(swizzle).map((component) => channelOf(value, component));
-      return width === 1
-        ? this.read(channels[0].def, broadcast(channels[0].component), type)
-        : buildVector(this, channels, type);
+    if (value.op === Op.vec && width === 1) {
+      const { def, component } = channelOf(value, componentOf(swizzle, 0));
+      return this.read(def, broadcast(component), type);
     }
+    if (value.op === Op.vec && value.mark !== this.mark) return buildVector(this, channelsOf(value, swizzle), type);
     // A vector that is read in several ways is cast once, whole.
     const castsFirst = own.components > 1 && swizzle !== own.components && !value.hasOneUse && type.kind === 'numeric';
     if (!castsFirst && (own.base !== type.base || own.kind === 'pointer' || type.kind === 'pointer')) {
@@ -217,8 +226,10 @@ export class Emitter extends Globals {
       throw this.module.error('a value is used where SPIR-V cannot see it', value);
     const whole = this.whole(value, type);
     if (width === 1) return this.op(Spv.CompositeExtract, typeId, whole, first);
-    if (own.components === 1) return this.opList(Spv.CompositeConstruct, typeId, new Array(width).fill(whole));
-    return this.opList(Spv.VectorShuffle, typeId, [whole, whole, ...componentsOf(swizzle)]);
+    const isSplat = own.components === 1;
+    const operands = isSplat ? [] : [whole, whole];
+    for (let channel = 0; channel < width; channel++) operands.push(isSplat ? whole : componentOf(swizzle, channel));
+    return this.opList(isSplat ? Spv.CompositeConstruct : Spv.VectorShuffle, typeId, operands);
   }
 
   private cast(id: number, from: Type, to: Type): number {

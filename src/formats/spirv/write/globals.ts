@@ -19,6 +19,7 @@ import type { WriteOptions } from '../../format.ts';
 import { BUILT_INS, Decoration, IMAGE_FORMATS, Spv, StorageClass } from '../grammar.generated.ts';
 import { DIMS, FLAG_DECORATIONS, NUMBER_DECORATIONS } from '../tables.ts';
 import { containsBits, Features, formatOf } from './features.ts';
+import { Interned } from './interned.ts';
 import { Section } from './section.ts';
 
 /** Where a type is used decides which decorations it may have, so a struct can need several ids. */
@@ -50,26 +51,23 @@ const STORAGE_OF: Record<VariableMode, StorageClass> = {
   function_temp: StorageClass.Function,
 };
 
-/** The words that the sections of a typical module take together. */
-const ROOM = 4400;
-
 export class Globals {
   readonly features: Features;
-  /** Making a typed array costs as much as a hundred instructions, so all sections start in this one. */
-  private room = new Uint32Array(ROOM);
-  readonly strings = this.newSection(16);
-  readonly names = this.newSection(512);
-  readonly annotations = this.newSection(512);
-  readonly declarations = this.newSection(1024);
+  readonly strings = new Section();
+  readonly names = new Section();
+  readonly annotations = new Section();
+  readonly declarations = new Section();
   /** An instruction with this mark has its id in `note`. */
   readonly mark: number;
   bound = 1;
-  private readonly numerics = new Map<Type, number>();
-  /** By usage. */
-  private readonly composites = [0, 1, 2, 3].map(() => new Map<Type, number>());
+  /** By the type's index. */
+  private readonly numerics: number[] = new Array(32);
+  /** By type, and then by usage. */
+  private readonly composites = new Map<Type, number[]>();
+  private readonly images = new Map<Type, number>();
   private readonly pointers = new Map<number, number>();
   /** Everything else that must not be declared twice, by its words. */
-  private readonly interned = new Map<string, number>();
+  private readonly interned = new Interned();
   /** The structs being written, each with the id of a pointer to it that was declared ahead, or 0. */
   private readonly unfinished = new Map<Type, number>();
   private readonly usesBufferBlock: boolean;
@@ -86,12 +84,6 @@ export class Globals {
     const hasClass =
       extensions.has('SPV_KHR_storage_buffer_storage_class') || extensions.has('SPV_KHR_variable_pointers');
     this.usesBufferBlock = version < '1.3' && !hasClass;
-  }
-
-  newSection(capacity: number): Section {
-    const section = new Section(this.room.subarray(0, capacity));
-    this.room = this.room.subarray(capacity);
-    return section;
   }
 
   newId(): number {
@@ -114,14 +106,14 @@ export class Globals {
 
   /** The id of a declaration that may stand only once. With a type, that comes before the id. */
   intern(opcode: Spv, operands: readonly number[], type?: number): number {
-    const key = `${opcode} ${type} ${operands.join()}`;
-    let id = this.interned.get(key);
-    if (id === undefined) {
-      id = this.newId();
-      this.interned.set(key, id);
-      this.declarations.emitList(opcode, type === undefined ? [id, ...operands] : [type, id, ...operands]);
+    const known = this.interned.at(opcode, type ?? 0, operands);
+    if (known.id === 0) {
+      const start = this.declarations.length;
+      known.id = this.newId();
+      this.declarations.emit(opcode, type, known.id);
+      this.declarations.extend(start, operands);
     }
-    return id;
+    return known.id;
   }
 
   // Types
@@ -137,13 +129,17 @@ export class Globals {
   }
 
   type(type: Type, usage = Usage.Plain): number {
-    const known = type.kind === 'numeric' ? this.numerics : this.composites[usage];
-    let id = known.get(type);
-    if (id === undefined) {
-      id = this.newType(type, usage);
-      known.set(type, id);
+    if (type.kind === 'numeric') {
+      this.numerics[type.index] ??= this.numericType(type);
+      return this.numerics[type.index];
     }
-    return id;
+    let ids = this.composites.get(type);
+    if (ids === undefined) {
+      ids = [0, 0, 0, 0];
+      this.composites.set(type, ids);
+    }
+    ids[usage] ||= this.newType(type, usage);
+    return ids[usage];
   }
 
   pointerTo(type: Type, mode: VariableMode): number {
@@ -161,20 +157,26 @@ export class Globals {
 
   /** The image without its sampler. */
   imageType(type: ImageType): number {
+    if (!this.images.has(type)) this.images.set(type, this.newImageType(type));
+    return this.images.get(type)!;
+  }
+
+  private newImageType(type: ImageType): number {
     const { dim, depth, arrayed, multisampled, usage } = type.image;
     this.features.declareImage(type);
-    const shape = [
+    return this.intern(Spv.TypeImage, [
+      this.type(type.element),
       DIMS.indexOf(dim === 'external' ? '2d' : dim),
-      ...[depth, arrayed, multisampled].map((is) => (is ? 1 : 0)),
-    ];
-    const use = [usage === 'storage' ? 2 : 1, IMAGE_FORMATS.find(formatOf(type.image))!.value];
-    return this.intern(Spv.TypeImage, [this.type(type.element), ...shape, ...use]);
+      depth ? 1 : 0,
+      arrayed ? 1 : 0,
+      multisampled ? 1 : 0,
+      usage === 'storage' ? 2 : 1,
+      IMAGE_FORMATS.find(formatOf(type.image))!.value,
+    ]);
   }
 
   private newType(type: Type, usage: Usage): number {
     switch (type.kind) {
-      case 'numeric':
-        return this.numericType(type);
       case 'struct':
         return this.structType(type, usage);
       case 'array':
@@ -213,17 +215,16 @@ export class Globals {
 
   private arrayType(type: ArrayType, usage: Usage): number {
     const element = this.type(type.element, usage);
-    const length = type.length === 0 ? 0 : this.constant(type.specLength ?? this.module.constant(U32, [type.length]));
+    const length = type.length === 0 ? 0 : this.constant(type.specLength ?? this.module.scalar(U32, type.length));
     const stride = usage >= Usage.Buffer ? type.stride : 0;
-    const key = `array ${element} ${length} ${stride}`;
-    let id = this.interned.get(key);
-    if (id === undefined) {
-      id = this.newId();
-      this.interned.set(key, id);
-      this.declarations.emit(length === 0 ? Spv.TypeRuntimeArray : Spv.TypeArray, id, element, length || undefined);
-      if (stride !== 0) this.decorate(id, Decoration.ArrayStride, stride);
+    const opcode = length === 0 ? Spv.TypeRuntimeArray : Spv.TypeArray;
+    const known = this.interned.at(opcode, element, [length, stride]);
+    if (known.id === 0) {
+      known.id = this.newId();
+      this.declarations.emit(opcode, known.id, element, length || undefined);
+      if (stride !== 0) this.decorate(known.id, Decoration.ArrayStride, stride);
     }
-    return id;
+    return known.id;
   }
 
   private structType(type: StructType, usage: Usage): number {
@@ -282,9 +283,12 @@ export class Globals {
     const typeId = this.type(type);
     if (type.components === 1) return this.define(value, this.scalar(typeId, type, value.constant[0], false));
     const partType = childType(type);
+    const bits = value.constant;
     const parts = [typeId, 0];
-    for (let i = 0, size = partType.components; i < value.constant.length; i += size) {
-      parts.push(this.constant(this.module.constant(partType, value.constant.slice(i, i + size))));
+    for (let i = 0, size = partType.components; i < bits.length; i += size) {
+      const { module } = this;
+      const part = size === 1 ? module.scalar(partType, bits[i]) : module.constant(partType, bits.slice(i, i + size));
+      parts.push(this.constant(part));
     }
     parts[1] = this.newId();
     this.declarations.emitList(Spv.ConstantComposite, parts);
@@ -292,7 +296,7 @@ export class Globals {
   }
 
   uint(value: number): number {
-    return this.constant(this.module.constant(U32, [value]));
+    return this.constant(this.module.scalar(U32, value));
   }
 
   scalar(typeId: number, { base, bits }: Type, value: Bits, isSpecialization: boolean): number {
@@ -300,8 +304,9 @@ export class Globals {
     const opcode =
       (bits > 1 ? Spv.Constant : value ? Spv.ConstantTrue : Spv.ConstantFalse) +
       (isSpecialization ? Spv.SpecConstant - Spv.Constant : 0);
-    const [low, high] = bits === 1 ? [] : literalWords(value, bits, base === 'int');
-    this.declarations.emit(opcode, typeId, id, low, high);
+    const start = this.declarations.length;
+    this.declarations.emit(opcode, typeId, id);
+    if (bits > 1) this.declarations.extend(start, literalWords(value, bits, base === 'int'));
     return id;
   }
 
@@ -377,7 +382,7 @@ export class Globals {
 /** A number as SPIR-V spells it: in two words at 64 bits, and with its sign extended if it is narrow. */
 export function literalWords(value: Bits, bits: number, isSigned: boolean): number[] {
   if (typeof value === 'bigint') return [Number(value & 0xffffffffn), Number(value >> 32n)];
-  return [isSigned ? decodeInt(value, bits) : value];
+  return [isSigned ? decodeInt(value, bits) : value | 0];
 }
 
 function pointerKey(pointee: number, storage: StorageClass): number {

@@ -13,7 +13,7 @@ import { Derivation, type Emitter } from './emitter.ts';
 const ATOMIC_OPCODES = new Map(ATOMICS.map(([opcode, atomic]) => [atomic, opcode]));
 
 function index(w: Emitter, value: number): number {
-  return w.constant(w.module.constant(I32, [value]));
+  return w.constant(w.module.scalar(I32, value));
 }
 
 export function scopeId(w: Emitter, scope: Scope): number {

@@ -13,7 +13,7 @@ import { MAGIC, MEMORY_MODELS } from '../tables.ts';
 import { writeFunction } from './control-flow.ts';
 import { Emitter } from './emitter.ts';
 import { prepare } from './prepare.ts';
-import { InstructionTooLong, type Section } from './section.ts';
+import { InstructionTooLong, Section } from './section.ts';
 import { writeSpecializations } from './specializations.ts';
 
 const LOGICAL = 0;
@@ -108,7 +108,7 @@ function writeHeader(w: Emitter): Section {
   const { capabilities, extensions } = w.features;
   const { memoryModel = 'GLSL450' } = w.module.origin;
   if (memoryModel === 'Vulkan') w.features.need('VulkanMemoryModel');
-  const header = w.newSection(96);
+  const header = new Section();
   for (const name of capabilities) header.emit(Spv.Capability, CAPABILITIES.find(name)!.value);
   for (const name of extensions) header.emitString(Spv.Extension, name);
   if (w.glslImport !== 0) header.emitString(Spv.ExtInstImport, 'GLSL.std.450', w.glslImport);
@@ -124,7 +124,7 @@ function write(module: Module, options: WriteOptions): Uint32Array {
   for (const entry of module.entryPoints) declareInterface(w, entry);
   for (const variable of module.variables) if (variable.mode !== 'constant') w.variable(variable);
   for (const fn of module.functions) writeFunction(w, fn, prologue);
-  const entries = w.newSection(96);
+  const entries = new Section();
   for (const entry of module.entryPoints) writeEntryPoint(w, entry, entries);
   // Entry points that share a function share its modes.
   for (const entry of new Map(module.entryPoints.map((entry) => [entry.fn, entry])).values())

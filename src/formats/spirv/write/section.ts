@@ -2,58 +2,46 @@ import type { Spv } from '../grammar.generated.ts';
 
 /** A growing run of instructions. */
 export class Section {
-  length = 0;
+  /** Signed, so that V8 keeps them as small integers. A typed array costs as much to make as a hundred instructions. */
+  private readonly words: number[] = [];
 
-  /** @param words Room to start with. */
-  constructor(private words: Uint32Array) {}
+  get length(): number {
+    return this.words.length;
+  }
 
   /** An instruction of up to six operands. */
   emit(opcode: Spv, a?: number, b?: number, c?: number, d?: number, e?: number, f?: number): void {
-    const start = this.reserve(7);
     const { words } = this;
-    let end = start + 1;
-    if (a !== undefined) words[end++] = a;
-    if (b !== undefined) words[end++] = b;
-    if (c !== undefined) words[end++] = c;
-    if (d !== undefined) words[end++] = d;
-    if (e !== undefined) words[end++] = e;
-    if (f !== undefined) words[end++] = f;
-    words[start] = ((end - start) << 16) | opcode;
-    this.length = end;
+    const start = words.push(0) - 1;
+    if (a !== undefined) words.push(a | 0);
+    if (b !== undefined) words.push(b | 0);
+    if (c !== undefined) words.push(c | 0);
+    if (d !== undefined) words.push(d | 0);
+    if (e !== undefined) words.push(e | 0);
+    if (f !== undefined) words.push(f | 0);
+    words[start] = ((words.length - start) << 16) | opcode;
   }
 
   /** Makes the instruction that starts at `start`, the last one, longer. */
   extend(start: number, operands: readonly number[]): void {
-    let end = this.reserve(operands.length);
-    for (let i = 0; i < operands.length; i++) this.words[end++] = operands[i];
-    this.finish(start, end);
+    for (let i = 0; i < operands.length; i++) this.words.push(operands[i] | 0);
+    this.finish(start);
   }
 
   emitList(opcode: Spv, operands: readonly number[]): void {
-    const start = this.length;
-    this.emit(opcode);
-    this.extend(start, operands);
+    this.extend(this.words.push(opcode) - 1, operands);
   }
 
   /** An instruction of up to two numbers and then a string. */
   emitString(opcode: Spv, text: string, a?: number, b?: number): void {
     const start = this.length;
     this.emit(opcode, a, b);
-    let end = this.reserve(text.length + 1);
-    let word = 0;
-    let bytes: Uint8Array | null = null;
-    for (let i = 0; i < text.length && bytes === null; i++) {
-      if (text.charCodeAt(i) > 0x7f) bytes = new TextEncoder().encode(text);
+    const textStart = this.length;
+    if (!this.pack(text, 0x7f)) {
+      this.words.length = textStart;
+      this.pack(Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join(''), 0xff);
     }
-    const count = bytes === null ? text.length : bytes.length;
-    for (let i = 0; i < count; i++) {
-      word |= (bytes === null ? text.charCodeAt(i) : bytes[i]) << ((i & 3) * 8);
-      if ((i & 3) < 3) continue;
-      this.words[end++] = word;
-      word = 0;
-    }
-    this.words[end++] = word;
-    this.finish(start, end);
+    this.finish(start);
   }
 
   patch(offset: number, word: number): void {
@@ -61,23 +49,29 @@ export class Section {
   }
 
   copyTo(target: Uint32Array, offset: number): void {
-    target.set(this.words.subarray(0, this.length), offset);
+    const { words } = this;
+    for (let i = 0; i < words.length; i++) target[offset + i] = words[i];
   }
 
-  private finish(start: number, end: number): void {
-    if (end - start > 0xffff) throw new InstructionTooLong();
-    this.words[start] = ((end - start) << 16) | (this.words[start] & 0xffff);
-    this.length = end;
-  }
-
-  /** Makes room for `count` more words, and returns where they go. */
-  private reserve(count: number): number {
-    if (this.length + count > this.words.length) {
-      const larger = new Uint32Array(2 * (this.length + count));
-      larger.set(this.words);
-      this.words = larger;
+  /** Adds a byte for each character and a final zero, and says whether none was over `largest`. */
+  private pack(text: string, largest: number): boolean {
+    let word = 0;
+    for (let i = 0; i < text.length; i++) {
+      const code = text.charCodeAt(i);
+      if (code > largest) return false;
+      word |= code << ((i & 3) * 8);
+      if ((i & 3) < 3) continue;
+      this.words.push(word);
+      word = 0;
     }
-    return this.length;
+    this.words.push(word);
+    return true;
+  }
+
+  private finish(start: number): void {
+    const count = this.length - start;
+    if (count > 0xffff) throw new InstructionTooLong();
+    this.words[start] = (count << 16) | (this.words[start] & 0xffff);
   }
 }
 

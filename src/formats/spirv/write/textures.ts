@@ -5,14 +5,14 @@ import { encodeInt } from '../../../ir/bits.ts';
 import { type Deref, Flag, type Instr, type Value } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import { broadcast, fullMask, maskOf } from '../../../ir/swizzle.ts';
-import { arrayType, F32, I32, type ImageType, vectorOf } from '../../../ir/types.ts';
+import { arrayType, F32, I32, type ImageType, type Type, vectorOf } from '../../../ir/types.ts';
 import { ImageOperands, Spv, StorageClass } from '../grammar.generated.ts';
 import { Sampling, SPARSE_READS, TEXEL_ACCESS } from '../tables.ts';
 import { Derivation, type Emitter } from './emitter.ts';
 import { formatOf } from './features.ts';
 import { Usage } from './globals.ts';
 import { pointer, scopeId, writeAtomic } from './memory.ts';
-import { buildVector, channelOf } from './vectors.ts';
+import { buildVector, channelOf, channelsOf } from './vectors.ts';
 
 function uniformAs(w: Emitter, id: number, ...derefs: Deref[]): number {
   if (derefs.some((deref) => deref.has(Flag.NonUniform))) w.markNonUniform(id);
@@ -56,7 +56,7 @@ function samplingCoordinate(w: Emitter, instr: Instr): number {
   const coord = instr.labelled('coord')!;
   const projector = instr.labelled('projector');
   if (projector !== null) {
-    const channels = Array.from({ length: coord.type.components }, (_, i) => channelOf(coord, i));
+    const channels = channelsOf(coord, coord.type.components);
     return buildVector(w, [...channels, channelOf(projector, 0)], projector.type.bits === 32 ? F32 : projector.type);
   }
   // Components beyond those that are needed do no harm, and leaving them saves a shuffle.
@@ -159,20 +159,21 @@ function writeQuery(w: Emitter, instr: Instr): void {
   }
 }
 
-function writeImageAtomic(w: Emitter, instr: Instr): void {
+function texelPointer(w: Emitter, instr: Instr, element: Type): number {
   const texture = instr.src(0);
-  const { element } = texture.type as ImageType;
-  const pointerType = w.intern(Spv.TypePointer, [StorageClass.Image, w.type(element)]);
+  const coord = labelled(w, instr, 'coord');
   const sample = labelled(w, instr, 'ms_index') || w.uint(0);
-  const texel = w.op(Spv.ImageTexelPointer, pointerType, pointer(w, texture), labelled(w, instr, 'coord'), sample);
-  writeAtomic(
-    w,
-    instr,
-    uniformAs(w, texel, texture),
-    element,
-    labelled(w, instr, 'data'),
-    labelled(w, instr, 'compare'),
-  );
+  const known = w.recall(texture, Derivation.Texel - coord, sample);
+  if (known !== 0) return known;
+  const typeId = w.intern(Spv.TypePointer, [StorageClass.Image, w.type(element)]);
+  const id = w.op(Spv.ImageTexelPointer, typeId, pointer(w, texture), coord, sample);
+  return w.remember(texture, Derivation.Texel - coord, sample, uniformAs(w, id, texture));
+}
+
+function writeImageAtomic(w: Emitter, instr: Instr): void {
+  const { element } = instr.src(0).type as ImageType;
+  const texel = texelPointer(w, instr, element);
+  writeAtomic(w, instr, texel, element, labelled(w, instr, 'data'), labelled(w, instr, 'compare'));
 }
 
 export function writeTexture(w: Emitter, instr: Instr): void {

@@ -2,7 +2,7 @@
 import type { Bits } from '../../../ir/bits.ts';
 import type { Value } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
-import { appendChannel, broadcast, componentOf } from '../../../ir/swizzle.ts';
+import { appendChannel, broadcast, componentOf, type Swizzle, widthOf } from '../../../ir/swizzle.ts';
 import { type Type, vectorOf } from '../../../ir/types.ts';
 import { Spv } from '../grammar.generated.ts';
 import type { Emitter } from './emitter.ts';
@@ -16,6 +16,12 @@ export interface Channel {
 export function channelOf(def: Value, component: number): Channel {
   if (def.op === Op.vec) return channelOf(def.src(component), componentOf(def.use(component).swizzle, 0));
   return def.op === Op.mov ? channelOf(def.src(0), componentOf(def.use(0).swizzle, component)) : { def, component };
+}
+
+export function channelsOf(def: Value, swizzle: Swizzle): Channel[] {
+  const channels: Channel[] = [];
+  for (let i = 0; i < widthOf(swizzle); i++) channels.push(channelOf(def, componentOf(swizzle, i)));
+  return channels;
 }
 
 const isFixed = ({ def }: Channel): boolean => def.op === Op.constant || def.op === Op.undef;
