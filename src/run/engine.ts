@@ -9,6 +9,7 @@ import { CompileError } from '../ir/diagnostics.ts';
 import type { Module } from '../ir/module.ts';
 import type { Address, Heap } from './heap.ts';
 import type { Bindings, Texture } from './resources.ts';
+import { ROW_COUNT, Slot } from './slots.ts';
 
 export type EngineName = 'interpreter' | 'simd';
 
@@ -63,7 +64,7 @@ export interface VertexBatch {
   outputs: Address;
 }
 
-/** Quads of one primitive. Pixel `(2x + i, 2y + j)` of quad number `q` is lane `4q + 2j + i`. */
+/** Quads in the order of their primitives. Pixel `(2x + i, 2y + j)` of quad number `q` is lane `4q + 2j + i`. */
 export interface QuadBatch {
   /** Of quads. */
   count: number;
@@ -73,19 +74,23 @@ export interface QuadBatch {
    */
   quads: Address;
   /**
-   * Three floats `a, b, c` for each of `ROW_COUNT` rows, `PLANE_BYTES` apart. At a pixel, with `dx = x - originX` and
-   * `dy = y - originY` (integers), a plane's value is `a + (b * dx + c * dy)`. That is the value of a `noPerspective`
+   * A word a quad: the address of its primitive's planes.
+   *
+   * These are three floats `a, b, c` for each of `ROW_COUNT` rows, `PLANE_BYTES` apart. At a pixel that lies `dx` and
+   * `dy` from the primitive's origin, a plane's value is `a + (b * dx + c * dy)`. That is the value of a `noPerspective`
    * input, of PointCoord and of FragCoord's z and w. A flat or integer input, and FrontFacing, is the bits of `a`.
    * Any other input is its plane's value divided by FragCoord's w. A 16-bit float is such a value, rounded.
    */
   planes: Address;
-  originX: number;
-  originY: number;
   /** `ROW_COUNT` rows, as for vertices. */
   outputs: Address;
 }
 
 export const PLANE_BYTES = 16;
+export const PRIMITIVE_BYTES = ROW_COUNT * PLANE_BYTES;
+/** This plane and the next hold, in `a`, the integer x and y of the origin. */
+export const ORIGIN_ROW = 4 * Slot.FragCoord;
+export const ALL_COVERED = 15;
 
 /**
  * FragCoord's x and y are the pixel's plus 0.5, and `ddy` is towards greater y. Plain derivatives are fine ones, and

@@ -1,8 +1,9 @@
 /** A dispatch or a draw, cut into tasks that any thread can run. */
-import type { QuadBatch, Shader } from './engine.ts';
+import type { Shader } from './engine.ts';
 import type { Heap } from './heap.ts';
 import type { Triple } from './interpreter/invocations.ts';
-import { allocateQuadBatch, bandCount, Rasterizer } from './pipeline/rasterize.ts';
+import { FragmentQueue } from './pipeline/fragments.ts';
+import { bandCount, Rasterizer } from './pipeline/rasterize.ts';
 import type { Draw } from './pipeline/state.ts';
 
 export type Job = { readonly grid: Triple } | { readonly draw: Draw };
@@ -18,8 +19,8 @@ export function taskCount(job: Job): number {
 
 /** One thread's means of running the jobs of a shader. */
 export class TaskRunner {
-  private batch: QuadBatch | undefined;
-  private current: { draw: Draw; rasterizer: Rasterizer } | undefined;
+  private queue: FragmentQueue | undefined;
+  private rasterizer: Rasterizer | undefined;
 
   constructor(
     private readonly heap: Heap,
@@ -33,9 +34,11 @@ export class TaskRunner {
       return;
     }
     const { draw } = job;
-    this.batch ??= allocateQuadBatch(this.heap);
-    if (this.current?.draw !== draw)
-      this.current = { draw, rasterizer: new Rasterizer(this.heap.views, this.shader, draw, this.batch) };
-    this.current.rasterizer.drawBand(task);
+    if (this.rasterizer?.draw !== draw) {
+      this.queue ??= new FragmentQueue(this.heap, this.shader);
+      this.queue.beginDraw(draw);
+      this.rasterizer = new Rasterizer(this.heap.views, draw, this.queue);
+    }
+    this.rasterizer.drawBand(task);
   }
 }

@@ -81,7 +81,7 @@ export function writeTexel(views: HeapViews, texture: Texture, address: Address,
   }
 }
 
-export function toUnormByte(value: number): number {
+function toUnormByte(value: number): number {
   return value >= 1 ? 255 : value > 0 ? (value * 255 + 0.5) | 0 : 0;
 }
 

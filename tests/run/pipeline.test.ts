@@ -86,6 +86,29 @@ describe.each(ENGINES)('on the %s engine', (engine) => {
     expect(() => solid({ attributes, indices: [0, 1, 4] })).toThrow("'position' has no data for vertex 4");
   });
 
+  test('hundreds of triangles on one pixel are tested and blended in order, each with its own inputs', () => {
+    const layers = Array.from({ length: 300 }, (_, i) => i);
+    // Each is nearer than those before it, but for every third.
+    const depthOf = (i) => (i % 3 === 2 ? 1 : 1 - (i + 1) / 512);
+    const position = layers.flatMap((i) => [-1, -1, depthOf(i), 3, -1, depthOf(i), -1, 3, depthOf(i)]);
+    const value = { data: layers.flatMap((i) => [i, i, i]), size: 1 };
+    const blend = { color: { dstFactor: 'constant' }, constant: [0.5, 0, 0, 0] };
+    const attributes = { position: { data: position, size: 3 }, value };
+    const pixels = solid({ width: 1, height: 1, interpolate: '@interpolate(flat)', attributes, blend, depth: {} });
+    const expected = layers.filter((i) => i % 3 !== 2).reduce((sum, i) => Math.fround(i + sum / 2), 0);
+    expect(pixels.at(0, 0)[0]).toBe(expected);
+  });
+
+  test.each([
+    ['rg16f', [2049, -1e-7, 5, 5], [2048, -(2 ** -23), 0, 1]],
+    ['r11fg11fb10f', [1 + 3 / 128, 1e9, -1, 5], [1 + 1 / 32, 65024, 0, 1]],
+    ['rgba8snorm', [-2, 0.3, 0.999, 0], [-1, 38 / 127, 1, 0]],
+    ['rgb10a2', [0.3, 2, -1, 0.4], [307 / 1023, 1, 0, 1 / 3]],
+  ])('an attachment of format %s holds what it can', (format, data, expected) => {
+    const pixels = solid({ formats: [format], attributes: { position: SCREEN, value: { data, step: 'draw' } } });
+    expect(pixels.at(0, 0)).toEqual(expected.map(Math.fround));
+  });
+
   test('the nearer fragment wins, unless it is discarded', () => {
     const layer = (z) => [-1, -1, z, 3, -1, z, -1, 3, z];
     const position = { data: [...layer(0.5), ...layer(0.25), ...layer(0.75)], size: 3 };

@@ -1,6 +1,14 @@
 /** The interpreter behind the interface of an engine. */
 import type { Module } from '../../ir/module.ts';
-import { type Engine, PLANE_BYTES, type QuadBatch, ROW_BYTES, type Shader, type VertexBatch } from '../engine.ts';
+import {
+  type Engine,
+  ORIGIN_ROW,
+  PLANE_BYTES,
+  type QuadBatch,
+  ROW_BYTES,
+  type Shader,
+  type VertexBatch,
+} from '../engine.ts';
 import type { Address, HeapViews } from '../heap.ts';
 import { Slot } from '../slots.ts';
 import { runGroup } from './execute.ts';
@@ -61,20 +69,21 @@ export function fragments({ words, floats }: HeapViews, batch: QuadBatch, first:
   const { fround } = Math;
   const quadOf = (lane: number): number => words[batch.quads / 4 + ((first + lane) >> 2)];
   const isCovered = (lane: number): boolean => ((quadOf(lane) >> (lane & 3)) & 1) === 1;
-  const planeOf = (row: number): number => (batch.planes + row * PLANE_BYTES) / 4;
   return {
     count: Math.min(GROUP_LANES, 4 * batch.count - first),
     isHelper: (lane) => !isCovered(lane),
     input(lane, row, interpolation, dx, dy): number {
+      const planes = words[batch.planes / 4 + ((first + lane) >> 2)];
+      const planeOf = (at: number): number => (planes + at * PLANE_BYTES) / 4;
       if (row === 4 * Slot.SampleMask) return Number(isCovered(lane));
       if (interpolation === 'flat') return words[planeOf(row)];
       const x = 2 * ((quadOf(lane) >> 4) & 0x3fff) + (lane & 1) + dx;
       const y = 2 * (quadOf(lane) >>> 18) + ((lane >> 1) & 1) + dy;
       if (row === 4 * Slot.FragCoord) return floatWord(x + 0.5);
       if (row === 4 * Slot.FragCoord + 1) return floatWord(y + 0.5);
+      const [originX, originY] = [words[planeOf(ORIGIN_ROW)], words[planeOf(ORIGIN_ROW + 1)]];
       const evaluated = (plane: number): number => {
-        const change =
-          fround(floats[plane + 1] * (x - batch.originX)) + fround(floats[plane + 2] * (y - batch.originY));
+        const change = fround(floats[plane + 1] * (x - originX)) + fround(floats[plane + 2] * (y - originY));
         return fround(floats[plane] + fround(change));
       };
       const value = evaluated(planeOf(row));

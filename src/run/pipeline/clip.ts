@@ -20,12 +20,14 @@ export function viewVolume(coordinates: Coordinates, hasSides: boolean): ClipPla
 }
 
 /** @param first The index in `floats` of the vertex's first column. */
+export function distanceFrom({ column, factors }: ClipPlane, floats: Float32Array, first: number): number {
+  let distance = 0;
+  for (let i = 0; i < factors.length; i++) distance += factors[i] * floats[first + column + i];
+  return distance;
+}
+
 export function clipVertex(floats: Float32Array, first: number, planes: readonly ClipPlane[]): ClipVertex {
-  const vertex = [floats[first], floats[first + 1], floats[first + 2], floats[first + 3]];
-  for (const { column, factors } of planes) {
-    vertex.push(factors.reduce((sum, factor, i) => sum + factor * floats[first + column + i], 0));
-  }
-  return vertex;
+  return [...floats.subarray(first, first + 4), ...planes.map((plane) => distanceFrom(plane, floats, first))];
 }
 
 /** Always from the inside out, so that two primitives cut their common edge at the same point. */

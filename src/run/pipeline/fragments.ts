@@ -1,145 +1,133 @@
-/** Shades a batch of quads, and takes what survives the tests to the attachments. */
-import { decodeFloat, decodeInt } from '../../ir/bits.ts';
-import { isIntegerFormat } from '../../ir/texel-format.ts';
-import { compare } from '../comparison.ts';
-import { BATCH_LANES, PLANE_BYTES, type QuadBatch, type Shader } from '../engine.ts';
-import type { HeapViews } from '../heap.ts';
-import { Slot } from '../slots.ts';
-import { readTexel, type Texel, texelAddress, toUnormByte, writeTexel } from '../texture.ts';
-import { Blender } from './blend.ts';
-import type { Attachment, DepthTest, Draw, FragmentOutputs } from './state.ts';
+/** Gathers quads into batches, shades them, and takes what survives the tests to the attachments. */
+import {
+  ALL_COVERED,
+  BATCH_LANES,
+  PRIMITIVE_BYTES,
+  packQuad,
+  type QuadBatch,
+  ROW_BYTES,
+  type Shader,
+} from '../engine.ts';
+import type { Address, Heap } from '../heap.ts';
+import { Merger } from '../simd/merger.ts';
+import { ROW_COUNT } from '../slots.ts';
+import { ALL_CHANNELS, type Draw } from './state.ts';
 
-type Color = NonNullable<FragmentOutputs['colors'][number]>;
+const BATCH_QUADS = BATCH_LANES / 4;
+const BATCH_PRIMITIVES = 64;
 
-const ALL_CHANNELS = 15;
+export function allocateQuadBatch(heap: Heap): QuadBatch {
+  return {
+    count: 0,
+    quads: heap.allocate(4 * BATCH_QUADS),
+    planes: heap.allocate(4 * BATCH_QUADS),
+    outputs: heap.allocate(ROW_COUNT * ROW_BYTES),
+  };
+}
 
-/** Whether the colour only has to be turned into four bytes. */
-function isPlain({ texture, blend, writeMask = ALL_CHANNELS }: Attachment, color: Color | undefined): boolean {
-  const isVec4 = color?.base === 'float' && color.bits === 32 && color.components === 4;
+/** Whether the one colour only has to be turned into four bytes. */
+function isPlain({ targets: { attachments, depth }, outputs }: Draw): boolean {
+  if (attachments.length !== 1 || outputs.writesSampleMask || (depth !== undefined && !outputs.hasEarlyTests))
+    return false;
+  const [{ texture, blend, writeMask = ALL_CHANNELS }] = attachments;
+  const [color] = outputs.colors;
+  const isVec4 = color?.slot === 0 && color.base === 'float' && color.bits === 32 && color.components === 4;
   return isVec4 && texture.texelBytes === 4 && blend === undefined && writeMask === ALL_CHANNELS;
 }
 
-export class FragmentStage {
-  private readonly canPaint: boolean;
-  private readonly blenders: (Blender | null)[];
+function writeRow(ints: Int32Array, at: number, length: number, first: number): void {
+  for (let i = 0; i < length; i++) ints[at + i] = (first + packQuad(i, 0, 0)) | 0;
+}
+
+export class FragmentQueue {
+  private readonly batch: QuadBatch;
+  private readonly merger: Merger;
+  /** Room for the planes of the primitives of a batch, and those of the one that is being drawn. */
+  private readonly firstPlanes: Address;
+  private planes: Address;
+  private ints: Int32Array;
+  /** What is done with a batch. */
+  private steps: ((batch: QuadBatch) => void)[] = [];
+  private keepsPrimitivesApart = false;
 
   constructor(
-    private readonly views: HeapViews,
+    private readonly heap: Heap,
     private readonly shader: Shader,
-    private readonly draw: Draw,
-    private readonly batch: QuadBatch,
   ) {
-    const { attachments, depth } = draw.targets;
-    const { colors, writesSampleMask, hasEarlyTests } = draw.outputs;
-    this.blenders = attachments.map(({ blend, texture: { format } }) =>
-      blend === undefined || isIntegerFormat(format) ? null : new Blender(blend, format),
-    );
-    const isUntested = (depth === undefined || hasEarlyTests) && !writesSampleMask;
-    this.canPaint =
-      isUntested && attachments.length === 1 && colors[0]?.slot === 0 && isPlain(attachments[0], colors[0]);
+    this.batch = allocateQuadBatch(heap);
+    this.merger = new Merger(heap);
+    this.firstPlanes = this.planes = heap.allocate(BATCH_PRIMITIVES * PRIMITIVE_BYTES);
+    this.ints = heap.views.ints;
   }
 
-  run(): void {
-    const { shader, batch, draw } = this;
-    const { attachments, depth } = draw.targets;
-    const { colors, hasEarlyTests, writesDepth, writesSampleMask } = draw.outputs;
-    if (depth !== undefined && hasEarlyTests) {
-      this.testDepth(depth, false);
-      this.dropEmptyQuads();
+  /** It may allocate. */
+  beginDraw(draw: Draw): void {
+    const { shader, merger } = this;
+    const { targets, outputs } = draw;
+    const { depth, attachments } = targets;
+    const isEarly = depth !== undefined && outputs.hasEarlyTests;
+    this.steps = isEarly ? [merger.testing(depth), () => this.dropEmptyQuads()] : [];
+    if (isPlain(draw) && shader.paintQuads !== undefined) {
+      this.steps.push((batch) => shader.paintQuads!(batch, attachments[0].texture));
+    } else {
+      this.steps.push(
+        (batch) => shader.shadeQuads(batch),
+        merger.writing(attachments, outputs, isEarly ? undefined : depth),
+      );
     }
-    if (this.canPaint && shader.paintQuads !== undefined) {
-      shader.paintQuads(batch, attachments[0].texture);
-      return;
-    }
-    shader.shadeQuads(batch);
-    if (writesSampleMask)
-      this.keepPixels((lane) => (this.views.words[this.output(4 * Slot.SampleMask, lane)] & 1) === 1);
-    if (depth !== undefined && !hasEarlyTests) this.testDepth(depth, writesDepth);
-    attachments.forEach((attachment, location) => {
-      const color = colors[location];
-      if (color === undefined) return;
-      if (isPlain(attachment, color)) this.writeBytes(attachment, color);
-      else this.merge(attachment, color, this.blenders[location]);
-    });
+    this.keepsPrimitivesApart = outputs.writesMemory;
+    this.batch.count = 0;
+    this.ints = this.heap.views.ints;
   }
 
-  /** The index of a word in the heap. */
-  private output(row: number, lane: number): number {
-    return (this.batch.outputs >> 2) + row * BATCH_LANES + lane;
+  /** Returns where to write the planes for the quads that follow. */
+  beginPrimitive(): Address {
+    this.planes += PRIMITIVE_BYTES;
+    if (this.keepsPrimitivesApart || this.planes === this.firstPlanes + BATCH_PRIMITIVES * PRIMITIVE_BYTES) {
+      this.flush();
+      this.planes = this.firstPlanes;
+    }
+    return this.planes;
   }
 
-  /** Visits the covered pixels, and uncovers those for which `visit` returns false. */
-  private keepPixels(visit: (lane: number, x: number, y: number) => boolean): void {
-    const { words } = this.views;
-    const first = this.batch.quads >> 2;
-    for (let lane = 0; lane < 4 * this.batch.count; lane++) {
-      const quad = words[first + (lane >> 2)];
-      const bit = 1 << (lane & 3);
-      if ((quad & bit) === 0) continue;
-      const isKept = visit(lane, 2 * ((quad >> 4) & 0x3fff) + (lane & 1), 2 * (quad >>> 18) + ((lane >> 1) & 1));
-      if (!isKept) words[first + (lane >> 2)] = quad & ~bit;
+  add(quad: number): void {
+    const { batch, ints } = this;
+    ints[(batch.quads >> 2) + batch.count] = quad;
+    ints[(batch.planes >> 2) + batch.count] = this.planes;
+    if (++batch.count === BATCH_QUADS) this.flush();
+  }
+
+  /** Adds a quad, and copies of it further to the right. */
+  addRow(first: number, count: number): void {
+    const { batch, ints } = this;
+    for (let done = 0; done < count; ) {
+      const length = Math.min(count - done, BATCH_QUADS - batch.count);
+      const quads = (batch.quads >> 2) + batch.count;
+      const planes = (batch.planes >> 2) + batch.count;
+      writeRow(ints, quads, length, (first + packQuad(done, 0, 0)) | 0);
+      ints.fill(this.planes, planes, planes + length);
+      done += length;
+      batch.count += length;
+      if (batch.count === BATCH_QUADS) this.flush();
     }
+  }
+
+  flush(): void {
+    const { batch } = this;
+    for (const step of this.steps) if (batch.count > 0) step(batch);
+    batch.count = 0;
   }
 
   private dropEmptyQuads(): void {
-    const { batch } = this;
-    const { ints } = this.views;
-    const first = batch.quads >> 2;
+    const { batch, ints } = this;
+    const quadsAt = batch.quads >> 2;
+    const planesAt = batch.planes >> 2;
     let kept = 0;
-    for (let i = 0; i < batch.count; i++) if ((ints[first + i] & 15) !== 0) ints[first + kept++] = ints[first + i];
-    batch.count = kept;
-  }
-
-  private testDepth({ texture, compare: comparison, write }: DepthTest, isFromShader: boolean): void {
-    const { floats } = this.views;
-    const { planes, originX, originY } = this.batch;
-    const plane = (planes + (4 * Slot.FragCoord + 2) * PLANE_BYTES) / 4;
-    this.keepPixels((lane, x, y) => {
-      const unclamped = isFromShader
-        ? floats[this.output(4 * Slot.FragDepth, lane)]
-        : floats[plane] + (floats[plane + 1] * (x - originX) + floats[plane + 2] * (y - originY));
-      const depth = Math.fround(Math.min(Math.max(unclamped || 0, 0), 1));
-      const stored = texelAddress(texture, texture.levels[0], x, y) / 4;
-      const passes = compare(comparison, depth, floats[stored]);
-      if (passes && write) floats[stored] = depth;
-      return passes;
-    });
-  }
-
-  private writeBytes({ texture }: Attachment, { slot }: Color): void {
-    const { floats, bytes } = this.views;
-    this.keepPixels((lane, x, y) => {
-      const address = texelAddress(texture, texture.levels[0], x, y);
-      for (let i = 0; i < 4; i++) bytes[address + i] = toUnormByte(floats[this.output(4 * slot + i, lane)]);
-      return true;
-    });
-  }
-
-  private merge({ texture, writeMask = ALL_CHANNELS }: Attachment, color: Color, blender: Blender | null): void {
-    const { views } = this;
-    const [texel, second] = [0, 1].map((): Texel => [0, 0, 0, 1]);
-    this.keepPixels((lane, x, y) => {
-      const address = texelAddress(texture, texture.levels[0], x, y);
-      const stored = readTexel(views, texture, address);
-      this.readColor(texel, color, color.slot, lane);
-      if (blender !== null) {
-        this.readColor(second, color, Slot.SecondColor, lane);
-        blender.blend(texel, second, stored);
-      }
-      for (let i = 0; i < 4; i++) if (((writeMask >> i) & 1) === 0) texel[i] = stored[i];
-      writeTexel(views, texture, address, texel);
-      return true;
-    });
-  }
-
-  /** The channels that the shader lacks are 0, 0, 0, 1. */
-  private readColor(texel: Texel, { base, bits, components }: Color, slot: number, lane: number): void {
-    const { words, floats } = this.views;
-    for (let i = 0; i < 4; i++) {
-      const at = this.output(4 * slot + i, lane);
-      if (i >= components) texel[i] = i === 3 ? 1 : 0;
-      else if (base === 'float') texel[i] = bits === 32 ? floats[at] : decodeFloat(words[at], bits);
-      else texel[i] = base === 'int' ? decodeInt(words[at], bits) : words[at];
+    for (let i = 0; i < batch.count; i++) {
+      if ((ints[quadsAt + i] & ALL_COVERED) === 0) continue;
+      ints[quadsAt + kept] = ints[quadsAt + i];
+      ints[planesAt + kept++] = ints[planesAt + i];
     }
+    batch.count = kept;
   }
 }

@@ -1,42 +1,53 @@
 /** Assembles vertices into points, lines and triangles. */
 import type { Topology } from './state.ts';
 
+/** A primitive's numbers: three vertices, of which a point or a line repeats its last, and the provoking one. */
+export const PRIMITIVE_SIZE = 4;
+
+export function cornerCount(topology: Topology): number {
+  return topology === 'points' ? 1 : topology.startsWith('line') ? 2 : 3;
+}
+
 /**
- * Visits each primitive with its vertices, in the order that keeps a strip's winding, and the one that gives its flat
+ * The vertices of each primitive in turn, in the order that keeps a strip's winding, and the one that gives its flat
  * inputs: the last in OpenGL, and else the first.
  */
-export function forEachPrimitive(
-  topology: Topology,
-  count: number,
-  lastProvokes: boolean,
-  visit: (vertices: number[], provoking: number) => void,
-): void {
-  const each = (size: number, step: number, emit: (first: number, provoking: number) => void): void => {
-    for (let first = 0; first + size <= count; first += step) emit(first, lastProvokes ? first + size - 1 : first);
+export function assemble(topology: Topology, count: number, lastProvokes: boolean): Int32Array {
+  const primitives = new Int32Array(PRIMITIVE_SIZE * count);
+  let end = 0;
+  const add = (a: number, b: number, c: number, first: number, last: number): void => {
+    primitives[end++] = a;
+    primitives[end++] = b;
+    primitives[end++] = c;
+    primitives[end++] = lastProvokes ? last : first;
+  };
+  const each = (size: number, step: number, emit: (first: number) => void): void => {
+    for (let first = 0; first + size <= count; first += step) emit(first);
   };
   switch (topology) {
     case 'points':
-      each(1, 1, (i) => visit([i], i));
+      each(1, 1, (i) => add(i, i, i, i, i));
       break;
     case 'lines':
     case 'line-strip':
     case 'line-loop':
-      each(2, topology === 'lines' ? 2 : 1, (i, provoking) => visit([i, i + 1], provoking));
-      if (topology === 'line-loop' && count > 1) visit([count - 1, 0], lastProvokes ? 0 : count - 1);
+      each(2, topology === 'lines' ? 2 : 1, (i) => add(i, i + 1, i + 1, i, i + 1));
+      if (topology === 'line-loop' && count > 1) add(count - 1, 0, 0, count - 1, 0);
       break;
     case 'triangles':
-      each(3, 3, (i, provoking) => visit([i, i + 1, i + 2], provoking));
+      each(3, 3, (i) => add(i, i + 1, i + 2, i, i + 2));
       break;
     case 'triangle-strip':
-      each(3, 1, (i, provoking) => visit(i % 2 === 0 ? [i, i + 1, i + 2] : [i + 1, i, i + 2], provoking));
+      each(3, 1, (i) => add(i + (i % 2), i + 1 - (i % 2), i + 2, i, i + 2));
       break;
     case 'triangle-fan':
-      each(3, 1, (i) => visit([0, i + 1, i + 2], lastProvokes ? i + 2 : i + 1));
+      each(3, 1, (i) => add(0, i + 1, i + 2, i + 1, i + 2));
       break;
     case 'quads':
-      each(4, 4, (i, provoking) => {
-        visit([i, i + 1, i + 3], provoking);
-        visit([i + 1, i + 2, i + 3], provoking);
+      each(4, 4, (i) => {
+        add(i, i + 1, i + 3, i, i + 3);
+        add(i + 1, i + 2, i + 3, i, i + 3);
       });
   }
+  return primitives.subarray(0, end);
 }

@@ -14,6 +14,8 @@ export type Coordinates = 'gl' | 'vulkan' | 'webgpu';
 export type Topology =
   'points' | 'lines' | 'line-strip' | 'line-loop' | 'triangles' | 'triangle-strip' | 'triangle-fan' | 'quads';
 
+export const ALL_CHANNELS = 15;
+
 export interface Attachment {
   readonly texture: Texture;
   readonly blend?: Blend;
@@ -37,7 +39,7 @@ export interface Targets {
   readonly depth?: DepthTest;
 }
 
-/** The outputs of the vertices, in the order in which they are drawn. The first four columns are the position. */
+/** The outputs of the vertices. The first four columns are the position. */
 export interface VertexTable {
   readonly address: Address;
   /** 32-bit words a vertex. */
@@ -45,6 +47,8 @@ export interface VertexTable {
   /** Of one instance. */
   readonly count: number;
   readonly instances: number;
+  /** A word for each vertex that an instance draws: its number in the table. Without them all are drawn in order. */
+  readonly indices?: { readonly address: Address; readonly count: number };
 }
 
 /** One word of a fragment's input, and the column of the vertex table that feeds it. */
@@ -66,12 +70,22 @@ export interface ClipPlane {
   readonly cullsOnly?: boolean;
 }
 
+/** The scalar type and the width of what an attachment gets, and from which slot. */
+export interface Color {
+  readonly slot: number;
+  readonly base: string;
+  readonly bits: number;
+  readonly components: number;
+}
+
 /** What the pipeline must know of a fragment shader's outputs. */
 export interface FragmentOutputs {
-  /** For each attachment, the scalar type and the width of what it gets, and from which slot. */
-  readonly colors: readonly ({ slot: number; base: string; bits: number; components: number } | undefined)[];
+  /** By attachment. */
+  readonly colors: readonly (Color | undefined)[];
   readonly writesDepth: boolean;
   readonly writesSampleMask: boolean;
+  /** Then each primitive is shaded before the next begins. */
+  readonly writesMemory: boolean;
   /** The depth test comes before the shader: by its wish, or because nothing can tell the difference. */
   readonly hasEarlyTests: boolean;
 }

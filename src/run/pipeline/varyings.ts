@@ -9,7 +9,7 @@ import { someInstr } from '../../ir/walk.ts';
 import { interpolationOf } from '../interpreter/memory.ts';
 import { Place } from '../place.ts';
 import { firstRow, Slot } from '../slots.ts';
-import type { FragmentOutputs, Varying } from './state.ts';
+import type { Color, FragmentOutputs, Varying } from './state.ts';
 
 /** One word of an input or an output. */
 export interface Word {
@@ -65,14 +65,12 @@ export function interpolatedWordsOf(fragment: EntryPoint): Word[] {
 
 const DISCARDS_AND_PRINTS = [Op.jump_terminate, Op.demote, Op.debug_printf];
 
-function doesMoreThanColor(instr: Instr): boolean {
-  if (instr.op.has(Trait.Writes)) return ['ssbo', 'image', 'global'].includes(instr.src(0).mode);
-  return DISCARDS_AND_PRINTS.includes(instr.op);
-}
+const isMemoryWrite = (instr: Instr): boolean =>
+  instr.op.has(Trait.Writes) && ['ssbo', 'image', 'global'].includes(instr.src(0).mode);
 
 export function fragmentOutputsOf(fragment: EntryPoint): FragmentOutputs {
   const words = wordsOf(fragment, 'shader_out');
-  const colors: FragmentOutputs['colors'][number][] = [];
+  const colors: (Color | undefined)[] = [];
   for (const { row, type } of words.filter((word) => word.row < 4 * Slot.Position)) {
     const slot = row >> 2;
     const components = Math.max(colors[slot]?.components ?? 0, (row & 3) + 1);
@@ -81,14 +79,20 @@ export function fragmentOutputsOf(fragment: EntryPoint): FragmentOutputs {
   const isWritten = (slot: Slot): boolean =>
     words.some(({ row, variable }) => row === 4 * slot && variable.deref.firstUse !== null);
   const [writesDepth, writesSampleMask] = [isWritten(Slot.FragDepth), isWritten(Slot.SampleMask)];
-  const onlyColors =
-    !writesDepth &&
-    !writesSampleMask &&
-    !fragment.fn.module.functions.some(({ body }) => someInstr(body, doesMoreThanColor));
+  const has = (test: (instr: Instr) => boolean): boolean =>
+    fragment.fn.module.functions.some(({ body }) => someInstr(body, test));
+  const writesMemory = has(isMemoryWrite);
+  const onlyColors = !(
+    writesDepth ||
+    writesSampleMask ||
+    writesMemory ||
+    has(({ op }) => DISCARDS_AND_PRINTS.includes(op))
+  );
   return {
     colors,
     writesDepth,
     writesSampleMask,
+    writesMemory,
     hasEarlyTests: onlyColors || fragment.mode('EarlyFragmentTests') !== undefined,
   };
 }

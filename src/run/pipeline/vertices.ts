@@ -39,9 +39,46 @@ interface Input {
 
 type Feed = Input & Required<Attribute>;
 
+/** Indices further apart than this many times their count are not worth a table. */
+const SPARSEST = 16;
+
+/** The vertices to shade. With indices each comes once, and `order` has the place of each index among them. */
+function verticesOf(
+  indices: ArrayLike<number> | undefined,
+  first: number,
+  count: number,
+): { vertices: Float64Array; order?: Int32Array } {
+  const vertices = new Float64Array(count);
+  let [low, high] = [Infinity, -Infinity];
+  for (let i = 0; i < count; i++) {
+    vertices[i] = indices === undefined ? first + i : indices[first + i];
+    low = Math.min(low, vertices[i]);
+    high = Math.max(high, vertices[i]);
+  }
+  if (indices === undefined || count === 0 || !(high - low < SPARSEST * count)) return { vertices };
+  const places = new Int32Array(high - low + 1).fill(-1);
+  const order = new Int32Array(count);
+  let distinct = 0;
+  for (let i = 0; i < count; i++) {
+    const entry = (vertices[i] - low) | 0;
+    if (places[entry] < 0) {
+      places[entry] = distinct;
+      vertices[distinct++] = vertices[i];
+    }
+    order[i] = places[entry];
+  }
+  return { vertices: vertices.subarray(0, distinct), order };
+}
+
 export class VertexStage {
   readonly inputs: readonly Input[];
   private readonly batch: VertexBatch;
+  /** For each lane of the batch, the element that it takes of an attribute with that step. */
+  private readonly elements = {
+    vertex: new Float64Array(BATCH_LANES),
+    instance: new Float64Array(BATCH_LANES),
+    draw: new Float64Array(BATCH_LANES),
+  };
   private table = { address: 0, size: 0 };
 
   /** Make it before the module is lowered. */
@@ -69,23 +106,27 @@ export class VertexStage {
       .map(({ data, size }) => Math.floor(data.length / size));
     const count =
       geometry.count ?? (indices?.length ?? (lengths.length > 0 ? Math.min(...lengths) : first + 3)) - first;
-    const size = 4 * columns.rows.length * count * instances;
+    const { vertices, order } = verticesOf(indices, first, Math.max(count, 0));
+    const total = vertices.length * instances;
+    const tableSize = 4 * columns.rows.length * total;
+    const size = tableSize + (order?.byteLength ?? 0);
     if (size > this.table.size) this.table = { address: this.heap.allocate(size), size };
-    for (let start = 0; start < count * instances; start += BATCH_LANES) {
-      this.batch.count = Math.min(BATCH_LANES, count * instances - start);
+    const { address } = this.table;
+    for (let start = 0; start < total; start += BATCH_LANES) {
+      this.batch.count = Math.min(BATCH_LANES, total - start);
       for (let lane = 0; lane < this.batch.count; lane++) {
-        const position = first + ((start + lane) % count);
-        this.fetch(
-          feeds,
-          lane,
-          indices === undefined ? position : indices[position],
-          Math.floor((start + lane) / count),
-        );
+        const instance = Math.floor((start + lane) / vertices.length);
+        this.elements.vertex[lane] = vertices[start + lane - instance * vertices.length];
+        this.elements.instance[lane] = instance;
       }
+      this.fetch(feeds);
       shader.shadeVertices(this.batch);
-      this.keep(columns, this.table.address / 4 + start * columns.rows.length);
+      this.keep(columns, address / 4 + start * columns.rows.length);
     }
-    return { address: this.table.address, columns: columns.rows.length, count, instances };
+    const table = { address, columns: columns.rows.length, count: vertices.length, instances };
+    if (order === undefined) return table;
+    this.heap.views.ints.set(order, (address + tableSize) / 4);
+    return { ...table, indices: { address: address + tableSize, count: order.length } };
   }
 
   private feedsOf({ attributes = {} }: Geometry): Feed[] {
@@ -105,21 +146,36 @@ export class VertexStage {
     return feeds;
   }
 
-  private fetch(feeds: readonly Feed[], lane: number, vertex: number, instance: number): void {
+  private fetch(feeds: readonly Feed[]): void {
+    const { count, inputs } = this.batch;
     const { words } = this.heap.views;
-    const first = this.batch.inputs / 4 + lane;
-    words[first + 4 * Slot.VertexIndex * BATCH_LANES] = vertex;
-    words[first + 4 * Slot.InstanceIndex * BATCH_LANES] = instance;
-    for (const { name, scalars, data, size, step } of feeds) {
-      const index = step === 'vertex' ? vertex : step === 'instance' ? instance : 0;
-      if (!(index >= 0 && (index + 1) * size <= data.length))
-        throw new UsageError(`'${name}' has no data for ${step} ${index}`);
-      for (let i = 0; i < scalars.length; i++) {
-        const { leaf, offset } = scalars[i];
-        const bits = encode(i < size ? data[index * size + i] : Number(i === 3), leaf.type);
-        const at = first + (offset / 4) * BATCH_LANES;
-        words[at] = encodeInt(bits, 32) as number;
-        if (typeof bits === 'bigint') words[at + BATCH_LANES] = Number(bits >> 32n);
+    words.set(this.elements.vertex, (inputs + 4 * Slot.VertexIndex * ROW_BYTES) / 4);
+    words.set(this.elements.instance, (inputs + 4 * Slot.InstanceIndex * ROW_BYTES) / 4);
+    for (const feed of feeds) {
+      const { name, scalars, data, size, step } = feed;
+      const elements = this.elements[step];
+      for (let lane = 0; lane < count; lane++) {
+        if (elements[lane] >= 0 && (elements[lane] + 1) * size <= data.length) continue;
+        throw new UsageError(`'${name}' has no data for ${step} ${elements[lane]}`);
+      }
+      for (let i = 0; i < scalars.length; i++) this.fetchScalar(feed, i);
+    }
+  }
+
+  private fetchScalar({ scalars, data, size, step }: Feed, index: number): void {
+    const { count, inputs } = this.batch;
+    const { words, floats } = this.heap.views;
+    const { leaf, offset } = scalars[index];
+    const row = (inputs + (offset / 4) * ROW_BYTES) >> 2;
+    const elements = this.elements[step];
+    const isFloat = leaf.type.base === 'float' && leaf.type.bits === 32;
+    for (let lane = 0; lane < count; lane++) {
+      const value = index < size ? data[(elements[lane] | 0) * size + index] : Number(index === 3);
+      if (isFloat) floats[row + lane] = Number(value);
+      else {
+        const bits = encode(value, leaf.type);
+        words[row + lane] = encodeInt(bits, 32) as number;
+        if (typeof bits === 'bigint') words[row + BATCH_LANES + lane] = Number(bits >> 32n);
       }
     }
   }

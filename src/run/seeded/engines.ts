@@ -2,7 +2,9 @@
 import type { EntryPoint, Module } from '../../ir/module.ts';
 import { BOOL, F32 } from '../../ir/types.ts';
 import {
+  ORIGIN_ROW,
   PLANE_BYTES,
+  PRIMITIVE_BYTES,
   packQuad,
   type QuadBatch,
   ROW_BYTES,
@@ -13,7 +15,7 @@ import {
 import { Heap } from '../heap.ts';
 import { fragments } from '../interpreter/engine.ts';
 import { interpolationOf } from '../interpreter/memory.ts';
-import { allocateQuadBatch } from '../pipeline/rasterize.ts';
+import { allocateQuadBatch } from '../pipeline/fragments.ts';
 import { readScalar } from '../scalars.ts';
 import { simd } from '../simd/engine.ts';
 import { ROW_COUNT, Slot } from '../slots.ts';
@@ -39,13 +41,16 @@ const TOLERANCE = 1e-3;
 
 function seededQuads(heap: Heap, source: SeededSource, signature: Signature): QuadBatch {
   const batch = { ...allocateQuadBatch(heap), count: COVERAGE.length };
+  const planes = heap.allocate(PRIMITIVE_BYTES);
   const { words, floats } = heap.views;
+  words.fill(planes, batch.planes / 4, batch.planes / 4 + batch.count);
   for (const [i, coverage] of COVERAGE.entries())
     words[batch.quads / 4 + i] = packQuad(i % 3, Math.floor(i / 3), coverage);
   for (let row = 0; row < ROW_COUNT; row++) {
-    const plane = (batch.planes + row * PLANE_BYTES) / 4;
+    const plane = (planes + row * PLANE_BYTES) / 4;
     const type = signature.inputs.get(row)?.type ?? F32;
     const slope = (axis: number): number => (source.fraction(`slope ${row}`, axis) - 0.5) / 2 ** (source.seed % 4);
+    if (row === ORIGIN_ROW || row === ORIGIN_ROW + 1) continue;
     if (row >> 2 === Slot.FragCoord) floats.set([0.5, 0.02, 0.03], plane);
     else if (interpolationOf(type, {}) === 'flat') words[plane] = seededWord(source, signature, 0, row);
     else floats.set([source.number(type.base, `input ${row}`), slope(0), slope(1)], plane);

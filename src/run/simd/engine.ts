@@ -12,16 +12,15 @@ import {
 } from '../engine.ts';
 import { coordinatesIn, type Triple } from '../interpreter/invocations.ts';
 import type { BufferRange, Texture } from '../resources.ts';
+import { FragmentStage, forEachChunk } from './fragment-stage.ts';
 import { Machine } from './machine.ts';
 import { prepare } from './prepare.ts';
-import { ComputeStage, FragmentStage, Parameter, type Stage, VertexStage, type Workgroups } from './stages.ts';
+import { CAPACITY, ComputeStage, Parameter, type Stage, VertexStage, type Workgroups } from './stages.ts';
 import { translate } from './translate.ts';
 import { Translator } from './translator.ts';
 import { Vectors } from './vectors.ts';
 import { ID_BYTES, layOutWorkgroups } from './workgroups.ts';
 
-/** The most vectors of vertices or pixels that run at a time. */
-const CAPACITY = 64;
 const LARGEST_BUDGET = 2 ** 32 - 1;
 
 export const simd: Engine = {
@@ -48,10 +47,9 @@ class CompiledShader implements Shader {
     const v = new Vectors();
     const kind = module.entry.stage;
     this.groups = kind === 'compute' ? layOutWorkgroups(module, context.heap) : null;
-    const stage: Stage =
-      this.groups === null
-        ? new (kind === 'vertex' ? VertexStage : FragmentStage)(v, CAPACITY)
-        : new ComputeStage(v, this.groups);
+    let stage: Stage;
+    if (this.groups !== null) stage = new ComputeStage(v, this.groups);
+    else stage = kind === 'vertex' ? new VertexStage(v, CAPACITY) : new FragmentStage(v);
     const translator = new Translator(module, context, v, stage);
     this.loops = translate(translator);
     this.cleared = translator.cleared;
@@ -92,24 +90,13 @@ class CompiledShader implements Shader {
     this.runQuads(batch, levels[0].address, levels[0].width);
   }
 
-  private runQuads(
-    { count, quads, planes, originX, originY, outputs }: QuadBatch,
-    target: number,
-    width: number,
-  ): void {
+  private runQuads(batch: QuadBatch, target: number, width: number): void {
     const { machine } = this;
     machine.begin();
-    machine.set(Parameter.Planes, planes);
-    machine.set(Parameter.OriginX, originX);
-    machine.set(Parameter.OriginY, originY);
     machine.set(Parameter.Target, target);
     machine.set(Parameter.TargetWidth, width);
     machine.setUp();
-    for (let first = 0; first < count; first += CAPACITY) {
-      machine.set(Parameter.Inputs, quads + 4 * first);
-      machine.set(Parameter.Outputs, outputs + 16 * first);
-      this.run(Math.min(CAPACITY, count - first));
-    }
+    forEachChunk(machine, batch, (vectors) => this.run(vectors));
   }
 
   private run(vectors: number): void {

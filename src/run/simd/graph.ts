@@ -135,6 +135,8 @@ export class Graph {
   steps: Step[] = [];
   /** Holds every invariant node. */
   readonly setup: Region = { kind: 'region', nodes: [] };
+  /** Whether each vector must be done with a region before the next begins it. */
+  isSerial = false;
   private region: Region = { kind: 'region', nodes: [] };
   private nodeCount = 0;
   private readonly operationIds = new Map<Operation, number>();

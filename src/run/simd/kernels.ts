@@ -118,8 +118,9 @@ function cyclesPerOperation(kernel: readonly Task[], rest: number): number {
   return (Math.hypot(work / ISSUE_WIDTH, waiting / WAITING_ROOM) + overhead) / work;
 }
 
-export function cutIntoKernels(region: Region): Node[][] {
+export function cutIntoKernels(region: Region, staysWhole: boolean): Node[][] {
   const tasks = tasksOf(region);
+  if (staysWhole && tasks.length > 0) return [tasks.map(({ node }) => node)];
   const kernels: Node[][] = [];
   let window: Task[] = [];
   for (let next = 0; next < tasks.length || window.length > 0; ) {

@@ -65,6 +65,8 @@ class Scheduler {
   private time = 0;
   private loop: Span | null = null;
 
+  constructor(private readonly isSerial: boolean) {}
+
   visit(steps: readonly Step[]): void {
     const open: Step['kind'][] = [];
     for (const step of steps) {
@@ -106,7 +108,7 @@ class Scheduler {
     for (let start = 0; start < uniform.length; start += LONGEST_UNIFORM_KERNEL) {
       kernels.push(this.kernel(uniform.slice(start, start + LONGEST_UNIFORM_KERNEL), false));
     }
-    for (const nodes of cutIntoKernels(region)) kernels.push(this.kernel(nodes, true));
+    for (const nodes of cutIntoKernels(region, this.isSerial)) kernels.push(this.kernel(nodes, true));
     this.kernels.set(region, kernels);
   }
 
@@ -147,9 +149,9 @@ function placeVarying(slots: Slot[], stride: number): number {
 export function schedule(graph: Graph, stride: number, commonStart: number): Schedule {
   graph.endRegion();
   markLive(graph);
-  shareBetweenNeighbours(graph);
+  if (!graph.isSerial) shareBetweenNeighbours(graph);
   markEscaping(graph.steps);
-  const scheduler = new Scheduler();
+  const scheduler = new Scheduler(graph.isSerial);
   scheduler.visit([graph.setup, ...graph.steps]);
   const unplaced = [...scheduler.slots.keys()].filter(({ offset }) => offset < 0);
   let commonBytes = commonStart;

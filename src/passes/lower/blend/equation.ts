@@ -1,22 +1,28 @@
 /** One channel of the blend equation. */
-import type { Builder } from '../../../ir/builder.ts';
 import { UsageError } from '../../../ir/diagnostics.ts';
-import type { Value } from '../../../ir/instr.ts';
 import type { TexelFormat } from '../../../ir/texel-format.ts';
 import { BLEND_OPERATIONS, type Blend, type BlendColor, type BlendFactor, parseFactor } from './state.ts';
 
 /** A channel of each colour, built when it is first asked for. */
-export type Colors = (color: Exclude<BlendColor, 'constant'>, channel: number) => Value;
+export type Colors<V> = (color: BlendColor, channel: number) => V;
 
-export class Equation {
+/** What the equation needs of the builder, or of anything else that makes code. */
+export interface BlendArithmetic<V>
+  extends Record<'fadd' | 'fsub' | 'fmul' | 'fmin' | 'fmax', (a: V | number, b: V) => V> {
+  float(value: number): V;
+  fsat(x: V): V;
+  fclamp(x: V, low: number, high: number): V;
+}
+
+export class Equation<V> {
   constructor(
-    private readonly b: Builder,
+    private readonly b: BlendArithmetic<V>,
     private readonly blend: Blend,
     private readonly kind: TexelFormat['kind'],
-    private readonly colors: Colors,
+    private readonly colors: Colors<V>,
   ) {}
 
-  channel(channel: number): Value {
+  channel(channel: number): V {
     const { b, blend } = this;
     const {
       operation = 'add',
@@ -33,18 +39,16 @@ export class Equation {
     return operation === 'subtract' ? b.fsub(source, destination) : b.fsub(destination, source);
   }
 
-  private clamped(value: Value): Value {
+  private clamped(value: V): V {
     return this.kind === 'float' ? value : this.kind === 'unorm' ? this.b.fsat(value) : this.b.fclamp(value, -1, 1);
   }
 
-  private operand(color: BlendColor, channel: number): Value {
-    if (color === 'dst') return this.colors(color, channel);
-    return this.clamped(
-      color === 'constant' ? this.b.float(this.blend.constant?.[channel] ?? 0) : this.colors(color, channel),
-    );
+  private operand(color: BlendColor, channel: number): V {
+    const value = this.colors(color, channel);
+    return color === 'dst' ? value : this.clamped(value);
   }
 
-  private term(color: BlendColor, factor: BlendFactor, channel: number): Value {
+  private term(color: BlendColor, factor: BlendFactor, channel: number): V {
     const { b } = this;
     const { of, isAlpha, isInverted } = parseFactor(factor);
     if (of === 'one' || (of === 'saturated' && channel === 3))

@@ -110,12 +110,14 @@ class BlendLowering {
     return this.outputs.get(key)!;
   }
 
-  private colorsOf({ temporary, attrs }: Output, channels: number): Colors {
+  private colorsOf({ temporary, attrs }: Output, target: BlendTarget): Colors<Value> {
     const { b } = this;
+    const channels = formatOf(target).bits.length;
     const second = this.outputs.get(-1)?.temporary;
     const { base } = temporary.type;
     let fetched: Value | undefined;
     return (color, channel) => {
+      if (color === 'constant') return b.float(target.blend?.constant?.[channel] ?? 0);
       if (color === 'src') return b.channel(b.load(temporary), channel);
       if (color === 'src1') return second === undefined ? b.float(0) : b.channel(b.load(second), channel);
       if (channel >= channels) return b.literal(numericType(base, 32), channel === 3 ? 1 : 0);
@@ -133,7 +135,7 @@ class BlendLowering {
     const all = fullMask(format.bits.length);
     const mask = (target.writeMask ?? all) & all;
     if (mask === 0) return;
-    const colors = this.colorsOf(output, format.bits.length);
+    const colors = this.colorsOf(output, target);
     const logicOp = logicOpOf(this.state);
     const channels = format.bits.map((width, i) => {
       if ((mask & (1 << i)) === 0) return colors('dst', i);
@@ -148,7 +150,7 @@ class BlendLowering {
         );
       }
       if (logicOp !== undefined || target.blend === undefined || isIntegerFormat(format)) return colors('src', i);
-      return new Equation(b, target.blend, format.kind, colors).channel(i);
+      return new Equation<Value>(b, target.blend, format.kind, colors).channel(i);
     });
     const color = resized(b, b.vec(channels), output.temporary.type.base, output.bits);
     b.intrinsic(Op.store_output, VOID, [color, b.int(0)], output.attrs).imm = all;

@@ -2,14 +2,12 @@
 import * as Op from '../../../ir/ops.ts';
 import { coordinateCount } from '../../../ir/types.ts';
 import type { Texture } from '../../resources.ts';
-import { writeTexel } from '../../texture.ts';
-import { type HostFunction, type Node, Rate } from '../graph.ts';
+import { type Node, Rate } from '../graph.ts';
 import { log2, roughLog2 } from '../math.ts';
-import { STORE_VECTOR } from '../operations.ts';
 import { type Access, accessing } from '../textures/access.ts';
 import { Lookup } from '../textures/lookup.ts';
-import { loadTexel, packBytes } from '../textures/texels.ts';
-import type { Handler, HandlerTable, Translator, Words } from '../translator.ts';
+import { loadTexel, storeTexel } from '../textures/texels.ts';
+import type { Handler, HandlerTable, Words } from '../translator.ts';
 import { LANES } from '../vectors.ts';
 import { applyAtomic } from './memory.ts';
 
@@ -71,28 +69,17 @@ const loadImage = accessing((access) =>
   access.result(loadTexel(access.v, access.texture, access.texel().addresses, 'mutable')),
 );
 
-function storeOnHost({ context }: Translator, texture: Texture, isFloat: boolean): HostFunction {
-  return (args, _, lanes) => {
-    const numbers = isFloat ? new Float32Array(args.buffer) : args;
-    for (const lane of LANES) {
-      const texel = LANES.map((channel) => numbers[4 + 4 * channel + lane]);
-      if (lanes & (1 << lane)) writeTexel(context.heap.views, texture, args[lane], texel);
-    }
-  };
-}
-
 const storeImage = accessing((access) => {
   const { t, v, texture, isFloat } = access;
   const { addresses, inBounds } = access.texel();
   const writers = v.and(t.writers, v.and(inBounds, access.lanes));
   const data = (isFloat ? access.floats('data') : access.ints('data'))!;
-  const { bits } = texture.format;
-  const missing = [v.zero, v.zero, v.zero, isFloat ? v.float(1) : v.int(1)];
-  const texel = missing.map((otherwise, i) => (i < bits.length ? (data[i] ?? v.zero) : otherwise));
-  const to = v.select(writers, addresses, t.sink);
-  if (texture.texelBytes === 4) v.scatter(to, packBytes(v, texel));
-  else if (bits[0] !== 32) v.host(storeOnHost(t, texture, isFloat), [addresses, ...texel], 0, writers, false);
-  else for (const [lane, channels] of v.transpose(texel).entries()) v.effect(STORE_VECTOR, [to, channels], [lane, 0]);
+  storeTexel(
+    v,
+    texture,
+    v.select(writers, addresses, t.sink),
+    LANES.map((channel) => data[channel] ?? v.zero),
+  );
   return undefined;
 });
 

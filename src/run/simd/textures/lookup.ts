@@ -2,13 +2,14 @@
 
 import { isIntegerFormat } from '../../../ir/texel-format.ts';
 import { coordinateCount, type ImageDim } from '../../../ir/types.ts';
-import type { Comparison, Sampler, Texture } from '../../resources.ts';
+import type { Sampler, Texture } from '../../resources.ts';
 import { type Node, Rate } from '../graph.ts';
 import { GATHER_NEXT } from '../operations.ts';
 import type { Translator, Words } from '../translator.ts';
 import { isPowerOfTwo, type Vectors } from '../vectors.ts';
 import { Face } from './cube.ts';
 import {
+  COMPARISONS,
   knownLevel,
   type LevelNodes,
   levelTableBytes,
@@ -32,17 +33,6 @@ export function levelOf(t: Translator, texture: Texture, index: Node, isQuadWide
 function mix(v: Vectors, a: Words, b: Words, weight: Node): Words {
   return a.map((channel, i) => v.add(v.mul(channel, v.sub(1, weight)), v.mul(v.and(b[i], v.fne(weight, 0)), weight)));
 }
-
-const COMPARISONS: Record<Comparison, (v: Vectors, reference: Node, stored: Node) => Node> = {
-  never: (v) => v.zero,
-  less: (v, reference, stored) => v.flt(reference, stored),
-  equal: (v, reference, stored) => v.feq(reference, stored),
-  'less-equal': (v, reference, stored) => v.fle(reference, stored),
-  greater: (v, reference, stored) => v.flt(stored, reference),
-  'not-equal': (v, reference, stored) => v.fne(reference, stored),
-  'greater-equal': (v, reference, stored) => v.fle(stored, reference),
-  always: (v) => v.ones,
-};
 
 export class Lookup {
   /** In texels, as floats. */

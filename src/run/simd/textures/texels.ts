@@ -1,9 +1,13 @@
 /** Where texels lie, and what they hold. */
+
+import { isIntegerFormat, type TexelFormat } from '../../../ir/texel-format.ts';
 import type { Address, Heap } from '../../heap.ts';
-import type { Texture } from '../../resources.ts';
+import type { Comparison, Texture } from '../../resources.ts';
+import { fromFloat, signExtend, toFloat } from '../conversions.ts';
 import { divide } from '../division.ts';
 import type { Node } from '../graph.ts';
-import type { Words } from '../translator.ts';
+import { STORE_VECTOR } from '../operations.ts';
+import { truncate, type Words } from '../translator.ts';
 import { type Mutability, ROUNDING_BIAS, type Vectors } from '../vectors.ts';
 
 /** One level of a texture, which may differ from lane to lane. */
@@ -59,6 +63,50 @@ export function loadTexel(v: Vectors, { texelBytes }: Texture, addresses: Node, 
   const word = v.gather(addresses, mutability);
   const bytes = [v.and(word, 255), v.and(v.ushr(word, 8), 255), v.and(v.ushr(word, 16), 255), v.ushr(word, 24)];
   return bytes.map((byte) => divide(v, v.fromInt(byte), v.float(255)));
+}
+
+/** The tests of a shadow sampler and of the depth buffer. */
+export const COMPARISONS: Record<Comparison, (v: Vectors, reference: Node, stored: Node) => Node> = {
+  never: (v) => v.zero,
+  less: (v, reference, stored) => v.flt(reference, stored),
+  equal: (v, reference, stored) => v.feq(reference, stored),
+  'less-equal': (v, reference, stored) => v.fle(reference, stored),
+  greater: (v, reference, stored) => v.flt(stored, reference),
+  'not-equal': (v, reference, stored) => v.fne(reference, stored),
+  'greater-equal': (v, reference, stored) => v.fle(stored, reference),
+  always: (v) => v.ones,
+};
+
+/** The unsigned floats of 11 and 10 bits, which have the exponent of a half. */
+function toSmallFloat(v: Vectors, x: Node, fractionBits: number): Node {
+  // In a sum with this, the last bit is worth as much as in the small float.
+  const bias = v.mul(v.clamp(v.and(x, v.float(Infinity)), 2 ** -14, 2 ** 15), 2 ** (23 - fractionBits));
+  const rounded = v.min(v.sub(v.add(v.max(x, 0), bias), bias), 65536 - 2 ** (15 - fractionBits));
+  return v.select(v.feq(x, Infinity), x, rounded);
+}
+
+/** The nearest value that a channel can hold. Integers wrap. */
+function quantized(v: Vectors, x: Node, kind: TexelFormat['kind'], bits: number): Node {
+  if (kind === 'uint') return truncate(v, x, bits);
+  if (kind === 'sint') return signExtend(v, x, bits);
+  if (kind === 'float') return bits < 16 ? toSmallFloat(v, x, bits - 5) : toFloat(v, fromFloat(v, x, bits)[0], bits);
+  const largest = 2 ** (kind === 'snorm' ? bits - 1 : bits) - 1;
+  const clamped = kind === 'snorm' ? v.clamp(v.and(x, v.feq(x, x)), -1, 1) : v.clamp(x, 0, 1);
+  return v.div(v.floor(v.add(v.mul(clamped, largest), 0.5)), largest);
+}
+
+/** Every lane is stored. */
+export function storeTexel(v: Vectors, { texelBytes, format }: Texture, addresses: Node, texel: Words): void {
+  if (texelBytes === 4) {
+    v.scatter(addresses, packBytes(v, texel));
+    return;
+  }
+  const missing = [v.zero, v.zero, v.zero, isIntegerFormat(format) ? v.int(1) : v.float(1)];
+  const { kind, bits } = format;
+  const channels = missing.map((filler, i) =>
+    i < bits.length ? quantized(v, texel[i] ?? v.zero, kind, bits[i]) : filler,
+  );
+  for (const [lane, words] of v.transpose(channels).entries()) v.effect(STORE_VECTOR, [addresses, words], [lane, 0]);
 }
 
 /** Four floats as 8-bit unorm channels. */

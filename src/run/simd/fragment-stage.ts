@@ -1,0 +1,131 @@
+/** Quads as vectors: their pixels, their interpolated inputs, and what becomes of their coverage and colours. */
+import { ORIGIN_ROW, PLANE_BYTES, type QuadBatch } from '../engine.ts';
+import type { Interpolation } from '../interpreter/invocations.ts';
+import { Slot } from '../slots.ts';
+import { type Node, Rate, Variable } from './graph.ts';
+import type { Machine } from './machine.ts';
+import { STORE_LANE, STORE_QUAD } from './operations.ts';
+import { CAPACITY, Parameter, Stage } from './stages.ts';
+import { packBytes } from './textures/texels.ts';
+import type { Words } from './translator.ts';
+import type { Vectors } from './vectors.ts';
+
+const COVERAGE_BITS = [1, 2, 4, 8];
+
+/** Calls `run` for each chunk of a batch, with the machine's parameters set for it. */
+export function forEachChunk(machine: Machine, batch: QuadBatch, run: (vectors: number) => void): void {
+  for (let first = 0; first < batch.count; first += CAPACITY) {
+    machine.set(Parameter.Inputs, batch.quads + 4 * first);
+    machine.set(Parameter.Planes, batch.planes + 4 * first);
+    machine.set(Parameter.Outputs, batch.outputs + 16 * first);
+    run(Math.min(CAPACITY, batch.count - first));
+  }
+}
+
+/** Its `Inputs` are the words of the quads. */
+export class FragmentStage extends Stage {
+  override readonly covered = new Variable(Rate.Varying, false);
+  private readonly inputs = this.parameter(Parameter.Inputs);
+  private readonly planes: Node;
+  private readonly fromOrigin: Words;
+  /** The clip-space w at the centre. */
+  private readonly depthScale: Node;
+  private readonly paintedAddresses: Node;
+  private hasDiscarded = false;
+
+  constructor(v: Vectors) {
+    super(v, CAPACITY);
+    this.planes = v.loadSplat(v.iadd(this.parameter(Parameter.Planes), this.lanes), 'fixed');
+    this.fromOrigin = [0, 1].map((axis) => v.fromInt(v.isub(this.pixel(axis), this.coefficient(ORIGIN_ROW + axis, 0))));
+    this.depthScale = v.div(1, this.plane(4 * Slot.FragCoord + 3, this.fromOrigin));
+    this.paintedAddresses = this.pixelAddresses(
+      this.parameter(Parameter.Target),
+      this.parameter(Parameter.TargetWidth),
+      4,
+    );
+    v.write(this.covered, this.coverage);
+  }
+
+  /** The lanes that were covered when the quad came. */
+  get coverage(): Node {
+    const bits = this.v.constant(COVERAGE_BITS);
+    return this.v.ieq(this.v.and(this.quad, bits), bits);
+  }
+
+  override input(row: number, interpolation: Interpolation, offset?: Words): Node {
+    const { v } = this;
+    if (row === 4 * Slot.SampleMask) return v.and(this.coverage, 1);
+    if (interpolation === 'flat') return this.coefficient(row, 0);
+    const axis = row - 4 * Slot.FragCoord;
+    if (axis === 0 || axis === 1) return v.add(v.fromInt(this.pixel(axis)), 0.5);
+    const isCentred = offset === undefined || offset.every((distance) => distance === v.zero);
+    const at = isCentred ? this.fromOrigin : this.fromOrigin.map((distance, i) => v.add(distance, offset[i]));
+    const value = this.plane(row, at);
+    if (interpolation === 'linear' || row >> 2 === Slot.PointCoord) return value;
+    return isCentred ? v.mul(value, this.depthScale) : v.div(value, this.plane(4 * Slot.FragCoord + 3, at));
+  }
+
+  override discard(lanes: Node): void {
+    super.discard(lanes);
+    this.hasDiscarded = true;
+  }
+
+  override finish(outputs: ReadonlyMap<number, Node>): void {
+    const { v } = this;
+    v.addStep({ kind: 'if', test: this.parameter(Parameter.Target) });
+    this.paint(outputs);
+    v.mark('else');
+    super.finish(outputs);
+    if (this.hasDiscarded) this.writeCoverage(v.read(this.covered));
+    v.mark('end');
+  }
+
+  /** Of each lane's pixel, in a picture whose texels are `texelBytes` apart. */
+  pixelAddresses(start: Node, width: Node, texelBytes: number): Node {
+    const { v } = this;
+    return v.iadd(v.imul(v.iadd(v.imul(this.pixel(1), width), this.pixel(0)), texelBytes), start);
+  }
+
+  writeCoverage(covered: Node): void {
+    const { v } = this;
+    const bits = v.and(covered, v.constant(COVERAGE_BITS));
+    const pairs = v.or(bits, v.swizzle(bits, [1, 0, 3, 2]));
+    const word = v.or(v.andNot(this.quad, 15), v.or(pairs, v.broadcast(pairs, 2)));
+    v.effect(STORE_LANE, [this.quadAddress, word], [0, 2]);
+  }
+
+  private paint(outputs: ReadonlyMap<number, Node>): void {
+    const { v } = this;
+    const colour = [0, 1, 2, 3].map((row) => outputs.get(row) ?? v.zero);
+    const covered = this.hasDiscarded ? v.read(this.covered) : this.coverage;
+    v.effect(STORE_QUAD, [this.paintedAddresses, packBytes(v, colour), covered]);
+  }
+
+  private get quadAddress(): Node {
+    return this.v.iadd(this.inputs, this.lanes);
+  }
+
+  /** It is loaded again where it is needed, which is cheaper than keeping what comes of it. */
+  private get quad(): Node {
+    return this.v.loadSplat(this.quadAddress, 'fixed');
+  }
+
+  private pixel(axis: number): Node {
+    const { v } = this;
+    const corner = v.and(v.ushr(this.quad, axis === 0 ? 3 : 17), 0x7ffe);
+    const pixel = v.or(corner, v.constant(axis === 0 ? [0, 1, 0, 1] : [0, 0, 1, 1]));
+    // Quads come row by row.
+    pixel.isStepped = axis === 1;
+    return pixel;
+  }
+
+  private coefficient(row: number, index: number): Node {
+    return this.v.loadSplat(this.planes, 'fixed', row * PLANE_BYTES + 4 * index);
+  }
+
+  private plane(row: number, [dx, dy]: Words): Node {
+    const { v } = this;
+    const change = v.add(v.mul(this.coefficient(row, 1), dx), v.mul(this.coefficient(row, 2), dy));
+    return v.add(this.coefficient(row, 0), change);
+  }
+}
