@@ -56,14 +56,7 @@ export function foldIf(node: If): Cursor | null {
 
 function dissolve(b: Builder, construct: Loop | Switch, list: CfList): Cursor | null {
   if (!canNestJumps(list, Op.jump_break)) return null;
-  const phis = construct.next.phis();
-  // Nesting changes which edges these phis have, so the end's own sources are held by stand-ins meanwhile.
-  const holders = phis.map((phi) =>
-    b.module.create(Op.mov, phi.type).addSource(phi.labelled(list) ?? b.undef(phi.type)),
-  );
-  const results = nestJumps(b, list, Op.jump_break, phis, () => holders.map((holder) => holder.src(0)));
-  for (const holder of holders) holder.clearSources();
-  return replaceByList(construct, list, results);
+  return replaceByList(construct, list, nestJumps(b, list, Op.jump_break, construct.next.phis()));
 }
 
 export function foldSwitch(b: Builder, node: Switch): Cursor | null {

@@ -87,10 +87,17 @@ function escapeThroughVariables(b: Builder, loop: Loop): Variable[] {
   return variables;
 }
 
+function removeContinues(b: Builder, { body, continueList }: Loop): void {
+  const phis = (continueList ?? body).first.phis();
+  const results = nestJumps(b, body, Op.jump_continue, phis);
+  if (body.last.jump === null) for (const [i, phi] of phis.entries()) phi.setLabelled(body, results[i]);
+}
+
 function unroll(b: Builder, loop: Loop, { trips, exit, arm }: TripCount): Variable[] {
   const { body } = loop;
+  // First, since it has been planned for the body as it is, without the stores that phis become.
+  if (jumpsOf(body, Op.jump_continue).length > 0) removeContinues(b, loop);
   const carried = loop.lists.toReversed().flatMap(({ first }) => phisToVariables(b, first));
-  if (jumpsOf(body, Op.jump_continue).length > 0) nestJumps(b, body, Op.jump_continue, [], () => []);
   if (loop.continueList !== null && !mergeContinueList(loop)) return carried;
   const variables = [...carried, ...phisToVariables(b, loop.next), ...escapeThroughVariables(b, loop)];
   const iteration = extractList(body);

@@ -11,6 +11,7 @@ import { afterConstruct, endOf, endOfList } from '../../ir/cursor.ts';
 import { deleteRange, extract, reinsert, removeJump } from '../../ir/edit.ts';
 import type { Instr, Value } from '../../ir/instr.ts';
 import type { Opcode } from '../../ir/ops/define.ts';
+import * as Op from '../../ir/ops.ts';
 
 /** Each jump nests the rest one deeper. */
 const MAX_JUMPS = 64;
@@ -64,20 +65,29 @@ function nestRest(list: CfList, op: Opcode): If | null {
 }
 
 /**
- * @param phis Those at the jumps' target.
- * @param atEnd What each of them gets where control reaches the end of the list.
+ * @param phis Those at the jumps' target, where the end of the list leads too.
  * @returns What each of them gets now, at the end of the list.
  */
-export function nestJumps(b: Builder, list: CfList, op: Opcode, phis: Instr[], atEnd: () => Value[]): Value[] {
+export function nestJumps(b: Builder, list: CfList, op: Opcode, phis: Instr[]): Value[] {
+  // Nesting changes which edges the phis have, so the end's own sources are held by stand-ins meanwhile.
+  const holders = phis.map((phi) =>
+    b.module.create(Op.mov, phi.type).addSource(phi.labelled(list) ?? b.undef(phi.type)),
+  );
+  const results = nestList(b, list, op, phis, holders);
+  for (const holder of holders) holder.clearSources();
+  return results;
+}
+
+function nestList(b: Builder, list: CfList, op: Opcode, phis: Instr[], holders: Instr[]): Value[] {
   const node = nestRest(list, op);
   if (node === null) {
     const { jump } = list.last;
-    if (jump?.op !== op) return atEnd();
+    if (jump?.op !== op) return holders.map((holder) => holder.src(0));
     const values = phis.map((phi) => phi.labelled(jump)!);
     removeJump(jump);
     return values;
   }
-  const arms = node.lists.map((arm) => nestJumps(b, arm, op, phis, atEnd));
+  const arms = node.lists.map((arm) => nestList(b, arm, op, phis, holders));
   return phis.map((model, i) => {
     const phi = b.phi(node.next, model.type);
     phi.name = model.name;
