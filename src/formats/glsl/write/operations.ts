@@ -4,7 +4,7 @@ import { type Deref, Flag, Instr, type Value } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import { isBroadcast } from '../../../ir/swizzle.ts';
 import { childCount, vectorOf, withoutArrays } from '../../../ir/types.ts';
-import { Lacks } from '../../../passes/lower/alu/lacks.ts';
+import { isBitOperationOfOtherSize, Lacks } from '../../../passes/lower/alu/lacks.ts';
 import { buildWithout, replaceDeeply } from '../../../passes/lower/alu/lower-alu.ts';
 import { isIndirect } from '../../../passes/lower/derefs.ts';
 import { rewriteInstrs } from '../../../passes/pass.ts';
@@ -91,6 +91,13 @@ function clampIndex(b: Builder, instr: Instr, count: number): boolean {
   return true;
 }
 
+const DOUBLE_WORD = [Op.uadd_carry, Op.usub_borrow, Op.umul_high, Op.imul_high];
+
+/** GLSL would refuse a wider integer for these, and silently widen a narrower one. */
+function isOfOtherSize(instr: Instr): boolean {
+  return isBitOperationOfOtherSize(instr) || (instr.type.bits !== 32 && DOUBLE_WORD.includes(instr.op));
+}
+
 function lowerAlu(b: Builder, instr: Instr, target: Target): Value | boolean | null {
   const { op, type } = instr;
   if (op === Op.vector_extract)
@@ -116,7 +123,7 @@ function lowerAlu(b: Builder, instr: Instr, target: Target): Value | boolean | n
         return ignoreNan(b, instr);
   }
   const known = glslFunctions().get(op);
-  if (known !== undefined && (target.has(known.needs) || isForDoubles(instr))) return null;
+  if (known !== undefined && !isOfOtherSize(instr) && (target.has(known.needs) || isForDoubles(instr))) return null;
   // Nothing can stand in for the conversions to and from half floats.
   if (op === Op.pack_half_2x16 || op === Op.unpack_half_2x16) return null;
   return buildWithout(b, instr, lacksOf(target));

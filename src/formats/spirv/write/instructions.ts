@@ -3,6 +3,8 @@ import { Builder } from '../../../ir/builder.ts';
 import type { Instr } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import { VOID } from '../../../ir/types.ts';
+import { isBitOperationOfOtherSize, Lacks } from '../../../passes/lower/alu/lacks.ts';
+import { buildWithout } from '../../../passes/lower/alu/lower-alu.ts';
 import { expandComposite } from '../../../passes/lower/composites.ts';
 import { splitCopy } from '../../../passes/lower/copies.ts';
 import { Spv } from '../grammar.generated.ts';
@@ -20,7 +22,7 @@ function writeCall(w: Emitter, call: Instr): void {
 
 function tryWrite(w: Emitter, instr: Instr): boolean {
   const { op } = instr;
-  if (op.kind === 'alu') return writeAlu(w, instr);
+  if (op.kind === 'alu') return !isBitOperationOfOtherSize(instr) && writeAlu(w, instr);
   if (op === Op.load_deref) writeLoad(w, instr);
   else if (op === Op.store_deref) writeStore(w, instr);
   else if (op.kind === 'texture') writeTexture(w, instr);
@@ -37,6 +39,7 @@ export function writeInstr(w: Emitter, instr: Instr): void {
   const b = new Builder(block!.list.fn).replacing(instr);
   if (op === Op.copy_deref) splitCopy(b, instr);
   else if (op.expand !== null) instr.replaceWith(expandComposite(b, instr));
+  else if (op.kind === 'alu') instr.replaceWith(buildWithout(b, instr, new Lacks([])));
   else throw w.module.error(`SPIR-V has no ${op.name}`, instr);
   for (let part = prev === null ? block!.first : prev.next; part !== next; ) {
     const following: Instr | null = part!.next;

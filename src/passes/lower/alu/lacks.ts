@@ -23,6 +23,16 @@ export function workingBits(instr: Instr): number {
     : Math.max(bits, type.bits);
 }
 
+const BIT_OPERATIONS = [
+  ...[Op.bit_count, Op.find_lsb, Op.ufind_msb, Op.ifind_msb],
+  ...[Op.bitfield_reverse, Op.ubitfield_extract, Op.ibitfield_extract, Op.bitfield_insert],
+];
+
+/** GLSL and Vulkan count, find and move bits only in 32-bit integers. */
+export function isBitOperationOfOtherSize(instr: Instr): boolean {
+  return instr.src(0).type.bits !== 32 && BIT_OPERATIONS.includes(instr.op);
+}
+
 export class Lacks {
   /** By opcode index, the sum of the bit sizes that are lacking. */
   private readonly sizes = new Uint8Array(OPCODES.length);
