@@ -29,6 +29,22 @@ test('an undefined value is reported once, where it was read, if it reaches memo
   expect(warnings('bool b;\nif (b) return;')).toEqual(['8: this reads an undefined value']);
 });
 
+test('a select of either kind is defined if the side that it takes is', () => {
+  const module = parse(`struct $Word [block] {
+      value: f32 [offset=0]
+    }
+    var @word: ssbo $Word [binding=0 set=0]
+    entry compute main @main() size(1u, 1u, 1u)
+    fn @main() {
+      %chosen: f32 = fcsel -0.0, undef(f32), 2.0
+      %place: f32 = deref_member @word, 0
+      store_deref %place, %chosen
+    }`);
+  const word = new Float32Array(1);
+  dispatch(module, { resources: { word }, onWarning: ({ message }) => expect.fail(message) });
+  expect(word[0]).toBe(2);
+});
+
 test('an access out of bounds is reported, reads 0 and writes nothing', () => {
   const body = 'data[id + 1] = 9;\nuint table[2] = uint[](1, 2);\nif (id == 3) data[0] = table[id];';
   expect(warnings(body)).toContain('7: this access is out of bounds');

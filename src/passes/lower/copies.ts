@@ -13,7 +13,7 @@ import type { Module } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { childCount, isAggregate } from '../../ir/types.ts';
 import { rewriteInstrs } from '../pass.ts';
-import { stepsOf } from './derefs.ts';
+import { removeIfUnused, stepsOf } from './derefs.ts';
 
 export interface CopyOptions {
   /** Only copies from or to these modes; all by default. */
@@ -61,6 +61,8 @@ export function splitCopy(b: Builder, copy: Instr): Instr[] {
     );
   } else for (let i = 0; i < childCount(to.type); i++) add(b.child(to, i), b.child(from, i));
   copy.remove();
+  // Left behind, a wildcard would keep its array from being split.
+  for (const deref of [to, from]) if (hasWildcard(deref)) removeIfUnused(deref);
   return parts;
 }
 

@@ -1,5 +1,5 @@
 /** ALU instructions. Their bits come from the evaluator; this adds which components of a result are undefined. */
-import { decodeInt, encodeInt } from '../../ir/bits.ts';
+import { decodeFloat, decodeInt, encodeInt } from '../../ir/bits.ts';
 import { evaluate } from '../../ir/evaluate.ts';
 import type { Instr } from '../../ir/instr.ts';
 import { Trait } from '../../ir/ops/define.ts';
@@ -23,8 +23,8 @@ function undefinedMask({ op, type, imm }: Instr, sources: readonly LaneValue[]):
     return sources.reduce((mask, source, i) => mask | (source.undefinedMask << (i * source.constant.length)), 0);
   }
   if (op === Op.column) return (a.undefinedMask >> (imm * type.components)) & all;
-  if (op === Op.bcsel) {
-    const taken = maskWhere(a, (bits) => Boolean(bits));
+  if (op === Op.bcsel || op === Op.fcsel) {
+    const taken = maskWhere(a, (bits) => (op === Op.bcsel ? Boolean(bits) : decodeFloat(bits, 32) !== 0));
     return a.undefinedMask | (b.undefinedMask & taken) | (c.undefinedMask & ~taken);
   }
   if (op === Op.iand || op === Op.ior) {
