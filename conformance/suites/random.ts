@@ -40,7 +40,13 @@ function interpreted(source: Source, from: FormatName, input: number[]): number[
 
 /** The judges bind one buffer and nothing else, and their subgroups are not the interpreter's. */
 function programAsIr(choices: Choices, vulkan: boolean): SourceProgram {
-  const module = randomProgram(choices, { stage: 'compute', vulkan, extensions: false, resources: false });
+  const module = randomProgram(choices, {
+    stage: 'compute',
+    vulkan,
+    extensions: false,
+    resources: false,
+    anyFloats: false,
+  });
   const { type } = module.variables.find(({ mode }) => mode === 'ssbo')!;
   const source = printModule(module);
   const input = Array.from({ length: Math.ceil(explicitSize(type) / 4) }, () => choices.below(8));

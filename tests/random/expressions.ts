@@ -129,7 +129,7 @@ export class Expressions {
   }
 
   /** An integer that the optimiser can seldom know. */
-  private varying(): Value {
+  varying(): Value {
     const isOutside = ({ mode, isWritable }: Root): boolean => !isWritable && mode !== 'constant';
     return this.b.load(this.place(this.palette.word, 0, isOutside)!);
   }
@@ -146,8 +146,18 @@ export class Expressions {
     return choices.weighted([
       [type.base === 'bool' ? 1 : 3, constant],
       [6, loaded],
+      [type.columns === 1 ? 2 : 0, () => this.fromOutside(type)],
       [2, reused],
     ]);
+  }
+
+  private fromOutside(type: Type): Value {
+    const { choices, b, palette } = this;
+    const word = b.iadd(this.varying(), b.literal(vectorOf(palette.word, type.components), 0, 1, choices.below(4), 2));
+    if (type.base === 'bool') return this.bit(word, 0);
+    if (type.base === 'float') return b.convert(Op.i2f, this.bounded(word, SMALL), type.bits);
+    const sized = type.bits === 32 ? word : b.convert(Op.u2u, word, type.bits);
+    return palette.features.bits ? b.imul(sized, palette.constant(b, type)) : sized;
   }
 
   private joined(type: Type, depth: number): Value {
@@ -297,7 +307,10 @@ export class Expressions {
     const shaped = (height: number, width = 1): Value => this.value(numericType('float', bits, height, width), depth);
     const arm = (): Value => this.scoped(() => shaped(rows, columns));
     const inner = this.side(rows);
+    const summed = (op: Opcode, [left, right] = [shaped(rows, columns), shaped(rows, columns)]): Value =>
+      b.mat(b.columns(left).map((column, i) => b.alu(op, column, b.column(right, i))));
     return choices.weighted([
+      [1, () => this.tamed(summed(choices.pick([Op.fadd, Op.fsub])))],
       [3, () => b.mat(Array.from({ length: columns }, () => shaped(rows)))],
       [1, () => b.transpose(shaped(columns, rows))],
       [1, () => b.conditional(this.condition(depth), arm, arm)],

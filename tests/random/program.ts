@@ -18,6 +18,7 @@ import {
 } from '../../src/ir/index.ts';
 import type { Choices } from './choices.ts';
 import type { Root, Special } from './expressions.ts';
+import { Operations } from './operations.ts';
 import { addSpecializations, addUniforms } from './specials.ts';
 import { type GraphicsOptions, type QuadSpecial, setUpCompute, setUpGraphics } from './stages.ts';
 import { Body, rootOf, type Surroundings } from './statements.ts';
@@ -28,6 +29,8 @@ const STAGES = ['vertex', 'fragment', 'fragment', 'compute', 'compute', 'compute
 
 export interface ProgramOptions extends Partial<Features>, GraphicsOptions {
   stage?: (typeof STAGES)[number];
+  /** False if the program will lose its `exact` flags and then be optimised, or run where NaNs and denormals are not kept. */
+  anyFloats?: boolean;
 }
 
 export class Program implements Surroundings {
@@ -52,25 +55,55 @@ export class Program implements Surroundings {
   ) {
     const { module } = this;
     const isRich = choices.oneIn(2);
-    const { bits = true, resources = true, vulkan = bits && isRich, extensions = bits && isRich } = options;
+    const {
+      bits = true,
+      resources = true,
+      doubles = true,
+      vulkan = bits && isRich,
+      extensions = bits && isRich,
+    } = options;
     const { stage = choices.pick(bits ? STAGES : STAGES.filter((each) => each !== 'compute')) } = options;
     this.biases = Array.from({ length: 16 }, () => choices.pick([1, 2, 2, 8]));
-    this.palette = new Palette(choices, { vulkan, extensions, bits, resources });
+    this.palette = new Palette(choices, { vulkan, doubles, extensions, bits, resources });
     this.entry = module.addEntryPoint('main', stage, module.addFunction('main'));
     this.hash = module.addVariable('hash', this.palette.word, 'shader_temp');
     this.hash.initializer = 'zero';
-    const main = new Builder(this.entry.fn);
-    choices.several(0, 3, (index) => this.addGlobal(main, index));
     if (stage === 'compute') setUpCompute(this);
     else setUpGraphics(this, options);
+    if (bits && options.varyings === undefined && choices.oneIn(3)) this.buildOperations(options);
+    else this.buildStatements();
+    for (const fn of module.functions) fn.locals = fn.locals.filter(({ deref }) => deref.firstUse !== null);
+  }
+
+  private startMain(): Body {
+    const body = new Body(this, this.entry.fn);
+    for (const step of this.prologue) step(body);
+    return body;
+  }
+
+  private buildOperations({ anyFloats = true }: ProgramOptions): void {
+    const { choices } = this;
+    const { b, expressions } = this.startMain();
+    const operations = new Operations(choices, this.palette, b, expressions, anyFloats && !choices.oneIn(3));
+    const words = choices.several(3, 8, () =>
+      choices.part(
+        () => [operations.next()],
+        () => [],
+      ),
+    );
+    b.store(this.hash, expressions.mixed([b.uint(1), ...words.flat()]));
+    this.publish(b);
+  }
+
+  private buildStatements(): void {
+    const { choices } = this;
+    const { bits, resources } = this.palette.features;
+    choices.several(0, 3, (index) => this.addGlobal(index));
     if (bits && choices.oneIn(4)) choices.part(() => addSpecializations(this));
     if (resources && choices.oneIn(3)) choices.part(() => addUniforms(this));
     if (resources && bits && choices.oneIn(4)) choices.part(() => addTextures(this));
     choices.several(0, 3, (index) => this.addFunction(index));
-    const body = new Body(this, this.entry.fn);
-    for (const step of this.prologue) step(body);
-    body.build(choices.between(3, 7), 3);
-    for (const fn of module.functions) fn.locals = fn.locals.filter(({ deref }) => deref.firstUse !== null);
+    this.startMain().build(choices.between(3, 7), 3);
   }
 
   bias(kind: number): number {
@@ -83,7 +116,8 @@ export class Program implements Surroundings {
     return variable;
   }
 
-  private addGlobal(b: Builder, index: number): void {
+  private addGlobal(index: number): void {
+    const b = new Builder(this.entry.fn);
     const { choices, palette } = this;
     const initializer = (type: Type): Initializer =>
       isValueType(type)

@@ -121,7 +121,9 @@ function changeDefaults(module: Module): Record<string, number> {
 export const PROPERTIES: Record<string, Property> = {
   pass: keepsResults({}, (trial, choices) => {
     if (choices.oneIn(2)) trial.maybe('vars_to_ssa');
-    trial.pass(choices.pick([...OPTIMISATIONS, ...LOWERINGS]));
+    // Most passes find nothing to do in most programs.
+    const names = choices.several(6, 6, () => choices.pick([...OPTIMISATIONS, ...LOWERINGS]));
+    names.some((name) => trial.pass(name));
   }),
   sequence: keepsResults({}, (trial, choices) => {
     if (!choices.oneIn(4)) trial.maybe('vars_to_ssa');
@@ -146,7 +148,7 @@ export const PROPERTIES: Record<string, Property> = {
   wgsl: roundTrip('wgsl', FOR_WGSL),
   tgsi: roundTrip('tgsi', PORTABLE),
   // The optimiser on what the readers make, as users run it.
-  chain: keepsResults(FOR_WGSL, (trial, choices) =>
+  chain: keepsResults({ ...FOR_WGSL, anyFloats: false }, (trial, choices) =>
     trial.translate(randomHop(choices, false), randomHop(choices, true)),
   ),
   registers: keepsResults({}, (trial, choices) => {
@@ -161,7 +163,9 @@ export const PROPERTIES: Record<string, Property> = {
     const stage = choices.pick(
       (['vertex', 'fragment', 'compute'] as const).filter((each) => profilesFor(each).includes(profile)),
     );
-    return keepsResults({ stage, bits: profile.bool !== 'float' }, (trial) => trial.lowerFor(profile))(choices, log);
+    return keepsResults({ stage, bits: profile.bool !== 'float', doubles: profile.sizes.includes(64) }, (trial) =>
+      trial.lowerFor(profile),
+    )(choices, log);
   },
   simd(choices, log) {
     const [original, copy] = twice(choices, () => randomProgram(choices));

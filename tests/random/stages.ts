@@ -68,7 +68,10 @@ function addBuffer(program: Program, ownIndex: (b: Builder) => Value): void {
   const fields = [vectorOf(U32, 2), ...storable].map((type, i) => member(`f${i}`, type));
   const slot = structType('Slot', [member('result', U32), member('data', structType('Data', fields))]);
   const members = [member('inputs', arrayType(U32, 4)), member('slots', arrayType(slot, SLOTS))];
-  const block = new Layout('std430').layOut(structType('Memory', members, true), choices.oneIn(3));
+  // WGSL reads such a buffer as words, which leaves no room for halves.
+  const mayPack = palette.features.extensions && (palette.features.vulkan || !palette.floatSizes.includes(16));
+  const rule = choices.pick(['std430', 'std430', 'std140', ...(mayPack ? ['scalar' as const] : [])]);
+  const block = new Layout(rule).layOut(structType('Memory', members, true), choices.oneIn(3));
   const buffers = (isAliased ? ['memory', 'alias'] : ['memory']).map((name) =>
     module.addVariable(name, block, 'ssbo', { set: 0, binding: 0, ...(isAliased && { aliased: true }) }),
   );

@@ -147,6 +147,7 @@ export class Body {
       [6 * nests, () => this.branch()],
       [4 * nests, () => this.loop()],
       [2 * nests, () => this.switch()],
+      [context.trips === 1 && choices.oneIn(20) ? 1 : 0, () => this.longChain()],
     ];
     choices.part(() => choices.weighted(kinds.map(([weight, build], i) => [weight * this.program.bias(i), build])));
   }
@@ -284,6 +285,24 @@ export class Body {
     );
   }
 
+  /** More arms and early returns than the passes and the writers nest. */
+  private longChain(): void {
+    const { choices, b, expressions } = this;
+    const { word } = this.program.palette;
+    const arms = choices.pick([20, 52]);
+    const selector = b.isub(arms, expressions.varying());
+    const jumps = choices.oneIn(2);
+    const nodes = Array.from({ length: arms }, (_, arm) => {
+      const node = b.pushIf(b.ieq(selector, arm));
+      this.observe(b.literal(word, arm), word);
+      if (jumps) choices.part(() => expressions.scoped(() => this.jump()));
+      if (jumps) b.leave(node);
+      else b.enter(node.elseList);
+      return node;
+    });
+    if (!jumps) b.leave(nodes[0]);
+  }
+
   private switch(): void {
     const { choices, b, expressions } = this;
     const type = this.program.palette.integer(1);
@@ -351,13 +370,14 @@ export class Body {
       };
     const counted = (): unknown => {
       const { test, step } = this.counter();
-      choices.weighted([
+      const loop = choices.weighted([
         [4, () => b.loop(inTurn(test, body), inTurn(latch, step))],
         [2, () => b.loop(body, inTurn(latch, step, test))],
         [1, () => b.loop(body, inTurn(step, test, latch))],
         [2, () => b.loop(inTurn(test, step, body))],
         [1, () => b.loop(inTurn(step, test, body))],
       ]);
+      if (choices.oneIn(8)) loop.hints = choices.pick([{ Unroll: true }, { DontUnroll: true }]);
       return expressions.roots.splice(-2);
     };
     const once = (): unknown => b.loop(inTurn(onlyOnce, () => b.break()));

@@ -20,9 +20,11 @@ export class Trial {
     log(() => printModule(module));
   }
 
-  pass(name: string, options: object = {}): void {
+  pass(name: string, options: object = {}): boolean {
     this.log(() => `${name}${JSON.stringify(options)}`);
-    if (PASSES.get(name)!(this.module, options as never)) validate(this.module);
+    const progress = PASSES.get(name)!(this.module, options as never);
+    if (progress) validate(this.module);
+    return progress;
   }
 
   /** A pass that shrinking may leave out. */

@@ -41,8 +41,9 @@ export function contains(type: Type, matches: (part: Type) => boolean): boolean 
 
 /** What a program may use. */
 export interface Features {
-  /** Integers of 8, 16 and 64 bits, doubles, buffers that alias, and other things that only Vulkan has. */
+  /** Integers of 8, 16 and 64 bits, buffers that alias, and other things that only Vulkan has. */
   readonly vulkan: boolean;
+  readonly doubles: boolean;
   /** Halves and subgroups, which WGSL has too. */
   readonly extensions: boolean;
   /** Without them an integer is signed and small, as in GLSL ES 1.00 and on hardware that holds it in a float. */
@@ -68,7 +69,7 @@ export class Palette {
     if (features.extensions && choices.oneIn(4)) this.floatSizes.push(16);
     if (features.vulkan) {
       this.integerSizes.push(...[8, 16, 64].filter(() => choices.oneIn(2)));
-      if (choices.oneIn(4)) this.floatSizes.push(64);
+      if (features.doubles && choices.oneIn(3)) this.floatSizes.push(64);
     }
     const hasFloats = !choices.oneIn(3) || !features.bits;
     this.values.push(...choices.several(2, 3, () => this.integer(choices.between(1, 4))));
