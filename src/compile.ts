@@ -2,6 +2,7 @@
 
 import { stageOfFile } from './formats/detect.ts';
 import type { Format, FormatName, ReadOptions, Source, WriteOptions } from './formats/format.ts';
+import { STAGES } from './ir/attributes.ts';
 import { type Diagnostic, UsageError } from './ir/diagnostics.ts';
 import type { Module } from './ir/module.ts';
 import { validate } from './ir/validate.ts';
@@ -72,7 +73,11 @@ function observerFor(options: CompileOptions): Observer | undefined {
 }
 
 export function read(reader: Format, source: Source, options: CompileOptions): Module {
-  const module = reader.read(source, { ...options, stage: options.stage ?? stageOfFile(options.filename ?? '') });
+  const { filename = '', stage = stageOfFile(filename) } = options;
+  if (stage !== undefined && !STAGES.includes(stage)) {
+    throw new UsageError(`there is no stage '${stage}'; there are ${STAGES.join(', ')}`);
+  }
+  const module = reader.read(source, { ...options, stage });
   observerFor(options)?.('read', module);
   return module;
 }

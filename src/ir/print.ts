@@ -23,7 +23,8 @@ const isWord = (text: string): boolean => /^[A-Za-z_]\w*$/.test(text);
 /** Gives each thing a name of its own: the source's, then `name#2` and so on; numbers for the nameless. */
 class Names<Thing> {
   private readonly names = new Map<Thing, string>();
-  private counts = new Map<string, number>();
+  private readonly outerCounts = new Map<string, number>();
+  private counts = this.outerCounts;
 
   constructor(private readonly sigil: string) {}
 
@@ -34,7 +35,7 @@ class Names<Thing> {
   of(thing: Thing, hint: string): string {
     let name = this.names.get(thing);
     if (name === undefined) {
-      const count = (this.counts.get(hint) ?? 0) + 1;
+      const count = (this.counts.get(hint) ?? this.outerCounts.get(hint) ?? 0) + 1;
       this.counts.set(hint, count);
       const stem = isWord(hint) ? hint : JSON.stringify(hint);
       name = this.sigil + (hint === '' ? count : count === 1 ? stem : `${stem}#${count}`);
@@ -45,10 +46,9 @@ class Names<Thing> {
 
   /** Names given inside `scope` are free again after it. */
   scoped(scope: () => void): void {
-    const outer = this.counts;
-    this.counts = new Map(outer);
+    this.counts = new Map();
     scope();
-    this.counts = outer;
+    this.counts = this.outerCounts;
   }
 }
 

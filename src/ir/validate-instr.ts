@@ -54,6 +54,7 @@ export function validateInstr(instr: Instr, fn: Func, check: Check): void {
     if (op.kind === 'alu') validateShapes(instr, check);
     else if (op.kind === 'deref') validateDeref(instr, check);
     else if (op.kind === 'intrinsic' && op.inputs[0]?.base === 'deref') validateAccess(instr, check);
+    else if (op === Op.spec_constant) check(instr.arity <= 1, 'a specialisation constant has at most one default');
     else if (SCANS.includes(op)) check(instr.attrs.reduction !== undefined, 'a reduction names its operation');
   }
 }
@@ -117,6 +118,11 @@ function validateShapes(instr: Instr, check: Check): void {
   } else if (op.resultType !== null) {
     const a = typeRead(instr.use(0));
     const b = typeRead(instr.use(arity - 1));
+    const isSquare = a.columns === a.components && a.columns > 1;
+    check(
+      isSquare || (op !== Op.inverse && op !== Op.determinant),
+      'only a square matrix has an inverse or a determinant',
+    );
     check(op.resultType(a, b).shape === type.shape, "a matrix operation's result fits its sources");
     const isProduct = op === Op.mat_times_vec || op === Op.mat_times_mat || op === Op.vec_times_mat;
     check(
@@ -151,7 +157,8 @@ function validateAccess(instr: Instr, check: Check): void {
   }
   if (op === Op.array_length) {
     const isUnsized = deref.type.kind === 'array' && deref.type.length === 0;
-    check(isUnsized && deref.op === Op.deref_member, 'only a member without a length is asked for it');
+    const isMember = deref.op === Op.deref_member || deref.variable?.qualifiers.parameter !== undefined;
+    check(isUnsized && isMember, 'only a member without a length is asked for it');
   } else if (op === Op.deref_atomic_store) {
     check(instr.src(1).type.shape === deref.type.shape, 'a stored value has the whole shape of its deref');
   } else if (WHOLE_LOADS.includes(op)) {

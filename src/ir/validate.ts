@@ -1,7 +1,7 @@
 /** Checks every invariant of the IR, and names the first one that is broken. */
 import { type Block, breakTarget, type CfList, type Construct, enclosingLoop, incomingEdges } from './control-flow.ts';
 import { blockOrder, type Dominance, dominance } from './dominance.ts';
-import type { Instr, Value } from './instr.ts';
+import type { Instr, Use, Value } from './instr.ts';
 import type { Func, Module } from './module.ts';
 import * as Op from './ops.ts';
 import { Printer } from './print.ts';
@@ -21,6 +21,8 @@ export class ValidationError extends Error {
     super(`invalid IR: broken rule: ${rule}\n${where}`);
   }
 }
+
+const NO_EDGES: ReadonlySet<unknown> = new Set();
 
 class Validator {
   private fn: Func;
@@ -47,8 +49,9 @@ class Validator {
       check(mode !== 'function_temp', 'a function_temp belongs to a function');
     }
     this.instr = null;
+    const functions = new Set(module.functions);
     for (const entry of module.entryPoints) {
-      check(module.functions.includes(entry.fn), "an entry point's function is in the module");
+      check(functions.has(entry.fn), "an entry point's function is in the module");
       for (const { deref } of entry.interface) check(this.inScope.has(deref), 'an interface variable is in the module');
     }
     check(module.specializations.start.next === null, 'the specialisations are one block');
@@ -57,8 +60,9 @@ class Validator {
     for (const fn of module.functions) this.func(fn);
     const reached = calleesFirst(module, module.functions);
     check(reached.length === module.functions.length, 'a called function is in the module');
-    for (const value of new Set([...this.places.keys(), ...this.inScope, ...this.useCounts.keys()])) {
-      this.useList(value);
+    for (const [value, count] of this.useCounts) this.useList(value, count);
+    for (const value of [...this.places.keys(), ...this.inScope]) {
+      if (value.firstUse !== null && !this.useCounts.has(value)) this.useList(value, 0);
     }
   }
 
@@ -125,31 +129,37 @@ class Validator {
 
   private block(block: Block): void {
     const { check } = this;
-    const edges = new Set<unknown>(block.first?.op === Op.phi ? incomingEdges(block) : []);
-    for (const instr of block.instructions()) {
+    const edges = block.first?.op === Op.phi ? new Set<unknown>(incomingEdges(block)) : NO_EDGES;
+    for (let instr = block.first; instr !== null; instr = instr.next) {
       this.instr = instr;
       check(instr.floats === (this.fn === this.module.specializations), 'only specialisations float in a block');
       check(
         !instr.floats || instr.op.kind === 'alu' || instr.op === Op.spec_constant,
         'a specialisation is arithmetic',
       );
-      if (instr.op === Op.phi) {
-        check(instr.prev === null || instr.prev.op === Op.phi, 'phis come first in a block');
-        check(block.prev !== null || block.list.parent?.kind === 'loop', 'a phi stands where edges join');
-        const labels = new Set(instr.sources().map(({ label }) => label));
-        const complete = labels.size === edges.size && instr.arity === edges.size;
-        check(complete && [...labels].every((label) => edges.has(label)), 'a phi has one source a predecessor');
-        check(
-          instr.sources().every(({ def }) => def.type.shape === instr.type.shape),
-          "a phi's sources have its shape",
-        );
-      } else if (instr.op.kind === 'jump') this.jump(instr);
+      if (instr.op === Op.phi) this.phi(instr, edges);
+      else if (instr.op.kind === 'jump') this.jump(instr);
       this.sources(instr);
     }
     if (block.next !== null && block.next.kind !== 'loop') {
       this.instr = block.next.test;
       this.sources(block.next.test);
     }
+  }
+
+  private phi(phi: Instr, edges: ReadonlySet<unknown>): void {
+    const { check } = this;
+    const block = phi.block!;
+    check(phi.prev === null || phi.prev.op === Op.phi, 'phis come first in a block');
+    check(block.prev !== null || block.list.parent?.kind === 'loop', 'a phi stands where edges join');
+    const sources = phi.sources();
+    const labels = new Set(sources.map(({ label }) => label));
+    const isComplete = labels.size === edges.size && phi.arity === edges.size;
+    check(isComplete && sources.every(({ label }) => edges.has(label)), 'a phi has one source a predecessor');
+    check(
+      sources.every(({ def }) => def.type.shape === phi.type.shape),
+      "a phi's sources have its shape",
+    );
   }
 
   private jump(jump: Instr): void {
@@ -170,7 +180,8 @@ class Validator {
 
   private sources(instr: Instr): void {
     const { check } = this;
-    for (const use of instr.sources()) {
+    for (let i = 0; i < instr.arity; i++) {
+      const use = instr.use(i);
       const { def } = use;
       check(use.user === instr, 'a source points at its instruction');
       this.useCounts.set(def, (this.useCounts.get(def) ?? 0) + 1);
@@ -187,14 +198,16 @@ class Validator {
     validateRegisters(instr, this.fn, check);
   }
 
-  private useList(value: Value): void {
+  private useList(value: Value, expected: number): void {
     this.instr = value.block === null ? null : value;
     this.fn = value.block?.list.fn ?? this.fn;
-    const uses = value.uses();
-    const isSound = uses.every(
-      (use, i) => use.def === value && use.prev === (uses[i - 1] ?? null) && this.places.has(use.user),
-    );
-    this.check(isSound && uses.length === (this.useCounts.get(value) ?? 0), 'a use list matches the sources exactly');
+    const rule = 'a use list matches the sources exactly';
+    let count = 0;
+    for (let use = value.firstUse, prev: Use | null = null; use !== null; prev = use, use = use.next) {
+      this.check(use.def === value && use.prev === prev && this.places.has(use.user), rule);
+      count++;
+    }
+    this.check(count === expected, rule);
   }
 
   /** The offending instruction with the lines around it, named as in the module's text. */

@@ -23,6 +23,8 @@ test.each([
   ['%1: f32x4 = tex texture: @map, coord: %x [dim="2d"]', 'a coordinate has a component an axis'],
   ['%1: f32x4 = txb texture: @map, coord: %v, bias: %v [dim="2d"]', 'a texture source has the shape of its role'],
   ['%1: f32x4 = image_load texture: @map, coord: %v [dim="2d"]', 'exactly the image operations take a storage image'],
+  ['%1: f32 = inverse %x', 'only a square matrix has an inverse or a determinant'],
+  ['%1: f32 = spec_constant %x, %x', 'a specialisation constant has at most one default'],
   ['%1: f32 = reduce %x', 'a reduction names its operation'],
   ['%1: u32 = array_length @in', 'only a member without a length is asked for it'],
   ['var @n: function_temp u32\n%1: u32 = deref_atomic @n, 1u', 'an atomic names its operation'],

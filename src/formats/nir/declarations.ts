@@ -31,12 +31,14 @@ import {
 import type { Tokens } from './tokens.ts';
 
 const NUMERIC = /^(?:bool|f(?:16|32|64)|[iub](?:8|16|32|64))(?:x[2-4]x[2-4]|x[2-58]|x16)?$/;
+const TEMPLATES = ['ptr', 'array', 'image'];
 const BASES: Record<string, BaseType> = { f: 'float', i: 'int', u: 'uint', b: 'bool' };
 
 export class Declarations {
   readonly module = new Module();
-  /** Values and variables by their token. A function's own are dropped at its end. */
-  names = new Map<string, Value>();
+  /** Values and variables by their token: those of the module, and those of the function that is being read. */
+  private readonly globals = new Map<string, Value>();
+  protected locals: Map<string, Value> | null = null;
   private readonly structs = new Map<string, StructType>();
   /** Structs that only a pointer has named so far, and where. */
   readonly undeclared = new Map<string, Span>();
@@ -47,18 +49,22 @@ export class Declarations {
   }
 
   define(token: string, value: Value, span: Span): void {
-    if (this.names.has(token)) throw this.tokens.error(`${token} is defined twice`, span);
-    this.names.set(token, value);
+    if (this.named(token) !== undefined) throw this.tokens.error(`${token} is defined twice`, span);
+    (this.locals ?? this.globals).set(token, value);
+  }
+
+  named(token: string): Value | undefined {
+    return this.locals?.get(token) ?? this.globals.get(token);
   }
 
   type(behindPointer = false): Type {
     const { tokens } = this;
-    if (tokens.peek().startsWith('$')) return this.structName(behindPointer);
+    if (tokens.next.startsWith('$')) return this.structName(behindPointer);
     if (tokens.accept('void')) return VOID;
     if (tokens.accept('sampler')) return samplerType();
     if (tokens.accept('sampler_comparison')) return samplerType(true);
-    if (tokens.peek(1) !== '<') return this.numericType();
-    const kind = tokens.oneOf(['ptr', 'array', 'image'], 'a type');
+    if (!TEMPLATES.includes(tokens.next)) return this.numericType();
+    const kind = tokens.word();
     tokens.expect('<');
     const type = tokens.nested(() => {
       if (kind === 'ptr') return pointerType(this.type(true));
@@ -75,7 +81,7 @@ export class Declarations {
   struct(): void {
     const { tokens } = this;
     const { span } = tokens;
-    const token = tokens.peek();
+    const token = tokens.next;
     const type = this.structName(true);
     if (!this.undeclared.has(token)) throw tokens.error(`${token} is defined twice`, span);
     Object.assign(type, { block: tokens.properties().block === true });
@@ -100,9 +106,9 @@ export class Declarations {
   /** A name that is already defined, a constant or an undef. */
   value(): Value {
     const { tokens, module } = this;
-    const token = tokens.peek();
+    const token = tokens.next;
     if (/^[%@]/.test(token)) {
-      const value = this.names.get(token);
+      const value = this.named(token);
       if (value === undefined) throw tokens.error(`${token} is not defined`);
       tokens.expect(token);
       return value;
@@ -131,7 +137,7 @@ export class Declarations {
     const { tokens } = this;
     if (tokens.accept('true')) return encodeInt(-1, bits);
     if (tokens.accept('false')) return encodeInt(0, bits);
-    if (base === 'float' && !tokens.peek().startsWith('0x')) {
+    if (base === 'float' && !tokens.next.startsWith('0x')) {
       return encodeFloat(Number(tokens.take(/^-?\d+(\.\d+)?(e\S+)?$/, 'a number')), bits);
     }
     return encodeInt(BigInt(tokens.take(/^(0x[\da-f]+|-?\d+u?)$/, 'an integer').replace(/u$/, '')), bits);

@@ -38,7 +38,7 @@ class Reader extends Declarations {
     tokens.expect('nir');
     if (!tokens.accept(String(TEXT_VERSION))) throw tokens.unexpected(`format version ${TEXT_VERSION}`);
     this.origin();
-    while (tokens.peek() !== '') {
+    while (tokens.next !== '') {
       const keyword = tokens.oneOf(['specializations', 'struct', 'var', 'entry', 'fn'], 'a declaration');
       if (keyword === 'specializations') this.body(module.specializations);
       else if (keyword === 'struct') this.struct();
@@ -79,7 +79,7 @@ class Reader extends Declarations {
     entry.span = span;
     tokens.expect('(');
     const listed = tokens.list(')', () => {
-      if (!tokens.peek().startsWith('@')) throw tokens.unexpected('a variable');
+      if (!tokens.next.startsWith('@')) throw tokens.unexpected('a variable');
       return this.value().variable!;
     });
     entry.interface = [...new Set(listed)];
@@ -94,12 +94,11 @@ class Reader extends Declarations {
   private func(): void {
     const { tokens } = this;
     const { span } = tokens;
-    const token = tokens.peek();
+    const token = tokens.next;
     const fn = this.functionName();
     if (!this.awaited.delete(token)) throw tokens.error(`${token} is defined twice`, span);
     this.module.functions.push(fn);
-    const outer = this.names;
-    this.names = new Map(outer);
+    this.locals = new Map();
     tokens.expect('(');
     tokens.list(')', () => this.param(fn));
     if (tokens.accept(':')) fn.returnType = this.type();
@@ -108,13 +107,13 @@ class Reader extends Declarations {
     fn.relaxed = relaxed === true;
     fn.form = form as Form;
     this.body(fn);
-    this.names = outer;
+    this.locals = null;
   }
 
   private param(fn: Func): void {
     const { tokens } = this;
     const { span } = tokens;
-    if (tokens.peek().startsWith('@')) {
+    if (tokens.next.startsWith('@')) {
       fn.params.push(this.variable().deref);
       return;
     }
@@ -128,7 +127,7 @@ class Reader extends Declarations {
   private body(fn: Func): void {
     this.list(new Builder(fn), fn.body);
     for (const { use, token, span } of this.forward) {
-      const value = this.names.get(token);
+      const value = this.named(token);
       if (value === undefined) throw this.tokens.error(`${token} is not defined`, span);
       use.set(value, value.type.components);
     }
@@ -148,7 +147,7 @@ class Reader extends Declarations {
       while (!tokens.accept('}')) {
         b.span = tokens.span;
         if (tokens.accept('var')) b.fn.locals.push(this.variable());
-        else if (['if', 'loop', 'switch'].includes(tokens.peek())) b.enter({ last: this.construct(b).next });
+        else if (['if', 'loop', 'switch'].includes(tokens.next)) b.enter({ last: this.construct(b).next });
         else this.instr(b);
       }
     });
@@ -158,7 +157,7 @@ class Reader extends Declarations {
     const { tokens } = this;
     const kind = tokens.word();
     const node = kind === 'loop' ? b.pushLoop() : kind === 'if' ? b.pushIf(this.value()) : b.pushSwitch(this.value());
-    if (tokens.peek() === '[') node.hints = tokens.properties();
+    if (tokens.next === '[') node.hints = tokens.properties();
     if (node.kind === 'switch') {
       tokens.expect('{');
       do {
@@ -181,11 +180,11 @@ class Reader extends Declarations {
 
   private instr(b: Builder): void {
     const { tokens } = this;
-    const result = tokens.peek().startsWith('%') ? tokens.take(/^%./, 'a value') : null;
+    const result = tokens.next.startsWith('%') ? tokens.take(/^%./, 'a value') : null;
     if (result !== null) tokens.expect(':');
     const type = result === null ? VOID : this.type();
     if (result !== null) tokens.expect('=');
-    const op = STATEMENT_OPCODES.get(tokens.peek());
+    const op = STATEMENT_OPCODES.get(tokens.next);
     if (op === undefined) throw tokens.unexpected('an opcode');
     tokens.expect(op.name);
     const target = op === Op.jump_break ? breakTarget : op === Op.jump_continue ? enclosingLoop : null;
@@ -194,7 +193,7 @@ class Reader extends Declarations {
     if (op === Op.phi) this.phis.push(instr);
     this.flags(instr);
     if (op === Op.call) instr.data = this.functionName();
-    if (op === Op.call ? tokens.accept(',') : !tokens.atLineStart && !['[', '}'].includes(tokens.peek())) {
+    if (op === Op.call ? tokens.accept(',') : !tokens.atLineStart && !['[', '}'].includes(tokens.next)) {
       do this.source(instr);
       while (tokens.accept(','));
     }
@@ -222,7 +221,7 @@ class Reader extends Declarations {
       instr.imm = tokens.integer();
       return;
     }
-    if (op === Op.phi && tokens.peek().startsWith('%') && !this.names.has(tokens.peek())) {
+    if (op === Op.phi && tokens.next.startsWith('%') && this.named(tokens.next) === undefined) {
       instr.addSource(this.module.undef(instr.type));
       this.forward.push({ use: instr.use(instr.arity - 1), token: tokens.take(/./, 'a value'), span });
       return;

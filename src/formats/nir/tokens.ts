@@ -5,17 +5,21 @@ import { MAX_NESTING } from '../../ir/limits.ts';
 import { SourceSet } from '../source/source-set.ts';
 import { ATTRIBUTE_KINDS, type PropertyKinds } from './properties.ts';
 
-const STRING = String.raw`"(?:[^"\\\n]|\\.)*"`;
+const STRING = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"`;
 const NUMBER = String.raw`-?(?:0x[\da-f]+|\d+(?:\.\d+)?(?:e[-+]?\d+)?u?)(?!\w)`;
-const TOKEN = new RegExp(String.raw`//.*|[%@$](?:\w+|${STRING})(?:#\d+)?|${STRING}|${NUMBER}|\w+|\S`, 'g');
+const TOKEN = new RegExp(String.raw`[%@$](?:\w+|${STRING})(?:#\d+)?|${STRING}|${NUMBER}|\w+|\S|$`, 'y');
+const GAP = /\s+|\/\/.*/y;
 
 // biome-ignore lint/suspicious/noExplicitAny: the place where a list stands gives it its type
 export type Properties = Record<string, any>;
 
 export class Tokens {
   readonly sources = new SourceSet();
-  private readonly tokens: RegExpExecArray[];
-  private position = 0;
+  /** The next token, which is empty at the end of the text, and its place. */
+  next = '';
+  span: Span = 1;
+  /** Whether the next token is on another line than the last, or there is none. */
+  atLineStart = true;
   private depth = 0;
 
   constructor(
@@ -23,21 +27,21 @@ export class Tokens {
     filename: string,
   ) {
     this.sources.add(filename, text);
-    this.tokens = [...text.matchAll(TOKEN)].filter(([token]) => !token.startsWith('//'));
+    this.advance();
   }
 
-  /** Empty at the end of the text. */
-  peek(ahead = 0): string {
-    return this.tokens[this.position + ahead]?.[0] ?? '';
-  }
-
-  get span(): Span {
-    return 1 + (this.tokens[this.position]?.index ?? this.text.length);
-  }
-
-  /** Whether the next token is on another line than the last, or there is none. */
-  get atLineStart(): boolean {
-    return this.peek() === '' || /[\r\n]/.test(this.text.slice(this.tokens[this.position - 1].index, this.span - 1));
+  /** Moves on, and returns the token that was next. */
+  private advance(): string {
+    const { text, next: taken } = this;
+    const end = this.span - 1 + taken.length;
+    let start = end;
+    for (GAP.lastIndex = end; GAP.test(text); ) start = GAP.lastIndex;
+    TOKEN.lastIndex = start;
+    TOKEN.test(text);
+    this.next = text.slice(start, TOKEN.lastIndex);
+    this.span = start + 1;
+    this.atLineStart = this.next === '' || (start > end && /[\r\n]/.test(text.slice(end, start)));
+    return taken;
   }
 
   error(message: string, span = this.span): CompileError {
@@ -46,13 +50,13 @@ export class Tokens {
 
   /** Takes the next token if it has the form `pattern`; `what` names that form in the error. */
   take(pattern: RegExp, what: string): string {
-    if (!pattern.test(this.peek())) throw this.unexpected(what);
-    return this.tokens[this.position++][0];
+    if (!pattern.test(this.next)) throw this.unexpected(what);
+    return this.advance();
   }
 
   accept(token: string): boolean {
-    if (this.peek() !== token) return false;
-    this.position++;
+    if (this.next !== token) return false;
+    this.advance();
     return true;
   }
 
@@ -61,13 +65,12 @@ export class Tokens {
   }
 
   unexpected(what: string): CompileError {
-    return this.error(`expected ${what}, found ${this.peek() === '' ? 'the end' : `'${this.peek()}'`}`);
+    return this.error(`expected ${what}, found ${this.next === '' ? 'the end' : `'${this.next}'`}`);
   }
 
   oneOf<Word extends string>(words: readonly Word[], what: string): Word {
-    const word = words.find((candidate) => this.accept(candidate));
-    if (word === undefined) throw this.unexpected(what);
-    return word;
+    if (!words.includes(this.next as Word)) throw this.unexpected(what);
+    return this.advance() as Word;
   }
 
   integer(): number {
@@ -123,8 +126,8 @@ export class Tokens {
 
   private property(): unknown {
     if (this.accept('(')) return this.list(')', () => this.property());
-    if (this.peek() === '[') return this.nested(() => this.properties());
-    return /^-?\d+(\.|e|$)/.test(this.peek()) ? Number(this.take(/./, 'a number')) : this.word();
+    if (this.next === '[') return this.nested(() => this.properties());
+    return /^-?\d+(\.|e|$)/.test(this.next) ? Number(this.take(/./, 'a number')) : this.word();
   }
 
   private unquote(text: string, span: Span): string {
