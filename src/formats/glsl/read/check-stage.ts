@@ -1,11 +1,12 @@
 /** Checks what a stage needs as a whole. */
 import { arrayType, leafCount, withoutArrays } from '../../../ir/types.ts';
+import { dependencyOrder } from '../../source/dependencies.ts';
 import type { Note, Reporter } from '../../source/reporter.ts';
 import { MAX_FEEDBACK_STRIDE, MAX_TEXTURES } from './builtins/variables.ts';
 import { VULKAN } from './dialect.ts';
 import { isPerVertex, vertexCount } from './parse/sizes.ts';
 import type { GlslReporter } from './reporter.ts';
-import { isDeadAndUndefined, type Node, type Signature, type Unit } from './tree.ts';
+import { isDeadAndUndefined, type Signature, type Unit } from './tree.ts';
 
 /** What each stage's layout must say. */
 const REQUIRED_LAYOUTS: Record<string, [key: string, example: string][]> = {
@@ -22,24 +23,12 @@ export const isMain = ({ name, body }: Signature): boolean => name === 'main' &&
 
 /** Reports each call that closes a cycle. */
 export function checkRecursion({ functions }: Unit, reporter: Reporter): void {
-  const done = new Set<Signature>();
-  const open = new Map<Signature, Node[]>();
-  for (const root of functions) {
-    const path = done.has(root) || root.calls.length === 0 ? [] : [root];
-    while (path.length > 0) {
-      const caller = path[path.length - 1];
-      if (!open.has(caller)) open.set(caller, [...caller.calls]);
-      const call = open.get(caller)!.pop();
-      const callee = call && (call.signature.linkedTo ?? call.signature);
-      if (callee === undefined) {
-        open.delete(caller);
-        done.add(path.pop()!);
-      } else if (open.has(callee)) {
-        const cycle = [...path.slice(path.indexOf(callee)), callee].map(({ name }) => name).join(' -> ');
-        reporter.error(call!.span, `a shader cannot recurse: ${cycle}`);
-      } else if (callee.calls.length > 0 && !done.has(callee)) path.push(callee);
-    }
-  }
+  dependencyOrder(
+    functions,
+    ({ calls }) => calls,
+    ({ signature }) => signature.linkedTo ?? signature,
+    ({ span }, path) => reporter.error(span, `a shader cannot recurse: ${path}`),
+  );
 }
 
 /** What a whole stage needs, and this one does not have. */

@@ -1,45 +1,16 @@
 /** What GLSL's operators and constructors compute. It is written against `Algebra`, so it both folds and builds IR. */
 import type { Algebra, Typed } from '../../../ir/algebra.ts';
-import type { Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
 import { appendChannel } from '../../../ir/swizzle.ts';
 import { BOOL, scalarOf, type Type, vectorOf } from '../../../ir/types.ts';
-import { Tok } from './preprocess/tokens.ts';
+import { convert, type Family, matrixProduct, OPERATORS, opcodeFor, perColumn } from '../../source/operators.ts';
+import { PUNCTUATION, Tok } from './preprocess/tokens.ts';
 import type { Node } from './tree.ts';
 
-/** One opcode for floats, one for signed integers, and one for unsigned integers and booleans. */
-export type Family = readonly [float: Opcode, signed: Opcode, unsigned: Opcode];
-
-export function opcodeFor(family: Family, { base }: Type): Opcode {
-  return family[base === 'float' ? 0 : base === 'int' ? 1 : 2];
-}
-
-const LESS: Family = [Op.flt, Op.ilt, Op.ult];
-const AT_LEAST: Family = [Op.fge, Op.ige, Op.uge];
-const only = (op: Opcode): Family => [op, op, op];
-
-/** For the binary operators from `Times` to `Or`. `>` and `<=` take their operands the other way round. */
-const FAMILIES: Family[] = [
-  [Op.fmul, Op.imul, Op.imul],
-  [Op.fdiv, Op.idiv, Op.udiv],
-  [Op.fmod, Op.imod, Op.umod],
-  [Op.fadd, Op.iadd, Op.iadd],
-  [Op.fsub, Op.isub, Op.isub],
-  only(Op.ishl),
-  [Op.ishr, Op.ishr, Op.ushr],
-  only(Op.iand),
-  only(Op.ixor),
-  only(Op.ior),
-  LESS,
-  LESS,
-  AT_LEAST,
-  AT_LEAST,
-  [Op.feq, Op.ieq, Op.ieq],
-  [Op.fneu, Op.ine, Op.ine],
-  only(Op.iand),
-  only(Op.ine),
-  only(Op.ior),
-];
+/** For the binary operators from `Times` to `Or`. */
+const FAMILIES = PUNCTUATION.slice(Tok.Times - Tok.LeftParen, Tok.Assign - Tok.LeftParen).map(
+  (spelling): Family => (spelling === '%' ? [Op.fmod, Op.imod, Op.umod] : OPERATORS[spelling]),
+);
 
 export function unary<V extends Typed>(m: Algebra<V>, operator: Tok, type: Type, a: V): V {
   if (operator === Tok.Plus) return a;
@@ -50,11 +21,8 @@ export function unary<V extends Typed>(m: Algebra<V>, operator: Tok, type: Type,
 /** Applies a binary operator to each component. `operand` tells how the bits are read. */
 export function perComponent<V extends Typed>(m: Algebra<V>, operator: Tok, type: Type, operand: Type, a: V, b: V): V {
   const op = opcodeFor(FAMILIES[operator - Tok.Times], operand);
-  if (type.columns === 1) {
-    return operator === Tok.Greater || operator === Tok.LessEqual ? m.emit(op, type, b, a) : m.emit(op, type, a, b);
-  }
-  const column = (value: V, index: number): V => (value.type.columns > 1 ? m.column(value, index) : value);
-  return m.mat(Array.from({ length: type.columns }, (_, i) => m.alu(op, column(a, i), column(b, i))));
+  if (type.columns > 1) return perColumn(m, op, a, b);
+  return operator === Tok.Greater || operator === Tok.LessEqual ? m.emit(op, type, b, a) : m.emit(op, type, a, b);
 }
 
 /** `==` or `!=` of two scalars, vectors or matrices, as one boolean. */
@@ -80,27 +48,8 @@ export function binary<V extends Typed>(m: Algebra<V>, node: Node, a: V, b: V): 
   const left = node.a.type;
   const right = node.b.type;
   if (operator === Tok.Equal || operator === Tok.NotEqual) return compare(m, operator, left, a, b);
-  if (operator !== Tok.Times || left.columns + right.columns === 2) return perComponent(m, operator, type, left, a, b);
-  if (left.components === 1) return m.emit(Op.mat_times_scalar, type, b, a);
-  if (right.components === 1) return m.emit(Op.mat_times_scalar, type, a, b);
-  return m.emit(
-    left.columns === 1 ? Op.vec_times_mat : right.columns === 1 ? Op.mat_times_vec : Op.mat_times_mat,
-    type,
-    a,
-    b,
-  );
-}
-
-/** Converts a scalar or a vector whose components are like those of `from` to ones like those of `to`. */
-function convert<V extends Typed>(m: Algebra<V>, value: V, from: Type, to: Type): V {
-  if (from.base === to.base && from.bits === to.bits) return value;
-  const type = vectorOf(to, value.type.components);
-  if (to.base === 'bool')
-    return m.emit(from.base === 'float' ? Op.fneu : Op.ine, type, value, m.literal(scalarOf(from), 0));
-  if (from.base === 'bool') return m.emit(to.base === 'float' ? Op.b2f : Op.b2i, type, value);
-  if (to.base === 'float') return m.emit(opcodeFor([Op.f2f, Op.i2f, Op.u2f], from), type, value);
-  if (from.base === 'float') return m.emit(to.base === 'int' ? Op.f2i : Op.f2u, type, value);
-  return m.emit(from.bits === to.bits ? Op.mov : from.base === 'int' ? Op.i2i : Op.u2u, type, value);
+  const isProduct = operator === Tok.Times && left.columns + right.columns > 2;
+  return isProduct ? matrixProduct(m, type, a, b) : perComponent(m, operator, type, left, a, b);
 }
 
 /** `count` components in a row, from `first` on. */

@@ -1,7 +1,8 @@
 /** The built-in functions of arithmetic, geometry and bits. */
 import type { Opcode } from '../../../../ir/ops/define.ts';
 import * as Op from '../../../../ir/ops.ts';
-import { type Family, opcodeFor, perComponent } from '../operations.ts';
+import { type Family, opcodeFor } from '../../../source/operators.ts';
+import { perComponent } from '../operations.ts';
 import { Tok } from '../preprocess/tokens.ts';
 import { type BuiltinFunction, type Compute, impure, pure } from './define.ts';
 
@@ -149,12 +150,12 @@ export const mathFunctions = (): Record<string, BuiltinFunction> => ({
   usubBorrow: withCarry(Op.isub, Op.usub_borrow),
   umulExtended: extendedProduct('u', Op.umul_high),
   imulExtended: extendedProduct('i', Op.imul_high),
-  bitfieldExtract: typed([Op.mov, Op.ibitfield_extract, Op.ubitfield_extract], `${BITS}; iu: TN(TN i i)`),
+  bitfieldExtract: typed([null, Op.ibitfield_extract, Op.ubitfield_extract], `${BITS}; iu: TN(TN i i)`),
   bitfieldInsert: single(Op.bitfield_insert, `${BITS}; iu: TN(TN TN i i)`),
   bitfieldReverse: single(Op.bitfield_reverse, `${BITS}; iu: ^TN(TN)`),
   bitCount: single(Op.bit_count, `${BITS}; iu: iN(TN)`),
   findLSB: single(Op.find_lsb, `${BITS}; iu: iN(TN)`),
-  findMSB: typed([Op.mov, Op.ifind_msb, Op.ufind_msb], `${BITS}; iu: ^iN(TN)`),
+  findMSB: typed([null, Op.ifind_msb, Op.ufind_msb], `${BITS}; iu: ^iN(TN)`),
 
   packUnorm2x16: single(Op.pack_unorm_2x16, `400 300es ARB_gpu_shader5 ${PACKING}; ^u(f2)`),
   packSnorm2x16: single(Op.pack_snorm_2x16, `420 300es ${PACKING}; ^u(f2)`),

@@ -6,12 +6,11 @@ import { type Deref, Flag, type Value } from '../../../../ir/instr.ts';
 import type { Func } from '../../../../ir/module.ts';
 import { isAggregate, type Type, U32, VOID, withoutArrays } from '../../../../ir/types.ts';
 import { copyStored } from '../../../../passes/interface/stored-booleans.ts';
+import { convert } from '../../../source/operators.ts';
 import { fold } from '../fold.ts';
-import { construct } from '../operations.ts';
 import {
   Fact,
   flagsOf,
-  gathering,
   Is,
   isDeadAndUndefined,
   Kind,
@@ -33,7 +32,6 @@ import {
   readTarget,
   writeTarget,
 } from './expressions.ts';
-
 import { emitStatement } from './statements.ts';
 
 /** An argument whose parameter's last value goes back to it after the call. */
@@ -73,7 +71,7 @@ export function emitCall(e: Emitter, node: Node, result: Deref | null): Value {
   const value = callee === null ? builtin!.emit!({ b, args, sampler, signature, unit: e.unit }) : b.call(callee, args);
   for (const { arg, target, copy } of copies) {
     if (copy.type.shape === 0) copyStored(e.plain(node), target, copy);
-    else writeTarget(e, arg, target, converted(e, b.load(copy), copy.type, arg));
+    else writeTarget(e, arg, target, convert(b, b.load(copy), copy.type, arg.type));
   }
   return value;
 }
@@ -82,15 +80,6 @@ export function emitCall(e: Emitter, node: Node, result: Deref | null): Value {
 function flattened(e: Emitter, array: Node): Value {
   const { type, constant } = evaluator.vec(fold(array) as Datum[]);
   return e.module.constant(type, constant);
-}
-
-function converted(e: Emitter, value: Value, type: Type, to: Node): Value {
-  if (type === to.type) return value;
-  return construct(
-    e.at(to),
-    gathering(Kind.Construct, to.type, to.span, [gathering(Kind.Sequence, type, to.span, [])]),
-    [value],
-  );
 }
 
 /**

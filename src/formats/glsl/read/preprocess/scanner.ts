@@ -1,41 +1,17 @@
 /** Cuts text into tokens, one at a time and into one reused object. */
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { F32, I32 } from '../../../../ir/types.ts';
+import { Char, characterTable, IS_WORD, isDigit } from '../../../source/characters.ts';
 import { EXACT_HASH_LENGTH, hashOf, nextHash, PUNCTUATION, punctuation, Tok, Token, Word } from './tokens.ts';
 
-const enum Code {
-  /** Follows the last character. */
-  End = 0,
-  Tab = 9,
-  LineFeed = 10,
-  Return = 13,
-  Space = 32,
-  Quote = 34,
-  Hash = 35,
-  Star = 42,
-  Plus = 43,
-  Minus = 45,
-  Dot = 46,
-  Slash = 47,
-  Zero = 48,
-  Nine = 57,
-  Equals = 61,
-  LowerE = 101,
-  LowerX = 120,
-}
-
-/** Setting this bit makes a letter lower case. */
-const LOWER_CASE = 32;
-
-const table = (entry: (character: string) => number): Uint8Array =>
-  Uint8Array.from({ length: 128 }, (_, code) => entry(String.fromCharCode(code)));
+/** The code that follows the last character. */
+const END = 0;
 
 const kindOf = (text: string): Tok => (PUNCTUATION.includes(text) ? Tok.LeftParen + PUNCTUATION.indexOf(text) : 0);
 
-const IS_WORD = table((character) => Number(/\w/.test(character)));
-const SINGLE = table((character) => kindOf(character) || Tok.Invalid);
-const DOUBLED = table((character) => kindOf(character + character));
-const WITH_EQUALS = table((character) => kindOf(`${character}=`));
+const SINGLE = characterTable((character) => kindOf(character) || Tok.Invalid);
+const DOUBLED = characterTable((character) => kindOf(character + character));
+const WITH_EQUALS = characterTable((character) => kindOf(`${character}=`));
 
 /** Up to this many digits a decimal is an exact double, and so is the power of ten that scales it. */
 const EXACT_DIGITS = 15;
@@ -64,7 +40,7 @@ export class Input {
     this.codes = new Uint8Array(length + 3);
     const { read, written } = encoder.encodeInto(this.text, this.codes);
     if (read !== length || written !== length || original.includes('\0')) {
-      encoder.encodeInto(this.text.replace(/[^\t-~]/g, '\x7f'), this.codes.fill(Code.End));
+      encoder.encodeInto(this.text.replace(/[^\t-~]/g, '\x7f'), this.codes.fill(END));
     }
   }
 }
@@ -96,26 +72,26 @@ export class Scanner {
     let startsLine = at === 0;
     let code = codes[at];
     for (; ; code = codes[++at]) {
-      if (code > Code.Slash) break;
-      if (code === Code.Space || code === Code.Tab) continue;
-      if (code === Code.LineFeed || code === Code.Return) {
+      if (code > Char.Slash) break;
+      if (code === Char.Space || code === Char.Tab) continue;
+      if (code === Char.LineFeed || code === Char.Return) {
         if (this.inDirective) break;
         startsLine = true;
-      } else if (code === Code.Slash && (codes[at + 1] === Code.Slash || codes[at + 1] === Code.Star)) {
+      } else if (code === Char.Slash && (codes[at + 1] === Char.Slash || codes[at + 1] === Char.Star)) {
         at = this.endOfComment(at) - 1;
-      } else if (code < Code.Tab || code > Code.Return) break;
+      } else if (code < Char.Tab || code > Char.Return) break;
     }
     this.tokenStart = at;
     token.span = input.start + at;
     token.isSpaced = at !== previousEnd;
     token.isFinal = false;
-    if (code > Code.Nine && IS_WORD[code] === 1) {
+    if (code > Char.Nine && IS_WORD[code] === 1) {
       input.at = this.scanWord(codes, at);
       return;
     }
     token.word = null;
-    if (isDigit(code) || (code === Code.Dot && isDigit(codes[at + 1]))) input.at = this.scanNumber(codes, at);
-    else if (code > Code.Hash) input.at = this.scanPunctuation(codes, at);
+    if (isDigit(code) || (code === Char.Dot && isDigit(codes[at + 1]))) input.at = this.scanNumber(codes, at);
+    else if (code > Char.Hash) input.at = this.scanPunctuation(codes, at);
     else input.at = this.scanRarity(codes, at, startsLine);
   }
 
@@ -152,12 +128,12 @@ export class Scanner {
     let startsLine = false;
     for (let at = input.at; ; at++) {
       const code = codes[at];
-      if (code > Code.Slash) startsLine = false;
-      else if (code === Code.Space || code === Code.Tab) continue;
-      else if (code === Code.LineFeed || code === Code.Return) startsLine = true;
-      else if (code === Code.End || (code === Code.Hash && startsLine)) {
-        input.at = code === Code.End ? at : at + 1;
-        return code !== Code.End;
+      if (code > Char.Slash) startsLine = false;
+      else if (code === Char.Space || code === Char.Tab) continue;
+      else if (code === Char.LineFeed || code === Char.Return) startsLine = true;
+      else if (code === END || (code === Char.Hash && startsLine)) {
+        input.at = code === END ? at : at + 1;
+        return code !== END;
       } else if (this.startsComment(at)) at = this.endOfComment(at) - 1;
       else startsLine = false;
     }
@@ -184,17 +160,17 @@ export class Scanner {
 
   private startsComment(at: number): boolean {
     const { codes } = this.input;
-    return codes[at] === Code.Slash && (codes[at + 1] === Code.Slash || codes[at + 1] === Code.Star);
+    return codes[at] === Char.Slash && (codes[at + 1] === Char.Slash || codes[at + 1] === Char.Star);
   }
 
   private endOfComment(start: number): number {
     const { codes, text } = this.input;
-    if (codes[start + 1] === Code.Star) {
+    if (codes[start + 1] === Char.Star) {
       const end = text.indexOf('*/', start + 2);
       return end < 0 ? this.host.fatal(this.input.start + start, 'this comment is never closed') : end + 2;
     }
     let at = start + 2;
-    while (codes[at] > Code.Return || !endsLine(codes[at])) at++;
+    while (codes[at] > Char.Return || !endsLine(codes[at])) at++;
     return at;
   }
 
@@ -246,26 +222,26 @@ export class Scanner {
     let at = start;
     let value = 0;
     let scale = 1;
-    for (; isDigit(codes[at]); at++) value = value * 10 + (codes[at] - Code.Zero);
-    const isFloat = codes[at] === Code.Dot;
+    for (; isDigit(codes[at]); at++) value = value * 10 + (codes[at] - Char.Zero);
+    const isFloat = codes[at] === Char.Dot;
     if (isFloat) {
-      for (at++; isDigit(codes[at]); at++, scale *= 10) value = value * 10 + (codes[at] - Code.Zero);
+      for (at++; isDigit(codes[at]); at++, scale *= 10) value = value * 10 + (codes[at] - Char.Zero);
     }
     token.kind = Tok.Number;
     const length = at - start;
     const isPlain = isFloat
       ? length <= EXACT_DIGITS
-      : length <= INT_DIGITS && (length === 1 || codes[start] !== Code.Zero);
+      : length <= INT_DIGITS && (length === 1 || codes[start] !== Char.Zero);
     if (isPlain && IS_WORD[codes[at]] === 0) {
       token.numberType = isFloat ? F32 : I32;
       token.value = value / scale;
       token.text = '';
       return at;
     }
-    const isHex = (codes[start + 1] | LOWER_CASE) === Code.LowerX;
+    const isHex = (codes[start + 1] | Char.LowerCaseBit) === Char.LowerX;
     while (IS_WORD[codes[at]] === 1) {
-      const isExponent = !isHex && (codes[at++] | LOWER_CASE) === Code.LowerE;
-      if (isHex || (isExponent && (codes[at] === Code.Plus || codes[at] === Code.Minus))) at++;
+      const isExponent = !isHex && (codes[at++] | Char.LowerCaseBit) === Char.LowerE;
+      if (isHex || (isExponent && (codes[at] === Char.Plus || codes[at] === Char.Minus))) at++;
     }
     token.numberType = null;
     token.text = this.input.text.slice(start, at);
@@ -278,11 +254,11 @@ export class Scanner {
     const second = codes[at + 1];
     if (second === code && DOUBLED[code] !== 0) {
       const kind: Tok = DOUBLED[code];
-      const assigns = (kind === Tok.ShiftLeft || kind === Tok.ShiftRight) && codes[at + 2] === Code.Equals;
+      const assigns = (kind === Tok.ShiftLeft || kind === Tok.ShiftRight) && codes[at + 2] === Char.Equals;
       token.kind = assigns ? kind + Tok.TimesAssign - Tok.Times : kind;
       return at + (assigns ? 3 : 2);
     }
-    if (second === Code.Equals && WITH_EQUALS[code] !== 0) {
+    if (second === Char.Equals && WITH_EQUALS[code] !== 0) {
       token.kind = WITH_EQUALS[code];
       return at + 2;
     }
@@ -299,14 +275,14 @@ export class Scanner {
       token.kind = this.inDirective ? Tok.Newline : Tok.End;
       return at;
     }
-    if (code === Code.Hash && startsLine && !this.inDirective) {
+    if (code === Char.Hash && startsLine && !this.inDirective) {
       token.kind = Tok.Directive;
       return at + 1;
     }
-    if (code === Code.Quote) {
+    if (code === Char.Quote) {
       let end = at + 1;
-      while (codes[end] !== Code.Quote && !endsLine(codes[end])) end++;
-      if (codes[end] === Code.Quote) {
+      while (codes[end] !== Char.Quote && !endsLine(codes[end])) end++;
+      if (codes[end] === Char.Quote) {
         token.kind = Tok.String;
         token.text = this.input.text.slice(at, end + 1);
         return end + 1;
@@ -316,10 +292,6 @@ export class Scanner {
   }
 }
 
-function isDigit(code: number): boolean {
-  return code >= Code.Zero && code <= Code.Nine;
-}
-
 function endsLine(code: number): boolean {
-  return code === Code.LineFeed || code === Code.Return || code === Code.End;
+  return code === Char.LineFeed || code === Char.Return || code === END;
 }

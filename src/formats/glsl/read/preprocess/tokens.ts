@@ -1,6 +1,7 @@
 /** Tokens, and the interned words behind names and keywords. */
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { type Type, VOID } from '../../../../ir/types.ts';
+import { Char } from '../../../source/characters.ts';
 import type { Definition, Signature } from '../tree.ts';
 import type { Macro } from './macros.ts';
 
@@ -93,8 +94,6 @@ export function precedenceOf(kind: Tok): number {
   return kind >= Tok.Times && kind <= Tok.Or ? PRECEDENCES[kind - Tok.Times] : 0;
 }
 
-const [UNDERSCORE, CAPITAL_L, CAPITAL_U] = [0x5f, 0x4c, 0x55];
-
 /** One object for each spelling in a shader, so that what it means as a keyword, a macro or a name is a field. */
 export class Word {
   kind = Tok.Name;
@@ -124,13 +123,13 @@ export class Word {
 
   /** Whether it begins with `gl_`. */
   get isBuiltinName(): boolean {
-    return this.codes[this.start + 2] === UNDERSCORE && this.text.startsWith('gl_');
+    return this.codes[this.start + 2] === Char.Underscore && this.text.startsWith('gl_');
   }
 
   /** Whether it may be `GL_...`, `__...` or `VULKAN`, which spares most words a closer look. */
   get mayBePredefined(): boolean {
     const second = this.codes[this.start + 1];
-    return second === UNDERSCORE || second === CAPITAL_L || second === CAPITAL_U;
+    return second === Char.Underscore || second === Char.UpperL || second === Char.UpperU;
   }
 }
 

@@ -5,7 +5,7 @@ import type { Value } from '../../../../ir/instr.ts';
 import type { Opcode } from '../../../../ir/ops/define.ts';
 import * as Op from '../../../../ir/ops.ts';
 import { VOID } from '../../../../ir/types.ts';
-import { type ByType, forType } from '../arithmetic.ts';
+import { type Family, OPERATORS, opcodeFor } from '../../../source/operators.ts';
 import { type Checker, Touch } from '../check/checker.ts';
 import { type Expression, Phase } from '../syntax/tree.ts';
 import { Domain, Holds, U32, type WgslType } from '../types.ts';
@@ -116,9 +116,9 @@ function subgroup(domain: Domain, text: string, emit: Emit, traits?: Partial<Bui
 
 const SAME_IN_SUBGROUP = { uniformity: 'subgroup' } as const;
 
-function reduction(op: Opcode, choices: ByType): Builtin {
+function reduction(op: Opcode, choices: Family): Builtin {
   const emit: Emit = (b, args, { type }) =>
-    b.intrinsic(op, type.numeric!, args, { reduction: forType(choices, type).name });
+    b.intrinsic(op, type.numeric!, args, { reduction: opcodeFor(choices, type.numeric!).name });
   const domain = choices[0] === null ? Domain.Integer : Domain.Number;
   return subgroup(domain, 'T -> T', emit, op === Op.reduce ? SAME_IN_SUBGROUP : {});
 }
@@ -140,8 +140,7 @@ function exchange(
   return subgroup(Domain.Number, text, one(op), { validate, uniformArgument: isRelative ? 1 : -1, ...traits });
 }
 
-const ADD: ByType = [Op.fadd, Op.iadd, Op.iadd];
-const MULTIPLY: ByType = [Op.fmul, Op.imul, Op.imul];
+const { '+': ADD, '*': MULTIPLY } = OPERATORS;
 
 export const INTRINSIC_BUILTINS: Record<string, Builtin> = {
   arrayLength: builtin(resolveArrayLength, { emit: one(Op.array_length) }),

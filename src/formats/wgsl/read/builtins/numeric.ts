@@ -4,7 +4,7 @@ import { type Datum, decodeFloat } from '../../../../ir/bits.ts';
 import { exp2, log2 } from '../../../../ir/math.ts';
 import type { Opcode } from '../../../../ir/ops/define.ts';
 import * as Op from '../../../../ir/ops.ts';
-import { type ByType, forType } from '../arithmetic.ts';
+import { type Family, opcodeFor } from '../../../source/operators.ts';
 import type { Checker } from '../check/checker.ts';
 import { typeArgument } from '../check/type-names.ts';
 import { LARGEST_F16, type Scalar } from '../constants.ts';
@@ -28,9 +28,9 @@ const one =
     m.emit(op, type.numeric!, a, b, c);
 
 const byType =
-  (...choices: ByType): Compute =>
+  (...choices: Family): Compute =>
   (m, [a, b, c], { type }) =>
-    choices[2] === null && type.scalar === U32 ? a : m.emit(forType(choices, type), type.numeric!, a, b, c);
+    choices[2] === null && type.scalar === U32 ? a : m.emit(opcodeFor(choices, type.numeric!), type.numeric!, a, b, c);
 
 const unary = (op: Opcode): Builtin => pure(FLOATS, 'T -> T', one(op));
 const binary = (op: Opcode): Builtin => pure(FLOATS, 'T T -> T', one(op));
@@ -194,7 +194,7 @@ export const NUMERIC_BUILTINS: Record<string, Builtin> = {
     'T 1:u32 1:u32 -> T',
     (m, args, call) =>
       m.alu(
-        forType([null, Op.ibitfield_extract, Op.ubitfield_extract], call.type),
+        opcodeFor([null, Op.ibitfield_extract, Op.ubitfield_extract], call.type.numeric!),
         args[0],
         ...bitField(m, args, call),
       ),

@@ -1,5 +1,6 @@
 /** Checks the module-scope declarations, each after those that it uses. */
 import { alignUp } from '../../../../ir/layout.ts';
+import { dependencyOrder } from '../../../source/dependencies.ts';
 import type { Reporter } from '../../../source/reporter.ts';
 import { Behaviour, type Declaration, type Program } from '../syntax/tree.ts';
 import { Holds, VOID, WgslType } from '../types.ts';
@@ -30,7 +31,12 @@ export function checkProgram({ directives, declarations }: Program, reporter: Re
   reporter.recover(() => checkDirectives(c, directives));
   reporter.throwIfFailed();
   const { filters } = c;
-  const order = dependencyOrder(declarations, reporter);
+  const order = dependencyOrder(
+    declarations,
+    ({ mentions }) => mentions!,
+    ({ word }) => word.global,
+    ({ word, span }, path) => reporter.fatal(span, `'${word.text}' depends on itself: ${path}`),
+  );
   for (const declaration of order) {
     c.filters = filters;
     c.facts = null;
@@ -41,41 +47,6 @@ export function checkProgram({ directives, declarations }: Program, reporter: Re
   reporter.throwIfFailed();
   checkUniformity(order, reporter);
   reporter.throwIfFailed();
-  return order;
-}
-
-/** Depth first, with a stack of its own, since a chain of calls can be long. */
-function dependencyOrder(declarations: readonly Declaration[], reporter: Reporter): Declaration[] {
-  const order: Declaration[] = [];
-  const isDone = new Map<Declaration, boolean>();
-  const stack: { declaration: Declaration; next: number }[] = [];
-  const enter = (declaration: Declaration): void => {
-    isDone.set(declaration, false);
-    stack.push({ declaration, next: 0 });
-  };
-  for (const root of declarations) {
-    if (!isDone.has(root)) enter(root);
-    while (stack.length > 0) {
-      const top = stack[stack.length - 1];
-      const mentions = top.declaration.mentions!;
-      if (top.next === mentions.length) {
-        isDone.set(top.declaration, true);
-        order.push(top.declaration);
-        stack.pop();
-        continue;
-      }
-      const { word, span } = mentions[top.next++];
-      if (word.global === null || isDone.get(word.global)) continue;
-      if (isDone.has(word.global)) {
-        const cycle = stack.slice(stack.findIndex(({ declaration }) => declaration === word.global));
-        reporter.fatal(
-          span,
-          `'${word.text}' depends on itself: ${cycle.map(({ declaration }) => declaration.name).join(' → ')} → ${word.text}`,
-        );
-      }
-      enter(word.global);
-    }
-  }
   return order;
 }
 

@@ -1,34 +1,9 @@
 /** Cuts WGSL into tokens, and tells the brackets of template lists from comparisons and shifts as it goes. */
+import { Char, characterTable, IS_WORD, isDigit } from '../../../source/characters.ts';
 import type { Reporter } from '../../../source/reporter.ts';
 import type { SourceFile } from '../../../source/source-set.ts';
 import { RESERVED_WORDS } from '../../reserved.ts';
 import { COMPOUND, SPELLINGS, Token, Word } from './tokens.ts';
-
-const enum Char {
-  Tab = 9,
-  LineFeed = 10,
-  Return = 13,
-  Space = 32,
-  Star = 42,
-  Plus = 43,
-  Minus = 45,
-  Dot = 46,
-  Slash = 47,
-  Zero = 48,
-  Nine = 57,
-  Equals = 61,
-  Greater = 62,
-  Underscore = 95,
-  A = 97,
-  E = 101,
-  P = 112,
-  X = 120,
-  Z = 122,
-  FirstNonAscii = 128,
-}
-
-/** Or-ed into a letter, gives its lower case. */
-const LOWER_CASE = 32;
 
 const KEYWORDS = new Map<string, Token>([
   ...RESERVED_WORDS.map((word): [string, Token] => [word, Token.Reserved]),
@@ -38,21 +13,16 @@ const KEYWORDS = new Map<string, Token>([
 ]);
 
 /** The token that each ASCII character is by itself; `End` if it is none. */
-const PUNCTUATION = Uint8Array.from({ length: Char.FirstNonAscii }, (_, code) => {
-  const token = SPELLINGS.indexOf(String.fromCharCode(code));
-  return token < 0 ? Token.End : token;
-});
+const PUNCTUATION = characterTable((character) =>
+  SPELLINGS.includes(character) ? SPELLINGS.indexOf(character) : Token.End,
+);
 
 const UNICODE_IDENTIFIER = /[_\p{XID_Start}]\p{XID_Continue}*/uy;
 const UNICODE_BLANK = /[\u0085\u200e\u200f\u2028\u2029]/;
 const REST_OF_LINE = /[^\n-\r\u0085\u2028\u2029]*/y;
 
-const isDigit = (code: number): boolean => code >= Char.Zero && code <= Char.Nine;
-
 const isLetter = (code: number): boolean =>
-  ((code | LOWER_CASE) >= Char.A && (code | LOWER_CASE) <= Char.Z) || code === Char.Underscore;
-
-const IN_WORD = Uint8Array.from({ length: Char.FirstNonAscii }, (_, code) => Number(isLetter(code) || isDigit(code)));
+  ((code | Char.LowerCaseBit) >= Char.LowerA && (code | Char.LowerCaseBit) <= Char.LowerZ) || code === Char.Underscore;
 
 export class Lexer {
   /** The kind and the span of each token. */
@@ -109,7 +79,7 @@ export class Lexer {
     for (; end < text.length; end++) {
       const code = text.charCodeAt(end);
       if (code >= Char.FirstNonAscii) return this.unicodeIdentifier(start);
-      if (IN_WORD[code] === 0) break;
+      if (IS_WORD[code] === 0) break;
       hash = (Math.imul(hash, 31) + code) | 0;
     }
     return this.word(start, end, hash, Token.Identifier);
@@ -124,11 +94,11 @@ export class Lexer {
 
   /** Takes all that could belong to a number. The parser checks its form, once for each spelling. */
   private number(start: number): number {
-    const exponent = (this.codeAt(start + 1) | LOWER_CASE) === Char.X ? Char.P : Char.E;
+    const exponent = (this.codeAt(start + 1) | Char.LowerCaseBit) === Char.LowerX ? Char.LowerP : Char.LowerE;
     let end = start;
     for (let previous = 0; ; end++) {
       const code = this.codeAt(end);
-      const isSign = (code === Char.Plus || code === Char.Minus) && (previous | LOWER_CASE) === exponent;
+      const isSign = (code === Char.Plus || code === Char.Minus) && (previous | Char.LowerCaseBit) === exponent;
       if (!(isDigit(code) || code === Char.Dot || isLetter(code) || isSign)) break;
       previous = code;
     }
