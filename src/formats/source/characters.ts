@@ -26,7 +26,7 @@ export const enum Char {
   LowerZ = 122,
   FirstNonAscii = 128,
   /** Or-ed into a letter, gives its lower case. */
-  LowerCaseBit = 32,
+  LowerCaseBit = Space,
 }
 
 export function isDigit(code: number): boolean {

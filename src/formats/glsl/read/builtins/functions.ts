@@ -1,5 +1,4 @@
 /** Finds the overloads of built-in functions. Each list is made when it is first asked for, and never changes. */
-
 import { F32, type Type, U64 } from '../../../../ir/types.ts';
 import type { Word } from '../preprocess/tokens.ts';
 import type { Signature } from '../tree.ts';

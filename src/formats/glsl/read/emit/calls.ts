@@ -4,7 +4,7 @@ import type { Datum } from '../../../../ir/bits.ts';
 import { evaluator } from '../../../../ir/evaluate.ts';
 import { type Deref, Flag, type Value } from '../../../../ir/instr.ts';
 import type { Func } from '../../../../ir/module.ts';
-import { isAggregate, type Type, U32, VOID, withoutArrays } from '../../../../ir/types.ts';
+import { holdsHandle, isAggregate, type Type, U32, VOID, withoutArrays } from '../../../../ir/types.ts';
 import { copyStored } from '../../../../passes/interface/stored-booleans.ts';
 import { convert } from '../../../source/operators.ts';
 import { fold } from '../fold.ts';
@@ -20,7 +20,7 @@ import {
   rootOf,
   type Signature,
 } from '../tree.ts';
-import { ATOMIC_UINT, contains, isOpaque, isStorageImage, withElement } from '../types.ts';
+import { ATOMIC_UINT, isOpaque, isStorageImage, withElement } from '../types.ts';
 import { type Emitter, isRelaxed } from './emitter.ts';
 import {
   emitCopy,
@@ -63,7 +63,7 @@ export function emitCall(e: Emitter, node: Node, result: Deref | null): Value {
     else if (arg.kind === Kind.Construct && isOpaque(type)) {
       args.push(emitPlace(e, arg.list[0]));
       sampler = emitPlace(e, arg.list[1]);
-    } else args.push(contains(type, isOpaque) || canShare(node, i) ? emitPlace(e, arg) : emitCopy(e, arg));
+    } else args.push(holdsHandle(type) || canShare(node, i) ? emitPlace(e, arg) : emitCopy(e, arg));
   }
   if (result !== null) args.push(result);
   const callee = builtin === null ? functionOf(e, signature, node) : null;
@@ -117,7 +117,7 @@ function emitOutArgument(e: Emitter, call: Node, index: number, copies: CopyBack
 }
 
 function modeOfParameter(type: Type): VariableMode {
-  if (!contains(type, isOpaque)) return 'function_temp';
+  if (!holdsHandle(type)) return 'function_temp';
   const element = withoutArrays(type);
   return element === ATOMIC_UINT ? 'ssbo' : isStorageImage(element) ? 'image' : 'uniform';
 }

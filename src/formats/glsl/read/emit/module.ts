@@ -2,15 +2,15 @@
 import type { ExecutionMode, Stage } from '../../../../ir/attributes.ts';
 import type { Value } from '../../../../ir/instr.ts';
 import type { EntryPoint, Module } from '../../../../ir/module.ts';
-import * as Op from '../../../../ir/ops.ts';
-import { broadcast } from '../../../../ir/swizzle.ts';
-import { arrayType, childType, U32, VOID } from '../../../../ir/types.ts';
+import { U32, VOID } from '../../../../ir/types.ts';
+import { isMain } from '../check-stage.ts';
 import { reference, type Signature, type Unit } from '../tree.ts';
+import { adjustFragCoord, adjustInstanceId, trimFragData } from './built-ins.ts';
 import { emitParameters, functionOf } from './calls.ts';
 import { Emitter } from './emitter.ts';
-import { emitInto, emitPlace, emitValue } from './expressions.ts';
+import { emitInto, emitPlace } from './expressions.ts';
 import { emitStatement } from './statements.ts';
-import { addGlobal, addInterface, pascalCase } from './variables.ts';
+import { addInterface, pascalCase } from './variables.ts';
 
 /** The execution modes that are not simply the layout id in SPIR-V's spelling. */
 const MODE_NAMES = new Map([
@@ -58,33 +58,6 @@ function addModes(entry: EntryPoint, { layout, feedbackEnds, workgroupSize }: Un
   entry.workgroupSize = [...'xyz'].map(size);
 }
 
-/** Where gl_FragCoord is to count otherwise than the IR's, the shader reads a global that holds it so. */
-function adjustFragCoord(e: Emitter): void {
-  const { unit, b } = e;
-  const definition = unit.globals.find(({ more }) => more?.builtin === 'FragCoord');
-  const isCentred = definition?.layout?.has('pixel_center_integer');
-  if (definition === undefined || !(isCentred || unit.flipsY)) return;
-  let position = b.load(addGlobal(e, definition));
-  if (isCentred) position = b.fsub(position, b.float(0.5, 0.5, 0, 0));
-  if (unit.flipsY) {
-    const resolution = emitValue(e, reference(unit.globals.find(({ name }) => name === 'iResolution')!, 0));
-    position = b.insert(position, broadcast(1), b.fsub(b.channel(resolution, 1), b.channel(position, 1)));
-  }
-  definition.ir = e.module.addVariable('fragCoord', position.type, 'shader_temp').deref;
-  b.store(definition.ir, position);
-}
-
-/** Vulkan's index counts from the base instance and gl_InstanceID does not, which matters where the shader adds that. */
-function adjustInstanceId(e: Emitter): void {
-  const { globals, options } = e.unit;
-  const base = options.vulkan ? globals.find(({ more }) => more?.builtin === 'BaseInstance') : undefined;
-  const id = base && globals.find(({ name }) => name.startsWith('gl_InstanceID'));
-  if (base === undefined || id === undefined) return;
-  const value = e.b.isub(emitValue(e, reference(id, 0)), emitValue(e, reference(base, 0)));
-  id.ir = e.module.addVariable('instanceId', value.type, 'shader_temp').deref;
-  e.b.store(id.ir, value);
-}
-
 /** Runs the initialisers of globals that are no constants, in the order that they were written. */
 function initializeGlobals(e: Emitter): void {
   adjustFragCoord(e);
@@ -96,33 +69,22 @@ function initializeGlobals(e: Emitter): void {
   }
 }
 
-function emitFunction(e: Emitter, signature: Signature, isMain: boolean): void {
+function emitFunction(e: Emitter, signature: Signature, isEntry: boolean): void {
   const fn = signature.ir!;
   e.begin(signature, fn);
   const { b } = e;
   b.span = signature.span;
-  if (isMain) initializeGlobals(e);
+  if (isEntry) initializeGlobals(e);
   emitParameters(e, signature);
   emitStatement(e, signature.body!);
   if (!b.hasJumped && fn.returnType !== VOID) b.return(e.zeroes ? b.zero(fn.returnType) : b.undef(fn.returnType));
-}
-
-/** gl_FragData takes only as many locations as the shader writes. */
-function trimFragData(module: Module): void {
-  const deref = module.variables.find(({ name }) => name === 'gl_FragData')?.deref;
-  const users = deref?.uses().map(({ user }) => user) ?? [];
-  if (users.length === 0 || !users.every((user) => user.op === Op.deref_array && user.src(1).isConstant)) return;
-  deref!.type = arrayType(
-    childType(deref!.type),
-    users.reduce((length, user) => Math.max(length, user.src(1).intAt() + 1), 1),
-  );
 }
 
 /** @param isLibrary Keeps the functions that `main` does not reach, and needs no `main`. */
 export function emitModule(module: Module, unit: Unit, isLibrary: boolean): void {
   const e = new Emitter(module, unit);
   const { dialect, functions } = unit;
-  const main = functions.find(({ name, body }) => name === 'main' && body !== null);
+  const main = functions.find(isMain);
   module.origin = {
     ...module.origin,
     language: 'glsl',

@@ -1,5 +1,4 @@
 /** Makes the IR of statements. What follows a jump is left out. */
-
 import { type Bits, type Datum, encodeInt } from '../../../../ir/bits.ts';
 import type { ControlHints } from '../../../../ir/control-flow.ts';
 import { removeJump } from '../../../../ir/edit.ts';

@@ -1,37 +1,25 @@
-/** Types what names and selects: variables, members, swizzles, indices and lengths; and what may be written. */
+/** Types what names and selects: variables, members, swizzles, indices and lengths. */
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { appendChannel, broadcast, componentsOf, compose, maskOf, widthOf } from '../../../../ir/swizzle.ts';
 import { type ArrayType, childCount, childType, I32, vectorOf, withoutArrays } from '../../../../ir/types.ts';
 import { didYouMean } from '../../../source/suggest.ts';
 import { MAX_BUILTIN_LENGTH } from '../builtins/variables.ts';
-import { ARRAY_VALUES, feature, GPU_SHADER_5, PACK_420 } from '../dialect.ts';
+import { ARRAY_VALUES, feature, GPU_SHADER_5, NONUNIFORM, PACK_420 } from '../dialect.ts';
 import { foldInteger } from '../fold.ts';
 import type { Word } from '../preprocess/tokens.ts';
 import {
   type Definition,
   Fact,
   gathering,
-  Is,
   Kind,
   literal,
   type Node,
   operation,
   Precision,
-  qualifiersOf,
   reference,
   rootOf,
 } from '../tree.ts';
-import {
-  ATOMIC_UINT,
-  aType,
-  contains,
-  isInteger,
-  isOpaque,
-  isScalar,
-  isStorageImage,
-  isUnsized,
-  typeName,
-} from '../types.ts';
+import { ATOMIC_UINT, aType, isInteger, isOpaque, isScalar, isStorageImage, isUnsized, typeName } from '../types.ts';
 import { failUndeclared, lookUp, membersOf } from './names.ts';
 import type { Parser } from './parser.ts';
 import { isPerVertex, RUN_TIME } from './sizes.ts';
@@ -105,7 +93,7 @@ export function swizzleOf(base: Node, swizzle: number, span: Span): Node {
   return operation(Kind.Swizzle, type, span, compose(base.detail, swizzle), base.a);
 }
 
-function repeats(swizzle: number): boolean {
+export function repeats(swizzle: number): boolean {
   const mask = maskOf(swizzle);
   return (mask & 1) + ((mask >> 1) & 1) + ((mask >> 2) & 1) + (mask >> 3) !== widthOf(swizzle);
 }
@@ -148,7 +136,7 @@ function checkVariableIndex(p: Parser, base: Node, type: ArrayType, index: Node)
   const mode = base.kind === Kind.Variable ? base.definition.mode : null;
   const isResource = (isOpaque(element) && element !== ATOMIC_UINT) || mode === 'ubo' || mode === 'ssbo';
   if (type.length === 0 && p.unit.highestIndices.get(type) !== RUN_TIME) {
-    if (isResource && dialect.extensions.has('EXT_nonuniform_qualifier')) p.unit.highestIndices.set(type, RUN_TIME);
+    if (isResource && dialect.has(NONUNIFORM)) p.unit.highestIndices.set(type, RUN_TIME);
     else if (!isRootPerVertex(p, base))
       p.fail(index.span, 'an array must have its size before it is indexed by a variable');
   }
@@ -162,7 +150,7 @@ function checkVariableIndex(p: Parser, base: Node, type: ArrayType, index: Node)
     p.error(index.span, 'in GLSL ES an array of fragment outputs takes only constant indices');
   }
   const isFree = mode === 'ssbo' || isStorageImage(element) ? !dialect.es : !dialect.since(130, 300);
-  if (isResource && !isFree && !dialect.extensions.has('EXT_nonuniform_qualifier')) {
+  if (isResource && !isFree && !dialect.has(NONUNIFORM)) {
     p.require(GPU_SHADER_5, index.span, 'a variable index into an array of textures or blocks');
   }
 }
@@ -186,44 +174,3 @@ export function lengthOf(p: Parser, base: Node, span: Span): Node {
   const length = literal(I32, childCount(type), span);
   return base.facts & Fact.HasEffects ? gathering(Kind.Sequence, I32, span, [base, length]) : length;
 }
-
-/** @param isTolerated Other compilers let this read pass, so shaders in use have it. */
-export function checkReadable(p: Parser, node: Node, isTolerated = false): void {
-  if ((qualifiersOf(node) & Is.WriteOnly) === 0 || contains(node.type, isOpaque)) return;
-  p[isTolerated ? 'tolerate' : 'error'](node.span, 'this memory is writeonly');
-}
-
-/** Checks that an expression can be assigned to, and notes that its variable is. */
-export function markWritten(p: Parser, target: Node): void {
-  let root = target;
-  let vertexIndex: Node | null = null;
-  for (; root.kind === Kind.Swizzle || root.kind === Kind.Member || root.kind === Kind.Index; root = root.a) {
-    if (root.kind === Kind.Swizzle && repeats(root.detail))
-      p.fail(root.span, 'a swizzle that repeats a component cannot be written');
-    vertexIndex = root.kind === Kind.Index ? root.b : null;
-  }
-  if (root.kind !== Kind.Variable && root.kind !== Kind.Dereference)
-    p.fail(target.span, 'this expression cannot be written');
-  if (target.type.shape === 0 && contains(target.type, isOpaque))
-    p.fail(target.span, `${aType(target.type)} cannot be written`);
-  if (root.kind === Kind.Variable) {
-    const variable = root.definition;
-    variable.isWritten = true;
-    if (variable.mode === 'function_temp' && (variable.is & Is.Const) === 0) return;
-    const reason = variable.is & Is.Const ? 'a constant' : READ_ONLY.get(variable.mode);
-    if (reason !== undefined)
-      p.fail(target.span, `'${variable.name || typeName(variable.type)}' is ${reason}, and cannot be written`);
-    const isOwnVertex = vertexIndex?.kind === Kind.Variable && vertexIndex.definition.name === 'gl_InvocationID';
-    if (!isOwnVertex && isPerVertex(p.dialect, variable))
-      p.error(target.span, 'only the vertex gl_InvocationID can be written');
-  }
-  if (qualifiersOf(target) & Is.ReadOnly) p.error(target.span, 'this memory is readonly');
-}
-
-const READ_ONLY = new Map([
-  ['shader_in', 'an input'],
-  ['system_value', 'an input'],
-  ['uniform', 'a uniform'],
-  ['ubo', 'a uniform'],
-  ['push_const', 'a uniform'],
-]);

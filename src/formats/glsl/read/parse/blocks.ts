@@ -1,21 +1,21 @@
-/** Interface blocks and buffer references, and where their members lie. */
+/** Interface blocks and buffer references. */
 import type { VariableMode } from '../../../../ir/attributes.ts';
 import type { Span } from '../../../../ir/diagnostics.ts';
-import { alignUp, explicitSize, Layout, type LayoutRule } from '../../../../ir/layout.ts';
+import { alignUp, explicitSize } from '../../../../ir/layout.ts';
 import {
-  type Member,
+  holdsHandle,
+  holdsUnsizedArray,
   type PointerType,
   pointerType,
   type StructType,
   structType,
-  type Type,
   VOID,
-  withoutArrays,
 } from '../../../../ir/types.ts';
-import { feature, UNIFORM_BLOCKS } from '../dialect.ts';
+import { feature, NONUNIFORM, UNIFORM_BLOCKS } from '../dialect.ts';
 import { Tok, type Word } from '../preprocess/tokens.ts';
-import { Definition, flagsOf, Is, type LayoutIds } from '../tree.ts';
-import { aType, contains, isOpaque, isUnsized } from '../types.ts';
+import { Definition, Is } from '../tree.ts';
+import { aType, isUnsized } from '../types.ts';
+import { isVulkanBlock, layOutBlock } from './block-layout.ts';
 import { COMMON_QUALIFIERS, checkVarying, VARYING_QUALIFIERS, withDefaults } from './interface.ts';
 import { checkLayout } from './layout-ids.ts';
 import { checkDeclarable, failUndeclared } from './names.ts';
@@ -74,27 +74,23 @@ export function parseInterfaceBlock(p: Parser, qualifiers: Qualifiers): null {
     if (block.word === null) p.declare(member);
   });
   sizePerVertex(p, block);
-  const isRepeated = block.type.kind === 'array' && !(isPerVertex(p.dialect, block) && block.type.element === type);
-  if (isRepeated && members.some((member) => member.layout?.has('location'))) {
-    p.error(instanceSpan, 'the members of an array of blocks cannot have locations');
-  }
-  const mayBeUnsized =
-    isPerVertex(p.dialect, block) ||
-    p.dialect.extensions.has('EXT_nonuniform_qualifier') ||
-    (block.mode !== 'ubo' && p.dialect.since(150));
-  if (
-    block.type.kind === 'array' &&
-    ((block.type.length === 0 && !mayBeUnsized) ||
-      contains(block.type.element, (part) => isUnsized(part) && withoutArrays(part) === type))
-  ) {
-    p.error(instanceSpan, 'this array of blocks needs a size');
-  }
+  checkInstanceArray(p, block, instanceSpan);
   p.unit.globals.push(block);
   return null;
 }
 
-function isVulkanBlock(p: Parser, layout: LayoutIds): boolean {
-  return layout.has('set') || layout.has('push_constant') || (p.preprocessor.isForVulkan && p.dialect.since(450, 310));
+function checkInstanceArray(p: Parser, block: Definition, span: Span): void {
+  const { type, mode, particulars } = block;
+  if (type.kind !== 'array') return;
+  const { dialect } = p;
+  const isForVertices = isPerVertex(dialect, block);
+  const isRepeated = !isForVertices || type.element.kind === 'array';
+  if (isRepeated && particulars.members.some((member) => member.layout?.has('location')))
+    p.error(span, 'the members of an array of blocks cannot have locations');
+  let inner = type.element;
+  while (inner.kind === 'array' && inner.length > 0) inner = inner.element;
+  const mayBeUnsized = isForVertices || dialect.has(NONUNIFORM) || (mode !== 'ubo' && dialect.since(150));
+  if (isUnsized(inner) || (isUnsized(type) && !mayBeUnsized)) p.error(span, 'this array of blocks needs a size');
 }
 
 function checkBlock(p: Parser, { mode, span, layout }: Definition, qualifiers: Qualifiers): void {
@@ -129,7 +125,7 @@ function checkMember(p: Parser, block: Definition, qualifiers: Qualifiers, membe
   member.is |= block.is & Is.Memory;
   if (member.is & Is.WriteOnly) p.hasWriteOnlyMemory = true;
   if (isVarying) checkVarying(p, member, block.mode, member.is | block.is, member.type);
-  else if (contains(member.type, isOpaque)) p.error(member.span, `${aType(member.type)} cannot be in a block`);
+  else if (holdsHandle(member.type)) p.error(member.span, `${aType(member.type)} cannot be in a block`);
   for (const id of ['stream', 'xfb_buffer']) {
     const own = member.layout?.get(id);
     if (own !== undefined && own !== (block.layout!.get(id) ?? 0))
@@ -140,7 +136,7 @@ function checkMember(p: Parser, block: Definition, qualifiers: Qualifiers, membe
 function checkMembers(p: Parser, { mode, layout, span, particulars: { members } }: Definition): void {
   members.forEach(({ type, span }, i) => {
     if (type.kind !== 'array') return;
-    if (contains(type.element, isUnsized)) p.fail(span, 'only the first size of an array can be left out');
+    if (holdsUnsizedArray(type.element)) p.fail(span, 'only the first size of an array can be left out');
     if (type.length > 0) return;
     if (mode === 'ssbo' && i === members.length - 1) p.unit.highestIndices.set(type, RUN_TIME);
     else if (p.dialect.es) p.error(span, 'this array needs a size');
@@ -179,47 +175,4 @@ function defineReference(p: Parser, pointer: PointerType, block: Definition): nu
   const alignment = Number(block.layout!.get('buffer_reference_align') ?? 16);
   p.referenceSizes.set(pointer, alignUp(explicitSize(pointer.pointee), alignment));
   return null;
-}
-
-/** `shared` and `packed` leave the choice to the compiler, which takes what Vulkan would. */
-function ruleOf({ mode }: Definition, layout: LayoutIds): LayoutRule {
-  const packing = layout.get('packing');
-  if (packing === 'std140' || packing === 'std430' || packing === 'scalar') return packing;
-  return mode === 'ubo' ? 'std140' : 'std430';
-}
-
-/** The block's struct with offsets and strides. */
-export function layOutBlock(p: Parser, block: Definition, type: StructType): Type {
-  const ids = block.layout!;
-  const rule = ruleOf(block, ids);
-  const layout = p.layouts.get(rule) ?? new Layout(rule);
-  p.layouts.set(rule, layout);
-  const ranges: { start: number; end: number; span: Span }[] = [];
-  let end = 0;
-  const members = type.members.map((member, i): Member => {
-    const { layout: own, span, is } = block.particulars.members[i];
-    const rowMajor = (own?.get('major') ?? ids.get('major')) === 'row_major';
-    const offset = own?.get('offset');
-    const align = own?.get('align') ?? ids.get('align');
-    if ((offset ?? align) !== undefined && (ids.get('packing') === 'shared' || ids.get('packing') === 'packed')) {
-      p.error(span, "'offset' and 'align' need the layout std140 or std430");
-    }
-    if (offset !== undefined) {
-      const alignment = layout.alignmentOf(member.type, rowMajor);
-      if (Number(offset) % alignment !== 0)
-        p.error(span, `the offset of '${member.name}' must be a multiple of ${alignment}`);
-      if (Number(offset) < end && !isVulkanBlock(p, ids))
-        p.error(span, `the offset of '${member.name}' must be at least ${end}, where the member before it ends`);
-    }
-    const placed = layout.layOutMember(member, alignUp(Number(offset ?? end), Number(align ?? 1)), rowMajor);
-    if (is & Is.Memory) Object.assign(placed.qualifiers, flagsOf(is & Is.Memory));
-    end = placed.offset + layout.sizeOf(member.type, rowMajor);
-    if (end >= 2 ** 31) p.error(span, 'this block is larger than 2 GB');
-    ranges.push({ start: placed.offset, end, span });
-    return placed;
-  });
-  ranges.sort((a, b) => a.start - b.start);
-  const overlapping = ranges.find(({ start }, i) => i > 0 && start < ranges[i - 1].end);
-  if (overlapping !== undefined) p.error(overlapping.span, 'this member overlaps another');
-  return structType(type.name, members, true);
 }

@@ -1,10 +1,8 @@
-/** Chooses among overloads, and types calls. */
+/** Types calls, and checks their arguments. */
 import type { Span } from '../../../../ir/diagnostics.ts';
-import { type Type, VOID, withoutArrays } from '../../../../ir/types.ts';
-import type { Note } from '../../../source/reporter.ts';
+import { holdsUnsizedArray, withoutArrays } from '../../../../ir/types.ts';
 import { builtinOverloads } from '../builtins/functions.ts';
-import { isTextureFunction } from '../builtins/textures.ts';
-import { type Dialect, feature } from '../dialect.ts';
+import { feature } from '../dialect.ts';
 import { Tok, type Word } from '../preprocess/tokens.ts';
 import {
   Fact,
@@ -19,27 +17,17 @@ import {
   qualifiersOf,
   type Signature,
 } from '../tree.ts';
-import {
-  contains,
-  conversionCost,
-  isOpaque,
-  isStorageImage,
-  isUnsized,
-  NO_CONVERSION,
-  typeName,
-  typeNamed,
-} from '../types.ts';
-import { checkReadable, markWritten, named, swizzleOf } from './access.ts';
-import { sameParameters } from './functions.ts';
-import { failUndeclared, functionNamed } from './names.ts';
+import { isOpaque, isStorageImage, typeNamed } from '../types.ts';
+import { named, swizzleOf } from './access.ts';
+import { functionNamed } from './names.ts';
 import { binaryOperation, converted } from './operators.ts';
+import { bestMatch, exactMatch, failToMatch } from './overloads.ts';
 import type { Parser } from './parser.ts';
+import { checkReadable, markWritten } from './permissions.ts';
 import { qualifierName } from './qualifiers.ts';
 import { callSubroutine } from './subroutines.ts';
 
-const BEST_MATCH = feature('400 ARB_gpu_shader5 ARB_gpu_shader_fp64 EXT_shader_implicit_conversions');
 const FIXED_TRANSFORM = feature('@vert 110-140');
-const SHOWN_OVERLOADS = 4;
 const NO_SIGNATURES: Signature[] = [];
 
 export function call(p: Parser, word: Word, span: Span, args: Node[]): Node {
@@ -78,93 +66,6 @@ function settleChannels(p: Parser, word: Word, own: Signature[], args: Node[]): 
   }
 }
 
-export function isAvailable(dialect: Dialect, { features }: Signature): boolean {
-  for (let i = 0; i < features.length; i++) if (!dialect.has(features[i])) return false;
-  return true;
-}
-
-function exactMatch(dialect: Dialect, overloads: readonly Signature[], args: Node[]): Signature | null {
-  for (let index = 0; index < overloads.length; index++) {
-    const signature = overloads[index];
-    const { parameters } = signature;
-    if (parameters.length !== args.length) continue;
-    let i = 0;
-    while (i < args.length && parameters[i].type === args[i].type) i++;
-    if (i === args.length && isAvailable(dialect, signature)) return signature;
-  }
-  return null;
-}
-
-function costOf(dialect: Dialect, { type, passing }: Parameter, given: Type): number {
-  const inward = conversionCost(dialect, given, type);
-  if (passing === Passing.Out) return conversionCost(dialect, type, given);
-  return inward === 0 || (passing & Passing.In && passing !== Passing.InOut) ? inward : NO_CONVERSION;
-}
-
-function costsOf(dialect: Dialect, { parameters }: Signature, args: Node[]): number[] {
-  if (parameters.length !== args.length) return [NO_CONVERSION];
-  return parameters.map((parameter, i) => costOf(dialect, parameter, args[i].type));
-}
-
-/** The overload that no other beats on any argument. */
-export function bestMatch(p: Parser, span: Span, overloads: Signature[], args: Node[]): Signature | null {
-  const { dialect } = p;
-  const viable = overloads
-    .filter((signature) => signature.parameters.length === args.length && isAvailable(dialect, signature))
-    .map((signature) => ({ signature, costs: costsOf(dialect, signature, args) }))
-    .filter(({ costs }) => !costs.includes(NO_CONVERSION));
-  if (viable.length <= 1) return viable[0]?.signature ?? null;
-  const best = viable.find(({ costs }) => viable.every((other) => costs.every((cost, i) => cost <= other.costs[i])));
-  const mayRank = dialect.has(BEST_MATCH) || viable.some(({ signature }) => signature.builtin !== null);
-  const isTied = ({ signature, costs }: (typeof viable)[0]): boolean =>
-    costs.join() === best!.costs.join() && !sameParameters(signature, best!.signature);
-  if (best !== undefined && (mayRank || best.costs.every((cost) => cost === 0)) && !viable.some(isTied))
-    return best.signature;
-  const notes = viable.slice(0, SHOWN_OVERLOADS).map(({ signature }) => candidate(signature));
-  return p.fail(span, `the call '${describeCall(overloads[0].name, args)}' fits more than one overload`, notes);
-}
-
-function describeCall(name: string, args: Node[]): string {
-  return `${name}(${args.map(({ type }) => typeName(type)).join(', ')})`;
-}
-
-function describeSignature({ returnType, name, parameters }: Signature): string {
-  const direction = (passing: Passing): string =>
-    passing === Passing.Out ? 'out ' : passing === Passing.InOut ? 'inout ' : '';
-  return `${typeName(returnType)} ${name}(${parameters.map(({ type, passing }) => direction(passing) + typeName(type)).join(', ')})`;
-}
-
-function candidate(signature: Signature): Note {
-  return { span: signature.span, message: `there is ${describeSignature(signature)}` };
-}
-
-export function failToMatch(p: Parser, word: Word, span: Span, overloads: Signature[], args: Node[]): never {
-  const { dialect } = p;
-  const { text } = word;
-  const available = overloads.filter((signature) => isAvailable(dialect, signature));
-  const elsewhere = overloads.find((signature) => costsOf(dialect, signature, args).every((cost) => cost === 0));
-  const lacking = (elsewhere ?? (available.length === 0 ? overloads[0] : undefined))?.features.find(
-    (needs) => !dialect.has(needs),
-  );
-  if (lacking !== undefined) p.fail(span, `'${describeCall(text, args)}' ${dialect.whyNot(lacking)}`);
-  if (overloads.length === 0 && !isTextureFunction(text)) failUndeclared(p, word, span, 'function');
-  if (word.isDoubtful) p.reporter.abandon();
-  const distance = ({ parameters }: Signature): number =>
-    args.reduce(
-      (sum, { type }, i) => {
-        const wanted = parameters[i]?.type ?? VOID;
-        return sum + Number(wanted !== type) + Number(wanted.base !== type.base) + Number(wanted.shape !== type.shape);
-      },
-      4 * Math.abs(parameters.length - args.length),
-    );
-  const nearest = available.sort((a, b) => distance(a) - distance(b)).slice(0, SHOWN_OVERLOADS);
-  return p.fail(
-    span,
-    `no overload fits '${describeCall(text, args)}'`,
-    nearest.map((signature) => candidate(signature)),
-  );
-}
-
 export function callOf(p: Parser, signature: Signature, span: Span, args: Node[]): Node {
   const { builtin, parameters, returnType } = signature;
   if (args.length > 0 && parameters[0].passing === Passing.InPlace && signature.name.startsWith('interpolateAt')) {
@@ -200,7 +101,7 @@ function checkArgument(p: Parser, signature: Signature, { passing, is }: Paramet
   if (passing & Passing.Constant && !arg.isKnown)
     p.fail(arg.span, `this argument of '${signature.name}' must be constant`);
   if (arg.type.shape !== 0) return;
-  if (contains(arg.type, isUnsized)) p.fail(arg.span, 'an array without a size cannot be an argument');
+  if (holdsUnsizedArray(arg.type)) p.fail(arg.span, 'an array without a size cannot be an argument');
   if (arg.kind === Kind.Construct && isOpaque(arg.type) && signature.builtin === null) {
     p.fail(arg.span, 'a texture and a sampler can be combined only in the call that samples them');
   }

@@ -4,6 +4,8 @@ import {
   arrayType,
   childCount,
   childType,
+  holdsHandle,
+  holdsUnsizedArray,
   type ImageType,
   leafCount,
   scalarOf,
@@ -15,7 +17,7 @@ import {
 import { ARRAY_VALUES, feature, PACK_420 } from '../dialect.ts';
 import { Tok } from '../preprocess/tokens.ts';
 import { Fact, gathering, Kind, NO_NODES, type Node, Precision } from '../tree.ts';
-import { aType, contains, isOpaque, isUnsized, typeName } from '../types.ts';
+import { aType, isUnsized, typeName } from '../types.ts';
 import { parseAssignment } from './expressions.ts';
 import { converted, convertedFor, MAX_UNROLLED } from './operators.ts';
 import type { Parser } from './parser.ts';
@@ -29,7 +31,7 @@ export function constructed(p: Parser, type: Type, span: Span, args: Node[]): No
     return address(p, type, span, args);
   if (type.kind === 'numeric') return numeric(p, type, span, args);
   if (type.kind === 'image') return combined(p, type, span, args);
-  if (type.kind === 'void' || contains(type, isOpaque)) p.fail(span, `${aType(type)} cannot be constructed`);
+  if (type.kind === 'void' || holdsHandle(type)) p.fail(span, `${aType(type)} cannot be constructed`);
   if (type.kind === 'array') p.require(ARRAY_VALUES, span, 'an array constructor');
   return ofParts(p, type, span, args);
 }
@@ -80,7 +82,7 @@ function combined(p: Parser, type: ImageType, span: Span, args: Node[]): Node {
 /** A struct, an array, or in an initialiser list a vector or a matrix too, from one argument for each part. */
 function ofParts(p: Parser, declared: Type, span: Span, args: Node[]): Node {
   let type = declared;
-  if (type.kind === 'array' && contains(type, isUnsized)) {
+  if (type.kind === 'array' && holdsUnsizedArray(type)) {
     type = arrayType(withSizesOf(type.element, args[0].type), type.length || args.length);
   }
   const count = childCount(type);

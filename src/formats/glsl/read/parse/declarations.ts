@@ -1,11 +1,10 @@
 /** Declarations of variables, and the choice among all the things that a declaration can be. */
-
 import type { Span } from '../../../../ir/diagnostics.ts';
-import { type Type, VOID } from '../../../../ir/types.ts';
-import { ARRAY_VALUES, feature, PACK_420 } from '../dialect.ts';
+import { holdsHandle, holdsUnsizedArray, type Type, VOID } from '../../../../ir/types.ts';
+import { ARRAY_VALUES, feature, NONUNIFORM, PACK_420 } from '../dialect.ts';
 import { Tok, type Word } from '../preprocess/tokens.ts';
 import { Definition, Fact, gathering, Is, Kind, Node } from '../tree.ts';
-import { aType, contains, isOpaque, isUnsized } from '../types.ts';
+import { aType, isUnsized } from '../types.ts';
 import { parseInterfaceBlock } from './blocks.ts';
 import { nonUniform } from './calls.ts';
 import { makeConstant } from './constants.ts';
@@ -119,7 +118,7 @@ function parseVariable(p: Parser, qualifiers: Qualifiers, base: Type, word: Word
   if (is & Is.NonUniform) variable.facts |= Fact.NonUniform;
   if (p.fn === null) declareGlobal(p, variable, qualifiers);
   else if (is & ~LOCAL_QUALIFIERS) allowOnly(p, qualifiers, LOCAL_QUALIFIERS, 'a local variable');
-  if (base.shape === 0 && (is & Is.Uniform) === 0 && contains(base, isOpaque)) {
+  if (base.shape === 0 && (is & Is.Uniform) === 0 && holdsHandle(base)) {
     p.error(span, `${aType(base)} can only be a uniform or a parameter`);
   }
 
@@ -152,9 +151,8 @@ function parseVariable(p: Parser, qualifiers: Qualifiers, base: Type, word: Word
 
 function checkUnsized(p: Parser, { type, span, mode }: Definition): void {
   if (type.kind !== 'array') return;
-  if (contains(type.element, isUnsized)) p.fail(span, 'only the first size of an array can be left out');
-  const isSizedElsewhere =
-    mode === 'shader_in' || mode === 'shader_out' || p.dialect.extensions.has('EXT_nonuniform_qualifier');
+  if (holdsUnsizedArray(type.element)) p.fail(span, 'only the first size of an array can be left out');
+  const isSizedElsewhere = mode === 'shader_in' || mode === 'shader_out' || p.dialect.has(NONUNIFORM);
   if (type.length === 0 && p.dialect.es && !(isSizedElsewhere && p.dialect.version > 300))
     p.fail(span, 'this array needs a size');
 }
@@ -165,7 +163,7 @@ function parseValue(p: Parser, variable: Definition): Node {
   if (variable.type.shape === 0) {
     variable.type = withSizesOf(variable.type, given.type);
     if (variable.type.kind === 'array') p.require(ARRAY_VALUES, span, 'initialising an array');
-    if (p.dialect.es || variable.type.kind === 'array' || contains(variable.type, isOpaque))
+    if (p.dialect.es || variable.type.kind === 'array' || holdsHandle(variable.type))
       checkWhole(p, variable.type, span);
   }
   const value = given.type === variable.type ? given : convertedFor(p, given, variable.type, `'${variable.name}'`);

@@ -1,9 +1,8 @@
 /** The grammar of expressions. Each node is typed as it is made. */
-
 import { BOOL } from '../../../../ir/types.ts';
 import { precedenceOf, Tok } from '../preprocess/tokens.ts';
 import { Fact, gathering, Is, Kind, literal, NO_NODES, type Node } from '../tree.ts';
-import { checkReadable, indexed, lengthOf, named, selected } from './access.ts';
+import { indexed, lengthOf, named, selected } from './access.ts';
 import { call, nonUniform } from './calls.ts';
 import { constructed } from './constructors.ts';
 import { DEBUG_PRINTF, parseDebugPrintf } from './debug-printf.ts';
@@ -11,6 +10,7 @@ import { numberLiteral } from './literals.ts';
 import { typeOfName } from './names.ts';
 import { assignment, binaryOperation, conditional, step, unaryOperation } from './operators.ts';
 import type { Parser } from './parser.ts';
+import { checkReadable } from './permissions.ts';
 import { parseType } from './specifiers.ts';
 import { callSubroutine } from './subroutines.ts';
 

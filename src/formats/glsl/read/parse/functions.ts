@@ -1,13 +1,13 @@
 /** Prototypes and definitions of functions. */
 import type { Span } from '../../../../ir/diagnostics.ts';
-import { type Type, VOID, withoutArrays } from '../../../../ir/types.ts';
+import { holdsHandle, holdsUnsizedArray, type Type, VOID, withoutArrays } from '../../../../ir/types.ts';
 import { builtinOverloads } from '../builtins/functions.ts';
 import { ARRAY_VALUES } from '../dialect.ts';
 import { Tok, type Word } from '../preprocess/tokens.ts';
 import { Definition, Fact, Is, type Parameter, Passing, Signature } from '../tree.ts';
-import { aType, contains, equalTypes, isOpaque, isStorageImage, isUnsized } from '../types.ts';
-import { isAvailable } from './calls.ts';
+import { aType, equalTypes, isStorageImage } from '../types.ts';
 import { checkDeclarable, functionNamed } from './names.ts';
+import { isAvailable } from './overloads.ts';
 import type { Parser } from './parser.ts';
 import { precisionOf } from './precision.ts';
 import { allowOnly, parseQualifiers, type Qualifiers } from './qualifiers.ts';
@@ -23,7 +23,7 @@ export function parseFunction(p: Parser, qualifiers: Qualifiers, returnType: Typ
   const isSubroutine = qualifiers.subroutineTypes.length > 0;
   allowOnly(p, qualifiers, Is.Precision | Is.Precise | Is.Subroutine | (isSubroutine ? Is.Layout : 0), 'a function');
   if (returnType.kind === 'array') p.require(ARRAY_VALUES, span, 'returning an array');
-  if (returnType.shape === 0 && (contains(returnType, isOpaque) || contains(returnType, isUnsized))) {
+  if (returnType.shape === 0 && (holdsHandle(returnType) || holdsUnsizedArray(returnType))) {
     p.error(span, `a function cannot return ${aType(returnType)}`);
   }
   const precision = precisionOf(p, qualifiers.is, returnType, span);
@@ -106,10 +106,10 @@ function checkParameter(p: Parser, { type, span, is }: Definition, qualifiers: Q
     'this parameter',
   );
   if (type === VOID) p.fail(span, "a parameter cannot be 'void'");
-  if (contains(type, isUnsized)) p.fail(span, 'an array that is a parameter needs a size');
+  if (holdsUnsizedArray(type)) p.fail(span, 'an array that is a parameter needs a size');
   if ((is & Is.Out) === 0) return;
   if (is & Is.Const) p.error(span, "a parameter cannot be both 'const' and 'out'");
-  if (contains(type, isOpaque)) p.error(span, `${aType(type)} can only be passed in`);
+  if (holdsHandle(type)) p.error(span, `${aType(type)} can only be passed in`);
   if (type.kind === 'array' && p.dialect.version === 110) p.require(ARRAY_VALUES, span, 'passing an array out');
 }
 

@@ -1,7 +1,7 @@
 /** The rules for global variables: inputs, outputs, uniforms and the rest. */
 import type { VariableMode } from '../../../../ir/attributes.ts';
 import type { Span } from '../../../../ir/diagnostics.ts';
-import { leafCount, type Type, withoutArrays } from '../../../../ir/types.ts';
+import { holdsHandle, leafCount, type Type, withoutArrays } from '../../../../ir/types.ts';
 import { feature, INTEGERS } from '../dialect.ts';
 import { type Definition, Is, type LayoutIds } from '../tree.ts';
 import { ATOMIC_UINT, aType, contains, isOpaque, isStorageImage } from '../types.ts';
@@ -143,7 +143,7 @@ function checkUniform(p: Parser, variable: Definition, layout: LayoutIds): void 
   const refuse = (id: string, unless: boolean, what: string): void => {
     if (layout.has(id) && !unless) p.error(span, `${id === 'format' ? 'a format' : `'${id}'`} is only for ${what}`);
   };
-  refuse('binding', contains(type, isOpaque), 'blocks and opaque types');
+  refuse('binding', holdsHandle(type), 'blocks and opaque types');
   refuse('offset', element === ATOMIC_UINT, 'atomic counters and the members of blocks');
   refuse('format', isStorageImage(element), 'images');
   refuse('input_attachment_index', isSubpass, 'subpass inputs');

@@ -1,5 +1,4 @@
 /** What can stand in `layout(...)`, and on what. */
-
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { didYouMean } from '../../../source/suggest.ts';
 import { MAX_FEEDBACK_STRIDE, MAX_PATCH_VERTICES } from '../builtins/variables.ts';

@@ -1,6 +1,17 @@
 /** Types the operators, and inserts the implicit conversions. */
 import type { Span } from '../../../../ir/diagnostics.ts';
-import { BOOL, I32, leafCount, numericType, scalarOf, type Type, U64, vectorOf } from '../../../../ir/types.ts';
+import {
+  BOOL,
+  holdsHandle,
+  holdsUnsizedArray,
+  I32,
+  leafCount,
+  numericType,
+  scalarOf,
+  type Type,
+  U64,
+  vectorOf,
+} from '../../../../ir/types.ts';
 import { ARRAY_VALUES, feature, INTEGERS } from '../dialect.ts';
 import { punctuation, Tok } from '../preprocess/tokens.ts';
 import { Fact, gathering, Kind, literal, type Node, operation } from '../tree.ts';
@@ -10,14 +21,12 @@ import {
   conversionCost,
   equalTypes,
   isInteger,
-  isOpaque,
-  isUnsized,
   NO_CONVERSION,
   scalarConversionCost,
   typeName,
 } from '../types.ts';
-import { markWritten } from './access.ts';
 import type { Parser } from './parser.ts';
+import { markWritten } from './permissions.ts';
 
 /** How many parts a struct or an array may have where each must be handled by itself. */
 export const MAX_UNROLLED = 1 << 16;
@@ -50,7 +59,7 @@ export function checkCondition(p: Parser, condition: Node): Node {
 
 /** Checks that a struct or an array may be assigned, compared or chosen as a whole. */
 export function checkWhole(p: Parser, type: Type, span: Span): void {
-  if (contains(type, isOpaque) || contains(type, isUnsized) || (type.kind === 'struct' && type.block)) {
+  if (holdsHandle(type) || holdsUnsizedArray(type) || (type.kind === 'struct' && type.block)) {
     p.fail(span, `${aType(type)} cannot be used as a whole`);
   }
   if (type.kind === 'array' || (p.dialect.es && contains(type, ({ kind }) => kind === 'array')))

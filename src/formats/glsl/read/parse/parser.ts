@@ -1,5 +1,4 @@
 /** The state that all parts of the parser share: the current token, the scopes, and where errors go. */
-
 import type { Span } from '../../../../ir/diagnostics.ts';
 import type { Layout, LayoutRule } from '../../../../ir/layout.ts';
 import type { Module } from '../../../../ir/module.ts';

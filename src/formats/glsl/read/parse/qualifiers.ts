@@ -1,5 +1,4 @@
 /** Reads the qualifiers of a declaration, and checks them against each other. */
-
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { feature } from '../dialect.ts';
 import { keywords } from '../preprocess/keywords.ts';

@@ -1,11 +1,19 @@
 /** Types as they are written: names, struct bodies and array sizes. */
 import type { Span } from '../../../../ir/diagnostics.ts';
 import type { Value } from '../../../../ir/instr.ts';
-import { arrayType, leafCount, type Member, member, structType, type Type, VOID } from '../../../../ir/types.ts';
+import {
+  arrayType,
+  holdsUnsizedArray,
+  leafCount,
+  type Member,
+  member,
+  structType,
+  type Type,
+  VOID,
+} from '../../../../ir/types.ts';
 import { ARRAY_VALUES, ARRAYS_OF_ARRAYS } from '../dialect.ts';
 import { Tok } from '../preprocess/tokens.ts';
 import { Definition, Fact, Is, Kind, PRECISION_NAMES, Precision } from '../tree.ts';
-import { contains, isUnsized } from '../types.ts';
 import { constantInteger, specialize } from './constants.ts';
 import { parseAssignment } from './expressions.ts';
 import { checkDeclarable, failUndeclared, typeOfName } from './names.ts';
@@ -66,7 +74,7 @@ function parseStruct(p: Parser): Type {
   p.enter();
   const members = parseMembers(p, (qualifiers, { type, span }) => {
     allowOnly(p, qualifiers, Is.Precision | Is.Precise, 'a member of a struct');
-    if (contains(type, isUnsized)) p.error(span, 'an array in a struct needs a size');
+    if (holdsUnsizedArray(type)) p.error(span, 'an array in a struct needs a size');
   });
   p.nesting--;
   const type = structOf(p, word?.text ?? '', members, false, keywordSpan);

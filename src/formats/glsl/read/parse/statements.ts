@@ -1,18 +1,18 @@
-/** Statements, and how reading goes on after an error in one. */
+/** The grammar of statements. */
 import type { ControlHints } from '../../../../ir/control-flow.ts';
-import type { Span } from '../../../../ir/diagnostics.ts';
 import { BOOL, VOID } from '../../../../ir/types.ts';
 import { feature, PACK_420 } from '../dialect.ts';
 import { foldInteger } from '../fold.ts';
 import { Tok } from '../preprocess/tokens.ts';
-import { gathering, Kind, literal, Node, reference } from '../tree.ts';
-import { aType, conversionCost, equalTypes, isInteger, isScalar, NO_CONVERSION } from '../types.ts';
-import { constantInteger } from './constants.ts';
+import { gathering, Kind, Node, reference } from '../tree.ts';
+import { aType, equalTypes } from '../types.ts';
 import { parseDeclaration, parseDefaultPrecision } from './declarations.ts';
 import { parseArguments, parseExpression } from './expressions.ts';
 import { lookUp } from './names.ts';
 import { checkCondition, convertedFor } from './operators.ts';
 import type { Parser } from './parser.ts';
+import { parseHeader, parseRecovering } from './recovery.ts';
+import { parseSwitch } from './switch.ts';
 
 const ATTRIBUTES = feature('EXT_control_flow_attributes');
 const HINTS = new Map([
@@ -23,50 +23,6 @@ const HINTS = new Map([
   ['dont_flatten', 'DontFlatten'],
   ['branch', 'DontFlatten'],
 ]);
-
-/** Parses one declaration or statement into `list`, or skips it after an error. */
-export function parseRecovering(p: Parser, list: Node[], parse: (p: Parser) => Node | null): void {
-  const { depth, nesting, loops, switches, branches, fn } = p;
-  const { braces } = p.preprocessor;
-  try {
-    const node = parse(p);
-    if (node !== null) list.push(node);
-  } catch (thrown) {
-    p.reporter.absorb(thrown);
-    Object.assign(p, { nesting, loops, switches, branches, fn, pending: null });
-    p.closeScopes(depth);
-    skipStatement(p, braces);
-  }
-}
-
-function skipStatement(p: Parser, braces: number): void {
-  const { preprocessor } = p;
-  while (!p.at(Tok.End) && !(p.at(Tok.RightBrace) && preprocessor.braces === braces && braces > 0)) {
-    const { kind } = p.token;
-    p.skip();
-    if (preprocessor.braces > braces || (kind !== Tok.Semicolon && kind !== Tok.RightBrace) || p.at(Tok.Else)) continue;
-    // The names after the body of a struct or a block belong to its declaration.
-    if (kind === Tok.Semicolon || !p.at(Tok.Name) || p.token.word!.definition !== null) break;
-  }
-  preprocessor.braces = braces;
-  if (p.at(Tok.End)) p.reporter.throwIfFailed();
-}
-
-/** `(`, what `parse` reads, and `)`. After an error in between, the statement that follows is still checked. */
-function parseHeader(p: Parser, parse: (p: Parser) => Node): Node {
-  const { parentheses, nesting } = p;
-  p.expect(Tok.LeftParen);
-  try {
-    const node = parse(p);
-    p.expect(Tok.RightParen);
-    return node;
-  } catch (thrown) {
-    p.reporter.absorb(thrown);
-    Object.assign(p, { nesting, pending: null });
-    while (p.parentheses > parentheses && !p.at(Tok.End) && !p.at(Tok.LeftBrace) && !p.at(Tok.RightBrace)) p.skip();
-    return new Node(Kind.Loop, VOID, p.token.span);
-  }
-}
 
 /** Statements in braces, in the current scope. */
 export function parseBlock(p: Parser): Node {
@@ -81,7 +37,7 @@ export function parseBlock(p: Parser): Node {
 }
 
 /** Null for one that does nothing. */
-function parseStatement(p: Parser): Node | null {
+export function parseStatement(p: Parser): Node | null {
   const { kind, span } = p.token;
   switch (kind) {
     case Tok.LeftBrace:
@@ -221,81 +177,6 @@ function parseDoLoop(p: Parser): Node {
   loop.a = parseHeader(p, parseCondition);
   p.expect(Tok.Semicolon);
   return loop;
-}
-
-function parseSelector(p: Parser): Node {
-  const selector = parseExpression(p);
-  const { type, span } = selector;
-  if (!isScalar(type) || !isInteger(type)) p.fail(span, `a switch needs an integer, not ${aType(type)}`);
-  return selector;
-}
-
-function parseSwitch(p: Parser): Node {
-  const { depth, token } = p;
-  const node = new Node(Kind.Switch, VOID, token.span);
-  const seen = new Map<number | null, Span>();
-  p.enter();
-  p.advance();
-  node.a = parseHeader(p, parseSelector);
-  node.list = [];
-  p.expect(Tok.LeftBrace);
-  p.openScope();
-  p.switches++;
-  let current: Node | null = null;
-  let endsInLabel = false;
-  while (!p.at(Tok.RightBrace)) {
-    if (p.at(Tok.End)) p.reporter.fatal(node.span, 'this switch is never closed');
-    const isLabel = p.at(Tok.Case) || p.at(Tok.Default);
-    if (isLabel && !endsInLabel) {
-      current = gathering(Kind.Case, VOID, token.span, []);
-      current.data = [];
-      node.list.push(current);
-    }
-    if (current === null) p.fail(token.span, 'a switch must begin with a label');
-    if (isLabel) parseRecovering(p, current.data as Node[], () => parseLabel(p, node.a, seen));
-    else parseRecovering(p, current.list, parseCaseStatement);
-    endsInLabel = isLabel;
-  }
-  // Only GLSL 4.40 and 4.50 do without this rule.
-  if (endsInLabel && (!p.dialect.since(440) || p.dialect.since(460)))
-    p.error(token.span, 'the last label of a switch needs a statement');
-  p.switches--;
-  p.closeScopes(depth);
-  p.nesting--;
-  p.advance();
-  return node;
-}
-
-/** A variable of the switch's own scope can be named in a later case, which its initialiser does not reach. */
-function parseCaseStatement(p: Parser): Node | null {
-  const isBlock = p.at(Tok.LeftBrace) || p.at(Tok.For);
-  const statement = parseStatement(p);
-  if (statement === null || isBlock) return statement;
-  for (const node of [statement, ...statement.list]) if (node.kind === Kind.Declare) node.definition.isWritten = true;
-  return statement;
-}
-
-/** The label's value; for `default`, a literal of type void. */
-function parseLabel(p: Parser, selector: Node, seen: Map<number | null, Span>): Node {
-  const { span, kind } = p.token;
-  p.advance();
-  const label = kind === Tok.Default ? literal(VOID, 0, span) : parseExpression(p);
-  const value = kind === Tok.Default ? null : constantInteger(p, label, 'a label');
-  if (value !== null && selector.type !== VOID) {
-    const cost = Math.min(
-      conversionCost(p.dialect, label.type, selector.type),
-      conversionCost(p.dialect, selector.type, label.type),
-    );
-    if (cost === NO_CONVERSION)
-      p.error(label.span, `this switch is on ${aType(selector.type)}, not ${aType(label.type)}`);
-  }
-  const key = value !== null && label.type.bits === 32 ? value | 0 : value;
-  const first = seen.get(key);
-  if (first !== undefined)
-    p.error(span, 'this label appears twice', [{ span: first, message: 'it first appears here' }]);
-  seen.set(key, span);
-  p.expect(Tok.Colon);
-  return label;
 }
 
 function parseReturn(p: Parser): Node {

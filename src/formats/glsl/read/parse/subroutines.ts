@@ -19,10 +19,11 @@ import {
   Signature,
 } from '../tree.ts';
 import { equalTypes } from '../types.ts';
-import { bestMatch, callOf, failToMatch } from './calls.ts';
+import { callOf } from './calls.ts';
 import { sameParameters } from './functions.ts';
 import { checkLayout } from './layout-ids.ts';
 import { checkDeclarable } from './names.ts';
+import { bestMatch, failToMatch } from './overloads.ts';
 import type { Parser } from './parser.ts';
 import { allowOnly, type Qualifiers } from './qualifiers.ts';
 import { parseArraySizes } from './specifiers.ts';

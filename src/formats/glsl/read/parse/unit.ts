@@ -1,18 +1,17 @@
 /** Parses a whole file, and checks what can be known only at its end. */
-
 import { childCount, type StructType, withoutArrays } from '../../../../ir/types.ts';
 import { MAX_BUILTIN_LENGTH } from '../builtins/variables.ts';
 import { checkRecursion } from '../check-stage.ts';
 import { Tok } from '../preprocess/tokens.ts';
 import { type Definition, Is, NO_NODES, type Unit } from '../tree.ts';
 import { withElement } from '../types.ts';
-import { layOutBlock } from './blocks.ts';
+import { layOutBlock } from './block-layout.ts';
 import { parseExternalDeclaration } from './declarations.ts';
 import { placeFeedback } from './feedback.ts';
 import { lookUp } from './names.ts';
 import type { Parser } from './parser.ts';
+import { parseRecovering } from './recovery.ts';
 import { sized } from './sizes.ts';
-import { parseRecovering } from './statements.ts';
 import { finishSubroutines } from './subroutines.ts';
 
 /** A shader may write only one of each pair. */

@@ -3,7 +3,8 @@ import { type Span, UsageError } from '../../../../ir/diagnostics.ts';
 import type { ReadOptions } from '../../../format.ts';
 import { type SourceFile, sourceText } from '../../../source/source-set.ts';
 import { didYouMean } from '../../../source/suggest.ts';
-import { type Dialect, feature, isKnownExtension, VULKAN } from '../dialect.ts';
+import { type Dialect, feature, VULKAN } from '../dialect.ts';
+import { extensionsOf, isExtensionOf } from '../extensions.ts';
 import type { GlslReporter } from '../reporter.ts';
 import { readCondition } from './condition.ts';
 import { classify } from './keywords.ts';
@@ -335,7 +336,7 @@ export class Preprocessor {
     this.endLine();
     const extension = name.startsWith('GL_') ? name.slice(3) : '';
     if (name === 'all' || dialect.supports(extension)) {
-      const chosen = extension ? [extension] : dialect.supported.filter((any) => any !== 'ARB_compatibility');
+      const chosen = extension ? [extension] : extensionsOf(dialect.es).filter((any) => any !== 'ARB_compatibility');
       for (const each of chosen) dialect.setExtension(each, behaviour !== 'disable');
       for (const word of scanner.words) classify(word, dialect);
     } else if (behaviour !== 'disable') this.refuseExtension(name, span, behaviour === 'require');
@@ -346,13 +347,13 @@ export class Preprocessor {
     // Many real extensions have nearly the name of another, so only a slip of the pen gets a suggestion.
     const hint = didYouMean(
       name,
-      dialect.supported.map((extension) => `GL_${extension}`),
+      extensionsOf(dialect.es).map((extension) => `GL_${extension}`),
       1,
     );
     const message = `the extension '${name}' is not supported in ${dialect.name}${hint}`;
     if (!isRequired) reporter.warn(span, message);
     // glslang takes those of GLSL ES in desktop GLSL, and the other way round.
-    else if (this.isForVulkan && isKnownExtension(name.slice(3))) reporter.tolerate(span, message);
+    else if (this.isForVulkan && isExtensionOf(!dialect.es, name.slice(3))) reporter.tolerate(span, message);
     else reporter.fatal(span, message);
   }
 
