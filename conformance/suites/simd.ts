@@ -2,21 +2,24 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { readGlsl } from 'nir-ts/glsl';
-import type { Module } from 'nir-ts/ir';
-import { extractEntryPoint, lowerDefinedBehaviour, optimize, splitIoBlocks } from 'nir-ts/passes';
-import { differenceBetweenEngines, dispatch, draw } from 'nir-ts/run';
+import { type Module, Op } from 'nir-ts/ir';
+import { extractEntryPoint, lowerDefinedBehaviour, optimize, rewriteInstrs, splitIoBlocks } from 'nir-ts/passes';
+import { differenceBetweenEngines, dispatch, draw, type Pixels } from 'nir-ts/run';
 import { readSpirv } from 'nir-ts/spirv';
 import { lowerForTarget } from 'nir-ts/targets';
 import { readWgsl } from 'nir-ts/wgsl';
 import { fillShaders } from '../fill-shaders.ts';
 import { type CorpusFile, corpus, failureOf, type Report, rows, SHARED, scratchFolder } from '../suite.ts';
 
-/** Without FULL=1, one file of the corpus in this many is run, and those that are known to fail. */
+/** Without FULL=1, one file of the corpus in this many is run, and those that hash with sines or read vertices. */
 const SAMPLING = process.env.FULL ? 1 : 6;
+const DELICATE = /three\/(sss|standard-vsm-morph)\.frag|barycentric/;
 const PIPELINE_STAGES = ['vertex', 'fragment', 'compute'];
 const SIZE = 128;
-/** The share of channels that may be off by more than one step: a rounding can move an edge by a pixel. */
-const STRAY_CHANNELS = 0.002;
+/** How many other roundings may account for a difference between two pictures. */
+const ROUNDINGS = 24;
+/** Where a greater share of the pixels differs, the picture fails whatever the reason. */
+const MOST_SENSITIVE = 0.02;
 
 const VARIANTS = {
   '': {},
@@ -46,8 +49,7 @@ function read({ file, language }: CorpusFile): Module {
 }
 
 function checkCorpus(report: Report): void {
-  const known = readFileSync(`${import.meta.dirname}/../known-failures/simd.txt`, 'utf8');
-  const isSampled = ({ path }: CorpusFile, i: number): boolean => i % SAMPLING === 0 || known.includes(`${path} `);
+  const isSampled = ({ path }: CorpusFile, i: number): boolean => i % SAMPLING === 0 || DELICATE.test(path);
   const files = (['spirv', 'wgsl', 'glsl'] as const).flatMap(corpus).filter(isSampled);
   for (const file of files) {
     for (const { name, stage } of read(file).entryPoints.filter(({ stage }) => PIPELINE_STAGES.includes(stage))) {
@@ -72,26 +74,44 @@ function checkCorpus(report: Report): void {
   }
 }
 
-function checkPictures(report: Report): void {
-  const picture = `${scratchFolder()}/picture.rgba`;
-  for (const file of fillShaders()) {
-    rows('mesa-gl', ['fill', '--size', `${SIZE}x${SIZE}`, '--frames', '1', '--out', picture, file]);
-    const expected = readFileSync(picture);
-    const resources = { resolution: [SIZE, SIZE], time: 1 };
-    const options = { filename: file, engine: 'simd', width: SIZE, height: SIZE, resources } as const;
-    const { data } = draw({ fragment: readFileSync(file, 'utf8') }, options);
-    const rowBytes = 4 * SIZE;
-    const flipped = (i: number): number => (SIZE - 1 - Math.floor(i / rowBytes)) * rowBytes + (i % rowBytes);
-    const stray = expected.filter((channel, i) => Math.abs(channel - data[flipped(i)]) > 1).length;
-    report(
-      `picture of ${basename(file)}`,
-      stray > STRAY_CHANNELS * expected.length ? `${stray} channels differ` : null,
-    );
+/** Moves each sum and product by a unit in its last place or two, up or down as the seed has it. */
+function roundOtherwise(module: Module, seed: number): void {
+  optimize(module, { goal: 'target' });
+  let state = seed;
+  rewriteInstrs(module, (b, instr) => {
+    if (![Op.fadd, Op.fsub, Op.fmul, Op.fdiv].includes(instr.op)) return false;
+    state = Math.imul(state, 0x2c92_77b5) + 0xac56_4b05;
+    const result = b.emit(instr.op, instr.type, ...instr.sources().map((use) => b.read(use)));
+    return b.fmul(result, (state | 0) < 0 ? 1 - 2 ** -23 : 1 + 2 ** -23);
+  });
+}
+
+/** A pixel may differ by more than one step only if some other rounding changes it too. */
+function checkPicture(file: string): string | null {
+  const saved = `${scratchFolder()}/picture.rgba`;
+  rows('mesa-gl', ['fill', '--size', `${SIZE}x${SIZE}`, '--frames', '1', '--out', saved, file]);
+  const theirs = readFileSync(saved);
+  const resources = { resolution: [SIZE, SIZE], time: 1 };
+  const options = { filename: file, engine: 'simd', width: SIZE, height: SIZE, resources } as const;
+  const render = (transform?: (module: Module) => void): Pixels =>
+    draw({ fragment: readFileSync(file, 'utf8') }, { ...options, transform });
+  const ours = render();
+  // Mesa's rows go from the bottom up.
+  const colourOf = (pixels: Pixels, index: number): number[] =>
+    pixels.at(index % SIZE, SIZE - 1 - Math.floor(index / SIZE));
+  const isNear = (index: number, colour: ArrayLike<number>): boolean =>
+    colourOf(ours, index).every((channel, i) => Math.abs(channel - colour[i]) <= 1);
+  let stray = [...Array(SIZE * SIZE).keys()].filter((index) => !isNear(index, theirs.subarray(4 * index)));
+  if (stray.length > MOST_SENSITIVE * SIZE * SIZE) return `${stray.length} pixels differ`;
+  for (let seed = 1; seed <= ROUNDINGS && stray.length > 0; seed++) {
+    const other = render((module) => roundOtherwise(module, seed));
+    stray = stray.filter((index) => isNear(index, colourOf(other, index)));
   }
+  return stray.length > 0 ? `${stray.length} pixels differ, and rounding does not account for them` : null;
 }
 
 export default function simd(report: Report): void {
   checkCases(report);
   checkCorpus(report);
-  checkPictures(report);
+  for (const file of fillShaders()) report(`picture of ${basename(file)}`, checkPicture(file));
 }

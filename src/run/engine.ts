@@ -79,6 +79,7 @@ export interface QuadBatch {
    * These are three floats `a, b, c` for each of `ROW_COUNT` rows, `PLANE_BYTES` apart. At a pixel that lies `dx` and
    * `dy` from the primitive's origin, a plane's value is `a + (b * dx + c * dy)`. That is the value of a `noPerspective`
    * input, of PointCoord and of FragCoord's z and w. A flat or integer input, and FrontFacing, is the bits of `a`.
+   * A per-vertex input has the bits of its three vertices in `a`, `b` and `c`.
    * Any other input is its plane's value divided by FragCoord's w. A 16-bit float is such a value, rounded.
    */
   planes: Address;

@@ -7,6 +7,7 @@
  * slot. Built-in arrays of scalars are compact: element `i` is `i` rows after the first.
  */
 import type { Qualifiers } from '../ir/attributes.ts';
+import type { Type } from '../ir/types.ts';
 
 export const enum Slot {
   /** Locations lie below it. */
@@ -33,6 +34,8 @@ export const enum Slot {
   FrontFacing,
   TessLevelOuter,
   TessLevelInner,
+  BaryCoord,
+  BaryCoordNoPerspective,
   Count,
 }
 
@@ -58,7 +61,27 @@ export const SLOT_BY_BUILTIN: ReadonlyMap<string, Slot> = new Map([
   ['FrontFacing', Slot.FrontFacing],
   ['TessLevelOuter', Slot.TessLevelOuter],
   ['TessLevelInner', Slot.TessLevelInner],
+  ['BaryCoordKHR', Slot.BaryCoord],
+  ['BaryCoordNoPerspKHR', Slot.BaryCoordNoPerspective],
 ]);
+
+export type Interpolation = 'flat' | 'linear' | 'perspective';
+
+/** How a built-in of a fragment shader varies over its primitive. */
+export function builtinInterpolation(builtin: string): Interpolation {
+  if (builtin === 'BaryCoordKHR') return 'perspective';
+  return ['FragCoord', 'PointCoord', 'BaryCoordNoPerspKHR'].includes(builtin) ? 'linear' : 'flat';
+}
+
+/** The same for an input of this type and with these qualifiers. */
+export function interpolationOf(
+  { base, bits }: Type,
+  { flat, perVertex, noPerspective, builtin }: Qualifiers,
+): Interpolation {
+  if (flat || perVertex || base !== 'float' || bits === 64) return 'flat';
+  const isLinear = noPerspective || (builtin !== undefined && builtinInterpolation(builtin) === 'linear');
+  return isLinear ? 'linear' : 'perspective';
+}
 
 /**
  * The first row of an input, an output or a system value. A built-in without one is the engine's own to give: the ids

@@ -109,6 +109,22 @@ describe.each(ENGINES)('on the %s engine', (engine) => {
     expect(pixels.at(0, 0)).toEqual(expected.map(Math.fround));
   });
 
+  test('barycentrics and per-vertex inputs add up to the interpolated ones', () => {
+    const vertex = `#version 450
+      layout(location = 0) in vec4 position; layout(location = 0) out vec3 a; layout(location = 1) out vec3 b;
+      void main() { gl_Position = position; a = b = vec3(position.xw, gl_VertexIndex); }`;
+    const fragment = `#version 450
+      #extension GL_EXT_fragment_shader_barycentric : require
+      layout(location = 0) pervertexEXT in vec3 a[3]; layout(location = 1) in vec3 b; layout(location = 0) out vec4 color;
+      void main() {
+        vec3 sum = mat3(a[0], a[1], a[2]) * gl_BaryCoordEXT;
+        color = vec4(distance(sum, b), gl_BaryCoordNoPerspEXT.yz, a[int(gl_FragCoord.x)].z);
+      }`;
+    const attributes = { position: [-1, -1, 0, 1, 6, -2, 0, 2, -4, 12, 0, 4] };
+    const options = { engine, from: 'glsl', coordinates: 'vulkan', width: 2, height: 2, formats: ['rgba32f'] };
+    expect(rounded(draw({ vertex, fragment }, { ...options, attributes }).at(1, 0))).toEqual([0, 0.375, 0.125, 1]);
+  });
+
   test('the nearer fragment wins, unless it is discarded', () => {
     const layer = (z) => [-1, -1, z, 3, -1, z, -1, 3, z];
     const position = { data: [...layer(0.5), ...layer(0.25), ...layer(0.75)], size: 3 };

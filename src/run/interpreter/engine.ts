@@ -10,7 +10,7 @@ import {
   type VertexBatch,
 } from '../engine.ts';
 import type { Address, HeapViews } from '../heap.ts';
-import { Slot } from '../slots.ts';
+import { ROW_COUNT, Slot } from '../slots.ts';
 import { runGroup } from './execute.ts';
 import type { Group } from './group.ts';
 import { floatWord, type Invocations, type Triple, workgroup } from './invocations.ts';
@@ -76,7 +76,7 @@ export function fragments({ words, floats }: HeapViews, batch: QuadBatch, first:
       const planes = words[batch.planes / 4 + ((first + lane) >> 2)];
       const planeOf = (at: number): number => (planes + at * PLANE_BYTES) / 4;
       if (row === 4 * Slot.SampleMask) return Number(isCovered(lane));
-      if (interpolation === 'flat') return words[planeOf(row)];
+      if (interpolation === 'flat') return words[planeOf(row % ROW_COUNT) + Math.floor(row / ROW_COUNT)];
       const x = 2 * ((quadOf(lane) >> 4) & 0x3fff) + (lane & 1) + dx;
       const y = 2 * (quadOf(lane) >>> 18) + ((lane >> 1) & 1) + dy;
       if (row === 4 * Slot.FragCoord) return floatWord(x + 0.5);

@@ -3,8 +3,9 @@ import { decodeFloat } from '../../ir/bits.ts';
 import type { Instr, Value } from '../../ir/instr.ts';
 import { SUBGROUP_SIZE } from '../engine.ts';
 import type { BufferRange } from '../resources.ts';
-import { SLOT_BY_BUILTIN } from '../slots.ts';
-import { floatWord, type Interpolation, type Invocations } from './invocations.ts';
+import { builtinInterpolation, type Interpolation, SLOT_BY_BUILTIN } from '../slots.ts';
+import { LANE_BUILTINS } from '../subgroups.ts';
+import { floatWord, type Invocations } from './invocations.ts';
 import type { Machine } from './machine.ts';
 import { BufferMemory, InputMemory, LocalMemory, OutputMemory } from './memory.ts';
 import type { Pointer } from './pointer.ts';
@@ -120,37 +121,19 @@ export class Group {
     }
     const slot = SLOT_BY_BUILTIN.get(name);
     if (slot === undefined) return (this.invocations.builtin?.(lane, name) ?? this.ownBuiltin(name, lane))[word] ?? 0;
-    return this.invocations.input(lane, 4 * slot + word, name.endsWith('Coord') ? 'linear' : 'flat', 0, 0);
+    return this.invocations.input(lane, 4 * slot + word, builtinInterpolation(name), 0, 0);
   }
 
   private ownBuiltin(name: string, lane: number): number[] {
-    const own = 1 << (lane % SUBGROUP_SIZE);
-    const all = (1 << SUBGROUP_SIZE) - 1;
     switch (name) {
       case 'HelperInvocation':
         return [this.isHelper(lane) ? 0xffffffff : 0];
-      case 'SamplePosition':
-        return [floatWord(0.5), floatWord(0.5)];
-      case 'SubgroupSize':
-        return [SUBGROUP_SIZE];
-      case 'SubgroupLocalInvocationId':
-        return [lane % SUBGROUP_SIZE];
       case 'SubgroupId':
         return [Math.floor(lane / SUBGROUP_SIZE)];
       case 'NumSubgroups':
         return [Math.ceil(this.count / SUBGROUP_SIZE)];
-      case 'SubgroupEqMask':
-        return [own];
-      case 'SubgroupLtMask':
-        return [own - 1];
-      case 'SubgroupLeMask':
-        return [2 * own - 1];
-      case 'SubgroupGeMask':
-        return [all & -own];
-      case 'SubgroupGtMask':
-        return [all & (-2 * own)];
       default:
-        return [];
+        return LANE_BUILTINS.get(name)?.(lane % SUBGROUP_SIZE) ?? [];
     }
   }
 

@@ -1,8 +1,7 @@
 /** What the stage around a group of invocations tells it. */
 import { encodeFloat } from '../../ir/bits.ts';
+import type { Interpolation } from '../slots.ts';
 import type { OutputMemory } from './memory.ts';
-
-export type Interpolation = 'flat' | 'linear' | 'perspective';
 
 export interface Invocations {
   readonly count: number;

@@ -1,12 +1,9 @@
 /** The kinds of memory that invocations read and write. All are addressed in bytes, and know what is undefined. */
-import type { Qualifiers } from '../../ir/attributes.ts';
 import { type Bits, decodeFloat, encodeFloat, encodeInt } from '../../ir/bits.ts';
-import type { Type } from '../../ir/types.ts';
 import type { Address } from '../heap.ts';
 import { VERTEX_BYTES } from '../place.ts';
 import type { BufferRange } from '../resources.ts';
 import { readScalar, writeScalar } from '../scalars.ts';
-import type { Interpolation } from './invocations.ts';
 
 /** Callers keep within `size`. */
 export interface Memory {
@@ -131,12 +128,6 @@ export class InputMemory implements Memory {
   write(): void {
     throw new Error('an input is read-only');
   }
-}
-
-/** How a fragment input of this type and with these qualifiers varies over its primitive. */
-export function interpolationOf({ base, bits }: Type, { flat, noPerspective, builtin }: Qualifiers): Interpolation {
-  if (flat || base !== 'float' || bits === 64) return 'flat';
-  return noPerspective || builtin === 'FragCoord' || builtin === 'PointCoord' ? 'linear' : 'perspective';
 }
 
 /** One word of output, for each lane. */

@@ -6,9 +6,9 @@ import type { Initializer, Variable } from '../../ir/module.ts';
 import { childCount, isValueType, type Type, withoutArrays } from '../../ir/types.ts';
 import { Place, VERTEX_BYTES } from '../place.ts';
 import type { Resource } from '../resources.ts';
-import { firstRow } from '../slots.ts';
+import { firstRow, interpolationOf } from '../slots.ts';
 import type { Group } from './group.ts';
-import { InputMemory, interpolationOf, LocalMemory, type Memory, PATCH_VERTEX } from './memory.ts';
+import { InputMemory, LocalMemory, type Memory, PATCH_VERTEX } from './memory.ts';
 import { LaneValue } from './value.ts';
 
 /** Names the same place for every lane, though each may have its own copy of the memory there. */

@@ -13,7 +13,7 @@ export class PlaneWriter {
   private first = 0;
   /** For each vertex, its weight at the centre of the origin, and how that changes along x and y. */
   private readonly weights = new Float64Array(9);
-  /** Where the columns of each vertex start. A point or a line repeats one, with no weight. */
+  /** Where the columns of each vertex start. A point or a line repeats its last, with no weight. */
   private readonly starts = new Int32Array(3);
   /** What is being interpolated, at each vertex. */
   private readonly values = new Float64Array(3);
@@ -35,7 +35,7 @@ export class PlaneWriter {
     const y = Math.max(firstCentreFrom(shape.outline[1]), 0);
     ints[this.planeOf(ORIGIN_ROW)] = x;
     ints[this.planeOf(ORIGIN_ROW + 1)] = y;
-    for (let i = 0; i < 3; i++) starts[i] = shape.window.startOf(vertices[i < vertices.length ? i : 0]);
+    for (let i = 0; i < 3; i++) starts[i] = shape.window.startOf(vertices[Math.min(i, vertices.length - 1)]);
     for (let i = 0; i < 3 * vertices.length; i += 3) {
       weights[i] = shape.weights[i + 2] + shape.weights[i] * (x + 0.5) + shape.weights[i + 1] * (y + 0.5);
       weights[i + 1] = shape.weights[i];
@@ -45,6 +45,7 @@ export class PlaneWriter {
     ints[this.planeOf(4 * Slot.FrontFacing)] = shape.isFront ? -1 : 0;
     ints[this.planeOf(4 * Slot.PrimitiveId)] = shape.primitiveId;
     if (vertices.length === 1) this.writePointCoord(x + 0.5, y + 0.5);
+    if (draw.hasBarycentrics) this.writeBarycentrics();
     for (const varying of draw.varyings) this.writeVarying(varying);
   }
 
@@ -59,10 +60,25 @@ export class PlaneWriter {
     this.interpolate(4 * Slot.FragCoord + 3);
   }
 
-  private writeVarying({ row, interpolation, column: frontColumn, backColumn, isConstant }: Varying): void {
+  private writeBarycentrics(): void {
+    const { starts, values } = this;
+    for (let i = 0; i < 3; i++) {
+      values.fill(0)[i] = 1;
+      this.interpolate(4 * Slot.BaryCoord + i);
+      values[i] = this.views.floats[starts[i] + 3];
+      this.interpolate(4 * Slot.BaryCoordNoPerspective + i);
+    }
+  }
+
+  private writeVarying(varying: Varying): void {
+    const { row, interpolation, isConstant } = varying;
     const { shape, starts, values } = this;
     const { floats, ints } = this.views;
-    const column = shape.isFront ? frontColumn : backColumn;
+    const column = shape.isFront ? varying.column : varying.backColumn;
+    if (varying.isPerVertex) {
+      for (let i = 0; i < 3; i++) ints[this.planeOf(row) + i] = ints[starts[i] + column];
+      return;
+    }
     if (interpolation === 'flat') {
       ints[this.planeOf(row)] = ints[shape.window.startOf(shape.provoking) + column];
       return;

@@ -15,38 +15,42 @@ export function cornerCount(topology: Topology): number {
 export function assemble(topology: Topology, count: number, lastProvokes: boolean): Int32Array {
   const primitives = new Int32Array(PRIMITIVE_SIZE * count);
   let end = 0;
-  const add = (a: number, b: number, c: number, first: number, last: number): void => {
+  const add = (a: number, b: number, c: number, provoking = lastProvokes ? c : a): void => {
     primitives[end++] = a;
     primitives[end++] = b;
     primitives[end++] = c;
-    primitives[end++] = lastProvokes ? last : first;
+    primitives[end++] = provoking;
   };
   const each = (size: number, step: number, emit: (first: number) => void): void => {
     for (let first = 0; first + size <= count; first += step) emit(first);
   };
   switch (topology) {
     case 'points':
-      each(1, 1, (i) => add(i, i, i, i, i));
+      each(1, 1, (i) => add(i, i, i));
       break;
     case 'lines':
     case 'line-strip':
     case 'line-loop':
-      each(2, topology === 'lines' ? 2 : 1, (i) => add(i, i + 1, i + 1, i, i + 1));
-      if (topology === 'line-loop' && count > 1) add(count - 1, 0, 0, count - 1, 0);
+      each(2, topology === 'lines' ? 2 : 1, (i) => add(i, i + 1, i + 1));
+      if (topology === 'line-loop' && count > 1) add(count - 1, 0, 0);
       break;
     case 'triangles':
-      each(3, 3, (i) => add(i, i + 1, i + 2, i, i + 2));
+      each(3, 3, (i) => add(i, i + 1, i + 2));
       break;
     case 'triangle-strip':
-      each(3, 1, (i) => add(i + (i % 2), i + 1 - (i % 2), i + 2, i, i + 2));
+      each(3, 1, (i) => {
+        const odd = i % 2;
+        if (lastProvokes) add(i + odd, i + 1 - odd, i + 2);
+        else add(i, i + 1 + odd, i + 2 - odd);
+      });
       break;
     case 'triangle-fan':
-      each(3, 1, (i) => add(0, i + 1, i + 2, i + 1, i + 2));
+      each(3, 1, (i) => (lastProvokes ? add(0, i + 1, i + 2) : add(i + 1, i + 2, 0)));
       break;
     case 'quads':
       each(4, 4, (i) => {
-        add(i, i + 1, i + 3, i, i + 3);
-        add(i + 1, i + 2, i + 3, i, i + 3);
+        add(i, i + 1, i + 3);
+        add(i + 1, i + 2, i + 3, lastProvokes ? i + 3 : i);
       });
   }
   return primitives.subarray(0, end);

@@ -47,6 +47,7 @@ export class RenderPipeline {
   private readonly outputs: FragmentOutputs;
   /** gl_FragColor goes to every attachment. */
   private readonly broadcasts: boolean;
+  private readonly hasBarycentrics: boolean;
   private covering: VertexTable | undefined;
 
   /** Without a vertex shader, every draw covers the target, and each float input runs from 0 to 1 across it. */
@@ -70,6 +71,7 @@ export class RenderPipeline {
     this.inputs = interpolatedWordsOf(fragment);
     this.outputs = fragmentOutputsOf(fragment);
     this.broadcasts = fragment.interface.some(({ name }) => name === 'gl_FragColor');
+    this.hasBarycentrics = fragment.interface.some(({ qualifiers }) => qualifiers.builtin?.startsWith('BaryCoord'));
     this.fragment = loadEntry(device, fragment, options);
   }
 
@@ -111,6 +113,7 @@ export class RenderPipeline {
         frontFace,
         vertices,
         varyings,
+        hasBarycentrics: this.hasBarycentrics,
         pointSizeColumn,
         clipPlanes,
         outputs,

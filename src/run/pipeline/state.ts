@@ -1,8 +1,8 @@
 /** The fixed-function state of a draw. It is plain data, so that it can be posted to a worker. */
 import type { Blend } from '../../passes/lower/blend/state.ts';
 import type { Address } from '../heap.ts';
-import type { Interpolation } from '../interpreter/invocations.ts';
 import type { Comparison, Texture } from '../resources.ts';
+import type { Interpolation } from '../slots.ts';
 
 /**
  * - `gl`: clip y and FragCoord's y point up, and clip z runs from -w to w.
@@ -60,6 +60,8 @@ export interface Varying {
   readonly interpolation: Interpolation;
   /** The shader interpolates it, but OpenGL's flat shade model gives all vertices the value of one. */
   readonly isConstant?: boolean;
+  /** The shader reads it at each vertex. */
+  readonly isPerVertex?: boolean;
 }
 
 /** A half-space: the sum of some columns from `column` on, each times its factor, is not negative. */
@@ -97,6 +99,7 @@ export interface Draw {
   readonly frontFace: 'ccw' | 'cw';
   readonly vertices: VertexTable;
   readonly varyings: readonly Varying[];
+  readonly hasBarycentrics: boolean;
   /** Points are one pixel wide without it. */
   readonly pointSizeColumn?: number;
   /** Beside those of the view volume. */

@@ -6,9 +6,8 @@ import { Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import { scalarOf, type Type } from '../../ir/types.ts';
 import { someInstr } from '../../ir/walk.ts';
-import { interpolationOf } from '../interpreter/memory.ts';
 import { Place } from '../place.ts';
-import { firstRow, Slot } from '../slots.ts';
+import { firstRow, interpolationOf, ROW_COUNT, Slot } from '../slots.ts';
 import type { Color, FragmentOutputs, Varying } from './state.ts';
 
 /** One word of an input or an output. */
@@ -25,7 +24,8 @@ export function wordsOf(entry: EntryPoint, mode: 'shader_in' | 'shader_out'): Wo
   for (const variable of entry.interface.filter((candidate) => candidate.mode === mode)) {
     Place.of(variable, entry.stage).forEachLeaf('', (leaf) => {
       const { type, qualifiers } = leaf;
-      if (firstRow(qualifiers) === undefined) return;
+      // Of a per-vertex input, the first vertex stands for all.
+      if (firstRow(qualifiers) === undefined || leaf.offset >= 4 * ROW_COUNT) return;
       for (let i = 0; i < type.components * type.columns; i++) {
         const row = leaf.scalarOffset(i) / 4;
         words.push({ row, variable, type: scalarOf(type), qualifiers });
@@ -54,7 +54,7 @@ export function varyingFor({ row, type, qualifiers }: Word, columns: Columns, so
   const interpolation = interpolationOf(type, qualifiers);
   const column = columns.add(sourceRow);
   if (type.bits === 16 && interpolation !== 'flat') columns.halves.add(column);
-  return { row, column, backColumn: column, interpolation };
+  return { row, column, backColumn: column, interpolation, isPerVertex: qualifiers.perVertex };
 }
 
 /** The inputs that come from the vertices, as opposed to those that the rasteriser makes. */

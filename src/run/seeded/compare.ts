@@ -13,7 +13,10 @@ export interface CompareOptions {
 const DEFAULT_TOLERANCE = 1e-4;
 /** Halves have thirteen bits fewer, but their errors are counted more closely. */
 const HALF_FACTOR = 200;
-const ROUNDINGS = [1, 2, 3, 4, 5, 6, 7, 8];
+/** In these, a small move shows that a result is sensitive. In the later ones, only a move past the tolerance does. */
+const FIRST_ROUNDINGS = 8;
+/** So many that a branch on a hash of the last bits goes its other way in one of them, even if it seldom does. */
+const MOST_ROUNDINGS = 64;
 
 function isClose(expected: Written, actual: Written | undefined, tolerance: number): boolean {
   if (actual === undefined || expected.bits === actual.bits) return actual !== undefined;
@@ -41,7 +44,9 @@ export function compareOutcomes(before: Outcome, after: Outcome, options: Compar
   for (const [name, expected] of before.written) {
     const actual = after.written.get(name);
     if (isClose(expected, actual, tolerance)) continue;
-    if (roundings.some(({ written }) => !isClose(expected, written.get(name), tolerance / 8))) continue;
+    const isMovedBy = ({ written }: Outcome, i: number): boolean =>
+      !isClose(expected, written.get(name), i < FIRST_ROUNDINGS ? tolerance / 8 : tolerance);
+    if (roundings.some(isMovedBy)) continue;
     return `seed ${before.seed}: ${name} was ${show(expected)} and is ${show(actual)}`;
   }
   return null;
@@ -56,9 +61,8 @@ export function unexplainedDifference(
 ): string | null {
   let difference = compareOutcomes(before, after, { tolerance });
   const roundings: Outcome[] = [];
-  for (const rounding of tolerance === 0 ? [] : ROUNDINGS) {
-    if (difference === null) break;
-    roundings.push(rounded(rounding));
+  while (difference !== null && tolerance > 0 && roundings.length < MOST_ROUNDINGS) {
+    roundings.push(rounded(roundings.length + 1));
     difference = compareOutcomes(before, after, { tolerance, roundings });
   }
   return difference;

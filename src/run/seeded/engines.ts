@@ -14,11 +14,10 @@ import {
 } from '../engine.ts';
 import { Heap } from '../heap.ts';
 import { fragments } from '../interpreter/engine.ts';
-import { interpolationOf } from '../interpreter/memory.ts';
 import { allocateQuadBatch } from '../pipeline/fragments.ts';
 import { readScalar } from '../scalars.ts';
 import { simd } from '../simd/engine.ts';
-import { ROW_COUNT, Slot } from '../slots.ts';
+import { interpolationOf, ROW_COUNT, Slot } from '../slots.ts';
 import { type DifferenceOptions, unexplainedDifference } from './compare.ts';
 import { seededInvocations, seededWord } from './invocations.ts';
 import { SeededResources } from './resources.ts';

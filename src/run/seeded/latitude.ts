@@ -49,6 +49,8 @@ export function markUnspecified(group: Group, instr: Instr, lanes: Lanes): void 
   }
 }
 
+const NUDGES = [-2, -2, -1, 1, 2, 2];
+
 /** Moves each inexact float result by a few units in its last place. */
 export function roundOtherwise(source: SeededSource, group: Group, instr: Instr, lanes: Lanes): void {
   if (!isFloatAlu(instr) || NEVER_ROUNDED.has(instr.op.name)) return;
@@ -58,7 +60,7 @@ export function roundOtherwise(source: SeededSource, group: Group, instr: Instr,
     const floats = value.floats.map((float, i) => {
       // A sum or a product with so few digits was not rounded, and is the same on any machine.
       if (keepsRound && BigInt(value.constant[i]) % 64n === 0n) return float;
-      return float * (1 + unit * (source.fraction(name, 16 * instr.id + i) < 0.5 ? -2 : 2));
+      return float * (1 + unit * NUDGES[Math.floor(NUDGES.length * source.fraction(name, 16 * instr.id + i))]);
     });
     return LaneValue.ofFloats(value.type, floats).undefinedBy(value.origin, value.undefinedMask);
   };

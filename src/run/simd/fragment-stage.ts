@@ -1,7 +1,6 @@
 /** Quads as vectors: their pixels, their interpolated inputs, and what becomes of their coverage and colours. */
 import { ORIGIN_ROW, PLANE_BYTES, type QuadBatch } from '../engine.ts';
-import type { Interpolation } from '../interpreter/invocations.ts';
-import { Slot } from '../slots.ts';
+import { type Interpolation, Slot } from '../slots.ts';
 import { type Node, Rate, Variable } from './graph.ts';
 import type { Machine } from './machine.ts';
 import { STORE_LANE, STORE_QUAD } from './operations.ts';
@@ -63,6 +62,10 @@ export class FragmentStage extends Stage {
     const value = this.plane(row, at);
     if (interpolation === 'linear' || row >> 2 === Slot.PointCoord) return value;
     return isCentred ? v.mul(value, this.depthScale) : v.div(value, this.plane(4 * Slot.FragCoord + 3, at));
+  }
+
+  override vertexInput(row: number, vertex: number): Node {
+    return this.coefficient(row, vertex);
   }
 
   override discard(lanes: Node): void {

@@ -1,7 +1,7 @@
 /** What differs between the stages: where inputs come from, and where outputs go. */
 import { ROW_BYTES } from '../engine.ts';
 import type { Address } from '../heap.ts';
-import type { Interpolation } from '../interpreter/invocations.ts';
+import type { Interpolation } from '../slots.ts';
 import { type Node, Rate, Variable } from './graph.ts';
 import { STORE_VECTOR } from './operations.ts';
 import { SLOT_BYTES } from './schedule.ts';
@@ -50,6 +50,11 @@ export abstract class Stage {
 
   /** @param _offset From the centre of the pixel. */
   input(_row: number, _interpolation: Interpolation, _offset?: Words): Node {
+    return this.v.zero;
+  }
+
+  /** The word of a per-vertex input at one of the primitive's three vertices. */
+  vertexInput(_row: number, _vertex: number): Node {
     return this.v.zero;
   }
 

@@ -28,7 +28,7 @@ for (const [name, operation] of Object.entries(ARITHMETIC)) {
   };
 }
 
-const { and, andNot, or, xor, not, iadd, isub, imul, shl, ushr, ushrHalves, ishr } = ARITHMETIC;
+const { and, andNot, or, xor, not, ieq, iadd, isub, imul, shl, ushr, ushrHalves, ishr } = ARITHMETIC;
 const { add, sub, mul, div, min, max, flt } = ARITHMETIC;
 
 export class Vectors extends WithArithmetic {
@@ -197,6 +197,8 @@ export class Vectors extends WithArithmetic {
       case or:
       case xor:
         return a === zero ? b : b === zero ? a : null;
+      case ieq:
+        return a.word === undefined || b.word === undefined ? null : a === b ? ones : zero;
       case isub:
         return b === zero ? a : null;
       case shl:

@@ -2,8 +2,8 @@
 import { decodeFloat, decodeInt } from '../../../ir/bits.ts';
 import type { Instr } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
+import { interpolationOf } from '../../slots.ts';
 import type { Group } from '../group.ts';
-import { interpolationOf } from '../memory.ts';
 import { load, pointerAt } from '../pointer.ts';
 import { LaneValue } from '../value.ts';
 import { acting, type Handler, type HandlerTable, yielding } from './handler.ts';

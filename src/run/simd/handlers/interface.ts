@@ -1,8 +1,8 @@
 /** Inputs, outputs and system values, as `lowerIo` leaves them, and what else speaks to the stage. */
 import type { Instr } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
-import { SUBGROUP_SIZE } from '../../engine.ts';
-import { firstRow, ROW_COUNT } from '../../slots.ts';
+import { builtinInterpolation, firstRow, ROW_COUNT } from '../../slots.ts';
+import { LANE_BUILTINS } from '../../subgroups.ts';
 import { floatToHalf, toFloat } from '../conversions.ts';
 import type { Node } from '../graph.ts';
 import {
@@ -15,7 +15,7 @@ import {
   wordCount,
 } from '../translator.ts';
 import { boolWords } from './alu.ts';
-import { byLane, ownId } from './lanes.ts';
+import { byLane } from './lanes.ts';
 
 /** A row at which an access may start, and the lanes in which it does. */
 type Start = readonly [row: number, lanes: Node];
@@ -57,6 +57,15 @@ function fieldOf({ v }: Translator, { type, attrs }: Instr, word: Node): Node {
 }
 
 const loadInput: Handler = (t, load) => loadRows(t, load, (row) => fieldOf(t, load, t.stage.input(row, 'flat')));
+
+function loadPerVertex(t: Translator, load: Instr): Words {
+  const { v, stage } = t;
+  const vertex = t.source(load, 0);
+  const atVertex = (row: number): Node =>
+    [0, 1, 2].reduce((rest, i) => v.select(v.ieq(vertex, i), stage.vertexInput(row, i), rest), v.zero);
+  return loadRows(t, load, (row) => fieldOf(t, load, atVertex(row)));
+}
+
 function loadOutput(t: Translator, load: Instr): Words {
   if (load.attrs.framebufferFetch) throw load.block!.list.fn.module.error('there is no framebuffer to read here', load);
   return loadRows(t, load, (row) => fieldOf(t, load, t.v.read(t.output(row))));
@@ -83,27 +92,15 @@ function storeOutput(t: Translator, store: Instr): void {
   }
 }
 
-const ALL_LANES = (1 << SUBGROUP_SIZE) - 1;
-
-const LANE_MASKS = new Map<string, (own: number) => number>([
-  ['SubgroupEqMask', (own) => own],
-  ['SubgroupLtMask', (own) => own - 1],
-  ['SubgroupLeMask', (own) => 2 * own - 1],
-  ['SubgroupGeMask', (own) => ALL_LANES & -own],
-  ['SubgroupGtMask', (own) => ALL_LANES & (-2 * own)],
-]);
-
 function builtinWords(t: Translator, builtin: string, count: number): Words {
-  const { v, stage } = t;
+  const { stage } = t;
   const own = stage.builtin(builtin);
   if (own !== undefined) return own;
-  if (LANE_MASKS.has(builtin)) return [byLane(t, (id) => LANE_MASKS.get(builtin)!(1 << id))];
-  if (builtin === 'SubgroupSize') return [v.int(SUBGROUP_SIZE)];
-  if (builtin === 'SubgroupLocalInvocationId') return [ownId(t)];
-  if (builtin === 'SamplePosition') return [v.float(0.5), v.float(0.5)];
+  const ofLane = LANE_BUILTINS.get(builtin);
+  if (ofLane !== undefined) return ofLane(0).map((_, i) => byLane(t, (id) => ofLane(id)[i]));
   const row = firstRow({ builtin });
   if (row === undefined) return [];
-  return Array.from({ length: count }, (_, i) => stage.input(row + i, builtin.endsWith('Coord') ? 'linear' : 'flat'));
+  return Array.from({ length: count }, (_, i) => stage.input(row + i, builtinInterpolation(builtin)));
 }
 
 function loadSystemValue(t: Translator, { type, attrs }: Instr): Words {
@@ -128,6 +125,7 @@ const atOffset: Handler = (t, instr) =>
 
 export const INTERFACE_HANDLERS: HandlerTable = [
   [Op.load_input, loadInput],
+  [Op.load_per_vertex_input, loadPerVertex],
   [Op.load_interpolated_input, loadInterpolated],
   [Op.load_output, loadOutput],
   [Op.store_output, acting(storeOutput)],

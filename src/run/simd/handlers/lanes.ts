@@ -2,7 +2,15 @@
 import type { Instr } from '../../../ir/instr.ts';
 import type { Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
-import { clusterSizeOf, identityOf, reductionOf } from '../../interpreter/handlers/subgroups.ts';
+import {
+  BALLOT_MEANINGS,
+  COMBINED_LANES,
+  handlersFor,
+  identityOf,
+  membersOf,
+  reductionOf,
+  SOURCE_LANES,
+} from '../../subgroups.ts';
 import type { Node } from '../graph.ts';
 import { type Handler, type HandlerTable, splitBits, type Translator, type Words, wordCount } from '../translator.ts';
 import { LANES, type Lanes, type Vectors } from '../vectors.ts';
@@ -12,10 +20,11 @@ const ACROSS: Lanes = [1, 0, 3, 2];
 const DOWN: Lanes = [2, 3, 0, 1];
 
 /** A lane's number in its subgroup. */
-export const ownId = ({ v, stage }: Translator): Node => v.and(stage.lanes, 3);
+const ownId = ({ v, stage }: Translator): Node => v.and(stage.lanes, 3);
 
 /** `table[id]` for each lane's own id. */
 export function byLane({ v, stage }: Translator, table: (id: number) => number): Node {
+  if (LANES.every((id) => table(id) === table(0))) return v.int(table(0));
   // Through `lanes`, so that it does not pass for a uniform value.
   return v.and(v.ieq(stage.lanes, stage.lanes), v.constant(LANES.map((id) => table(id) >>> 0)));
 }
@@ -44,33 +53,43 @@ const inAny = ({ v, masks }: Translator, mask: Node): Node => orOfLanes(v, v.and
 const inAll = (t: Translator, mask: Node): Node => t.v.not(inAny(t, t.v.not(mask)));
 const ownBit = (t: Translator): Node => byLane(t, (id) => 1 << id);
 
-/** What the low four bits of a ballot give in a table of sixteen small signed numbers. */
-function ofBallot(v: Vectors, ballot: Node, meaning: (members: number[]) => number): Node {
-  const entry = (bits: number): number => meaning(LANES.filter((id) => bits & (1 << id))) & 0xff;
-  const words = LANES.map((word) => LANES.reduce((all, byte) => all | (entry(4 * word + byte) << (8 * byte)), 0) >>> 0);
-  return v.ishr(v.shl(v.permuteBytes(v.constant(words), v.and(ballot, 15)), 24), 24);
+/** For each lane, the entry that the low four bits of `index` choose among sixteen small signed numbers. */
+function lookUp(v: Vectors, index: Node, entry: (index: number) => number): Node {
+  const wordAt = (first: number): number => LANES.reduce((all, i) => all | ((entry(first + i) & 0xff) << (8 * i)), 0);
+  const table = v.constant(LANES.map((word) => wordAt(4 * word) >>> 0));
+  return v.ishr(v.shl(v.permuteBytes(table, v.and(index, 15)), 24), 24);
 }
 
-const countOf = (v: Vectors, ballot: Node): Node => ofBallot(v, ballot, (members) => members.length);
-const lowestOf = (v: Vectors, ballot: Node): Node => ofBallot(v, ballot, (members) => members[0] ?? -1);
-const firstRunning = (t: Translator): Node => lowestOf(t.v, inAny(t, ownBit(t)));
+const firstRunning = (t: Translator): Node => lookUp(t.v, inAny(t, ownBit(t)), (ballot) => membersOf(ballot)[0] ?? -1);
+
+const onBallot =
+  (meaning: (members: number[], own: number) => number): Handler =>
+  (t, instr) => {
+    const { v } = t;
+    const results = LANES.map((own) => lookUp(v, t.source(instr, 0), (ballot) => meaning(membersOf(ballot), own)));
+    return [results.reduce((rest, result, own) => v.select(v.ieq(ownId(t), own), result, rest))];
+  };
 
 function readLane(v: Vectors, word: Node, id: Node): Node {
-  if (id.word !== undefined) return v.broadcast(word, id.word & 3);
   return v.permuteBytes(word, v.iadd(v.imul(v.and(id, 3), 0x0404_0404), 0x0302_0100));
 }
 
-const reading =
-  (choose: (t: Translator, instr: Instr) => Node): Handler =>
-  (t, instr) => {
-    const id = choose(t, instr);
-    return t.wordsOf(instr.src(0)).map((word) => readLane(t.v, word, id));
-  };
+const readFirst: Handler = (t, instr) => t.wordsOf(instr.src(0)).map((word) => readLane(t.v, word, firstRunning(t)));
 
-const swapping =
-  (lanes: Lanes): Handler =>
-  (t, instr) =>
-    t.wordsOf(instr.src(0)).map((word) => t.v.swizzle(word, lanes));
+/** Any lane will do for one outside the subgroup, so two bits of the argument are enough. */
+const moving =
+  (laneOf: (own: number, argument: number, instr: Instr) => number): Handler =>
+  (t, instr) => {
+    const { v } = t;
+    const words = t.wordsOf(instr.src(0));
+    const argument = instr.arity > 1 ? t.source(instr, 1) : v.zero;
+    if (argument.word !== undefined) {
+      const [a, b, c, d] = LANES.map((own) => laneOf(own, argument.word! & 3, instr) & 3);
+      return words.map((word) => v.swizzle(word, [a, b, c, d]));
+    }
+    const id = lookUp(v, v.or(v.shl(argument, 2), ownId(t)), (bits) => laneOf(bits & 3, bits >> 2, instr));
+    return words.map((word) => readLane(v, word, id));
+  };
 
 const deciding =
   (decide: (t: Translator, instr: Instr) => Node): Handler =>
@@ -96,22 +115,16 @@ function ballot(t: Translator, instr: Instr): Words {
   return Array.from({ length: wordCount(instr.type) }, (_, i) => (i === 0 ? bits : t.v.zero));
 }
 
-function rotated(t: Translator, instr: Instr): Node {
-  const within = clusterSizeOf(instr) - 1;
-  return t.v.or(t.v.andNot(ownId(t), within), t.v.and(t.v.iadd(ownId(t), t.source(instr, 1)), within));
-}
-
 /** Combines, in order, the values of the running lanes that `takesPart` admits. */
 const combining =
   (takesPart: (id: number, own: number, instr: Instr) => boolean): Handler =>
   (t, instr) => {
     const { v } = t;
-    const { type } = instr;
-    const { bits } = type;
+    const { bits } = instr.type;
     const op = reductionOf(instr);
     const running = t.masks.current;
     return componentsOf(t, instr).flatMap((words) => {
-      let total: Words = splitBits(identityOf(op.name, type)[0], bits).map((word) => v.int(word));
+      let total: Words = splitBits(identityOf(instr), bits).map((word) => v.int(word));
       let hasAny = v.zero;
       for (const id of LANES) {
         const value = words.map((word) => v.broadcast(word, id));
@@ -119,10 +132,7 @@ const combining =
           t,
           op,
           bits,
-          [
-            { bits, words: total },
-            { bits, words: value },
-          ],
+          [total, value].map((side) => ({ bits, words: side })),
           instr.flags,
         );
         const joins = v.and(
@@ -138,7 +148,6 @@ const combining =
 
 const all = deciding((t, instr) => inAll(t, t.truthOf(instr.src(0))));
 const any = deciding((t, instr) => inAny(t, t.truthOf(instr.src(0))));
-const argument = (t: Translator, instr: Instr): Node => t.source(instr, 1);
 const hasBit = (v: Vectors, ballot: Node, bit: Node): Node => v.not(v.ieq(v.and(ballot, bit), 0));
 
 function bitOf(v: Vectors, id: Node): Node {
@@ -164,46 +173,9 @@ export const LANE_HANDLERS: HandlerTable = [
   [Op.vote_feq, allEqual(Op.feq)],
   [Op.ballot, ballot],
   [Op.inverse_ballot, deciding((t, instr) => hasBit(t.v, t.source(instr, 0), ownBit(t)))],
-  [Op.ballot_bit_extract, deciding((t, instr) => hasBit(t.v, t.source(instr, 0), bitOf(t.v, argument(t, instr))))],
-  [Op.ballot_bit_count, (t, instr) => [countOf(t.v, t.source(instr, 0))]],
-  [
-    Op.ballot_bit_count_inclusive,
-    (t, instr) => [
-      countOf(
-        t.v,
-        t.v.and(
-          t.source(instr, 0),
-          byLane(t, (id) => (2 << id) - 1),
-        ),
-      ),
-    ],
-  ],
-  [
-    Op.ballot_bit_count_exclusive,
-    (t, instr) => [
-      countOf(
-        t.v,
-        t.v.and(
-          t.source(instr, 0),
-          byLane(t, (id) => (1 << id) - 1),
-        ),
-      ),
-    ],
-  ],
-  [Op.ballot_find_lsb, (t, instr) => [lowestOf(t.v, t.source(instr, 0))]],
-  [Op.ballot_find_msb, (t, instr) => [ofBallot(t.v, t.source(instr, 0), (members) => members.at(-1) ?? -1)]],
-  [Op.read_invocation, reading(argument)],
-  [Op.read_first_invocation, reading(firstRunning)],
-  [Op.shuffle, reading(argument)],
-  [Op.shuffle_xor, reading((t, instr) => t.v.xor(ownId(t), argument(t, instr)))],
-  [Op.shuffle_up, reading((t, instr) => t.v.isub(ownId(t), argument(t, instr)))],
-  [Op.shuffle_down, reading((t, instr) => t.v.iadd(ownId(t), argument(t, instr)))],
-  [Op.rotate, reading(rotated)],
-  [Op.quad_broadcast, reading(argument)],
-  [Op.quad_swap_horizontal, swapping(ACROSS)],
-  [Op.quad_swap_vertical, swapping(DOWN)],
-  [Op.quad_swap_diagonal, swapping([3, 2, 1, 0])],
-  [Op.reduce, combining((id, own, instr) => (id ^ own) < clusterSizeOf(instr))],
-  [Op.inclusive_scan, combining((id, own) => id <= own)],
-  [Op.exclusive_scan, combining((id, own) => id < own)],
+  [Op.ballot_bit_extract, deciding((t, instr) => hasBit(t.v, t.source(instr, 0), bitOf(t.v, t.source(instr, 1))))],
+  [Op.read_first_invocation, readFirst],
+  ...handlersFor(BALLOT_MEANINGS, onBallot),
+  ...handlersFor(SOURCE_LANES, moving),
+  ...handlersFor(COMBINED_LANES, combining),
 ];
