@@ -65,12 +65,22 @@ export const UNIFORM_BLOCKS = feature('140 300es ARB_uniform_buffer_object');
 
 const RECTANGLES = 'ARB_texture_rectangle';
 
+/** What took the place of a word that later versions dropped. */
+const SUCCESSORS: [RegExp, string][] = [
+  [/^attribute$/, "'in'"],
+  [/^varying$/, "'in' or 'out'"],
+  [/^gl_Frag(Color|Data)$/, "an 'out' variable"],
+  [/^texture(?:\dD|Cube)(\w*)$/, "'texture$1'"],
+];
+
 export const DESKTOP_VERSIONS = [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
 export const ES_VERSIONS = [100, 300, 310, 320];
 
 export class Dialect {
   /** Those that are enabled, without their `GL_`. */
   readonly extensions = new Set<string>();
+  /** The source did not say its version. */
+  isAssumed = false;
   private readonly stageBit: number;
   /** Desktop drivers have this extension enabled until a shader disables it. */
   private hasRectangles: boolean;
@@ -114,17 +124,20 @@ export class Dialect {
     return (feature.stages & this.stageBit) !== 0;
   }
 
-  /** The end of a sentence about something that this dialect lacks. */
-  whyNot(feature: Feature): string {
+  /** The end of a sentence about something that this dialect lacks, which may be a word. */
+  whyNot(feature: Feature, word = ''): string {
     if (!this.isForStage(feature)) return `is not available in a ${this.stage} shader`;
     if (this.hasRemoved(feature)) {
-      if (this.es) return `is gone from ${this.name}`;
-      return `needs ${this.version < 150 ? 'GL_ARB_compatibility' : 'the compatibility profile'} in ${this.name}`;
+      const profile = this.version < 150 ? 'GL_ARB_compatibility' : 'the compatibility profile';
+      const successor = SUCCESSORS.find(([pattern]) => pattern.test(word));
+      const hint = successor ? `; use ${word.replace(...successor)}` : '';
+      return `${this.es ? 'is gone from' : `needs ${profile} in`} ${this.name}${hint}`;
     }
     const start = this.es ? feature.esStart : feature.desktopStart;
     const ways = feature.extensions.filter((name) => this.supports(name)).map((name) => `GL_${name}`);
     if (start !== NEVER) ways.unshift(versionName(start, this.es));
-    return ways.length > 0 ? `needs ${alternatives(ways)}, and this is ${this.name}` : `is not in ${this.name}`;
+    const self = this.isAssumed ? 'a shader without #version is' : 'this is';
+    return ways.length > 0 ? `needs ${alternatives(ways)}, and ${self} ${this.name}` : `is not in ${this.name}`;
   }
 
   supports(extension: string): boolean {

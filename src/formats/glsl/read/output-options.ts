@@ -1,3 +1,4 @@
+/** Joins the options of `compile` to those of the reader. */
 import type { FormatName, WriteOptions } from '../../format.ts';
 import type { GlslReadOptions } from './read.ts';
 

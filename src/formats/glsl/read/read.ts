@@ -15,7 +15,7 @@ import { Origins } from './preprocess/origins.ts';
 import { Preprocessor, type PreprocessorOptions } from './preprocess/preprocessor.ts';
 import { dialectOf, findVersion } from './preprocess/version.ts';
 import { GlslReporter } from './reporter.ts';
-import { isShadertoy, SHADERTOY_MAIN, SHADERTOY_PRELUDE } from './shadertoy.ts';
+import { isShadertoy, parseShadertoy } from './shadertoy.ts';
 import type { Unit } from './tree.ts';
 
 export interface GlslReadOptions extends ReadOptions, PreprocessorOptions {
@@ -68,23 +68,15 @@ class Reading {
     const isToy = stage === 'fragment' && isShadertoy(file.text);
     const version = written?.text ?? (isToy ? '300 es' : defaultVersion);
     const dialect = dialectOf(version, stage, file.start + (written?.start ?? 0), reporter);
-    const preprocessor = new Preprocessor(dialect, origins, reporter, options);
-    const p = new Parser(preprocessor, this.module);
-    // The file that is opened last is read first.
-    if (isToy) preprocessor.open(origins.addFile('<shadertoy>', SHADERTOY_MAIN));
-    preprocessor.open(file, written?.end);
-    preprocessor.openDefines();
-    if (!isToy) return parseUnit(p);
-
-    const prelude = origins.addFile('<shadertoy>', SHADERTOY_PRELUDE);
-    preprocessor.open(prelude);
-    preprocessor.isLenient = true;
-    [p.preludeStart, p.preludeEnd] = [prelude.start, prelude.start + prelude.text.length];
-    const unit = parseUnit(p);
-    unit.flipsY = options.coordinates !== 'gl';
-    const kept = unit.globals.filter(({ isUsed, name }) => isUsed || !/^iChannel\d$/.test(name));
-    unit.globals.splice(0, Infinity, ...kept);
-    return unit;
+    dialect.isAssumed = written === null && !isToy;
+    const p = new Parser(new Preprocessor(dialect, origins, reporter, options), this.module);
+    const open = (): void => {
+      p.preprocessor.open(file, written?.end);
+      p.preprocessor.openDefines();
+    };
+    if (isToy) return parseShadertoy(p, open);
+    open();
+    return parseUnit(p);
   }
 }
 

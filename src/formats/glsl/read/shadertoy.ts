@@ -1,6 +1,9 @@
 /** What Shadertoy puts around a shader that defines `mainImage`. */
+import type { Parser } from './parse/parser.ts';
+import { parseUnit } from './parse/unit.ts';
+import type { Unit } from './tree.ts';
 
-export const SHADERTOY_PRELUDE = `#define HW_PERFORMANCE 1
+const PRELUDE = `#define HW_PERFORMANCE 1
 precision highp float;
 precision highp int;
 precision highp sampler2D;
@@ -16,7 +19,7 @@ uniform float iSampleRate;
 uniform sampler2D iChannel0, iChannel1, iChannel2, iChannel3;
 `;
 
-export const SHADERTOY_MAIN = `layout(location = 0) out vec4 shadertoyColor;
+const MAIN = `layout(location = 0) out vec4 shadertoyColor;
 void main() {
   vec4 shadertoyResult = vec4(0.0, 0.0, 0.0, 1.0);
   mainImage(shadertoyResult, gl_FragCoord.xy);
@@ -29,4 +32,20 @@ export function isShadertoy(text: string): boolean {
   if (!text.includes('Image') || !text.includes('mainImage')) return false;
   const code = text.replace(/\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g, ' ');
   return /\b(?:void|define)\s+mainImage\s*\(/.test(code) && !/\bmain\s*\(/.test(code);
+}
+
+/** @param openSource Opens the shader's own text. The file that is opened last is read first. */
+export function parseShadertoy(p: Parser, openSource: () => void): Unit {
+  const { preprocessor } = p;
+  const { origins } = preprocessor;
+  preprocessor.open(origins.addFile('<shadertoy>', MAIN));
+  openSource();
+  const prelude = origins.addFile('<shadertoy>', PRELUDE);
+  preprocessor.open(prelude);
+  preprocessor.isLenient = true;
+  [p.preludeStart, p.preludeEnd] = [prelude.start, prelude.start + PRELUDE.length];
+  const unit = parseUnit(p);
+  unit.flipsY = unit.options.coordinates !== 'gl';
+  unit.globals = unit.globals.filter(({ isUsed, name }) => isUsed || !/^iChannel\d$/.test(name));
+  return unit;
 }

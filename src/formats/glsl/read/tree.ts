@@ -356,7 +356,7 @@ export class Signature {
 /** One source file, parsed and typed. */
 export class Unit {
   /** In the order of their declarations. Built-ins are among them once they are named. */
-  readonly globals: Definition[] = [];
+  globals: Definition[] = [];
   /** The global constants, which other units of the stage must agree with. */
   readonly constants: Definition[] = [];
   readonly functions: Signature[] = [];

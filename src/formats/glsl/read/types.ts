@@ -243,3 +243,8 @@ export function conversionCost(dialect: Dialect, from: Type, to: Type): number {
   if (from.components !== to.components || from.columns !== to.columns) return NO_CONVERSION;
   return scalarConversionCost(dialect, from, to);
 }
+
+/** To end a message about numbers of two kinds, in the versions where that is the likely fault. */
+export function conversionHint(dialect: Dialect): string {
+  return dialect.has(CONVERSIONS) ? '' : `: ${dialect.name} converts nothing by itself`;
+}

@@ -110,7 +110,7 @@ export function mergeUnits(units: Unit[], reporter: Reporter): Unit {
     }
     stage.functions.push(...unit.functions);
   }
-  stage.globals.push(...[...globals.values()].filter(({ facts }) => facts !== Fact.None));
+  stage.globals = [...globals.values()].filter(({ facts }) => facts !== Fact.None);
   mergePerVertex(stage, units, reporter);
   for (const signature of stage.functions) {
     const isSame = (other: Signature): boolean =>

@@ -77,7 +77,8 @@ export function parseDeclaration(p: Parser): Node | null {
     p.pending = constructed(p, type, typeSpan, parseArguments(p));
     return null;
   }
-  if (p.at(Tok.Semicolon)) return declareNothing(p, qualifiers, type, typeSpan);
+  if (p.at(Tok.Semicolon) || (first!.kind === Tok.Struct && !p.at(Tok.Name)))
+    return declareNothing(p, qualifiers, type, typeSpan);
 
   let result: Node | null = null;
   for (let isFirst = true; isFirst || p.accept(Tok.Comma); isFirst = false) {

@@ -36,7 +36,7 @@ export function parseFunction(p: Parser, qualifiers: Qualifiers, returnType: Typ
   }
   const hasBody = p.at(Tok.LeftBrace);
   if (p.fn !== null && (hasBody || p.dialect.version !== 110))
-    p.fail(span, 'a function cannot be declared inside another');
+    p.fail(span, `a function cannot be declared inside another${hasBody ? `; does '${p.fn.name}' lack a '}'?` : ''}`);
   if (word.text === 'main' && (returnType !== VOID || variables.length > 0))
     p.error(span, "'main' takes and returns nothing");
 

@@ -35,6 +35,11 @@ export function checkDeclarable(p: Parser, word: Word, span: Span): void {
   if (word.isBuiltinName) p.error(span, `'${word.text}' cannot be declared: names that begin with 'gl_' are reserved`);
 }
 
+function isDefinedLater({ preprocessor }: Parser, name: string): boolean {
+  const { text, at } = preprocessor.scanner.input;
+  return new RegExp(`\\s${name}\\s*\\([^(){};]*\\)\\s*\\{`).test(text.slice(at));
+}
+
 export function failUndeclared(p: Parser, word: Word, span: Span, expected: 'name' | 'type' | 'function'): never {
   if (word.isDoubtful) p.reporter.abandon();
   word.isDoubtful = true;
@@ -43,8 +48,12 @@ export function failUndeclared(p: Parser, word: Word, span: Span, expected: 'nam
   const builtins = builtinVariables().get(text);
   if (builtins !== undefined && word.definition === null) {
     const { feature } = builtins.find((builtin) => dialect.isForStage(builtin.feature)) ?? builtins[0];
-    p.fail(span, `'${text}' ${dialect.has(feature) ? 'was left out of gl_PerVertex' : dialect.whyNot(feature)}`);
+    p.fail(span, `'${text}' ${dialect.has(feature) ? 'was left out of gl_PerVertex' : dialect.whyNot(feature, text)}`);
   }
+  if (expected === 'name' && builtinFunctionNames().includes(text))
+    p.fail(span, `'${text}' is a function, not a value`);
+  if (expected === 'function' && isDefinedLater(p, text))
+    p.fail(span, `'${text}' must be declared before it is called: move it up, or give it a prototype`);
   const candidates = p.preprocessor.scanner.words
     .filter((known) => known.definition ?? known.macro)
     .map(({ text }) => text);

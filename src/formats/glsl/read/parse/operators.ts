@@ -19,6 +19,7 @@ import {
   aType,
   contains,
   conversionCost,
+  conversionHint,
   equalTypes,
   isInteger,
   NO_CONVERSION,
@@ -46,8 +47,9 @@ export function converted(node: Node, type: Type): Node {
 export function convertedFor(p: Parser, node: Node, type: Type, what: string): Node {
   if (node.type === type) return node;
   if (conversionCost(p.dialect, node.type, type) !== NO_CONVERSION) return converted(node, type);
+  const { kind, components } = node.type;
   const canConstruct =
-    type.kind === 'numeric' && node.type.kind === 'numeric' && node.type.components >= type.components;
+    type.kind === 'numeric' && kind === 'numeric' && (components >= type.components || components === 1);
   const hint = canConstruct ? `; convert it with ${typeName(type)}(...)` : '';
   return p.fail(node.span, `${what} needs ${aType(type)}, not ${aType(node.type)}${hint}`);
 }
@@ -94,12 +96,18 @@ export function binaryOperation(p: Parser, operator: Tok, span: Span, left: Node
   }
   const node = typedOperation(p, operator, span, left, right);
   if (node !== null) return node;
-  const mixes = isNumber(type) && isNumber(right.type) && type.base !== right.type.base && !p.dialect.since(120);
-  const hint = mixes ? `: ${p.dialect.name} converts nothing by itself` : '';
+  const operands = `'${typeName(type)}' and '${typeName(right.type)}'`;
   return p.fail(
     span,
-    `'${punctuation(operator)}' does not apply to '${typeName(type)}' and '${typeName(right.type)}'${hint}`,
+    `'${punctuation(operator)}' does not apply to ${operands}${hintOn(p, operator, type, right.type)}`,
   );
+}
+
+function hintOn(p: Parser, operator: Tok, left: Type, right: Type): string {
+  if (!isNumber(left) || !isNumber(right)) return '';
+  if (operator === Tok.Remainder && left.base === 'float') return "; use 'mod'";
+  if (operator >= Tok.Less && operator <= Tok.GreaterEqual && left.components > 1) return "; use 'lessThan' or its kin";
+  return left.base === right.base ? '' : conversionHint(p.dialect);
 }
 
 function typedOperation(p: Parser, operator: Tok, span: Span, left: Node, right: Node): Node | null {

@@ -6,7 +6,7 @@ import { isTextureFunction } from '../builtins/textures.ts';
 import { type Dialect, feature } from '../dialect.ts';
 import type { Word } from '../preprocess/tokens.ts';
 import { type Node, type Parameter, Passing, type Signature } from '../tree.ts';
-import { conversionCost, NO_CONVERSION, typeName } from '../types.ts';
+import { conversionCost, conversionHint, isInteger, NO_CONVERSION, typeName } from '../types.ts';
 import { sameParameters } from './functions.ts';
 import { failUndeclared } from './names.ts';
 import type { Parser } from './parser.ts';
@@ -85,6 +85,15 @@ function distance({ parameters }: Signature, args: Node[]): number {
   return sum;
 }
 
+function hintOn(dialect: Dialect, nearest: Signature | undefined, args: Node[]): string {
+  const first = args[0]?.type;
+  if (nearest === undefined && first?.kind === 'image' && first.image.usage === 'texture')
+    return '; combine the texture with a sampler, as in sampler2D(texture, sampler)';
+  const needsFloat = ({ type }: Node, i: number): boolean =>
+    isInteger(type) && nearest?.parameters[i]?.type.base === 'float';
+  return args.some(needsFloat) ? conversionHint(dialect) : '';
+}
+
 export function failToMatch(p: Parser, word: Word, span: Span, overloads: Signature[], args: Node[]): never {
   const { dialect } = p;
   const written = describeCall(word.text, args);
@@ -92,9 +101,9 @@ export function failToMatch(p: Parser, word: Word, span: Span, overloads: Signat
   const exact = overloads.find((signature) => costsOf(dialect, signature, args).every((cost) => cost === 0));
   const meant = exact ?? (available.length === 0 ? overloads[0] : undefined);
   const lacking = meant?.features.find((needs) => !dialect.has(needs));
-  if (lacking !== undefined) p.fail(span, `'${written}' ${dialect.whyNot(lacking)}`);
+  if (lacking !== undefined) p.fail(span, `'${written}' ${dialect.whyNot(lacking, word.text)}`);
   if (overloads.length === 0 && !isTextureFunction(word.text)) failUndeclared(p, word, span, 'function');
   if (word.isDoubtful) p.reporter.abandon();
   available.sort((a, b) => distance(a, args) - distance(b, args));
-  return p.fail(span, `no overload fits '${written}'`, notesOn(available));
+  return p.fail(span, `no overload fits '${written}'${hintOn(dialect, available[0], args)}`, notesOn(available));
 }

@@ -124,6 +124,6 @@ export function classify(word: Word, dialect: Dialect): void {
 /** Why a word that other versions know as a keyword is none here; null if it is no such word. */
 export function whyNoKeyword({ text, kind }: Word, dialect: Dialect): string | null {
   const needs = keywords().get(text)?.feature;
-  if (needs && !dialect.has(needs)) return `'${text}' ${dialect.whyNot(needs)}`;
+  if (needs && !dialect.has(needs)) return `'${text}' ${dialect.whyNot(needs, text)}`;
   return kind === Tok.Reserved ? `'${text}' is a reserved word` : null;
 }

@@ -110,8 +110,13 @@ export class Preprocessor {
 
   failExpecting(what: string): never {
     const { token } = this;
-    const found = token.kind <= Tok.Newline ? `the end of the ${token.kind === Tok.End ? 'file' : 'line'}` : null;
-    return this.reporter.fail(token.span, `expected ${what}, not ${found ?? `'${this.scanner.spelling(token)}'`}`);
+    const text = this.scanner.spelling(token);
+    let found = `'${text}'`;
+    if (token.kind <= Tok.Newline) found = `the end of the ${token.kind === Tok.End ? 'file' : 'line'}`;
+    // Text that was pasted from a page has spaces and dashes that only look right.
+    else if (/^[^ -~]/.test(text))
+      found = `the character U+${text.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`;
+    return this.reporter.fail(token.span, `expected ${what}, not ${found}`);
   }
 
   intervene(): boolean {
@@ -189,7 +194,7 @@ export class Preprocessor {
     else if (name === 'pragma') this.pragma(span);
     else if (name === 'line') this.line();
     else if (name === 'error') reporter.error(span, `#error${this.scanner.skipLine().trimEnd()}`);
-    else if (name === 'version') reporter.fail(span, '#version must come before everything else');
+    else if (name === 'version') reporter.fatal(span, '#version must come before everything else');
     else reporter.fail(token.span, `there is no directive '#${name}'${didYouMean(name, DIRECTIVES)}`);
   }
 
