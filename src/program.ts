@@ -15,6 +15,7 @@ import { UsageError } from './ir/diagnostics.ts';
 import type { Module } from './ir/module.ts';
 import { isResource } from './passes/interface/assign-bindings.ts';
 import { sameInStages, shareResources } from './passes/interface/share-resources.ts';
+import { matchVaryingNames } from './passes/interface/varying-names.ts';
 import { linkStages } from './passes/link/link.ts';
 import { separateInStages } from './passes/webgpu/shared-bindings.ts';
 
@@ -61,6 +62,7 @@ export function prepareProgram(
     shareResources(modules, options);
     if (to === 'wgsl') separateInStages(modules, sameInStages(modules, isResource));
   }
+  if (to === 'glsl' && /^(1..|300|330|400)/.test(glslVersion ?? '')) matchVaryingNames(modules);
   for (const module of modules) interpret(module, options);
   if (options.link) linkStages(modules, optimizerOptions(writer.isSource, options));
   for (const module of modules) improve(module, writer.isSource, options);

@@ -89,16 +89,23 @@ export function decode(bits: Bits, type: Type): number {
   return type.base === 'bool' ? (bits ? 1 : 0) : Number(bits);
 }
 
+/** The number with the fewest digits that rounds to a float of 16 or 32 bits. */
+function shortestDecimal(value: number, size: number): number {
+  // Powers of ten are exact up to 1e22, so most numbers need no conversion to text.
+  for (let scale = 1; Math.abs(value) < 2048 && scale <= 1e22; scale *= 10) {
+    const rounded = Math.round(value * scale) / scale;
+    if (roundFloat(rounded, size) === value) return rounded;
+  }
+  for (let digits = 1; ; digits++) {
+    const rounded = Number(value.toPrecision(digits));
+    if (roundFloat(rounded, size) === value) return rounded;
+  }
+}
+
 /** The shortest decimal that reads back as the same finite float of `size` bits. It always has a point or an exponent. */
 export function formatFloat(value: number, size: number): string {
   if (Object.is(value, -0)) return '-0.0';
-  let shortest = value;
-  if (size < 64 && !(Number.isInteger(value) && Math.abs(value) < 2048)) {
-    // Six digits always survive a normal 32-bit float, so a shorter spelling shows as trailing zeros.
-    let digits = size === 32 && Math.abs(value) > 1e-37 ? 6 : 1;
-    do shortest = Number(value.toPrecision(digits++));
-    while (roundFloat(shortest, size) !== value);
-  }
+  const shortest = size < 64 ? shortestDecimal(value, size) : value;
   const text = Math.abs(shortest) >= 1e9 ? shortest.toExponential() : String(shortest);
   return /[.e]/.test(text) ? text.replace('e+', 'e') : `${text}.0`;
 }

@@ -18,6 +18,14 @@ import { rewriteInstrs } from '../pass.ts';
 import { expandComposite } from './composites.ts';
 import { zeroSharedMemory } from './zero-shared.ts';
 
+export interface GuardOptions {
+  /**
+   * Before 4.30 GLSL cannot count a texture's levels, and before 4.50 its samples. A fetch beyond them is then left to
+   * the context's robust access, which in WebGL gives zeros, as WGSL allows.
+   */
+  glslVersion?: string;
+}
+
 const LOWEST_INT = -0x8000_0000;
 const LARGEST_F16 = 65504;
 /** The largest 32-bit floats that fit an i32 and a u32. */
@@ -95,22 +103,23 @@ function guardElement(b: Builder, deref: Deref): boolean {
 }
 
 /** Stores need no guard: Vulkan and OpenGL drop those that are out of bounds, as WGSL allows. */
-function guardTexelLoad(b: Builder, load: Instr): boolean {
+function guardTexelLoad(b: Builder, load: Instr, { glslVersion = '' }: GuardOptions): boolean {
   const texture = load.src(0);
+  const version = Number.parseInt(glslVersion, 10) || Infinity;
   const keepBelow = (source: 'lod' | 'ms_index' | 'coord', limit: () => Value): void => {
     const value = load.labelled(source);
     if (value === null || (value.isConstant && value.constant.every((bits) => bits === 0))) return;
     load.setLabelled(source, b.umin(value, b.isub(limit(), 1)));
   };
-  keepBelow('lod', () => b.texture(Op.query_levels, I32, { texture }));
-  keepBelow('ms_index', () => b.texture(Op.texture_samples, I32, { texture }));
+  if (version >= 430) keepBelow('lod', () => b.texture(Op.query_levels, I32, { texture }));
+  if (version >= 450) keepBelow('ms_index', () => b.texture(Op.texture_samples, I32, { texture }));
   const sizeOp = (texture.type as ImageType).image.usage === 'storage' ? Op.image_size : Op.txs;
   const sizeType = vectorOf(I32, load.labelled('coord')!.type.components);
   keepBelow('coord', () => b.texture(sizeOp, sizeType, { texture, lod: load.labelled('lod') }));
   return true;
 }
 
-function guard(b: Builder, instr: Instr): Value | boolean | null {
+function guard(b: Builder, instr: Instr, options: GuardOptions): Value | boolean | null {
   switch (instr.op) {
     case Op.deref_array:
       return guardElement(b, instr);
@@ -141,17 +150,17 @@ function guard(b: Builder, instr: Instr): Value | boolean | null {
     case Op.txf:
     case Op.txf_ms:
     case Op.image_load:
-      return guardTexelLoad(b, instr);
+      return guardTexelLoad(b, instr, options);
     default:
       return null;
   }
 }
 
-export function lowerDefinedBehaviour(module: Module): boolean {
+export function lowerDefinedBehaviour(module: Module, options: GuardOptions = {}): boolean {
   if (!module.origin.needsGuards) return false;
   const { needsGuards: _, ...origin } = module.origin;
   module.origin = origin;
-  rewriteInstrs(module, guard);
+  rewriteInstrs(module, (b, instr) => guard(b, instr, options));
   zeroSharedMemory(module);
   return true;
 }

@@ -60,8 +60,14 @@ function limitSource(b: Builder, use: Use, limit: (value: number) => number, sig
   return true;
 }
 
-function limitIndex(b: Builder, index: Use, count: number): boolean {
-  return limitSource(b, index, (value) => (value < 0 ? 0 : count > 0 ? Math.min(value, count - 1) : value), true);
+/** Brings the constant index of a `deref_array` or a `vector_extract` into range. GLSL too rejects one that is not. */
+export function limitIndex(b: Builder, instr: Instr): boolean {
+  const { type } = instr.src(0);
+  const isOpen = type.kind === 'array' && (type.length === 0 || type.specLength !== null);
+  const count = instr.op === Op.vector_extract ? instr.use(0).width : isOpen ? Infinity : childCount(type);
+  const index = instr.src(1);
+  if (!index.isConstant || (index.type.components === 1 && index.intAt() >= 0 && index.intAt() < count)) return false;
+  return limitSource(b, instr.use(1), (value) => Math.max(0, Math.min(value, count - 1)), true);
 }
 
 /** Whether both bounds are constant and, in some component, not in the order that `inOrder` asks for. */
@@ -115,10 +121,10 @@ function shieldOverrides(b: Builder, instr: Instr): boolean {
   return true;
 }
 
-function avoidError(b: Builder, instr: Instr): Value | boolean | null {
+export function avoidConstantError(b: Builder, instr: Instr): Value | boolean | null {
   const { op } = instr;
   if (op === Op.load_deref) return foldLoad(b.module, instr);
-  if (op === Op.deref_array) return limitIndex(b, instr.use(1), childCount(instr.src(0).type));
+  if (op === Op.deref_array) return limitIndex(b, instr);
   if (op.kind !== 'alu') return null;
   let sawThrough = false;
   for (let i = 0; i < instr.arity; i++) {
@@ -142,7 +148,7 @@ function limitOperands(b: Builder, instr: Instr): Value | boolean | null {
     case Op.ushr:
       return limitSource(b, instr.use(1), (count) => count % 32);
     case Op.vector_extract:
-      return limitIndex(b, instr.use(1), instr.use(0).width);
+      return limitIndex(b, instr);
     case Op.fclamp:
     case Op.iclamp:
     case Op.uclamp:
@@ -162,5 +168,5 @@ function limitOperands(b: Builder, instr: Instr): Value | boolean | null {
 
 /** Hides the constant expressions that WGSL would reject. */
 export function avoidConstantErrors(module: Module): boolean {
-  return rewriteDeeply(module, avoidError);
+  return rewriteDeeply(module, avoidConstantError);
 }

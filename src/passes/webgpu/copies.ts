@@ -1,20 +1,33 @@
-/** Takes apart the copies that WGSL cannot write as one assignment. */
+/** Takes apart the copies that source cannot write as one assignment. */
 import type { Builder } from '../../ir/builder.ts';
-import type { Instr } from '../../ir/instr.ts';
+import type { Instr, Value } from '../../ir/instr.ts';
 import * as Op from '../../ir/ops.ts';
-import { type ArrayType, U32 } from '../../ir/types.ts';
+import { type ArrayType, I32 } from '../../ir/types.ts';
 import { hasWildcard, splitCopy } from '../lower/copies.ts';
 
 /** A longer array is copied by a loop. */
 const MOST_UNROLLED = 8;
 
-function copyByLoop(b: Builder, copy: Instr, { length, specLength }: ArrayType): Instr {
-  const loop = b.replacing(copy).pushLoop();
-  const index = b.phi(loop.header, U32, [loop, b.uint(0)]);
+/** Builds a loop over the indices of an array, and returns what its body gave. */
+export function forEachIndex<Result>(
+  b: Builder,
+  { length, specLength }: ArrayType,
+  buildBody: (index: Value) => Result,
+): Result {
+  const loop = b.pushLoop();
+  const index = b.phi(loop.header, I32, [loop, b.int(0)]);
   index.name = 'i';
-  b.if(b.uge(index, specLength ?? b.uint(length)), () => b.break());
-  const part = b.copy(b.element(copy.src(0), index), b.element(copy.src(1), index));
+  b.if(b.ige(index, specLength ?? b.int(length)), () => b.break());
+  const result = buildBody(index);
   index.setLabelled(loop.body, b.iadd(index, 1));
+  b.leave(loop);
+  return result;
+}
+
+function copyByLoop(b: Builder, copy: Instr, type: ArrayType): Instr {
+  const part = forEachIndex(b.replacing(copy), type, (i) =>
+    b.copy(b.element(copy.src(0), i), b.element(copy.src(1), i)),
+  );
   copy.remove();
   return part;
 }

@@ -13,7 +13,7 @@ import * as Op from '../../ir/ops.ts';
 import { numericType, withBase } from '../../ir/types.ts';
 import { DOUBLE_WORD_RECIPES } from '../lower/alu/double-word.ts';
 import { expandComposite } from '../lower/composites.ts';
-import { rewriteDeeply } from '../pass.ts';
+import { type Rewrite, rewriteDeeply } from '../pass.ts';
 
 /** The big operations that WGSL has for scalars and vectors alike, or only for the shapes that the IR allows. */
 const KEPT = new Set(
@@ -27,8 +27,12 @@ const KEPT_FOR_VECTORS = new Set('fdot normalize reflect refract faceforward ban
 
 const FUNCTION_NAMES = new Map([
   [Op.inverse, 'inverse'],
+  [Op.imod, 'modulo'],
   [Op.umul_high, 'umulHigh'],
 ]);
+
+/** Where invocations run in no quads, GLSL gives zero for these. */
+const DERIVATIVE = /^(dd[xy]|fwidth)/;
 
 const EXPONENT_BITS = 0x7f80_0000;
 
@@ -99,8 +103,10 @@ function functionFor(module: Module, name: string, instr: Instr, args: Value[]):
   return fn;
 }
 
-export function lowerOperationsForWgsl(module: Module): boolean {
+/** The rewrite behind `lowerOperationsForWgsl`, to be applied deeply. */
+export function operationLowering(module: Module): Rewrite {
   const functions = new Map<string, Func>();
+  const lacksQuads = module.entryPoints.length > 0 && !module.entryPoints.some((entry) => entry.hasDerivatives);
   const callFunction = (b: Builder, instr: Instr, op: Opcode): Value => {
     const { columns, components, bits } = instr.type;
     const name = `${FUNCTION_NAMES.get(op)}${columns > 1 ? `${columns}x` : ''}${components > 1 ? components : ''}${bits === 16 ? 'h' : ''}`;
@@ -108,12 +114,17 @@ export function lowerOperationsForWgsl(module: Module): boolean {
     if (!functions.has(name)) functions.set(name, functionFor(module, name, instr, args));
     return b.call(functions.get(name)!, args);
   };
-  return rewriteDeeply(module, (b, instr) => {
+  return (b, instr) => {
     const { op } = instr;
-    if (op.kind === 'intrinsic') return lowerCollective(b, instr);
+    if (op.kind === 'intrinsic')
+      return lacksQuads && DERIVATIVE.test(op.name) ? b.zero(instr.type) : lowerCollective(b, instr);
     if (op.kind !== 'alu') return null;
     // WGSL's only 16-bit type.
     if (op === Op.bitcast && instr.type.bits === 16) instr.type = withBase(instr.type, 'float');
     return FUNCTION_NAMES.has(op) ? callFunction(b, instr, op) : expand(b, instr);
-  });
+  };
+}
+
+export function lowerOperationsForWgsl(module: Module): boolean {
+  return rewriteDeeply(module, operationLowering(module));
 }

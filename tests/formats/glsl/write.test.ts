@@ -5,7 +5,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { afterAll, expect, test } from 'vitest';
 import { readGlsl, writeGlsl } from '../../../src/formats/glsl/index.ts';
-import { CompileError, compile, UsageError } from '../../../src/index.ts';
+import { CompileError, compile, compileProgram, UsageError } from '../../../src/index.ts';
 
 import { differenceBetween } from '../../../src/run/index.ts';
 
@@ -104,4 +104,14 @@ void main() {
   const originOf = (call) => segments(code, map).find(([text]) => text.split(';')[0].includes(call))[1];
   expect(originOf('sin(')).toBe('wave.glsl:4');
   expect(originOf('cos(')).toBe('a.frag:7');
+});
+
+test('stages that the source matched by location get one name where GLSL matches by name', () => {
+  const vertex = '#version 450\nlayout(location = 1) out float outShade; void main() { outShade = 1.0; }';
+  const fragment = `#version 450\nlayout(location = 1) in float inShade; layout(location = 0) out vec4 color;
+    void main() { color = vec4(inShade); }`;
+  const written = (glslVersion) => compileProgram({ vertex, fragment }, { from: 'glsl', to: 'glsl', glslVersion });
+  expect(written('300 es').vertex.code).toContain('out float varying1;');
+  expect(written('300 es').fragment.code).toContain('in float varying1;');
+  expect(written('310 es').fragment.code).toContain('in float inShade;');
 });

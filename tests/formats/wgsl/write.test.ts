@@ -194,9 +194,39 @@ describe("resources that share a binding, as OpenGL's may", () => {
     expect(bindingsOf(program.fragment)).toEqual(['albedo 100', 'albedo_sampler 600']);
   });
 
+  test('may be a storage buffer and atomic counters', () => {
+    const counting = `#version 450\nlayout(local_size_x = 1) in; layout(binding = 0) uniform atomic_uint count;
+      layout(binding = 0) buffer A { uint a; }; void main() { a = atomicCounterIncrement(count); }`;
+    expect(bindingsOf(compile(counting, { filename: 'a.comp', to: 'wgsl' }))).toContain('A 0');
+  });
+
   test('are refused if they alias memory that is written', () => {
     const aliases = `#version 450\nlayout(local_size_x = 1) in; layout(binding = 0) buffer A { int a; };
       layout(binding = 0) buffer B { float b; }; void main() { a = int(b); }`;
     expect(() => compile(aliases, { filename: 'a.comp', to: 'wgsl' })).toThrow('no aliases of writable memory');
   });
+});
+
+test('a constant index past the default size of a shared array stays as it is', () => {
+  const code = wgsl(`override size = 4; var<workgroup> tile: array<u32, size>;
+    @group(0) @binding(0) var<storage, read_write> data: u32;
+    @compute @workgroup_size(1) fn main() { data = tile[9]; }`);
+  expect(code).toContain('data = tile[9];');
+});
+
+test('a derivative in a compute shader with no quads is zero', () => {
+  const source = `#version 450\n#extension GL_NV_compute_shader_derivatives : enable
+    layout(local_size_x = 4) in; buffer B { float x; }; void main() { x = dFdx(x); }`;
+  expect(toWgsl(source, { filename: 'a.comp' })).toContain('x = 0.0;');
+});
+
+test('a result that is stored and then returned needs no variable', () => {
+  const code = fragment(
+    `struct Hit { float d; int id; }; in float x; out vec4 color;
+    Hit nearer(Hit a, float d) { if (a.d < d) return a; return Hit(d, 2); }
+    void main() { if (x < 0.0) { color = vec4(0.0); return; } color = vec4(nearer(Hit(x, 1), 3.0).d); }`,
+    { optimize: false },
+  );
+  expect(code).toContain('return Hit(d, 2);');
+  expect(code).not.toMatch(/var (result|color)/);
 });

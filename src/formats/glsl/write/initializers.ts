@@ -4,7 +4,8 @@ import { Builder } from '../../../ir/builder.ts';
 import { startOf } from '../../../ir/cursor.ts';
 import { type Deref, Instr } from '../../../ir/instr.ts';
 import type { Initializer, Module, Variable } from '../../../ir/module.ts';
-import { childCount, I32, isAggregate, leafCount } from '../../../ir/types.ts';
+import { childCount, isAggregate, leafCount } from '../../../ir/types.ts';
+import { forEachIndex } from '../../../passes/webgpu/copies.ts';
 import { ARRAY_VALUES } from '../read/dialect.ts';
 import { contains } from '../read/types.ts';
 import type { Target } from './target.ts';
@@ -30,13 +31,7 @@ function store(b: Builder, place: Deref, initializer: Initializer): void {
   const { type } = place;
   if (!isAggregate(type)) b.store(place, initializer instanceof Instr ? initializer : b.zero(type));
   else if (initializer === 'zero' && type.kind === 'array' && (type.length > 1 || type.specLength !== null)) {
-    const loop = b.pushLoop();
-    const index = b.phi(loop.header, I32, [loop, b.int(0)]);
-    index.name = 'i';
-    b.if(b.ige(index, type.specLength ?? b.int(type.length)), () => b.break());
-    store(b, b.element(place, index), 'zero');
-    index.setLabelled(loop.body, b.iadd(index, 1));
-    b.leave(loop);
+    forEachIndex(b, type, (index) => store(b, b.element(place, index), 'zero'));
   } else {
     for (let i = 0; i < childCount(type); i++)
       store(b, b.child(place, i), Array.isArray(initializer) ? initializer[i] : initializer);

@@ -3,11 +3,12 @@ import type { Builder } from '../../../ir/builder.ts';
 import { type Deref, Flag, Instr, type Value } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import { isBroadcast } from '../../../ir/swizzle.ts';
-import { childCount, vectorOf, withoutArrays } from '../../../ir/types.ts';
+import { vectorOf, withoutArrays } from '../../../ir/types.ts';
 import { isBitOperationOfOtherSize, Lacks } from '../../../passes/lower/alu/lacks.ts';
 import { buildWithout, replaceDeeply } from '../../../passes/lower/alu/lower-alu.ts';
 import { isIndirect } from '../../../passes/lower/derefs.ts';
 import { rewriteInstrs } from '../../../passes/pass.ts';
+import { limitIndex } from '../../../passes/webgpu/constants.ts';
 import { contains, isOpaque, lazy } from '../read/types.ts';
 import { glslFunctions, isForDoubles } from './functions.ts';
 import { splitBarrier } from './intrinsics.ts';
@@ -81,16 +82,6 @@ function ignoreNan(b: Builder, instr: Instr): Value {
   return instr.op === Op.fclamp ? choose(Op.fmin, choose(Op.fmax, x, y), z) : choose(instr.op, x, y);
 }
 
-/** A constant index out of range is an error in GLSL, and only undefined in the IR. */
-function clampIndex(b: Builder, instr: Instr, count: number): boolean {
-  const index = instr.src(1);
-  if (!index.isConstant || index.type.components > 1) return false;
-  const number = index.intAt();
-  if (number >= 0 && (number < count || count === 0)) return false;
-  instr.use(1).set(b.int(number < 0 ? 0 : count - 1));
-  return true;
-}
-
 const DOUBLE_WORD = [Op.uadd_carry, Op.usub_borrow, Op.umul_high, Op.imul_high];
 
 /** GLSL would refuse a wider integer for these, and silently widen a narrower one. */
@@ -100,8 +91,7 @@ function isOfOtherSize(instr: Instr): boolean {
 
 function lowerAlu(b: Builder, instr: Instr, target: Target): Value | boolean | null {
   const { op, type } = instr;
-  if (op === Op.vector_extract)
-    return instr.use(0).width === 1 ? b.read(instr.use(0)) : clampIndex(b, instr, instr.use(0).width);
+  if (op === Op.vector_extract) return instr.use(0).width === 1 ? b.read(instr.use(0)) : limitIndex(b, instr);
   if (spelt().has(op)) return null;
   switch (op) {
     case Op.iand:
@@ -141,10 +131,7 @@ export function choosesResource(step: Deref): boolean {
 function lowerOperation(b: Builder, instr: Instr, target: Target): Value | boolean | null {
   const { op } = instr;
   if (op.kind === 'alu') return lowerAlu(b, instr, target);
-  if (op === Op.deref_array) {
-    const { type } = instr.src(0);
-    return clampIndex(b, instr, type.kind === 'array' && type.specLength !== null ? 0 : childCount(type));
-  }
+  if (op === Op.deref_array) return limitIndex(b, instr);
   if (op === Op.txl) return lowerShadowLevel(b, instr, target);
   if (op === Op.barrier) return splitBarrier(b, instr, target);
   if (op === Op.read_invocation && !instr.src(1).isConstant) instr.op = Op.shuffle;

@@ -5,7 +5,7 @@ import type { Instr, Use } from '../../../ir/instr.ts';
 import type { Func, Module, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { isAggregate, withoutArrays } from '../../../ir/types.ts';
-import { calleesFirst, callsOf } from '../../../ir/walk.ts';
+import { calleesFirst } from '../../../ir/walk.ts';
 import { assignBindings, type BindingOptions } from '../../../passes/interface/assign-bindings.ts';
 import { assignLocations } from '../../../passes/interface/assign-locations.ts';
 import { flattenResourceArrays } from '../../../passes/interface/flatten-resource-arrays.ts';
@@ -23,10 +23,10 @@ import { lowerSwitch } from '../../../passes/lower/switch.ts';
 import { lowerRectangles } from '../../../passes/lower/tex/rectangles.ts';
 import { lowerUniformLayout } from '../../../passes/lower/uniform-layout.ts';
 import { zeroSharedMemory } from '../../../passes/lower/zero-shared.ts';
-import { inlineFunctions } from '../../../passes/opt/inline.ts';
 import { varsToSsa } from '../../../passes/opt/vars-to-ssa.ts';
 import { rewriteInstrs } from '../../../passes/pass.ts';
 import { regsToSsa } from '../../../passes/registers/regs-to-ssa.ts';
+import { inlineWhere, passesDerefs } from '../../source/lowering.ts';
 import { summary } from '../../source/rebuild/effects.ts';
 import { ARRAY_VALUES, GPU_SHADER_5 } from '../read/dialect.ts';
 import { contains, isOpaque } from '../read/types.ts';
@@ -68,22 +68,6 @@ function takesWhatGlslCannot({ params }: Func, target: Target, inlinesTextures: 
   });
 }
 
-function inlineWhereNeeded(module: Module, target: Target, inlinesTextures: boolean): void {
-  if (module.functions.length === 1) return;
-  for (;;) {
-    const functions = calleesFirst(module);
-    const chosen = new Set(functions.filter((fn) => takesWhatGlslCannot(fn, target, inlinesTextures)));
-    for (const fn of functions) {
-      fn.analyse(summary);
-      for (const call of callsOf(fn)) if (needsReferences(call)) chosen.add(call.callee);
-    }
-    if (chosen.size === 0) return;
-    inlineFunctions(module, { only: (fn) => chosen.has(fn) });
-    for (const fn of module.functions) fn.invalidate();
-    varsToSsa(module);
-  }
-}
-
 /** Between GLSL 1.30 and 4.00, and in GLSL ES 3.00 and 3.10, a resource is chosen by a constant. */
 function chooseResourcesByIfs(module: Module, target: Target): void {
   const hasChoice = (deref: Instr): boolean =>
@@ -111,7 +95,7 @@ function prepareInterfaceForVulkan(module: Module, options: BindingOptions): voi
 
 export function prepare(module: Module, target: Target, options: BindingOptions): void {
   regsToSsa(module, { arrays: true });
-  lowerDefinedBehaviour(module);
+  lowerDefinedBehaviour(module, { glslVersion: String(target.version) });
   lowerHalt(module);
   lowerAtomicOrdering(module);
   zeroSharedMemory(module);
@@ -119,7 +103,9 @@ export function prepare(module: Module, target: Target, options: BindingOptions)
   if (target.vulkan) prepareInterfaceForVulkan(module, options);
   if (module.origin.language === 'wgsl') lowerUniformLayout(module);
   const combines = module.variables.some((variable) => needsCombining(variable, target.vulkan));
-  inlineWhereNeeded(module, target, combines);
+  const mustInline = (call: Instr): boolean =>
+    takesWhatGlslCannot(call.callee, target, combines) || needsReferences(call);
+  if (passesDerefs(module) && inlineWhere(module, mustInline)) varsToSsa(module);
   if (combines || !target.vulkan) combineSamplers(module, { keepSeparate: target.vulkan });
   if (!target.vulkan) lowerDemote(module);
   const hasBlocks = module.entry.interface.some(({ type }) =>

@@ -2,18 +2,15 @@
 
 import { settleValueTypes } from '../../../analysis/value-types.ts';
 import type { Qualifiers } from '../../../ir/attributes.ts';
-import { Builder } from '../../../ir/builder.ts';
 import { Flag, type Instr } from '../../../ir/instr.ts';
 import type { Func, Module } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
-import { type Type, withoutArrays } from '../../../ir/types.ts';
+import { isValueType, type Type, withoutArrays } from '../../../ir/types.ts';
 import { calleesFirst } from '../../../ir/walk.ts';
 import type { BindingOptions } from '../../../passes/interface/assign-bindings.ts';
-import { hasWildcard, lowerCopy } from '../../../passes/lower/copies.ts';
-import { passCopy } from '../../../passes/scatter.ts';
-import { splitCopyWhile } from '../../../passes/webgpu/copies.ts';
 import type { WriteOptions } from '../../format.ts';
-import { summary } from '../../source/rebuild/effects.ts';
+import { matchTypes, type TypeRules } from '../../source/lowering.ts';
+import { isWritten } from '../../source/rebuild/effects.ts';
 import { rebuildFunction } from '../../source/rebuild/function.ts';
 import { Names } from '../../source/rebuild/names.ts';
 import { Printer } from '../../source/rebuild/printer.ts';
@@ -31,6 +28,25 @@ import { Survey } from './survey.ts';
 import { Target } from './target.ts';
 import { packCoordinate } from './textures.ts';
 import { declaredType } from './types.ts';
+
+/** Structs and arrays can be assigned or passed only between equal types, and built-ins and blocks only in parts. */
+function typeRules({ types, target }: GlslDialect): TypeRules {
+  const typeOf = (deref: Instr): Type => {
+    const parent = deref.op === Op.deref_member ? deref.src(0).type : null;
+    return parent?.kind === 'struct' ? declaredType(parent.members[deref.imm]) : deref.type;
+  };
+  const isWhole = ({ type, variable, mode }: Instr): boolean => {
+    const inner = withoutArrays(type);
+    const isBuiltin = variable?.qualifiers.builtin !== undefined || variable?.name.startsWith('gl_');
+    return isValueType(type) || !(isBuiltin || (inner.kind === 'struct' && inner.block && mode !== 'function_temp'));
+  };
+  const canPass = (from: Instr, to: Instr): boolean => isWhole(from) && types.areSame(typeOf(from), typeOf(to));
+  const canAssign = (to: Instr, from: Instr): boolean =>
+    isWhole(to) &&
+    canPass(from, to) &&
+    (target.has(ARRAY_VALUES) || !contains(to.type, ({ kind }) => kind === 'array'));
+  return { canAssign, canPass };
+}
 
 class Writer {
   private readonly glsl: GlslDialect;
@@ -63,7 +79,8 @@ class Writer {
     declarations.nameInterface();
     this.nameFunctions();
     declarations.namePrivate();
-    for (const instr of survey.copies) this.matchTypes(instr);
+    const rules = typeRules(glsl);
+    for (const instr of survey.copies) matchTypes(instr, rules);
 
     const repairs = survey.textures.map(packCoordinate);
     const out = new GlslPrinter(glsl, this.options.sourceMap);
@@ -92,41 +109,6 @@ class Writer {
     }
   }
 
-  /** Structs and arrays can be assigned or passed only between equal types. */
-  private matchTypes(instr: Instr): void {
-    const { types } = this.glsl;
-    const b = new Builder(instr.block!.list.fn);
-    const typeOf = (deref: Instr): Type => {
-      const parent = deref.op === Op.deref_member ? deref.src(0).type : null;
-      return parent?.kind === 'struct' ? declaredType(parent.members[deref.imm]) : deref.type;
-    };
-    const isWhole = (deref: Instr): boolean => {
-      const inner = withoutArrays(deref.type);
-      const isBuiltin = deref.variable?.qualifiers.builtin !== undefined || deref.variable?.name.startsWith('gl_');
-      if (isBuiltin || (inner.kind === 'struct' && inner.block && deref.mode !== 'function_temp'))
-        return deref.type.shape !== 0;
-      return true;
-    };
-    const mustSplit = (copy: Instr): boolean => {
-      const [to, from] = [copy.src(0), copy.src(1)];
-      if (!isWhole(to) || !isWhole(from) || !types.areSame(typeOf(to), typeOf(from))) return true;
-      return !this.target.has(ARRAY_VALUES) && contains(to.type, ({ kind }) => kind === 'array');
-    };
-    if (instr.op === Op.copy_deref) {
-      // The old versions have no unsigned counter for a loop.
-      if (!this.target.isLegacy) splitCopyWhile(b, instr, mustSplit);
-      else if (hasWildcard(instr.src(0)) || mustSplit(instr)) lowerCopy(b, instr);
-      return;
-    }
-    for (const [i, use] of instr.sources().entries()) {
-      const param = instr.callee.params[i];
-      if (param.op !== Op.deref_var || (isWhole(use.def) && types.areSame(typeOf(use.def), param.type))) continue;
-      passCopy(use);
-      types.register(use.def.type, false);
-      for (const { user } of use.def.uses()) if (user.op === Op.copy_deref) this.matchTypes(user);
-    }
-  }
-
   private writeFunction(out: GlslPrinter, fn: Func): void {
     const { glsl, target } = this;
     const { types } = glsl;
@@ -137,11 +119,10 @@ class Writer {
     if (target.hasPrecision && (this.survey.hasLowPrecision || (target.es && target.stage === 'fragment')))
       keepPrecision(fn, glsl.raised);
     const { params, returnType, body } = rebuildFunction(fn, glsl);
-    const { written } = fn.analyse(summary);
-    const list = params.map(({ param, name }, i) => {
+    const list = params.map(({ param, name }) => {
       if (param.op === Op.param) return types.declare(param.type, name, param.has(Flag.Relaxed) ? 'mediump' : 'highp');
       const { parameter, precision } = param.variable!.qualifiers;
-      const direction = !written[i] ? '' : parameter === 'out' ? 'out ' : 'inout ';
+      const direction = !isWritten(param) ? '' : parameter === 'out' ? 'out ' : 'inout ';
       return direction + types.declare(param.type, name, precision);
     });
     const result = types.precision(returnType, fn.relaxed ? 'mediump' : 'highp') + types.name(returnType);

@@ -11,7 +11,7 @@ import { accessesOf } from '../../../passes/lower/derefs.ts';
 import { joinParts } from './aggregates.ts';
 import { cutChains, LONGEST_CHAIN } from './chains.ts';
 import type { Dialect } from './dialect.ts';
-import { countWrites, isLocal } from './effects.ts';
+import { countWrites, isLocal, summary } from './effects.ts';
 import { isNested, resultParameter, swizzleLetters } from './expressions.ts';
 import { assignLocals, localOf } from './locals.ts';
 import { shapeLoop } from './loops.ts';
@@ -47,6 +47,8 @@ export interface Outputs {
 export function rebuildFunction(fn: Func, dialect: Dialect, outputs: Outputs | null = null): RebuiltFunction {
   settleValueTypes(fn);
   const outline = plan(fn, dialect, tidy(fn, dialect));
+  // Its callers will ask for this. Working it out now keeps a long chain of calls from recursing.
+  if (!fn.module.entryPoints.some((entry) => entry.fn === fn)) fn.analyse(summary);
   assignLocals(fn, outline, dialect);
   return new Emitter(fn, outline, dialect, outputs).run();
 }

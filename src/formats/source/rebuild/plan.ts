@@ -12,7 +12,7 @@ import * as Op from '../../../ir/ops.ts';
 import { isBroadcast } from '../../../ir/swizzle.ts';
 import { BOOL } from '../../../ir/types.ts';
 import type { Dialect } from './dialect.ts';
-import { Effect, effectOf, isLocal, isReadOnly, summary, writesSource } from './effects.ts';
+import { Effect, effectOf, isLocal, isReadOnly, isWritten, writesSource } from './effects.ts';
 import { Node, nodeOf, Outline, Role, Scope, type Site, Stretch } from './outline.ts';
 import type { Conditionals } from './tidy.ts';
 
@@ -110,13 +110,11 @@ class Planner {
     private readonly conditionals: Conditionals,
   ) {
     this.largest = dialect.minify ? LARGEST.minified : LARGEST.readable;
-    const { written } = fn.analyse(summary);
-    fn.params.forEach((param, i) => {
+    for (const param of fn.params) {
       param.note = new Node(0, fn.start);
-      if (param.op === Op.deref_var && !written[i] && param.variable!.qualifiers.parameter === 'in') {
-        this.steady.add(param.variable!);
-      }
-    });
+      const isInput = param.op === Op.deref_var && param.variable!.qualifiers.parameter === 'in';
+      if (isInput && !isWritten(param)) this.steady.add(param.variable!);
+    }
     for (const { deref } of fn.locals) deref.note = new Node(0, fn.start);
   }
 

@@ -5,13 +5,11 @@
 import { Builder } from '../../../ir/builder.ts';
 import { startOf } from '../../../ir/cursor.ts';
 import type { Instr } from '../../../ir/instr.ts';
-import type { Func, Module } from '../../../ir/module.ts';
+import type { Func } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { holdsHandle, holdsUnsizedArray, sameType, type Type } from '../../../ir/types.ts';
 import { callsOf } from '../../../ir/walk.ts';
-import { rewriteInstrs } from '../../../passes/pass.ts';
-import { passCopy } from '../../../passes/scatter.ts';
-import { splitCopyWhile } from '../../../passes/webgpu/copies.ts';
+import type { TypeRules } from '../../source/lowering.ts';
 import { isWritten } from '../../source/rebuild/effects.ts';
 
 const passing = (param: Instr): string | undefined =>
@@ -62,15 +60,11 @@ export function copyWrittenParameters(fn: Func): void {
   }
 }
 
-/** Leaves both sides of every copy and argument with one type in the text, and every pointer a whole variable. */
-export function matchTypes(module: Module, typeName: (type: Type) => string): void {
-  const differ = (a: Type, b: Type): boolean => a !== b && typeName(a) !== typeName(b);
-  for (const call of module.functions.length > 1 ? module.functions.flatMap(callsOf) : []) {
-    call.callee.params.forEach((param, i) => {
-      const arg = call.src(i);
-      if (arg.op.kind !== 'deref' || holdsHandle(arg.type)) return;
-      if (differ(arg.type, param.type) || (arg.op !== Op.deref_var && isPointer(param))) passCopy(call.use(i));
-    });
-  }
-  rewriteInstrs(module, (b, instr) => splitCopyWhile(b, instr, (copy) => differ(copy.src(0).type, copy.src(1).type)));
+/** Both sides of a copy or an argument must have one type in the text, and a pointer must be to a whole variable. */
+export function typeRules(typeName: (type: Type) => string): TypeRules {
+  const canAssign = (to: Instr, from: Instr): boolean =>
+    to.type === from.type || typeName(to.type) === typeName(from.type);
+  const canPass = (arg: Instr, param: Instr): boolean =>
+    holdsHandle(arg.type) || (canAssign(param, arg) && (arg.op === Op.deref_var || !isPointer(param)));
+  return { canAssign, canPass };
 }

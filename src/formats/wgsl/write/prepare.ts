@@ -1,34 +1,34 @@
 /** Lowers a module to what WGSL can say, and refuses the rest by name. */
 
 import { UNIFORM_BUILTINS } from '../../../analysis/provable-uniformity.ts';
-import { keepResources, operationsOn } from '../../../analysis/resource-use.ts';
+import { isUsedIn, keepResources, operationsOn } from '../../../analysis/resource-use.ts';
 import { UsageError } from '../../../ir/diagnostics.ts';
 import type { Instr } from '../../../ir/instr.ts';
-import type { EntryPoint, Func, Module, Variable } from '../../../ir/module.ts';
+import type { EntryPoint, Module, Variable } from '../../../ir/module.ts';
 import { Trait } from '../../../ir/ops/define.ts';
+import * as Op from '../../../ir/ops.ts';
 import type { StructType } from '../../../ir/types.ts';
-import { calleesFirst, callsOf } from '../../../ir/walk.ts';
 import { assignBindings, type BindingOptions, chosenFor } from '../../../passes/interface/assign-bindings.ts';
 import { gatherUniforms } from '../../../passes/interface/gather-uniforms.ts';
 import { lowerAtomicOrdering } from '../../../passes/lower/atomic-ordering.ts';
 import { lowerHalt } from '../../../passes/lower/halt.ts';
 import { lowerInitializers } from '../../../passes/lower/initializers.ts';
 import { splitIoBlocks } from '../../../passes/lower/split-io-blocks.ts';
-import { inlineFunctions } from '../../../passes/opt/inline.ts';
+import { rewriteDeeply } from '../../../passes/pass.ts';
 import { regsToSsa } from '../../../passes/registers/regs-to-ssa.ts';
 import { addStandInUniforms } from '../../../passes/webgpu/added-uniforms.ts';
 import { legalizeBarriers } from '../../../passes/webgpu/barriers.ts';
 import { splitCombinedSamplers } from '../../../passes/webgpu/combined-samplers.ts';
-import { avoidConstantErrors } from '../../../passes/webgpu/constants.ts';
+import { avoidConstantError } from '../../../passes/webgpu/constants.ts';
 import { typeDepthTextures } from '../../../passes/webgpu/depth-textures.ts';
 import { returnAfterDiscardsInLoops } from '../../../passes/webgpu/discards.ts';
 import { restateMemory } from '../../../passes/webgpu/memory.ts';
-import { lowerOperationsForWgsl } from '../../../passes/webgpu/operations.ts';
+import { operationLowering } from '../../../passes/webgpu/operations.ts';
 import { splitResourceArrays } from '../../../passes/webgpu/resource-arrays.ts';
 import { separateBindings } from '../../../passes/webgpu/shared-bindings.ts';
 import { legalizeTextures } from '../../../passes/webgpu/textures.ts';
 import { legalizeVaryings } from '../../../passes/webgpu/varyings.ts';
-import type { ReadOptions } from '../../format.ts';
+import { inlineWhere, passesDerefs } from '../../source/lowering.ts';
 import { storeNonFiniteInitializers } from './initializers.ts';
 import { checkLibraryParameters, copyWrittenParameters, needsInlining } from './parameters.ts';
 
@@ -41,21 +41,13 @@ function checkStage(module: Module, { stage, modes }: EntryPoint): void {
   if (mode !== undefined) throw module.error(`WGSL has no execution mode ${mode.name}`);
 }
 
-/** Inlining one call can bring others into the same fix, so it goes on until none is left. */
-function inlineWhere(module: Module, test: (call: Instr) => boolean): boolean {
-  for (let progress = false; ; progress = true) {
-    const calls = module.functions.length > 1 ? module.functions.flatMap(callsOf) : [];
-    const chosen = new Set(calls.filter(test).map(({ callee }) => callee));
-    if (chosen.size === 0 || !inlineFunctions(module, { only: (fn) => chosen.has(fn) })) return progress;
-  }
-}
-
-/** WGSL takes a built-in that has gone through a private variable to vary, though these are the same for a workgroup. */
-function readsWorkgroupBuiltins({ callee }: Instr): boolean {
-  return callee.module.variables.some(
-    ({ qualifiers: { builtin }, deref }) =>
-      UNIFORM_BUILTINS.includes(builtin ?? '') && deref.uses().some(({ block }) => block.list.fn === callee),
-  );
+function inlineWhatWgslCannotCall(module: Module): void {
+  // WGSL takes a built-in that has gone through a private variable to vary, though these are the same for a workgroup.
+  const builtins = module.variables.filter(({ qualifiers }) => UNIFORM_BUILTINS.includes(qualifiers.builtin ?? ''));
+  const readsBuiltins = ({ callee }: Instr): boolean =>
+    builtins.some((builtin) => isUsedIn(builtin, new Set([callee])));
+  if (builtins.length > 0 || passesDerefs(module))
+    inlineWhere(module, (call) => needsInlining(call) || readsBuiltins(call));
 }
 
 /** WGSL says on the variable whether a storage buffer is written, and a vertex shader may use only those that are not. */
@@ -85,8 +77,8 @@ function placeStandIns(module: Module, options: BindingOptions): void {
     throw new UsageError(`with these bindings, ${module.warnings.at(-1)!.message.split(',')[0]}`);
 }
 
-function prepareResources(module: Module, bindings: ReadOptions['bindings']): void {
-  assignBindings(module, { bindings });
+function prepareResources(module: Module, options: BindingOptions): void {
+  assignBindings(module, options);
   separateBindings(module);
   splitResourceArrays(module);
   splitCombinedSamplers(module);
@@ -96,27 +88,38 @@ function prepareResources(module: Module, bindings: ReadOptions['bindings']): vo
   keepResources(module);
   for (const variable of module.variables) if (variable.mode === 'ssbo') settleAccess(module, variable);
   restateMemory(module);
-  if (bindings !== undefined) placeStandIns(module, { bindings });
+  if (options.bindings !== undefined) placeStandIns(module, options);
 }
 
-/** Returns the functions to write, each after those that it calls. */
-export function prepare(module: Module, bindings: ReadOptions['bindings']): Func[] {
+/** Does in one walk what two passes do, and gathers the instructions that later steps look at. */
+function lowerInstructions(module: Module): Instr[] {
+  const lowerOperation = operationLowering(module);
+  const gathered: Instr[] = [];
+  rewriteDeeply(module, (b, instr) => {
+    const { op } = instr;
+    if (op === Op.call || op === Op.copy_deref || op.has(Trait.Convergent)) gathered.push(instr);
+    return lowerOperation(b, instr) || avoidConstantError(b, instr);
+  });
+  return gathered;
+}
+
+/** Returns the calls, the copies, and the operations that need other invocations. */
+export function prepare(module: Module, options: BindingOptions): Instr[] {
   regsToSsa(module, { arrays: true });
   for (const entry of module.entryPoints) checkStage(module, entry);
   if (module.entryPoints.length === 0) for (const fn of module.functions) checkLibraryParameters(fn);
   lowerHalt(module);
   lowerAtomicOrdering(module);
   gatherUniforms(module);
-  inlineWhere(module, (call) => needsInlining(call) || readsWorkgroupBuiltins(call));
+  inlineWhatWgslCannotCall(module);
   returnAfterDiscardsInLoops(module);
   lowerInitializers(module, { modes: ['shader_out'] });
   storeNonFiniteInitializers(module);
   splitIoBlocks(module);
-  prepareResources(module, bindings);
+  prepareResources(module, options);
   for (const fn of module.functions) copyWrittenParameters(fn);
   legalizeVaryings(module);
-  lowerOperationsForWgsl(module);
-  avoidConstantErrors(module);
-  legalizeBarriers(module);
-  return calleesFirst(module, module.entryPoints.length > 0 ? undefined : module.functions);
+  const gathered = lowerInstructions(module);
+  if (gathered.some(({ op }) => op === Op.barrier)) legalizeBarriers(module);
+  return gathered.filter(({ block }) => block !== null);
 }

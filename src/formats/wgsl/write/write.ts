@@ -1,15 +1,18 @@
 /** Writes a module as WGSL. */
 import { findUniformityFaults } from '../../../analysis/provable-uniformity.ts';
 import type { Func, Module } from '../../../ir/module.ts';
+import { Trait } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
+import { calleesFirst } from '../../../ir/walk.ts';
 import type { ReadOptions, WriteOptions } from '../../format.ts';
+import { matchTypes } from '../../source/lowering.ts';
 import { Names } from '../../source/rebuild/names.ts';
 import { Printer } from '../../source/rebuild/printer.ts';
 import { FUNCTIONS } from './builtins.ts';
 import { Wgsl } from './dialect.ts';
 import { Functions } from './functions.ts';
 import { Globals } from './globals.ts';
-import { matchTypes } from './parameters.ts';
+import { typeRules } from './parameters.ts';
 import { prepare } from './prepare.ts';
 import { WgslPrinter } from './printer.ts';
 import { isReserved } from './words.ts';
@@ -51,15 +54,17 @@ function nameEverything(wgsl: Wgsl, globals: Globals, functions: Func[]): void {
 
 /** Lowers the module in place, so that reflecting it afterwards describes the output. */
 export function writeWgsl(module: Module, options: WgslOptions = {}): { code: string; map?: string } {
-  const { minify = false, sourceMap, bindings } = options;
-  const order = prepare(module, bindings);
-  const checks = failingChecks(module);
+  const { minify = false, sourceMap } = options;
+  const gathered = prepare(module, options);
+  const order = calleesFirst(module, module.entryPoints.length > 0 ? undefined : module.functions);
+  const checks = gathered.some(({ op }) => op.has(Trait.Convergent)) ? failingChecks(module) : [];
   const wgsl = new Wgsl(module, new Names(isReserved, minify), minify);
   const printer = new WgslPrinter(wgsl, sourceMap);
   const globals = new Globals(wgsl);
   nameEverything(wgsl, globals, order);
   const functions = new Functions(wgsl, printer);
-  matchTypes(module, (type) => wgsl.typeName(type));
+  const rules = typeRules((type) => wgsl.typeName(type));
+  for (const instr of gathered) if (instr.op === Op.call || instr.op === Op.copy_deref) matchTypes(instr, rules);
 
   for (const struct of wgsl.types.structs) printer.struct(struct);
   globals.print(printer);
