@@ -100,7 +100,8 @@ export function interpret(module: Module, options: CompileOptions): void {
   const { entry, constants, target, to, stage } = options;
   if (entry !== undefined || target !== undefined || to === 'tgsi') extractEntryPoint(module, { name: entry, stage });
   if (constants !== undefined) fixSpecializations(module, { constants });
-  if (to !== 'wgsl' && lowerDefinedBehaviour(module)) observe?.('lower_defined_behaviour', module);
+  if (to !== 'wgsl' && lowerDefinedBehaviour(module, to === 'glsl' ? options : {}))
+    observe?.('lower_defined_behaviour', module);
   if (keepCoordinates(module, options)) observe?.('lower_gl_coordinates', module);
 }
 

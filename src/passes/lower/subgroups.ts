@@ -53,8 +53,10 @@ function laneMask(b: Builder, builtin: string, options: SubgroupOptions): Value 
   return b.ixor(lanesBelow(b, laneCount(b, options)), builtin === 'SubgroupGeMask' ? below : through);
 }
 
-function ballotArithmetic(b: Builder, instr: Instr, options: SubgroupOptions): Value {
+/** What an operation on a ballot of four words gives, or null for any other. */
+export function ballotArithmetic(b: Builder, instr: Instr, options: SubgroupOptions = {}): Value | null {
   const { op } = instr;
+  if (!readsBallot(instr) || !isFullBallot(instr.src(0))) return null;
   const ballot = instr.src(0);
   if (op === Op.inverse_ballot || op === Op.ballot_bit_extract) {
     const lane = op === Op.inverse_ballot ? ownLane(b) : instr.src(1);
@@ -131,7 +133,7 @@ function rewrite(b: Builder, instr: Instr, options: SubgroupOptions): Value | nu
     const isEqual = b.channels(op === Op.vote_feq ? b.feq(value, first) : b.ieq(value, first));
     return b.intrinsic(Op.vote_all, BOOL, [isEqual.reduce((x, y) => b.iand(x, y))]);
   }
-  if (options.masks && readsBallot(instr) && isFullBallot(instr.src(0))) return ballotArithmetic(b, instr, options);
+  if (options.masks && readsBallot(instr)) return ballotArithmetic(b, instr, options);
   const sourceLane = options.shuffles ? SOURCE_LANES.get(op) : undefined;
   if (sourceLane !== undefined) return b.intrinsic(Op.shuffle, type, [instr.src(0), sourceLane(b, instr, options)]);
   return options.scalar && isVectorCollective(instr) ? byChannel(b, instr) : null;

@@ -2,8 +2,8 @@
  * WGSL's barriers all make the workgroup wait, and must stand where WGSL can prove that all of it comes by.
  *
  * A barrier on memory alone joins the waiting one beside it, or all the waiting ones if invocations have no other way
- * to signal each other. Where the proof fails only because a branch depends on shared memory, the loads that it
- * depends on become `workgroupUniformLoad`s. What still fails is refused.
+ * to signal each other. Where the proof fails, what the branches depend on is declared so that WGSL trusts it: buffers
+ * as read-only, private variables as locals, and loads of shared memory as uniform ones. What still fails is refused.
  */
 import { findUniformityFaults } from '../../analysis/provable-uniformity.ts';
 import { operationsOn } from '../../analysis/resource-use.ts';
@@ -14,6 +14,8 @@ import { Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import { withoutArrays } from '../../ir/types.ts';
 import { accessesOf } from '../lower/derefs.ts';
+import { inlineFunctions } from '../opt/inline.ts';
+import { localizeVariables } from '../opt/localize.ts';
 import { rewriteInstrs } from '../pass.ts';
 import { builderBefore } from '../scatter.ts';
 import { splitCopyWhile } from './copies.ts';
@@ -87,6 +89,25 @@ function spareBarrier(load: Instr, side: 'prev' | 'next'): Instr | null {
   return neighbour?.op === Op.barrier && ((neighbour.attrs.semantics ?? 0) & OTHER_MEMORY) === 0 ? neighbour : null;
 }
 
+/** WGSL trusts a storage buffer only if it is declared read-only. */
+function makeBuffersReadonly(module: Module): void {
+  for (const buffer of module.variables) {
+    if (buffer.mode !== 'ssbo' || carriesSignals(buffer)) continue;
+    const operations = operationsOn(buffer.deref);
+    const isWritten = operations.some((instr) => instr.op.has(Trait.Writes) && instr.src(0).root === buffer.deref);
+    if (!isWritten && operations.some(maySteer)) buffer.qualifiers.readonly = true;
+  }
+}
+
+/** It trusts no private variable. */
+function makePrivatesLocal(module: Module): void {
+  const steers = (variable: Variable): boolean =>
+    variable.mode === 'shader_temp' && accessesOf(variable).some(maySteer);
+  if (!module.variables.some(steers)) return;
+  inlineFunctions(module);
+  localizeVariables(module);
+}
+
 function makeLoadsUniform(module: Module): void {
   const accesses = (): Instr[] => module.variables.filter(({ mode }) => mode === 'shared').flatMap(accessesOf);
   for (const copy of accesses()) {
@@ -120,14 +141,19 @@ export function legalizeBarriers(module: Module): boolean {
   for (const barrier of barriers) checkScope(module, barrier);
 
   const findFault = (): Instr | undefined => [...findUniformityFaults(module).faults].find(isBarrier);
-  if (findFault() === undefined) return merged;
-  makeLoadsUniform(module);
-  const fault = findFault();
+  let fault = findFault();
+  if (fault === undefined) return merged;
   // The reader of WGSL has made the proof already, with a finer analysis.
-  if (fault === undefined || module.origin.language === 'wgsl') return true;
+  const isProved = module.origin.language === 'wgsl';
+  for (const help of isProved ? [makeLoadsUniform] : [makeBuffersReadonly, makePrivatesLocal, makeLoadsUniform]) {
+    help(module);
+    fault = findFault();
+    if (fault === undefined) return true;
+  }
+  if (isProved) return true;
   throw module.error(
     'WGSL cannot prove that the whole workgroup reaches this barrier: ' +
-      'let the branches before it depend only on uniforms, readonly buffers, shared memory and the workgroup id',
+      'let the branches before it depend only on uniforms, buffers that are only read, shared memory and the workgroup id',
     fault,
   );
 }

@@ -13,6 +13,7 @@ import * as Op from '../../ir/ops.ts';
 import { numericType, withBase } from '../../ir/types.ts';
 import { DOUBLE_WORD_RECIPES } from '../lower/alu/double-word.ts';
 import { expandComposite } from '../lower/composites.ts';
+import { ballotArithmetic } from '../lower/subgroups.ts';
 import { type Rewrite, rewriteDeeply } from '../pass.ts';
 
 /** The big operations that WGSL has for scalars and vectors alike, or only for the shapes that the IR allows. */
@@ -51,7 +52,7 @@ function exchangeAsNumbers(b: Builder, instr: Instr): Value {
   return b.ine(b.intrinsic(op, type, [asNumber(b, value), ...rest], attrs), 0);
 }
 
-function lowerCollective(b: Builder, instr: Instr): Value | boolean {
+function lowerCollective(b: Builder, instr: Instr): Value | boolean | null {
   const { op, type } = instr;
   if (op === Op.vote_ieq || op === Op.vote_feq) {
     const value = asNumber(b, instr.src(0));
@@ -60,7 +61,8 @@ function lowerCollective(b: Builder, instr: Instr): Value | boolean {
   }
   if (op === Op.read_invocation && !instr.src(1).isConstant)
     return b.intrinsic(Op.shuffle, type, [instr.src(0), instr.src(1)]);
-  return op.output.base === 'any' && op.inputs[0].base === 'any' && type.bits === 1 && exchangeAsNumbers(b, instr);
+  if (op.output.base !== 'any') return ballotArithmetic(b, instr);
+  return op.inputs[0].base === 'any' && type.bits === 1 && exchangeAsNumbers(b, instr);
 }
 
 function expand(b: Builder, instr: Instr): Value | null {
@@ -116,6 +118,7 @@ export function operationLowering(module: Module): Rewrite {
   };
   return (b, instr) => {
     const { op } = instr;
+    if (op === Op.load_deref || op === Op.store_deref) return null;
     if (op.kind === 'intrinsic')
       return lacksQuads && DERIVATIVE.test(op.name) ? b.zero(instr.type) : lowerCollective(b, instr);
     if (op.kind !== 'alu') return null;

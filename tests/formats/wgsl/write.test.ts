@@ -230,3 +230,28 @@ test('a result that is stored and then returned needs no variable', () => {
   expect(code).toContain('return Hit(d, 2);');
   expect(code).not.toMatch(/var (result|color)/);
 });
+
+describe('a barrier in a loop', () => {
+  const looping = (declarations, count) =>
+    toWgsl(
+      `#version 450\nlayout(local_size_x = 2) in; ${declarations}
+      void wait() { for (int i = 0; i < ${count}; i++) barrier(); }
+      void main() { wait(); wait(); }`,
+      { filename: 'a.comp', optimize: false },
+    );
+
+  test('may count to a member of a buffer that is only read', () => {
+    expect(looping('buffer B { int turns; };', 'turns')).toContain('var<storage> b: B;');
+  });
+
+  test('may count to a private variable', () => {
+    expect(looping('int turns = 3;', 'turns')).not.toContain('var<private>');
+  });
+});
+
+test('the bits of a ballot are counted by arithmetic', () => {
+  const source = `#version 450\n#extension GL_KHR_shader_subgroup_ballot : enable
+    layout(local_size_x = 4) in; buffer B { uint x; };
+    void main() { x = subgroupBallotExclusiveBitCount(subgroupBallot(x > 1u)); }`;
+  expect(toWgsl(source, { filename: 'a.comp' })).toMatch(/subgroup_invocation_id.*countOneBits/s);
+});

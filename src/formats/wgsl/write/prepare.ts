@@ -118,8 +118,8 @@ export function prepare(module: Module, options: BindingOptions): Instr[] {
   splitIoBlocks(module);
   prepareResources(module, options);
   for (const fn of module.functions) copyWrittenParameters(fn);
+  let gathered = lowerInstructions(module);
+  if (gathered.some(({ op }) => op === Op.barrier) && legalizeBarriers(module)) gathered = lowerInstructions(module);
   legalizeVaryings(module);
-  const gathered = lowerInstructions(module);
-  if (gathered.some(({ op }) => op === Op.barrier)) legalizeBarriers(module);
-  return gathered.filter(({ block }) => block !== null);
+  return gathered;
 }
