@@ -89,7 +89,9 @@ export abstract class Algebra<V extends Typed> extends WithArithmetic<V> {
   }
 
   channels(value: V): V[] {
-    return Array.from({ length: value.type.components }, (_, i) => this.channel(value, i));
+    const channels = new Array<V>(value.type.components);
+    for (let i = 0; i < channels.length; i++) channels[i] = this.channel(value, i);
+    return channels;
   }
 
   columns(matrix: V): V[] {

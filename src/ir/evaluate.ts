@@ -13,17 +13,26 @@ function decodeAs(operand: OperandType, bits: Bits, size: number): number | bigi
   return operand.base === 'int' ? BigInt.asIntN(size, BigInt(bits)) : BigInt(bits);
 }
 
+function operandAt(op: Opcode, sources: readonly Datum[], index: number, channel: number): number | bigint | boolean {
+  const { constant, type } = sources[index];
+  return decodeAs(op.inputs[index], constant[constant.length === 1 ? 0 : channel], type.bits);
+}
+
+/** A meaning takes its operands, and then the sizes of the first and of the result. */
+function meaningAt(op: Opcode, type: Type, sources: readonly Datum[], channel: number): number | bigint | boolean {
+  const first = operandAt(op, sources, 0, channel);
+  const { bits } = sources[0].type;
+  if (sources.length === 1) return op.meaning!(first, bits, type.bits);
+  if (sources.length === 2) return op.meaning!(first, operandAt(op, sources, 1, channel), bits, type.bits);
+  return op.meaning!(...sources.map((_, i) => operandAt(op, sources, i, channel)), bits, type.bits);
+}
+
 function applyMeaning(op: Opcode, type: Type, sources: readonly Datum[]): Bits[] {
-  const result: Bits[] = [];
+  const result = new Array<Bits>(type.components);
   for (let channel = 0; channel < type.components; channel++) {
-    const values: (number | bigint | boolean)[] = [];
-    for (let i = 0; i < sources.length; i++) {
-      const { constant, type: sourceType } = sources[i];
-      values.push(decodeAs(op.inputs[i], constant[constant.length === 1 ? 0 : channel], sourceType.bits));
-    }
-    const value = op.meaning!(...values, sources[0].type.bits, type.bits);
-    if (op.output.base === 'float') result.push(encodeFloat(value as number, type.bits));
-    else result.push(encodeInt(typeof value === 'boolean' ? -Number(value) : value, type.bits));
+    const value = meaningAt(op, type, sources, channel);
+    if (op.output.base === 'float') result[channel] = encodeFloat(value as number, type.bits);
+    else result[channel] = encodeInt(typeof value === 'boolean' ? -Number(value) : value, type.bits);
   }
   return result;
 }
@@ -60,9 +69,9 @@ export function joinBits(parts: readonly Datum[]): Bits[] {
 
 export function swizzleDatum(datum: Datum, swizzle: Swizzle): Datum {
   if (swizzle === datum.type.components) return datum;
-  const constant: Bits[] = [];
-  for (let channel = 0; channel < widthOf(swizzle); channel++) {
-    constant.push(datum.constant[componentOf(swizzle, channel)]);
+  const constant = new Array<Bits>(widthOf(swizzle));
+  for (let channel = 0; channel < constant.length; channel++) {
+    constant[channel] = datum.constant[componentOf(swizzle, channel)];
   }
   return { type: vectorOf(datum.type, constant.length), constant };
 }

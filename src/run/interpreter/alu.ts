@@ -5,14 +5,43 @@ import type { Instr } from '../../ir/instr.ts';
 import { Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import { fullMask } from '../../ir/swizzle.ts';
+import type { Group, Lanes } from './group.ts';
 import { LaneValue } from './value.ts';
 
 /** @param unswizzled The whole value behind each source. */
 export function applyAlu(instr: Instr, unswizzled: readonly LaneValue[]): LaneValue {
-  const sources = unswizzled.map((value, i) => value.swizzled(instr.use(i).swizzle));
+  return applyToSwizzled(
+    instr,
+    unswizzled.map((value, i) => value.swizzled(instr.use(i).swizzle)),
+  );
+}
+
+function applyToSwizzled(instr: Instr, sources: readonly LaneValue[]): LaneValue {
   const result = new LaneValue(instr.type, evaluate(instr.op, instr.type, sources, instr.imm));
-  const unknown = sources.find(({ undefinedMask }) => undefinedMask !== 0);
-  return unknown === undefined ? result : result.undefinedBy(unknown.origin, undefinedMask(instr, sources));
+  for (const source of sources) {
+    if (source.undefinedMask !== 0) return result.undefinedBy(source.origin, undefinedMask(instr, sources));
+  }
+  return result;
+}
+
+/** A lane whose sources are those of the lane before it shares that one's result. */
+export function runAlu(group: Group, instr: Instr, lanes: Lanes): void {
+  const uses = instr.sources();
+  const values = uses.map(({ def }) => group.valuesOf(def));
+  const sources = new Array<LaneValue>(uses.length);
+  const results = group.valuesOf(instr);
+  let previous = -1;
+  for (const lane of lanes) {
+    let isSame = previous >= 0;
+    for (let i = 0; i < uses.length; i++) {
+      if (previous >= 0 && values[i][lane] === values[i][previous]) continue;
+      sources[i] = values[i][lane].swizzled(uses[i].swizzle);
+      isSame = false;
+    }
+    const result = isSame ? results[previous] : applyToSwizzled(instr, sources);
+    results[lane] = previous >= 0 && result.equals(results[previous]) ? results[previous] : result;
+    previous = lane;
+  }
 }
 
 function undefinedMask({ op, type, imm }: Instr, sources: readonly LaneValue[]): number {

@@ -7,7 +7,7 @@ import type { Instr } from '../../ir/instr.ts';
 import type { Func } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { stepBudgetError } from '../engine.ts';
-import { applyAlu } from './alu.ts';
+import { runAlu } from './alu.ts';
 import { Group, type Lanes } from './group.ts';
 import { HANDLERS } from './handlers/all.ts';
 import type { Invocations } from './invocations.ts';
@@ -27,7 +27,7 @@ interface Exits {
 
 const NO_LANES: Lanes = [];
 
-const joined = (...parts: Lanes[]): Lanes => parts.flat().sort((a, b) => a - b);
+const joined = (...parts: Lanes[]): Lanes => NO_LANES.concat(...parts).sort((a, b) => a - b);
 
 const allLanes = ({ count }: Group): Lanes => Array.from({ length: count }, (_, lane) => lane);
 
@@ -63,23 +63,6 @@ function runInstr(group: Group, instr: Instr, lanes: Lanes): void {
   if (handler !== undefined) handler(group, instr, lanes);
   else if (instr.op.kind === 'alu') runAlu(group, instr, lanes);
   else throw group.machine.module.error(`the interpreter cannot run '${instr.op.name}'`, instr);
-}
-
-function runAlu(group: Group, instr: Instr, lanes: Lanes): void {
-  const sources = instr.sources().map(({ def }) => group.valuesOf(def));
-  const results = group.valuesOf(instr);
-  let previous = -1;
-  for (const lane of lanes) {
-    let isSame = previous >= 0;
-    for (let i = 0; isSame && i < sources.length; i++) isSame = sources[i][lane] === sources[i][previous];
-    if (isSame) results[lane] = results[previous];
-    else {
-      const operands = sources.map((values) => values[lane]);
-      const result = applyAlu(instr, operands);
-      results[lane] = previous >= 0 && result.equals(results[previous]) ? results[previous] : result;
-    }
-    previous = lane;
-  }
 }
 
 class Execution {

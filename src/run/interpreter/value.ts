@@ -59,17 +59,18 @@ export class LaneValue implements Datum {
 
   swizzled(swizzle: Swizzle): LaneValue {
     if (swizzle === this.type.components) return this;
-    const constant: Bits[] = [];
+    const constant = new Array<Bits>(widthOf(swizzle));
     let mask = 0;
-    for (let channel = 0; channel < widthOf(swizzle); channel++) {
+    for (let channel = 0; channel < constant.length; channel++) {
       const component = componentOf(swizzle, channel);
-      constant.push(this.constant[component]);
+      constant[channel] = this.constant[component];
       mask |= ((this.undefinedMask >> component) & 1) << channel;
     }
     return new LaneValue(vectorOf(this.type, constant.length), constant, mask, mask === 0 ? null : this.origin);
   }
 
   equals(other: LaneValue): boolean {
-    return this.undefinedMask === other.undefinedMask && this.constant.every((bits, i) => bits === other.constant[i]);
+    for (let i = 0; i < this.constant.length; i++) if (this.constant[i] !== other.constant[i]) return false;
+    return this.undefinedMask === other.undefinedMask;
   }
 }

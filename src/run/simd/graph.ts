@@ -42,6 +42,8 @@ export class Variable {
 export class Node {
   /** The four words of a constant. */
   words: readonly number[] | null = null;
+  /** The word of a constant that has it in every lane. */
+  word: number | undefined = undefined;
   /** Where its lanes lie, if they are read as floats. */
   range = ANY_FLOAT;
   /** No lane, read as an unsigned integer, is greater. */
@@ -86,12 +88,6 @@ export class Node {
   /** Whether users load it from its variable, and not from a copy that is made where it is read. */
   get staysInVariable(): boolean {
     return this.isRead && (this.variable!.stable || !this.escapes);
-  }
-
-  /** The word of a constant that has it in every lane; else undefined. */
-  get word(): number | undefined {
-    const { words } = this;
-    return words?.every((word) => word === words[0]) ? words[0] : undefined;
   }
 }
 
@@ -155,6 +151,7 @@ export class Graph {
     if (node === undefined) {
       node = this.append(GIVEN, NONE, NONE, Rate.Invariant);
       node.words = words;
+      if (words.every((word) => word === words[0])) [node.word] = words;
       node.bound = Math.max(...words);
       this.invariants.set(key, node);
     }

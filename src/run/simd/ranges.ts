@@ -26,6 +26,7 @@ function absolute(range: FloatRange): FloatRange {
 }
 
 function sum(a: FloatRange, b: FloatRange): FloatRange {
+  if (a === ANY_FLOAT || b === ANY_FLOAT) return ANY_FLOAT;
   const mayCancelInfinities = Number.isNaN(a.low + b.high) || Number.isNaN(a.high + b.low);
   return between(a.low + b.low, a.high + b.high, a.mayBeNaN || b.mayBeNaN || mayCancelInfinities);
 }
@@ -37,12 +38,14 @@ function atCorners(
   makesNaN: boolean,
 ): FloatRange {
   // Next to a corner that is NaN lie zeros, and infinities that another corner has too.
-  const corners = [a.low, a.high].flatMap((x) => [combine(x, b.low) || 0, combine(x, b.high) || 0]);
+  const at = (x: number, y: number): number => combine(x, y) || 0;
+  const corners = [at(a.low, b.low), at(a.low, b.high), at(a.high, b.low), at(a.high, b.high)];
   return between(Math.min(...corners), Math.max(...corners), a.mayBeNaN || b.mayBeNaN || makesNaN);
 }
 
 function product(a: Node, b: Node): FloatRange {
   const [first, second] = a === b ? [absolute(a.range), absolute(a.range)] : [a.range, b.range];
+  if (first === ANY_FLOAT || second === ANY_FLOAT) return ANY_FLOAT;
   const makesNaN = a !== b && ((hasZero(first) && !isBounded(second)) || (hasZero(second) && !isBounded(first)));
   return atCorners((x, y) => x * y, first, second, makesNaN);
 }

@@ -32,14 +32,19 @@ const { and, andNot, or, xor, not, ieq, iadd, isub, imul, shl, ushr, ushrHalves,
 const { add, sub, mul, div, min, max, flt } = ARITHMETIC;
 
 export class Vectors extends WithArithmetic {
+  private readonly splats = new Map<number, Node>();
   readonly zero = this.int(0);
   readonly ones = this.int(ALL_ONES);
 
   int(value: number): Node {
     const word = value >>> 0;
-    const node = this.constant([word, word, word, word]);
-    const float = decodeFloat(word, 32);
-    node.range = between(float, float, false);
+    let node = this.splats.get(word);
+    if (node === undefined) {
+      const float = decodeFloat(word, 32);
+      node = this.constant([word, word, word, word]);
+      node.range = between(float, float, false);
+      this.splats.set(word, node);
+    }
     return node;
   }
 
