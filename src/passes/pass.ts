@@ -1,8 +1,9 @@
 /** What a pass is, and the walkers that make a simple one a single callback. */
 import { Builder } from '../ir/builder.ts';
+import type { Block } from '../ir/control-flow.ts';
 import { Instr, type Value } from '../ir/instr.ts';
 import type { Func, Module } from '../ir/module.ts';
-import { forEachInstr } from '../ir/walk.ts';
+import type { OpKind } from '../ir/ops/define.ts';
 
 /** Takes a valid module, leaves a valid one with the same results, and says whether it changed anything. */
 export type Pass<Options = void> = (module: Module, options: Options) => boolean;
@@ -27,20 +28,31 @@ export function eachFunction(module: Module, transform: (fn: Func) => boolean): 
  */
 export type Rewrite = (b: Builder, instr: Instr) => Value | boolean | null | undefined;
 
-export function rewriteFunction(fn: Func, rewrite: Rewrite): boolean {
+export function rewriteFunction(fn: Func, rewrite: Rewrite, only: OpKind | null = null): boolean {
   const b = new Builder(fn);
   let progress = false;
-  forEachInstr(fn.body, (instr) => {
-    const result = rewrite(b.replacing(instr), instr);
-    if (result instanceof Instr) instr.replaceWith(result);
-    if (result) progress = true;
-  });
+  for (let block: Block | null = fn.start, following: Block | null; block !== null; block = following) {
+    following = block.following;
+    for (let instr = block.first, next: Instr | null; instr !== null; instr = next) {
+      next = instr.next;
+      if (only !== null && instr.op.kind !== only) continue;
+      const result = rewrite(b.replacing(instr), instr);
+      if (!result) continue;
+      if (result !== true) instr.replaceWith(result);
+      progress = true;
+    }
+  }
   return progress;
 }
 
 /** Offers every instruction of the module to `rewrite`, once. What that builds is not offered. */
 export function rewriteInstrs(module: Module, rewrite: Rewrite): boolean {
   return eachFunction(module, (fn) => rewriteFunction(fn, rewrite));
+}
+
+/** Like `rewriteInstrs`, for one kind of instruction. It passes over the others several times as fast. */
+export function rewriteKind(module: Module, kind: OpKind, rewrite: Rewrite): boolean {
+  return eachFunction(module, (fn) => rewriteFunction(fn, rewrite, kind));
 }
 
 /** Like `rewriteInstrs`, but also offers what a rewrite builds, which must hold no control flow. */

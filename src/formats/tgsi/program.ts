@@ -1,7 +1,7 @@
 /** A TGSI shader as its text has it. The reader parses one, and the writer makes one and prints it. */
 import type { Stage } from '../../ir/attributes.ts';
 import type { Span } from '../../ir/diagnostics.ts';
-import type { Swizzle } from '../../ir/swizzle.ts';
+import { appendChannel, componentOf, type Swizzle, widthOf } from '../../ir/swizzle.ts';
 
 export const PROCESSORS: ReadonlyMap<string, Stage> = new Map([
   ['VERT', 'vertex'],
@@ -34,6 +34,15 @@ export const MAX_REGISTERS = 1 << 16;
 export const STREAM_COUNT = 4;
 /** TGSI does not say how much shared memory a shader has, so each gets what OpenGL guarantees. */
 export const SHARED_BYTES = 32768;
+
+/** Four channels wide, by repeating the last. */
+export function padded(swizzle: Swizzle): Swizzle {
+  if (widthOf(swizzle) === 4) return swizzle;
+  const last = componentOf(swizzle, widthOf(swizzle) - 1);
+  let wide = swizzle;
+  while (widthOf(wide) < 4) wide = appendChannel(wide, last);
+  return wide;
+}
 
 /** `-|CONST[1][ADDR[0].x+2].xyzz|`. A source has a swizzle and modifiers, and a destination a mask. */
 export class Operand {

@@ -102,7 +102,8 @@ export function parseTarget(word: string): Target | null {
   return isLegal ? { dim, arrayed: !!array, multisampled: !!msaa, depth: !!shadow } : null;
 }
 
-export function formatTarget({ dim, arrayed, multisampled, depth }: Target): string {
+export function formatTarget(target: Target, depth = target.depth): string {
+  const { dim, arrayed, multisampled } = target;
   const name = dim === 'external' ? '2D' : dim.toUpperCase();
   const array = dim === 'cube' ? 'ARRAY' : '_ARRAY';
   return `${depth ? 'SHADOW' : ''}${name}${arrayed ? array : ''}${multisampled ? '_MSAA' : ''}`;

@@ -18,7 +18,9 @@ export interface CompositeOptions {
 }
 
 export function expandComposite(b: Builder, instr: Instr): Value {
-  const [x, y, z] = instr.sources().map((use) => b.read(use));
+  const x = b.read(instr.use(0));
+  const y = instr.arity > 1 ? b.read(instr.use(1)) : x;
+  const z = instr.arity > 2 ? b.read(instr.use(2)) : x;
   // `x != x` is a test for NaN only while no rule assumes that there are none.
   if (instr.op.output.base === 'bool' && instr.op.inputs[0].base === 'float') b.flags |= Flag.Exact;
   return instr.op.expand!<Value>(b, x, y, z);

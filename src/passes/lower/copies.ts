@@ -12,7 +12,7 @@ import type { Deref, Instr } from '../../ir/instr.ts';
 import type { Module } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { childCount, isAggregate } from '../../ir/types.ts';
-import { rewriteInstrs } from '../pass.ts';
+import { rewriteKind } from '../pass.ts';
 import { removeIfUnused, stepsOf } from './derefs.ts';
 
 export interface CopyOptions {
@@ -71,7 +71,7 @@ export function lowerCopy(b: Builder, copy: Instr): void {
 }
 
 export function lowerCopies(module: Module, { modes }: CopyOptions = {}): boolean {
-  return rewriteInstrs(module, (b, instr) => {
+  return rewriteKind(module, 'intrinsic', (b, instr) => {
     if (instr.op !== Op.copy_deref) return false;
     if (modes !== undefined && !modes.includes(instr.src(0).mode) && !modes.includes(instr.src(1).mode)) return false;
     lowerCopy(b, instr);

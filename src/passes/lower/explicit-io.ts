@@ -18,7 +18,7 @@ import type { Opcode } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import { fullMask } from '../../ir/swizzle.ts';
 import { childCount, childType, numericType, type Type, U32, VOID, withoutArrays } from '../../ir/types.ts';
-import { rewriteInstrs } from '../pass.ts';
+import { rewriteKind } from '../pass.ts';
 import { removeIfUnused } from './derefs.ts';
 import { type Placement, packVariables } from './pack-variables.ts';
 
@@ -35,20 +35,49 @@ const BUFFER_MODES: readonly VariableMode[] = ['ubo', 'push_const', 'ssbo', 'glo
 const ACCESSES = [Op.load_deref, Op.store_deref, Op.deref_atomic, Op.deref_atomic_load, Op.deref_atomic_store];
 
 /** A place in a buffer. */
-interface Address {
+class Address {
   readonly ops: ExplicitOps;
-  readonly buffer: Deref;
-  /** What lies there, with its layout. */
-  type: Type;
-  /** The offset is the sum of these two. */
-  known: number;
-  dynamic: Value | null;
-  inRange: Value | null;
+  dynamic: Value | null = null;
+  inRange: Value | null = null;
   /** Of the struct member that it lies in; 0 for a packed matrix. */
-  matrixStride: number;
-  rowMajor: boolean;
+  matrixStride = 0;
+  rowMajor = false;
   /** Bytes between a vector's components, or 0 if they lie side by side. */
-  componentStride: number;
+  componentStride = 0;
+
+  constructor(
+    readonly buffer: Deref,
+    /** What lies there, with its layout. */
+    readonly type: Type,
+    /** The offset is the sum of this and `dynamic`. */
+    readonly known: number,
+  ) {
+    this.ops = EXPLICIT_OPS[buffer.mode]!;
+  }
+
+  /** Bytes between elements, columns or components. */
+  get stride(): number {
+    const { type } = this;
+    if (type.kind === 'array') return type.stride;
+    if (type.columns === 1) return this.componentStride || componentSize(type);
+    return this.rowMajor ? componentSize(type) : this.matrixStride || type.components * componentSize(type);
+  }
+
+  child(index: number): Address {
+    const { type } = this;
+    const member = type.kind === 'struct' ? type.members[index] : null;
+    const child = new Address(
+      this.buffer,
+      childType(type, index),
+      this.known + (member?.offset ?? index * this.stride),
+    );
+    child.dynamic = this.dynamic;
+    child.inRange = this.inRange;
+    child.matrixStride = (member ?? this).matrixStride;
+    child.rowMajor = (member ?? this).rowMajor;
+    child.componentStride = type.columns > 1 && this.rowMajor ? this.matrixStride : 0;
+    return child;
+  }
 }
 
 function hasOnlyAccesses(deref: Deref): boolean {
@@ -82,7 +111,7 @@ class ExplicitIo {
     module.variables = this.pack(module.variables, 'constant', 'constants');
     module.variables = this.pack(module.variables, 'shader_temp', 'scratch');
     for (const fn of module.functions) fn.locals = this.pack(fn.locals, 'function_temp', 'scratch');
-    const progress = rewriteInstrs(module, (b, instr) => this.rewrite(b, instr));
+    const progress = rewriteKind(module, 'intrinsic', (b, instr) => this.rewrite(b, instr));
     for (const variable of this.placements.keys()) removeChains(variable.deref);
     return progress || this.placements.size > 0;
   }
@@ -134,20 +163,20 @@ class ExplicitIo {
 
   private addressOf(b: Builder, deref: Deref): Address {
     const placement = deref.op === Op.deref_var ? this.placements.get(deref.variable!) : undefined;
-    if (placement !== undefined) return startOf(placement.words.deref, placement.type, placement.offset);
-    if (deref.op === Op.deref_var || deref.op === Op.deref_cast) return startOf(deref, deref.type, 0);
+    if (placement !== undefined) return new Address(placement.words.deref, placement.type, placement.offset);
+    if (deref.op === Op.deref_var || deref.op === Op.deref_cast) return new Address(deref, deref.type, 0);
     const parent = deref.src(0);
-    if (selectsBuffer(parent)) return startOf(deref, deref.type, 0);
+    if (selectsBuffer(parent)) return new Address(deref, deref.type, 0);
     const address = this.addressOf(b, parent);
-    if (deref.op === Op.deref_member) return childOf(address, deref.imm);
+    if (deref.op === Op.deref_member) return address.child(deref.imm);
     return this.elementOf(b, address, deref.src(1));
   }
 
   private elementOf(b: Builder, parent: Address, index: Value): Address {
-    const stride = strideOf(parent);
+    const { stride } = parent;
     const count = childCount(parent.type) || Math.floor(OUT_OF_BOUNDS / 2 / stride);
-    if (index.isConstant && index.uintAt() < count) return childOf(parent, index.uintAt());
-    const address = childOf(parent, 0);
+    if (index.isConstant && index.uintAt() < count) return parent.child(index.uintAt());
+    const address = parent.child(0);
     const offset = b.alu(this.multiply, index.type.bits === 32 ? index : b.convert(Op.i2i, index), stride);
     address.dynamic = parent.dynamic === null ? offset : b.iadd(parent.dynamic, offset);
     if (this.robust && (index.type.bits >= 32 || count < 2 ** index.type.bits)) {
@@ -165,38 +194,6 @@ function selectsBuffer(deref: Deref): boolean {
   return withoutArrays(type) === withoutArrays(root.type);
 }
 
-function startOf(buffer: Deref, type: Type, known: number): Address {
-  const ops = EXPLICIT_OPS[buffer.mode]!;
-  return {
-    ops,
-    buffer,
-    type,
-    known,
-    dynamic: null,
-    inRange: null,
-    matrixStride: 0,
-    rowMajor: false,
-    componentStride: 0,
-  };
-}
-
-/** Bytes between elements, columns or components. */
-function strideOf({ type, matrixStride, rowMajor, componentStride }: Address): number {
-  if (type.kind === 'array') return type.stride;
-  if (type.columns === 1) return componentStride || componentSize(type);
-  return rowMajor ? componentSize(type) : matrixStride || type.components * componentSize(type);
-}
-
-function childOf(parent: Address, index: number): Address {
-  const { type, known } = parent;
-  if (type.kind === 'struct') {
-    const { type: memberType, offset, matrixStride, rowMajor } = type.members[index];
-    return { ...parent, type: memberType, known: known + offset, matrixStride, rowMajor };
-  }
-  const componentStride = type.columns > 1 && parent.rowMajor ? parent.matrixStride : 0;
-  return { ...parent, type: childType(type), known: known + index * strideOf(parent), componentStride };
-}
-
 function offsetOf(b: Builder, { known, dynamic, inRange }: Address): Value {
   const offset = dynamic === null ? b.uint(known) : known === 0 ? dynamic : b.iadd(dynamic, b.uint(known));
   return inRange === null ? offset : b.bcsel(inRange, offset, b.uint(OUT_OF_BOUNDS));
@@ -204,9 +201,7 @@ function offsetOf(b: Builder, { known, dynamic, inRange }: Address): Value {
 
 function load(b: Builder, address: Address, type: Type, attrs: Instr['attrs']): Value {
   if (type.columns > 1 || address.componentStride !== 0) {
-    const parts = Array.from({ length: childCount(type) }, (_, i) =>
-      load(b, childOf(address, i), childType(type), attrs),
-    );
+    const parts = Array.from({ length: childCount(type) }, (_, i) => load(b, address.child(i), childType(type), attrs));
     return type.columns > 1 ? b.mat(parts) : b.vec(parts);
   }
   const stored = type.bits === 1 ? numericType('uint', 32, type.components) : type;
@@ -218,11 +213,11 @@ function store(b: Builder, address: Address, value: Value, mask: number, attrs: 
   const { type } = value;
   if (type.columns > 1) {
     for (let i = 0; i < type.columns; i++) {
-      store(b, childOf(address, i), b.column(value, i), fullMask(type.components), attrs);
+      store(b, address.child(i), b.column(value, i), fullMask(type.components), attrs);
     }
   } else if (address.componentStride !== 0) {
     for (let i = 0; i < type.components; i++) {
-      if (mask & (1 << i)) store(b, childOf(address, i), b.channel(value, i), 1, attrs);
+      if (mask & (1 << i)) store(b, address.child(i), b.channel(value, i), 1, attrs);
     }
   } else {
     const stored = type.bits === 1 ? b.convert(Op.b2i, value) : value;

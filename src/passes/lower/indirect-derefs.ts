@@ -112,12 +112,9 @@ export function lowerIndirectDerefs(module: Module, options: IndirectDerefOption
     const { kind } = instr.op;
     if (instr.arity === 0 || (kind !== 'intrinsic' && kind !== 'texture') || instr.src(0).op.kind !== 'deref')
       return false;
-    const derefs = [
-      instr.src(0),
-      kind === 'texture' ? instr.labelled('sampler') : instr.op === Op.copy_deref ? instr.src(1) : null,
-    ];
-    if (!derefs.some(hasChosenStep)) return false;
-    const chosen = derefs.flatMap((deref) => (deref === null ? [] : stepsOf(deref).filter(isChosen)));
+    const second = kind === 'texture' ? instr.labelled('sampler') : instr.op === Op.copy_deref ? instr.src(1) : null;
+    if (!hasChosenStep(instr.src(0)) && !hasChosenStep(second)) return false;
+    const chosen = [instr.src(0), second].flatMap((deref) => (deref === null ? [] : stepsOf(deref).filter(isChosen)));
     if (chosen.reduce((count, step) => count * placesOf(step), 1) > MAX_PLACES) {
       throw module.error(`this must be done without indexing, and could reach more than ${MAX_PLACES} places`, instr);
     }

@@ -16,7 +16,7 @@ import { type Opcode, TIED, Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import { appendChannel, broadcast, componentOf, type Swizzle } from '../../ir/swizzle.ts';
 import { scalarOf, vectorOf } from '../../ir/types.ts';
-import { eachFunction, rewriteInstrs } from '../pass.ts';
+import { eachFunction, rewriteInstrs, rewriteKind } from '../pass.ts';
 import { lowerComposites } from './composites.ts';
 import { splitPhi } from './split-phi.ts';
 
@@ -141,9 +141,9 @@ export function lowerAluToScalar(module: Module, { only, widthOf = () => 1 }: Sc
 
 /** Splits vector phis into narrower ones. */
 export function lowerPhisToScalar(module: Module, { widthOf = () => 1 }: ScalarOptions = {}): boolean {
-  return rewriteInstrs(module, (b, phi) => {
-    const { op, type } = phi;
-    if (op !== Op.phi || type.columns > 1 || type.components <= widthOf(phi)) return false;
+  return rewriteKind(module, 'phi', (b, phi) => {
+    const { type } = phi;
+    if (type.columns > 1 || type.components <= widthOf(phi)) return false;
     return b.vec(splitPhi(b, phi, scalarOf(type), type.components, (vector, i) => b.channel(vector, i)));
   });
 }

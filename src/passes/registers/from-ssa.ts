@@ -21,6 +21,7 @@ import type { Instr, Value } from '../../ir/instr.ts';
 import type { Func, Module } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { isRegisterLoad, isRegisterStore, type Register } from '../../ir/registers.ts';
+import { forEachBlock } from '../../ir/walk.ts';
 import { eachFunction } from '../pass.ts';
 import { type Copy, emitParallelCopy } from './parallel-copy.ts';
 import { isStorable, loadAtUse, moveToRegister, registerFor } from './to-regs.ts';
@@ -103,7 +104,10 @@ function remainingCopies(phis: Instr[], webs: Webs): Map<Block, Copy[]> {
 }
 
 function phisToWebs(b: Builder): boolean {
-  const phis = b.fn.analyse(blockOrder).flatMap((block) => (block.first?.op === Op.phi ? block.phis() : []));
+  const phis: Instr[] = [];
+  forEachBlock(b.fn.body, (block) => {
+    for (let instr = block.first; instr?.op === Op.phi; instr = instr.next) phis.push(instr);
+  });
   if (phis.length === 0) return false;
   const webs = new Webs(b.fn);
   for (const phi of phis) webs.coalesce(phi);

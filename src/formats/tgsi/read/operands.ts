@@ -35,7 +35,7 @@ export class Operands {
   private readonly ranges = new Map<File | number, Range[]>();
   private readonly arrays = new Map<string, Range>();
   /** Where the ranges of temporaries start that some instruction indexes without naming an array. */
-  private readonly indexed: number[];
+  private readonly indexed = new Set<number>();
 
   constructor(
     readonly b: Builder,
@@ -43,10 +43,10 @@ export class Operands {
     private readonly variables: Interface,
     readonly resources: Resources,
   ) {
-    this.indexed = program.instructions
-      .flatMap(({ destination, sources }) => (destination === null ? sources : [destination, ...sources]))
-      .filter(({ file, indirect, arrayId }) => file === 'TEMP' && indirect !== null && arrayId === 0)
-      .map(({ index }) => index);
+    for (const { destination, sources } of program.instructions) {
+      if (destination !== null) this.noteIndexing(destination);
+      for (const source of sources) this.noteIndexing(source);
+    }
     for (const declared of program.declarations) this.declare(declared);
   }
 
@@ -101,6 +101,10 @@ export class Operands {
     return deref;
   }
 
+  private noteIndexing({ file, index, indirect, arrayId }: Operand): void {
+    if (file === 'TEMP' && indirect !== null && arrayId === 0) this.indexed.add(index);
+  }
+
   private declare(declared: Declaration): void {
     const storage = this.storageFor(declared);
     if (storage === null) return;
@@ -122,7 +126,8 @@ export class Operands {
     if (file === 'IN' || file === 'OUT' || file === 'SV') return this.variables.declare(declared);
     if (file === 'ADDR') return temporaries(b, I32);
     if (file === 'TEMP') {
-      const isArray = declared.arrayId > 0 || this.indexed.some((index) => first <= index && index <= last);
+      let isArray = declared.arrayId > 0;
+      for (let index = first; index <= last; index++) isArray ||= this.indexed.has(index);
       return isArray ? temporaryArray(b, last - first + 1) : temporaries(b, F32);
     }
     if (file !== 'CONST') return null;

@@ -1,7 +1,7 @@
 /** Parses TGSI text, as Mesa's `tgsi_dump` prints it: one declaration or instruction a line. */
 import { encodeFloat } from '../../../ir/bits.ts';
 import { type CompileError, errorAt, type Span } from '../../../ir/diagnostics.ts';
-import { appendChannel } from '../../../ir/swizzle.ts';
+import { appendChannel, maskOf, type Swizzle } from '../../../ir/swizzle.ts';
 import type { SourceFile, SourceSet } from '../../source/source-set.ts';
 import {
   type Declaration,
@@ -13,9 +13,16 @@ import {
   Operand,
   PROCESSORS,
   type Program,
+  padded,
 } from '../program.ts';
 
 const WITHOUT_DESTINATION = new Set(['IF', 'UIF', 'KILL_IF', 'EMIT', 'ENDPRIM', 'MEMBAR', 'SWITCH', 'CASE']);
+
+const FILES_BY_NAME = new Map<string, File>(FILES.map((file) => [file, file]));
+
+const isDigit = (code: number): boolean => code >= 48 && code <= 57;
+const isLowerCase = (code: number): boolean => code >= 97 && code <= 122;
+const isWordPart = (code: number): boolean => isDigit(code) || isLowerCase(code | 32) || code === 95;
 
 class Parser {
   private readonly text: string;
@@ -46,7 +53,7 @@ class Parser {
   }
 
   private statement(program: Program): void {
-    this.match(/\d+ *:/y);
+    if (isDigit(this.code)) this.match(/\d+ *:/y);
     const { span } = this;
     const word = this.word('an instruction or a declaration');
     if (word === 'DCL') program.declarations.push(this.declaration(span));
@@ -75,7 +82,7 @@ class Parser {
     declared.last = this.match(/\.\./y) === null ? declared.first : this.index();
     if (declared.last < declared.first) throw this.error('a range ends before it starts', span);
     this.expect(']');
-    if (this.accept('.')) declared.mask = maskOfChannels(this.channels());
+    if (this.accept('.')) declared.mask = maskOf(this.channels());
     while (this.accept(',')) {
       const word = this.required(/\w+(\[\d+\]|\([\d, ]*\))?/y, 'a semantic or a qualifier').toUpperCase();
       if (word.startsWith('ARRAY(')) declared.arrayId = Number.parseInt(word.slice('ARRAY('.length), 10);
@@ -120,20 +127,23 @@ class Parser {
   }
 
   private instruction(word: string, span: Span): Instruction {
-    const [, opcode, sat, precise] = /^(.*?)(_SAT)?(_PRECISE)?$/.exec(word)!;
+    const precise = word.endsWith('_PRECISE');
+    const rest = precise ? word.slice(0, -'_PRECISE'.length) : word;
+    const sat = rest.endsWith('_SAT');
+    const opcode = sat ? rest.slice(0, -'_SAT'.length) : rest;
     const instruction = new Instruction(opcode, null, []);
-    instruction.sat = sat !== undefined;
-    instruction.precise = precise !== undefined;
+    instruction.sat = sat;
+    instruction.precise = precise;
     instruction.span = span;
-    if (this.sees(/[-|\w]/y)) {
+    if (isWordPart(this.code) || this.seesOperand()) {
       do {
-        if (!this.sees(/[-|]|\w+ *\[/y)) instruction.words = [...instruction.words, this.word('an operand')];
+        if (!this.seesOperand()) instruction.words = [...instruction.words, this.word('an operand')];
         else if (instruction.words.length === 0) instruction.sources.push(this.operand());
         else if (instruction.texelOffset === null) instruction.texelOffset = this.operand();
         else throw this.error('more than one texel offset is not supported');
       } while (this.accept(','));
     }
-    this.match(/: *\d+/y);
+    if (this.next === ':') this.match(/: *\d+/y);
     if (!WITHOUT_DESTINATION.has(opcode)) instruction.destination = instruction.sources.shift() ?? null;
     return instruction;
   }
@@ -147,16 +157,15 @@ class Parser {
     operand.neg = neg;
     operand.abs = abs;
     this.subscript(operand, isAddress);
-    if (this.sees(/\[/y)) {
+    if (this.next === '[') {
       operand.dimension = operand.index;
       operand.dimensionIndirect = operand.indirect;
       this.subscript(operand, isAddress);
     }
     if (this.accept('.')) {
       const channels = this.channels();
-      operand.mask = maskOfChannels(channels);
-      operand.swizzle = 0;
-      for (let i = 0; i < 4; i++) operand.swizzle = appendChannel(operand.swizzle, channels[i] ?? channels.at(-1));
+      operand.mask = maskOf(channels);
+      operand.swizzle = padded(channels);
     }
     if (abs) this.expect('|');
     return operand;
@@ -165,7 +174,7 @@ class Parser {
   /** `[3]`, or `[ADDR[0].x-1](2)`. */
   private subscript(operand: Operand, isAddress: boolean): void {
     this.expect('[');
-    operand.indirect = isAddress || this.sees(/\d/y) ? null : this.operand(true);
+    operand.indirect = isAddress || isDigit(this.code) ? null : this.operand(true);
     if (operand.indirect === null || this.accept('+')) operand.index = this.index();
     else operand.index = this.accept('-') ? -this.index() : 0;
     this.expect(']');
@@ -176,25 +185,44 @@ class Parser {
 
   private registerFile(): File {
     const { span } = this;
-    const word = this.word('a register') as File;
-    if (!FILES.includes(word)) throw this.error(`the register file ${word} is not supported`, span);
-    return word;
+    const word = this.word('a register');
+    const file = FILES_BY_NAME.get(word);
+    if (file === undefined) throw this.error(`the register file ${word} is not supported`, span);
+    return file;
   }
 
-  private channels(): number[] {
-    const letters = this.required(/[xyzw]{1,4}\b/iy, 'channels such as xyz').toLowerCase();
-    return Array.from(letters, (letter) => 'xyzw'.indexOf(letter));
+  private channels(): Swizzle {
+    const length = this.wordLength();
+    let swizzle = 0;
+    for (let i = 0; i < Math.max(length, 1); i++) {
+      const letter = (this.text.charCodeAt(this.offset + i) | 32) - 'w'.charCodeAt(0);
+      if (!(letter >= 0 && letter <= 3) || length > 4) throw this.error('expected channels such as xyz');
+      // In the alphabet w comes first.
+      swizzle = appendChannel(swizzle, (letter + 3) & 3);
+    }
+    this.skip(length);
+    return swizzle;
   }
 
   private index(): number {
     const { span } = this;
-    const index = Number(this.required(/\d+/y, 'an index'));
+    if (!isDigit(this.code)) throw this.error('expected an index');
+    let index = 0;
+    for (; isDigit(this.code); this.offset++) index = 10 * index + this.code - 48;
     if (index >= MAX_REGISTERS) throw this.error(`an index must be below ${MAX_REGISTERS}`, span);
+    this.skip(0);
     return index;
   }
 
   private word(what: string): string {
-    return this.required(/\w+/y, what).toUpperCase();
+    const { text, offset } = this;
+    const length = this.wordLength();
+    if (length === 0) throw this.error(`expected ${what}`);
+    let hasLowerCase = false;
+    for (let i = 0; i < length; i++) hasLowerCase ||= isLowerCase(text.charCodeAt(offset + i));
+    this.skip(length);
+    const word = text.slice(offset, offset + length);
+    return hasLowerCase ? word.toUpperCase() : word;
   }
 
   // Scanning. Each step skips the blanks after what it takes.
@@ -203,27 +231,45 @@ class Parser {
     return this.file.start + this.offset;
   }
 
-  private sees(pattern: RegExp): boolean {
-    pattern.lastIndex = this.offset;
-    return pattern.test(this.text);
+  private get next(): string {
+    return this.text[this.offset];
+  }
+
+  private get code(): number {
+    return this.text.charCodeAt(this.offset);
+  }
+
+  private wordLength(): number {
+    let end = this.offset;
+    while (isWordPart(this.text.charCodeAt(end))) end++;
+    return end - this.offset;
+  }
+
+  /** As opposed to a word such as `2D`. */
+  private seesOperand(): boolean {
+    let end = this.offset + this.wordLength();
+    if (end === this.offset) return this.next === '-' || this.next === '|';
+    while (this.text[end] === ' ') end++;
+    return this.text[end] === '[';
   }
 
   private match(pattern: RegExp): string | null {
-    if (!this.sees(pattern)) return null;
+    pattern.lastIndex = this.offset;
+    if (!pattern.test(this.text)) return null;
     const matched = this.text.slice(this.offset, pattern.lastIndex);
     this.skip(matched.length);
     return matched;
   }
 
   private accept(character: string): boolean {
-    if (this.text[this.offset] !== character) return false;
+    if (this.next !== character) return false;
     this.skip(1);
     return true;
   }
 
   private skip(count: number): void {
     this.offset += count;
-    while (this.text[this.offset] === ' ' || this.text[this.offset] === '\t') this.offset++;
+    while (this.next === ' ' || this.next === '\t') this.offset++;
   }
 
   private required(pattern: RegExp, what: string): string {
@@ -245,10 +291,6 @@ class Parser {
   private error(message: string, span = this.span): CompileError {
     return errorAt(this.sources.locate(span), message);
   }
-}
-
-function maskOfChannels(channels: number[]): number {
-  return channels.reduce((mask, channel) => mask | (1 << channel), 0);
 }
 
 export function parseProgram(sources: SourceSet, file: SourceFile): Program {

@@ -72,7 +72,8 @@ class Translator {
     if (stage && stage !== b.module.entry.stage) throw operands.error(`${opcode} belongs in a ${stage} shader`);
     if (WITHOUT_OPERANDS.has(opcode)) operands.expect(instruction, false, 0);
     if (WITH_ONE_SOURCE.has(opcode)) operands.expect(instruction, false, 1);
-    const selected = [...(destination ? [destination] : []), ...sources].filter(selectorOf);
+    const selected = sources.filter(selectorOf);
+    if (destination !== null && selectorOf(destination) !== null) selected.push(destination);
     if (selected.length > 1 || (selected.length > 0 && WITH_ONE_SOURCE.has(opcode))) {
       throw operands.error(`${opcode} cannot choose this resource indirectly: move the value to a temporary first`);
     }

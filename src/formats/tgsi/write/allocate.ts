@@ -1,37 +1,51 @@
 /** Gives the temporaries registers by a linear scan. Values that are narrower than a register share one. */
 import { appendChannel, componentOf, compose, type Swizzle } from '../../../ir/swizzle.ts';
-import { declaration, type Operand, type Program } from '../program.ts';
+import { declaration, type Operand, type Program, XYZW } from '../program.ts';
 import { coalesce, rootOf } from './coalesce.ts';
 import { type Code, firstChannel, isTemporary, Layout, narrowed, register, type Step } from './code.ts';
 import { findLifetimes, Temporary } from './lifetimes.ts';
 
+/** So many of the first registers are tried for each value, and then as many further ones, to keep this linear. */
+const REACH = 64;
+
 class RegisterFile {
+  private readonly registers: Temporary[] = [];
   /** By register and channel: the position from which it is free. */
   private readonly freeFrom: number[] = [];
+  /** Goes round the further registers. */
+  private cursor = 0;
 
   /** @param first The registers below it belong to arrays. */
   constructor(private readonly first: number) {}
 
   get count(): number {
-    return this.freeFrom.length / 4;
+    return this.registers.length;
   }
 
   /** Merges a temporary into the first register that has room for it. */
   place(temporary: Temporary): void {
-    const { freeFrom } = this;
-    let index = 0;
-    let map = -1;
-    for (; map < 0; index++) {
-      if (index === this.count) freeFrom.push(-1, -1, -1, -1);
-      map = this.fit(temporary, 4 * index);
+    const { count } = this;
+    for (let index = 0; index < count && index < REACH; index++) if (this.take(temporary, index)) return;
+    for (let tried = 0; tried < count - REACH && tried < REACH; tried++, this.cursor++) {
+      if (this.take(temporary, REACH + (this.cursor % (count - REACH)))) return;
     }
-    index--;
-    temporary.channels.forEach(({ writes, end }, own) => {
-      if (writes > 0) freeFrom[4 * index + componentOf(map, own)] = end;
-    });
-    temporary.parent = new Temporary();
-    temporary.parent.home = register('TEMP', this.first + index);
+    const added = new Temporary();
+    added.home = register('TEMP', this.first + count);
+    this.registers.push(added);
+    this.freeFrom.push(-1, -1, -1, -1);
+    this.take(temporary, count);
+  }
+
+  private take(temporary: Temporary, index: number): boolean {
+    const map = this.fit(temporary, 4 * index);
+    if (map < 0) return false;
+    for (let own = 0; own < 4; own++) {
+      const { writes, end } = temporary.channels[own];
+      if (writes > 0) this.freeFrom[4 * index + componentOf(map, own)] = end;
+    }
+    temporary.parent = this.registers[index];
     temporary.channelMap = map;
+    return true;
   }
 
   /** Which channel of a register each channel would get; -1 if they do not fit. */
@@ -53,10 +67,20 @@ class RegisterFile {
   }
 }
 
-function startOf({ channels }: Temporary): number {
-  let first = Infinity;
-  for (const { writes, start } of channels) if (writes > 0) first = Math.min(first, start);
-  return first;
+/** The temporaries that need a register, in the order in which they become live. */
+function waitingOf(temporaries: Temporary[], end: number): Temporary[] {
+  const waiting: Temporary[] = [];
+  for (const temporary of temporaries) {
+    if (temporary.parent !== null) continue;
+    let accesses = 0;
+    temporary.start = end;
+    for (const { writes, reads, start } of temporary.channels) {
+      accesses += writes + reads;
+      if (writes > 0 && start < temporary.start) temporary.start = start;
+    }
+    if (accesses > 0) waiting.push(temporary);
+  }
+  return waiting.sort((a, b) => a.start - b.start);
 }
 
 /** Moves the channels that a step writes, and with them those that it reads for each. */
@@ -96,10 +120,7 @@ export function allocate(code: Code, program: Program): void {
   const temporaries = findLifetimes(code);
   coalesce(code, temporaries);
   const file = new RegisterFile(first);
-  const waiting = temporaries
-    .filter(({ parent, channels }) => parent === null && channels.some(({ writes, reads }) => writes + reads > 0))
-    .map((temporary) => ({ temporary, start: Math.min(startOf(temporary), code.steps.length) }));
-  for (const { temporary } of waiting.sort((a, b) => a.start - b.start)) file.place(temporary);
+  for (const temporary of waitingOf(temporaries, code.steps.length)) file.place(temporary);
   if (file.count > 0) program.declarations.push(declaration('TEMP', first, first + file.count - 1));
   if (code.addressCount > 0) program.declarations.push(declaration('ADDR', 0, code.addressCount - 1));
 
@@ -121,7 +142,7 @@ export function allocate(code: Code, program: Program): void {
     for (const source of step.sources) renameSource(source);
     if (step.texelOffset !== null) renameSource(step.texelOffset);
     const map = step.destination === null ? -1 : rename(step.destination);
-    if (map >= 0) moveChannels(step, map);
+    if (map >= 0 && map !== XYZW) moveChannels(step, map);
     return !copiesOntoItself(step);
   });
 }

@@ -12,6 +12,8 @@ import { type Channel, Temporary } from './lifetimes.ts';
 
 /** The temporary that one has ended up in. Afterwards its `channelMap` leads straight there. */
 export function rootOf(temporary: Temporary): Temporary {
+  if (temporary.parent === null) return temporary;
+  if (temporary.parent.parent === null) return temporary.parent;
   const path: Temporary[] = [];
   let root = temporary;
   for (; root.parent !== null; root = root.parent) path.push(root);
@@ -77,7 +79,7 @@ class Coalescer {
   private touch(operand: Operand, mask: number, time: number): void {
     const temporary = this.temporaryOf(operand);
     if (temporary === null) return;
-    const { channels } = temporary.parent === null ? temporary : rootOf(temporary);
+    const { channels } = rootOf(temporary);
     for (let i = 0; i < 4; i++) if ((mask >> i) & 1) channels[componentOf(temporary.channelMap, i)].touched = time;
   }
 

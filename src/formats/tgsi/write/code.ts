@@ -1,6 +1,7 @@
 /** Instructions while they are being made: with as many temporaries and immediates as they like. */
-import { appendChannel, componentOf, compose, type Swizzle, widthOf } from '../../../ir/swizzle.ts';
-import { type File, Instruction, Operand } from '../program.ts';
+import { newList } from '../../../ir/list.ts';
+import { appendChannel, componentOf, compose, fullMask, type Swizzle, swizzleOfMask } from '../../../ir/swizzle.ts';
+import { type File, Instruction, Operand, padded } from '../program.ts';
 
 /** How the channels of an instruction's result depend on where they are written. */
 export const enum Layout {
@@ -32,14 +33,6 @@ export function isTemporary({ file, arrayId }: Operand): boolean {
   return file === 'TEMP' && arrayId === 0;
 }
 
-/** Four channels wide, by repeating the last. */
-export function padded(swizzle: Swizzle): Swizzle {
-  const last = componentOf(swizzle, widthOf(swizzle) - 1);
-  let wide = swizzle;
-  while (widthOf(wide) < 4) wide = appendChannel(wide, last);
-  return wide;
-}
-
 export function firstChannel(mask: number): number {
   return 31 - Math.clz32(mask & -mask);
 }
@@ -68,6 +61,10 @@ export function lane(operand: Operand, channel: number): Operand {
   return swizzled(operand, appendChannel(0, channel));
 }
 
+export function channelsFrom(operand: Operand, first: number, count: number): Operand {
+  return swizzled(operand, swizzleOfMask(fullMask(count) << first));
+}
+
 export function masked(operand: Operand, mask: number): Operand {
   const copy = operand.clone();
   copy.mask = mask;
@@ -86,7 +83,7 @@ export function sameRegister(a: Operand, b: Operand): boolean {
 }
 
 export class Code {
-  steps: Step[] = [];
+  steps = newList<Step>();
   temporaryCount = 0;
   /** The temporaries that stand for registers of the IR, and so may change. */
   readonly variables = new Set<number>();

@@ -6,44 +6,66 @@ import type { Code } from './code.ts';
 /** How many immediates are tried for a source, of those with its first word and of the latest, to keep this linear. */
 const CANDIDATES = 8;
 
-export function packImmediates(code: Code, { immediates }: Program): void {
-  const holders = new Map<number, number[]>();
+class Packer {
+  /** By word: the immediates that hold it. */
+  private readonly holders = new Map<number, number[]>();
 
-  const choose = (words: number[]): number => {
-    let best = immediates.length;
-    let fewestNew = 5;
-    const consider = (index: number): void => {
-      const held = immediates[index];
+  constructor(
+    private readonly code: Code,
+    private readonly immediates: number[][],
+  ) {}
+
+  pack(operand: Operand): void {
+    if (operand.file !== 'IMM') return;
+    const source = this.code.immediates[operand.index];
+    const words: number[] = [];
+    for (let channel = 0; channel < 4; channel++) {
+      const word = source[componentOf(operand.swizzle, channel)] ?? 0;
+      if (!words.includes(word)) words.push(word);
+    }
+    operand.index = this.choose(words);
+    const held = this.add(operand.index, words);
+    let swizzle = 0;
+    for (let channel = 0; channel < 4; channel++)
+      swizzle = appendChannel(swizzle, held.indexOf(source[componentOf(operand.swizzle, channel)] ?? 0));
+    operand.swizzle = swizzle;
+  }
+
+  /** The immediate that has room for the words and lacks the fewest, or else a new one. */
+  private choose(words: number[]): number {
+    const { length } = this.immediates;
+    const known = this.holders.get(words[0])?.slice(-CANDIDATES) ?? [];
+    for (let i = Math.max(0, length - CANDIDATES); i < length; i++) known.push(i);
+    let best = length;
+    let fewest = Infinity;
+    for (let i = 0; i < known.length && fewest > 0; i++) {
+      const held = this.immediates[known[i]];
       let missing = 0;
       for (const word of words) if (!held.includes(word)) missing++;
-      if (missing < fewestNew && held.length + missing <= 4) [best, fewestNew] = [index, missing];
-    };
-    const known = holders.get(words[0]) ?? [];
-    for (let i = Math.max(0, known.length - CANDIDATES); i < known.length; i++) consider(known[i]);
-    if (fewestNew === 0) return best;
-    for (let i = Math.max(0, immediates.length - CANDIDATES); i < immediates.length; i++) consider(i);
+      if (missing >= fewest || held.length + missing > 4) continue;
+      best = known[i];
+      fewest = missing;
+    }
     return best;
-  };
+  }
 
-  const pack = (operand: Operand): void => {
-    if (operand.file !== 'IMM') return;
-    const source = code.immediates[operand.index];
-    const read = [0, 1, 2, 3].map((channel) => source[componentOf(operand.swizzle, channel)] ?? 0);
-    const words = read.filter((word, i) => read.indexOf(word) === i);
-    operand.index = choose(words);
-    immediates[operand.index] ??= [];
-    const held = immediates[operand.index];
+  private add(index: number, words: number[]): number[] {
+    this.immediates[index] ??= [];
+    const held = this.immediates[index];
     for (const word of words) {
       if (held.includes(word)) continue;
       held.push(word);
-      if (holders.get(word)?.push(operand.index) === undefined) holders.set(word, [operand.index]);
+      if (this.holders.get(word)?.push(index) === undefined) this.holders.set(word, [index]);
     }
-    operand.swizzle = read.reduce((swizzle, word) => appendChannel(swizzle, held.indexOf(word)), 0);
-  };
+    return held;
+  }
+}
 
+export function packImmediates(code: Code, { immediates }: Program): void {
+  const packer = new Packer(code, immediates);
   for (const { sources, texelOffset } of code.steps) {
-    for (const source of sources) pack(source);
-    if (texelOffset !== null) pack(texelOffset);
+    for (const source of sources) packer.pack(source);
+    if (texelOffset !== null) packer.pack(texelOffset);
   }
   for (const held of immediates) while (held.length < 4) held.push(0);
 }

@@ -1,15 +1,15 @@
 /** Declares the inputs, outputs and system values, and finds the registers of the accesses to them. */
-import { forEachScalar, type IoPart, partOfVariable, semanticsOf, slotKey } from '../../../analysis/io-slots.ts';
+import { childPart, type IoPart, partOfVariable, semanticsOf, slotKey } from '../../../analysis/io-slots.ts';
 import type { Qualifiers } from '../../../ir/attributes.ts';
 import type { Instr } from '../../../ir/instr.ts';
 import type { EntryPoint, Module } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
-import { appendChannel, fullMask, swizzleOf } from '../../../ir/swizzle.ts';
+import { appendChannel, fullMask } from '../../../ir/swizzle.ts';
 import { childCount, withoutArrays } from '../../../ir/types.ts';
 import { offsetOf } from '../../../passes/lower/io/intrinsics.ts';
 import { type Declaration, declaration, type File, type Operand, type Program } from '../program.ts';
 import { BUILTINS, type Builtin, INPUT_PRIMITIVES, OUTPUT_PRIMITIVES, WORKGROUP_PROPERTIES } from '../semantics.ts';
-import { Layout, lane, masked, register, swizzled } from './code.ts';
+import { channelsFrom, Layout, lane, masked, register, swizzled } from './code.ts';
 import { AddressRegister, type Values, wordCount, wordMask } from './values.ts';
 
 const SYNONYMS = new Map([
@@ -28,6 +28,14 @@ const indexed = (semantic: string, index: number): string => (index > 0 ? `${sem
 function interpolationOf({ flat, noPerspective, centroid, sample }: Qualifiers, isFloat: boolean): string[] {
   if (flat || !isFloat) return ['CONSTANT'];
   return [noPerspective ? 'LINEAR' : 'PERSPECTIVE', ...(sample ? ['SAMPLE'] : centroid ? ['CENTROID'] : [])];
+}
+
+/** Adds the pieces of a part that lie in one register each, but for built-ins. */
+function collectVectors(part: IoPart, vectors: IoPart[]): void {
+  const { type, qualifiers, component } = part;
+  if (qualifiers.builtin !== undefined) return;
+  if (type.columns === 1 && (type.components === 1 || component + wordCount(type) <= 4)) vectors.push(part);
+  else for (let i = 0; i < childCount(type); i++) collectVectors(childPart(part, i), vectors);
 }
 
 function assignStream(declared: Declaration, mask: number, stream = 0): void {
@@ -128,17 +136,15 @@ export class Interface {
   /** In the order of their slots, so that an array lies in consecutive registers. */
   private declareVariables(file: 'IN' | 'OUT'): void {
     const { stage } = this.entry;
-    const scalars: IoPart[] = [];
+    const vectors: IoPart[] = [];
     for (const variable of this.entry.interface) {
       if (variable.mode !== (file === 'IN' ? 'shader_in' : 'shader_out')) continue;
       // Blocks such as gl_PerVertex name built-ins that the shader may never touch. Their accesses declare them.
-      forEachScalar(partOfVariable(variable, stage), (scalar) => {
-        if (scalar.qualifiers.builtin === undefined) scalars.push(scalar);
-      });
+      collectVectors(partOfVariable(variable, stage), vectors);
       this.noteBuiltins(partOfVariable(variable, stage), file);
     }
-    scalars.sort((a, b) => slotKey(semanticsOf(a)) - slotKey(semanticsOf(b)));
-    for (const { type, qualifiers, location, component } of scalars) {
+    vectors.sort((a, b) => slotKey(semanticsOf(a)) - slotKey(semanticsOf(b)));
+    for (const { type, qualifiers, location, component } of vectors) {
       const words = this.semanticOf(file, location, qualifiers.index === 1);
       if (file === 'IN' && stage === 'fragment') {
         words.push(...interpolationOf(qualifiers, type.base === 'float' && type.bits < 64));
@@ -247,7 +253,7 @@ export class Interface {
   private source(access: Instr, file: File): Operand {
     if (access.attrs.framebufferFetch) throw this.module.error('TGSI output cannot read the framebuffer', access);
     const [operand, channel] = this.locate(access, file);
-    return swizzled(operand, swizzleOf(Array.from({ length: wordCount(access.type) }, (_, i) => channel + i)));
+    return channelsFrom(operand, channel, wordCount(access.type));
   }
 
   private interpolate(load: Instr): void {

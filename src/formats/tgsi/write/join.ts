@@ -21,35 +21,35 @@ const channelCount = (mask: number): number => (mask & 1) + ((mask >> 1) & 1) + 
 
 class Joiner {
   /** By temporary: how many instructions write it, and whether a MOV reads it, which coalescing may yet remove. */
-  private readonly writers: Int32Array;
-  private readonly isMoved: Uint8Array;
+  private readonly writers: number[];
+  private readonly isMoved: boolean[];
   /** By temporary and channel: where it was last written. */
-  private readonly writtenAt: Int32Array;
+  private readonly writtenAt: number[];
   /** By temporary: the one that it has joined, and which channel there each of its own is. */
-  private readonly homes: Int32Array;
-  private readonly channelMaps: Int32Array;
+  private readonly homes: number[];
+  private readonly channelMaps: number[];
   /** By opcode: the instructions of this straight run that have room for more. */
   private readonly hosts = new Map<string, Host[]>();
 
   constructor(private readonly code: Code) {
     const count = code.temporaryCount;
-    this.writers = new Int32Array(count);
-    this.isMoved = new Uint8Array(count);
-    this.writtenAt = new Int32Array(4 * count);
-    this.homes = new Int32Array(count).fill(-1);
-    this.channelMaps = new Int32Array(count);
+    this.writers = new Array(count).fill(0);
+    this.isMoved = new Array(count).fill(false);
+    this.writtenAt = new Array(4 * count).fill(0);
+    this.homes = new Array(count).fill(-1);
+    this.channelMaps = new Array(count).fill(0);
     for (const { opcode, destination, sources } of code.steps) {
       if (destination !== null && isTemporary(destination)) this.writers[destination.index]++;
-      if (opcode === 'MOV' && isTemporary(sources[0])) this.isMoved[sources[0].index] = 1;
+      if (opcode === 'MOV' && isTemporary(sources[0])) this.isMoved[sources[0].index] = true;
     }
   }
 
   /** Returns false if the step has become part of an earlier one. */
-  readonly keeps = (step: Step, position: number): boolean => {
+  keeps(step: Step, position: number): boolean {
     const { destination, opcode } = step;
     for (const source of step.sources) this.rename(source);
     if (step.texelOffset !== null) this.rename(step.texelOffset);
-    if (destination === null) this.hosts.clear();
+    if (destination === null && this.hosts.size > 0) this.hosts.clear();
     if (destination === null || !isTemporary(destination)) return true;
     if (this.isJoinable(step)) {
       const hosts = this.hosts.get(opcode) ?? [];
@@ -62,7 +62,7 @@ class Joiner {
     }
     this.noteWrite(destination, destination.mask, position);
     return true;
-  };
+  }
 
   private rename(source: Operand): void {
     if (!isTemporary(source) || this.homes[source.index] < 0) return;
@@ -125,5 +125,6 @@ class Joiner {
 }
 
 export function join(code: Code): void {
-  code.steps = code.steps.filter(new Joiner(code).keeps);
+  const joiner = new Joiner(code);
+  code.steps = code.steps.filter((step, position) => joiner.keeps(step, position));
 }

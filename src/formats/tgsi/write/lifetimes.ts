@@ -1,9 +1,9 @@
 /** When each channel of each temporary is live: one interval of instruction numbers, from one walk of the code. */
 import type { Interval } from '../../../analysis/liveness.ts';
+import { newList } from '../../../ir/list.ts';
 import { maskOf, type Swizzle } from '../../../ir/swizzle.ts';
 import { type Operand, XYZW } from '../program.ts';
 import { type Code, isTemporary, Layout, type Step } from './code.ts';
-import { forEachRead } from './prune.ts';
 
 export class Channel implements Interval {
   start = -1;
@@ -28,6 +28,8 @@ export class Temporary {
   /** What it has been merged into, and which channel there each of its own is. */
   parent: Temporary | null = null;
   channelMap: Swizzle = XYZW;
+  /** Where allocation finds its first channel to become live. */
+  start = 0;
   /** Its register, once it has one. */
   home: Operand | null = null;
 }
@@ -53,7 +55,8 @@ class Walk {
   step(step: Step, position: number): void {
     const { destination, layout } = step;
     this.position = position;
-    forEachRead(step, this.read);
+    for (const source of step.sources) this.read(source);
+    if (step.texelOffset !== null) this.read(step.texelOffset);
     if (destination === null) this.flow(step.opcode);
     else if (isTemporary(destination)) {
       const temporary = this.temporaries[destination.index];
@@ -62,16 +65,18 @@ class Walk {
     }
   }
 
-  private readonly read = ({ index, swizzle }: Operand): void => {
-    const mask = maskOf(swizzle);
+  private read(operand: Operand): void {
+    if (!isTemporary(operand)) return;
+    const mask = maskOf(operand.swizzle);
+    const { channels } = this.temporaries[operand.index];
     for (let i = 0; i < 4; i++) {
       if (!((mask >> i) & 1)) continue;
-      const channel = this.temporaries[index].channels[i];
+      const channel = channels[i];
       channel.reads++;
       channel.mayBeUnset ||= !channel.isSet;
       this.touch(channel);
     }
-  };
+  }
 
   private write(channel: Channel): void {
     if (channel.writes++ === 0) channel.homeLoop = this.loops[0] ?? null;
@@ -123,7 +128,8 @@ class Walk {
 }
 
 export function findLifetimes(code: Code): Temporary[] {
-  const temporaries = Array.from({ length: code.temporaryCount }, () => new Temporary());
+  const temporaries = newList<Temporary>();
+  while (temporaries.length < code.temporaryCount) temporaries.push(new Temporary());
   const walk = new Walk(temporaries);
   for (let i = 0; i < code.steps.length; i++) walk.step(code.steps[i], i);
   for (const { channels } of temporaries) {

@@ -5,7 +5,7 @@ import * as Op from '../../../ir/ops.ts';
 import { componentOf, compose, fullMask } from '../../../ir/swizzle.ts';
 import { ATOMIC_OPCODES, keyOf, Membar } from '../opcodes.ts';
 import type { Operand } from '../program.ts';
-import { Layout, lane, masked, register } from './code.ts';
+import { channelsFrom, Layout, lane, masked, register } from './code.ts';
 import type { Resources } from './resources.ts';
 import { AddressRegister, type Values, wordCount, wordMask } from './values.ts';
 
@@ -115,8 +115,14 @@ export class Memory {
 
   /** Defines a load as the words from number `start` on, counted from the register `first`. */
   private readWords(load: Instr, first: Operand, start: number): void {
+    const count = wordCount(load.type);
+    if ((start & 3) + count <= 4) {
+      first.index += start >> 2;
+      this.values.define(load, channelsFrom(first, start & 3, count));
+      return;
+    }
     const words: Operand[] = [];
-    for (let word = start; word < start + wordCount(load.type); word++) {
+    for (let word = start; word < start + count; word++) {
       words.push(lane(first, word & 3));
       words[words.length - 1].index += word >> 2;
     }

@@ -28,19 +28,27 @@ function subscript(index: number, indirect: Operand | null): string {
 }
 
 function registerOf({ file, index, indirect, dimension, dimensionIndirect, arrayId }: Operand): string {
+  if (dimension < 0 && indirect === null) return `${file}[${index}]`;
   const text = file + (dimension < 0 ? '' : subscript(dimension, dimensionIndirect)) + subscript(index, indirect);
   return indirect !== null && arrayId > 0 ? `${text}(${arrayId})` : text;
 }
 
-function channelsOf({ swizzle }: Operand, count: number): string {
-  let letters = '.';
-  for (let channel = 0; channel < count; channel++) letters += LETTERS[componentOf(swizzle, channel)];
-  return letters;
+/** `.xxxx` to `.wwww`, by two bits for each channel. */
+const SWIZZLES = Array.from(
+  { length: 256 },
+  (_, bits) => `.${[0, 2, 4, 6].map((shift) => LETTERS[(bits >> shift) & 3]).join('')}`,
+);
+
+function channelsOf({ swizzle }: Operand): string {
+  let bits = 0;
+  for (let channel = 0; channel < 4; channel++) bits |= componentOf(swizzle, channel) << (2 * channel);
+  return SWIZZLES[bits];
 }
 
 function formatSource(operand: Operand): string {
-  const text = operand.swizzle === XYZW ? registerOf(operand) : registerOf(operand) + channelsOf(operand, 4);
-  return (operand.neg ? '-' : '') + (operand.abs ? `|${text}|` : text);
+  const text = operand.swizzle === XYZW ? registerOf(operand) : registerOf(operand) + channelsOf(operand);
+  const magnitude = operand.abs ? `|${text}|` : text;
+  return operand.neg ? `-${magnitude}` : magnitude;
 }
 
 function formatInstruction({ opcode, sat, precise, destination, sources, words, texelOffset }: Instruction): string {
@@ -55,7 +63,7 @@ function formatInstruction({ opcode, sat, precise, destination, sources, words, 
     separator = ', ';
   }
   for (const word of words) text += `, ${word}`;
-  return texelOffset === null ? text : `${text}, ${registerOf(texelOffset)}${channelsOf(texelOffset, 3)}`;
+  return texelOffset === null ? text : `${text}, ${registerOf(texelOffset)}${channelsOf(texelOffset).slice(0, -1)}`;
 }
 
 function formatDeclaration(declared: Declaration): string {

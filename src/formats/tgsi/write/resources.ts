@@ -4,7 +4,15 @@ import { explicitSize } from '../../../ir/layout.ts';
 import type { Module, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { childType, type Type, withoutArrays } from '../../../ir/types.ts';
-import { type Declaration, declaration, type File, type Operand, type Program, SHARED_BYTES } from '../program.ts';
+import {
+  type Declaration,
+  declaration,
+  FILES,
+  type File,
+  type Operand,
+  type Program,
+  SHARED_BYTES,
+} from '../program.ts';
 import { register } from './code.ts';
 import { AddressRegister, type Values } from './values.ts';
 
@@ -23,6 +31,8 @@ function fileOf({ mode }: Variable): File | null {
   return mode === 'ssbo' ? 'BUFFER' : mode === 'image' ? 'IMAGE' : mode === 'uniform' ? 'SAMP' : null;
 }
 
+const keyOf = (file: File, index: number): number => FILES.length * index + FILES.indexOf(file);
+
 /** Which resources of one file a deref may name. */
 export interface Units {
   readonly first: number;
@@ -33,7 +43,7 @@ export interface Units {
 
 export class Resources {
   private readonly firstUnits = new Map<Variable, number>();
-  private readonly declarations = new Map<string, Declaration>();
+  private readonly declarations = new Map<number, Declaration>();
   /** A block may have thousands of members, so what follows from them is worked out once. */
   private readonly sizes = new Map<Type, number>();
   private readonly qualifiers = new Map<Variable, string[]>();
@@ -58,14 +68,15 @@ export class Resources {
 
   /** The first call for a resource counts. */
   declare(file: File, index: number, words: string[] = []): void {
-    if (!this.declarations.has(file + index))
-      this.declarations.set(file + index, declaration(file, index, index, words));
+    const key = keyOf(file, index);
+    if (!this.declarations.has(key)) this.declarations.set(key, declaration(file, index, index, words));
   }
 
   declareConstants(buffer: number, slots: number): void {
-    const declared = this.declarations.get(`CONST${buffer}`) ?? { ...declaration('CONST', 0), dimension: buffer };
+    this.declare('CONST', buffer);
+    const declared = this.declarations.get(keyOf('CONST', buffer))!;
+    if (declared.dimension < 0) Object.assign(declared, { dimension: buffer, first: 0, last: 0 });
     declared.last = Math.max(declared.last, slots - 1);
-    this.declarations.set(`CONST${buffer}`, declared);
   }
 
   /** How many registers a constant buffer fills. */
@@ -142,7 +153,9 @@ export class Resources {
     }
     // So that the reflection tells each index.
     for (const variable of variables) {
-      variable.qualifiers = { ...variable.qualifiers, set: 0, binding: this.firstUnits.get(variable) };
+      const binding = this.firstUnits.get(variable);
+      if (variable.qualifiers.set !== 0 || variable.qualifiers.binding !== binding)
+        variable.qualifiers = { ...variable.qualifiers, set: 0, binding };
     }
   }
 

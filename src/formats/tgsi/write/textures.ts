@@ -64,7 +64,7 @@ export class Textures {
     const { image, element } = imageOf(instr);
     const compares = instr.labelled('comparator') !== null;
     const depth = LOOKUPS.has(instr.op) ? compares : image.depth && !image.multisampled;
-    const target = formatTarget({ ...image, depth });
+    const target = formatTarget(image, depth);
     const texel = keyOf(TEXEL_TYPES, withBits(element, 32))!;
     const operand = resources.operand('SAMP', instr.src(0), (unit) => {
       resources.declare('SAMP', unit);

@@ -13,8 +13,8 @@ import {
   type Source,
   type Operand as ViewOperand,
 } from '../../../passes/registers/view.ts';
-import type { Operand } from '../program.ts';
-import { type Code, type Layout, masked, padded, register, type Step } from './code.ts';
+import { type Operand, padded } from '../program.ts';
+import { type Code, type Layout, masked, register, type Step } from './code.ts';
 
 /** Which address register serves what, so that one instruction can use several. */
 export const enum AddressRegister {

@@ -12,7 +12,7 @@ import { Flag, type Instr, type Value } from '../../../ir/instr.ts';
 import type { Module } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { withBits } from '../../../ir/types.ts';
-import { rewriteInstrs } from '../../pass.ts';
+import { rewriteInstrs, rewriteKind } from '../../pass.ts';
 import { expandComposite } from '../composites.ts';
 import { splitPhi } from '../split-phi.ts';
 import { divisionRecipes } from './division.ts';
@@ -111,8 +111,8 @@ export function lowerInt64(module: Module, { classes }: { classes?: readonly str
 
 /** Makes two 32-bit phis of each 64-bit one. */
 export function lower64bitPhis(module: Module): boolean {
-  return rewriteInstrs(module, (b, phi) => {
-    if (phi.op !== Op.phi || phi.type.bits !== 64 || phi.type.columns > 1) return false;
+  return rewriteKind(module, 'phi', (b, phi) => {
+    if (phi.type.bits !== 64 || phi.type.columns > 1) return false;
     const halfOf = (whole: Value, i: number): Value =>
       i === 0 ? b.unpack_64_2x32_split_x(whole) : b.unpack_64_2x32_split_y(whole);
     const [low, high] = splitPhi(b, phi, withBits(phi.type, 32), 2, halfOf);

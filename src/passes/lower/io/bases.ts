@@ -3,7 +3,7 @@ import { slotCount, slotKey } from '../../../analysis/io-slots.ts';
 import type { Instr } from '../../../ir/instr.ts';
 import type { EntryPoint, Module } from '../../../ir/module.ts';
 import { forEachInstr } from '../../../ir/walk.ts';
-import { rewriteInstrs } from '../../pass.ts';
+import { rewriteKind } from '../../pass.ts';
 import { isInputLoad, isOutputAccess, isOutputStore, isSlotAccess, offsetOf } from './intrinsics.ts';
 
 /**
@@ -12,7 +12,7 @@ import { isInputLoad, isOutputAccess, isOutputStore, isSlotAccess, offsetOf } fr
  *     load_input 2 [base=1 location=4 slots=3]     →     load_input 0 [base=3 location=6 slots=1]
  */
 export function addConstantIoOffsets(module: Module): boolean {
-  return rewriteInstrs(module, (b, access) => {
+  return rewriteKind(module, 'intrinsic', (b, access) => {
     if (!isSlotAccess(access) || !offsetOf(access).def.isConstant) return false;
     const { attrs } = access;
     const slots = slotCount(isOutputStore(access) ? access.src(0).type : access.type);

@@ -10,7 +10,7 @@ import { splitVariables } from '../../opt/split-variables.ts';
 import { constantFolding, copyProp } from '../../opt/steps.ts';
 import { definedMask } from '../../opt/undef.ts';
 import { varsToSsa } from '../../opt/vars-to-ssa.ts';
-import { rewriteInstrs } from '../../pass.ts';
+import { rewriteKind } from '../../pass.ts';
 import { lowerCopies } from '../copies.ts';
 import { lowerIndirectDerefs } from '../indirect-derefs.ts';
 import { addConstantIoOffsets, type BaseOptions, recomputeIoBases } from './bases.ts';
@@ -44,7 +44,7 @@ export function removeIoIndirects(module: Module, { indirect = [] }: IoGroupOpti
 
 /** A copy of a temporary stores all of it, though the shader may have written only some. */
 function trimUndefinedOutputs(module: Module): boolean {
-  return rewriteInstrs(module, (_, store) => {
+  return rewriteKind(module, 'intrinsic', (_, store) => {
     const mask = isOutputStore(store) ? definedMask(store, store.src(0)) : store.imm;
     if (mask === store.imm) return false;
     if (mask === 0) store.remove();

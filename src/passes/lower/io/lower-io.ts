@@ -24,8 +24,8 @@ import type { Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
 import { fullMask, swizzleOfMask } from '../../../ir/swizzle.ts';
 import { childCount, F32, type Type, U32, VOID, vectorOf } from '../../../ir/types.ts';
-import { rewriteInstrs } from '../../pass.ts';
-import { isIndirect, removeIfUnused, stepsOf } from '../derefs.ts';
+import { rewriteKind } from '../../pass.ts';
+import { accessesOf, isIndirect, removeIfUnused, stepsOf } from '../derefs.ts';
 import { lowerIndirectDerefs } from '../indirect-derefs.ts';
 import { lowerMatrices } from '../matrices.ts';
 import { recomputeIoBases } from './bases.ts';
@@ -120,13 +120,26 @@ class Slots {
   private attributes(op: Opcode): Attributes {
     const { part, whole } = this;
     const { precision, stream, builtin } = part.qualifiers;
-    const reach = { slots: slotsOfPart(whole), component: part.component || undefined };
-    if (op === Op.load_uniform) return { base: whole.location, ...reach };
+    const slots = slotsOfPart(whole);
+    const component = part.component || undefined;
+    if (op === Op.load_uniform) return { base: whole.location, slots, component };
     if (builtin !== undefined && !takesSlots(builtin)) {
       throw this.b.module.error(`the built-in ${builtin} has no input or output slot`, this.b);
     }
     const mediump = precision === 'mediump' || precision === 'lowp';
-    return { ...semanticsOf(whole), ...reach, mediump, stream: stream || undefined };
+    const { builtin: named, location, patch, dualSource } = semanticsOf(whole);
+    // One shape for all, with room for the base, which makes them cheap to copy.
+    return {
+      builtin: named,
+      location,
+      patch,
+      dualSource,
+      slots,
+      component,
+      mediump,
+      stream: stream || undefined,
+      base: undefined,
+    };
   }
 }
 
@@ -188,11 +201,7 @@ export function lowerIo(module: Module, options: IoOptions = {}): boolean {
   if (!module.variables.some(isChosen)) return false;
   const prepared = [lowerMatrices(module), lowerIndirectDerefs(module, { componentModes: modes })].includes(true);
   if (modes.includes('uniform')) placeUniforms(module);
-  const lowered = rewriteInstrs(module, (b, instr) => {
-    if (instr.op === Op.copy_deref || instr.op === Op.call) {
-      const isLeft = instr.sources().some(({ def }) => def.op.kind === 'deref' && modes.includes(def.mode));
-      if (isLeft) throw module.error('lower_io needs functions inlined and copies lowered first', instr);
-    }
+  const lowered = rewriteKind(module, 'intrinsic', (b, instr) => {
     if (!ACCESSES.includes(instr.op) || !modes.includes(instr.src(0).mode)) return false;
     // HelperInvocation changes at a demote, so it is no constant system value.
     if (instr.src(0).variable!.qualifiers.builtin === 'HelperInvocation') {
@@ -201,6 +210,11 @@ export function lowerIo(module: Module, options: IoOptions = {}): boolean {
     lowerAccess(b, stage, instr, split64);
     return true;
   });
+  const left = module.variables
+    .filter(isChosen)
+    .flatMap(accessesOf)
+    .find(({ op }) => op === Op.copy_deref || op === Op.call);
+  if (left !== undefined) throw module.error('lower_io needs functions inlined and copies lowered first', left);
   if (lowered) recomputeIoBases(module);
   return prepared || lowered;
 }

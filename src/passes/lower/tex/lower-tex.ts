@@ -8,7 +8,7 @@
  */
 import type { Instr } from '../../../ir/instr.ts';
 import type { EntryPoint, Module } from '../../../ir/module.ts';
-import { rewriteInstrs } from '../../pass.ts';
+import { rewriteKind } from '../../pass.ts';
 import { saturate, srgb, swizzle, tg4Swizzle, txbClamp, txd, txsCubeArray, txsLod } from './hardware-steps.ts';
 import { defaultLod, implicitLod, offset, oneDimensional, rect, tg4Offsets, txp } from './language-steps.ts';
 import { lowerByPlan, pendingStep } from './lowering.ts';
@@ -39,5 +39,5 @@ export function pendingLowering(instr: Instr, options: TextureOptions, entry: En
 
 export function lowerTex(module: Module, options: TextureOptions = {}, entry = module.entry): boolean {
   const plan = { steps, options, entry };
-  return rewriteInstrs(module, (b, instr) => lowerByPlan(b, instr, plan));
+  return rewriteKind(module, 'texture', (b, instr) => lowerByPlan(b, instr, plan));
 }
