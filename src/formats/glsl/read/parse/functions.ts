@@ -138,24 +138,30 @@ function addOverload(p: Parser, word: Word, declared: Signature, hasBody: boolea
     p.unit.functions.push(declared);
     return declared;
   }
+  checkAgainstEarlier(p, declared, earlier, hasBody);
+  return equalTypes(earlier.returnType, declared.returnType) ? earlier : declared;
+}
+
+function checkAgainstEarlier(p: Parser, declared: Signature, earlier: Signature, hasBody: boolean): void {
+  const { span, name, parameters } = declared;
+  const refuse = (fault: string): void =>
+    p.error(span, `'${name}' ${fault}`, [{ span: earlier.span, message: 'it was first declared here' }]);
   const differs = ({ passing, is }: Parameter, i: number): boolean =>
     passing !== earlier.parameters[i].passing || ((is ^ earlier.parameters[i].is) & (Is.Const | Is.Memory)) !== 0;
-  const notes = [{ span: earlier.span, message: 'it was first declared here' }];
-  if (hasBody && earlier.body !== null) p.error(span, `'${name}' is already defined with these parameters`, notes);
-  else if (
-    !equalTypes(earlier.returnType, declared.returnType) ||
-    (p.dialect.es && earlier.precision !== declared.precision)
-  ) {
-    p.error(span, `'${name}' was declared with another result`, notes);
-  } else if (declared.parameters.some(differs))
-    p.error(span, `the parameters of '${name}' were declared with other qualifiers`, notes);
-  else if (!hasBody && earlier.body === null && p.dialect.version === 100)
-    p.error(span, `'${name}' is already declared`, notes);
-  return equalTypes(earlier.returnType, declared.returnType) ? earlier : declared;
+  if (hasBody && earlier.body !== null) refuse('is already defined with these parameters');
+  else if (!equalTypes(earlier.returnType, declared.returnType)) refuse('was declared with another result');
+  else if (parameters.some(differs)) refuse('was declared with other qualifiers on its parameters');
+  else if (!hasBody && earlier.body === null && p.dialect.version === 100) refuse('is already declared');
+  else if (p.dialect.es && earlier.precision !== declared.precision) {
+    p.tolerate(span, `'${name}' was declared with another precision`);
+    earlier.precision = Math.max(earlier.precision, declared.precision);
+  }
 }
 
 function checkAgainstBuiltins(p: Parser, word: Word, declared: Signature): void {
   const { name, parameters, span } = declared;
+  // The fragment shaders of GLSL ES 1.00 lack these, and often bring their own.
+  if (p.dialect.version === 100 && p.dialect.stage === 'fragment' && name.endsWith('Lod')) return;
   const clashes = (builtin: Signature): boolean =>
     isAvailable(p.dialect, builtin) && (p.dialect.version >= 300 || sameParameters(builtin, declared));
   if (builtinOverloads(word, parameters).some(clashes)) {
