@@ -1,7 +1,14 @@
 /** The pipeline behind `compile`. It is given its formats, so that the command line can load only those it needs. */
 
 import { stageOfFile } from './formats/detect.ts';
-import type { Format, FormatName, ReadOptions, Source, WriteOptions } from './formats/format.ts';
+import {
+  type Format,
+  type FormatName,
+  type ReadOptions,
+  type Source,
+  type WriteOptions,
+  withOptions,
+} from './formats/format.ts';
 import { STAGES } from './ir/attributes.ts';
 import { type Diagnostic, UsageError } from './ir/diagnostics.ts';
 import type { Module } from './ir/module.ts';
@@ -77,7 +84,7 @@ export function read(reader: Format, source: Source, options: CompileOptions): M
   if (stage !== undefined && !STAGES.includes(stage)) {
     throw new UsageError(`there is no stage '${stage}'; there are ${STAGES.join(', ')}`);
   }
-  const module = reader.read(source, { ...options, stage });
+  const module = reader.read(source, withOptions(options, { stage }));
   observerFor(options)?.('read', module);
   return module;
 }
@@ -166,7 +173,7 @@ export function write(writer: Format, module: Module, options: CompileOptions): 
       `${to} cannot say what the target '${targetOf(target).profile.name}' lowers to: write nir instead`,
     );
   }
-  const output = writer.write(module, { ...options, observe: observerFor(options) });
+  const output = writer.write(module, withOptions(options, { observe: observerFor(options) }));
   return Object.assign(new Result(module), output);
 }
 

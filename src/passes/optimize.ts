@@ -93,6 +93,11 @@ class Optimizer {
     return (this.options.vectorize !== false && this.ran('vectorize', vectorizeFunction(fn), fn)) || shrunk;
   }
 
+  /** Says whether another round is needed, which is only if what was hoisted repeats something. */
+  private hoist(fn: Func): boolean {
+    return this.ran('licm', hoistInvariants(fn), fn) && this.ran('cse', new Sweep(fn, Step.Cse).progress);
+  }
+
   private optimize(fn: Func): void {
     const { options } = this;
     const isSource = (options.goal ?? 'source') === 'source';
@@ -111,7 +116,7 @@ class Optimizer {
       hasNewVectors = false;
       if (sweep.loops === 0 || changed || !hasNewLoops) continue;
       hasNewVectors = hasNewLoops = this.ran('loop_unroll', unrollLoops(fn, options), fn);
-      changed = hasNewLoops || (!isSource && this.ran('licm', hoistInvariants(fn), fn));
+      changed = hasNewLoops || (!isSource && this.hoist(fn));
     }
     // Only WGSL has a clamp on every index.
     if (this.module.origin.language === 'wgsl' && this.ran('remove_proven_clamps', removeClampsIn(fn), fn)) {

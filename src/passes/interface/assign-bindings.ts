@@ -45,7 +45,7 @@ export function isResource({ mode, type }: Variable): boolean {
 /** Sets a qualifier, and notes that the source did not. */
 export function assign(qualifiers: Qualifiers, field: 'location' | 'set' | 'binding', value: number): void {
   qualifiers[field] = value;
-  qualifiers.assigned = qualifiers.assigned?.concat(field) ?? [field];
+  qualifiers.assigned = qualifiers.assigned === undefined ? [field] : [...qualifiers.assigned, field];
 }
 
 /** Obeys the `bindings` option for resources, as if the source had said the same. */
@@ -62,13 +62,16 @@ export function applyBindings(module: Module, options: BindingOptions): void {
 export function bindResources(resources: Variable[][]): void {
   const written = (all: Variable[], field: 'set' | 'binding'): number | undefined =>
     all.find(({ qualifiers }) => qualifiers[field] !== undefined)?.qualifiers[field];
-  const taken = new Set(resources.map((all) => `${written(all, 'set') ?? 0} ${written(all, 'binding')}`));
+  const taken = new Set<string>();
+  for (const all of resources) {
+    if (written(all, 'binding') !== undefined) taken.add(`${written(all, 'set') ?? 0} ${written(all, 'binding')}`);
+  }
   const lowestFree = new Map<number, number>();
   for (const all of resources) {
     const set = written(all, 'set') ?? 0;
     let binding = written(all, 'binding');
     if (binding === undefined) {
-      for (binding = lowestFree.get(set) ?? 0; taken.has(`${set} ${binding}`); ) binding++;
+      for (binding = lowestFree.get(set) ?? 0; taken.size > 0 && taken.has(`${set} ${binding}`); ) binding++;
       lowestFree.set(set, binding + 1);
     }
     for (const { qualifiers } of all) {

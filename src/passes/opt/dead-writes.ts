@@ -29,6 +29,11 @@ export function removeDeadWrites(fn: Func): boolean {
   function write(instr: Instr): void {
     const deref = instr.src(0);
     const key = groupOf(deref);
+    if (deref.hasOneUse) {
+      // Nothing else names the place, but the write may overlap those that wait.
+      if (unread.size > 0) latest.set(key, instr);
+      return;
+    }
     const group = unread.get(key) ?? new Map<Deref, Instr>();
     const earlier = group.get(deref);
     const isAdjacent = latest.get(key) === earlier;
@@ -53,10 +58,10 @@ export function removeDeadWrites(fn: Func): boolean {
       if (op.kind === 'alu' || op.kind === 'deref' || op.has(Trait.CanReorder) || op === Op.phi) continue;
       if (op === Op.load_deref || op === Op.copy_deref) {
         const read = instr.src(instr.arity - 1);
-        if (!isReadOnly(read)) unread.delete(groupOf(read));
+        if (unread.size > 0 && !isReadOnly(read)) unread.delete(groupOf(read));
       }
       if ((op === Op.store_deref || op === Op.copy_deref) && !isVolatile(instr)) write(instr);
-      else if (op !== Op.load_deref) unread.clear();
+      else if (op !== Op.load_deref && unread.size > 0) unread.clear();
     }
     if (unread.size > 0) unread.clear();
   }

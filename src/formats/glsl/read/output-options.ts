@@ -1,5 +1,5 @@
 /** Joins the options of `compile` to those of the reader. */
-import type { FormatName, WriteOptions } from '../../format.ts';
+import { type FormatName, type WriteOptions, withOptions } from '../../format.ts';
 import type { GlslReadOptions } from './read.ts';
 
 /** What reading takes from where the shader is going: whether that is Vulkan, and whether OpenGL. */
@@ -7,10 +7,9 @@ export function optionsForOutput(options: GlslReadOptions & WriteOptions & { to?
   const { to = 'spirv', glslVersion } = options;
   const vulkan = to === 'spirv' || (to === 'glsl' && glslVersion === 'vulkan');
   const opengl = to === 'glsl' && !vulkan;
-  return {
-    ...options,
+  return withOptions(options, {
     vulkan,
     keepsDepthMode: opengl && glslVersion === undefined,
     coordinates: opengl ? 'gl' : options.coordinates,
-  };
+  });
 }

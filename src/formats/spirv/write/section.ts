@@ -49,8 +49,7 @@ export class Section {
   }
 
   copyTo(target: Uint32Array, offset: number): void {
-    const { words } = this;
-    for (let i = 0; i < words.length; i++) target[offset + i] = words[i];
+    target.set(this.words, offset);
   }
 
   /** Adds a byte for each character and a final zero, and says whether none was over `largest`. */

@@ -21,12 +21,14 @@ const RIVAL_OUTPUTS = [
   ['gl_ClipVertex', 'gl_CullDistance'],
 ];
 
+const SIZE_IDS = ['local_size_x_id', 'local_size_y_id', 'local_size_z_id'];
+
 export function parseUnit(p: Parser): Unit {
   const { unit } = p;
   p.reporter.recover(() => p.advance());
   while (!p.at(Tok.End)) parseRecovering(p, NO_NODES, parseExternalDeclaration);
   p.reporter.throwIfFailed();
-  if ([...'xyz'].some((axis) => unit.layout.has(`local_size_${axis}_id`))) lookUp(p, p.intern('gl_WorkGroupSize'));
+  if (SIZE_IDS.some((id) => unit.layout.has(id))) lookUp(p, p.intern('gl_WorkGroupSize'));
   placeFeedback(p);
   for (const variable of unit.globals) {
     const { mode, type } = variable;

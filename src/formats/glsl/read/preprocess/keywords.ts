@@ -6,7 +6,6 @@ import { lazy, namedTypes } from '../types.ts';
 import { hashOf, Tok, type Word } from './tokens.ts';
 
 interface Keyword {
-  name: string;
   kind: Tok;
   type: Type;
   qualifier: Is;
@@ -87,7 +86,7 @@ const RESERVED: Record<string, string> = {
 export const keywords = lazy(() => {
   const table = new Map<string, Keyword>();
   const add = (name: string, kind: Tok, feature: Feature | null, type: Type = VOID, qualifier = Is.Plain): void => {
-    table.set(name, { name, kind, type, qualifier, feature, reserved: null });
+    table.set(name, { kind, type, qualifier, feature, reserved: null });
   };
   for (const [name, named] of namedTypes()) if (named.isKeyword) add(name, Tok.TypeName, named.feature, named.type);
   for (const [versions, words] of Object.entries(STATEMENTS)) {
@@ -108,13 +107,19 @@ export const keywords = lazy(() => {
   return table;
 });
 
-/** The scanner has a word's hash already, which finds it sooner than its text does. No two keywords share one. */
-const keywordsByHash = lazy(() => new Map([...keywords()].map(([name, keyword]) => [hashOf(name), keyword])));
+const SIEVE_SIZE = 8192;
+
+/** Says by a word's hash, which the scanner has already, whether it may be a keyword. Most words are none. */
+const sieve = lazy(() => {
+  const table = new Uint8Array(SIEVE_SIZE);
+  for (const name of keywords().keys()) table[hashOf(name) % SIEVE_SIZE] = 1;
+  return table;
+});
 
 /** Sets what a word is to the parser. It changes when an extension is turned on or off. */
 export function classify(word: Word, dialect: Dialect): void {
-  const keyword = keywordsByHash().get(word.hash);
-  if (keyword === undefined || keyword.name !== word.text) return;
+  const keyword = sieve()[word.hash % SIEVE_SIZE] === 1 ? keywords().get(word.text) : undefined;
+  if (keyword === undefined) return;
   word.type = keyword.type;
   word.qualifier = keyword.qualifier;
   if (keyword.feature !== null && dialect.has(keyword.feature)) word.kind = keyword.kind;

@@ -153,7 +153,8 @@ export class Scanner {
 
   /** The word with this spelling, which must be that of a name. */
   intern(text: string): Word {
-    const codes = encoder.encode(text);
+    const codes = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) codes[i] = text.charCodeAt(i);
     const hash = hashOf(text);
     return this.findWord(codes, 0, text.length, hash) ?? this.addWord(text, codes, 0, hash);
   }
@@ -190,7 +191,7 @@ export class Scanner {
   private findWord(codes: Uint8Array, start: number, length: number, hash: number): Word | null {
     const { buckets } = this;
     for (let word = buckets[hash & (buckets.length - 1)]; word !== null; word = word.next) {
-      if (word.hash !== hash || word.text.length !== length) continue;
+      if (word.hash !== hash || word.length !== length) continue;
       if (length <= EXACT_HASH_LENGTH) return word;
       const { codes: known, start: knownStart } = word;
       let i = 0;
@@ -201,7 +202,7 @@ export class Scanner {
   }
 
   private addWord(text: string, codes: Uint8Array, start: number, hash: number): Word {
-    const word = new Word(text, hash, codes, start, null);
+    const word = new Word(hash, text.length, codes, start, null, text);
     if (this.words.push(word) <= this.buckets.length) this.link(word);
     else {
       this.buckets = new Array<Word | null>(this.buckets.length * 4).fill(null);

@@ -112,13 +112,15 @@ export class Word {
   isDoubtful = false;
 
   constructor(
-    readonly text: string,
+    /** What a search of the table reads comes first. */
     readonly hash: number,
+    readonly length: number,
     /** Where the scanner first met it. */
     readonly codes: Uint8Array,
     readonly start: number,
     /** The next in its bucket of the table of words. */
     public next: Word | null,
+    readonly text: string,
   ) {}
 
   /** Whether it begins with `gl_`. */
