@@ -1,12 +1,13 @@
-/** The pipeline behind `compile`. It is given its formats, so that the command line can load only those it needs. */
+/** The pipeline behind `compile`. It is given its parts, so that the command line can load only those it needs. */
 
 import { stageOfFile } from './formats/detect.ts';
 import {
-  type Format,
   type FormatName,
+  type Reader,
   type ReadOptions,
   type Source,
   type WriteOptions,
+  type Writer,
   withOptions,
 } from './formats/format.ts';
 import { STAGES } from './ir/attributes.ts';
@@ -16,7 +17,7 @@ import { validate } from './ir/validate.ts';
 import { extractEntryPoint } from './passes/entry-point.ts';
 import type { BlendState } from './passes/lower/blend/state.ts';
 import { lowerDefinedBehaviour } from './passes/lower/defined-behaviour.ts';
-import { type PassCall, runPasses } from './passes/manager.ts';
+import type { PassCall } from './passes/manager.ts';
 import { type OptimizeOptions, optimize } from './passes/optimize.ts';
 import type { Observer } from './passes/pass.ts';
 import { fixSpecializations } from './passes/specialize.ts';
@@ -24,8 +25,7 @@ import { lowerGlCoordinates } from './passes/webgpu/gl-coordinates.ts';
 import { zeroFetchesOutside } from './passes/webgpu/webgl-fetches.ts';
 import { reflect } from './reflect/reflect.ts';
 import type { Reflection } from './reflect/reflection.ts';
-import { checkTarget, formatViolation, lowerForTarget, type Profile } from './targets/index.ts';
-import { targetOf } from './targets/named.ts';
+import type { Profile } from './targets/profile.ts';
 
 export interface CompileOptions extends ReadOptions, WriteOptions {
   /** By default the filename's extension tells, or SPIR-V's magic number. */
@@ -64,7 +64,12 @@ export interface CompileResult<Code = string | Uint32Array> {
   map?: string;
 }
 
-export { inputFormat } from './formats/detect.ts';
+export interface Parts {
+  reader: Reader;
+  writer: Writer;
+  /** Only the options `passes` and `target` need it. */
+  lower?(module: Module, options: CompileOptions, observe?: Observer): void;
+}
 
 function observerFor(options: CompileOptions): Observer | undefined {
   if (!options.validate) return options.afterPass;
@@ -79,7 +84,7 @@ function observerFor(options: CompileOptions): Observer | undefined {
   };
 }
 
-export function read(reader: Format, source: Source, options: CompileOptions): Module {
+export function read(reader: Reader, source: Source, options: CompileOptions): Module {
   const { filename = '', stage = stageOfFile(filename) } = options;
   if (stage !== undefined && !STAGES.includes(stage)) {
     throw new UsageError(`there is no stage '${stage}'; there are ${STAGES.join(', ')}`);
@@ -112,32 +117,26 @@ export function interpret(module: Module, options: CompileOptions): void {
   if (keepCoordinates(module, options)) observe?.('lower_gl_coordinates', module);
 }
 
-export function optimizerOptions(forSource: boolean, options: CompileOptions): OptimizeOptions {
-  return { goal: forSource ? 'source' : 'binary', fastMath: options.fastMath, observe: observerFor(options) };
+export function optimizerOptions({ isSource }: Writer, options: CompileOptions): OptimizeOptions {
+  return { goal: isSource ? 'source' : 'binary', fastMath: options.fastMath, observe: observerFor(options) };
 }
 
 /** Optimises, or runs the given passes, and lowers for the target. */
-export function improve(module: Module, forSource: boolean, options: CompileOptions): void {
-  const observe = observerFor(options);
-  const { fastMath, target, blend } = options;
+export function improve(parts: Parts, module: Module, options: CompileOptions): void {
+  const { passes, target, blend } = options;
   // TGSI is a target's own language, so its writer optimises and lowers.
   const isTgsi = options.to === 'tgsi';
   if (isTgsi && (target ?? 'tgsi') !== 'tgsi') throw new UsageError("TGSI can be written only for the target 'tgsi'");
   if (blend !== undefined && (target === undefined || isTgsi))
     throw new UsageError('blend state needs a target that blends in the shader');
-  if (options.passes !== undefined) runPasses(module, options.passes, observe);
-  else if (options.optimize !== false && target === undefined && !isTgsi)
-    optimize(module, optimizerOptions(forSource, options));
-  if (target === undefined || isTgsi) return;
-  lowerForTarget(module, target, { optimize: options.optimize, fastMath, blend, observe });
-  const violations = options.validate ? checkTarget(module, target) : [];
-  if (violations.length > 0) throw new Error(`after lowering: ${formatViolation(violations[0])}`);
+  if (passes !== undefined || target !== undefined) parts.lower!(module, options, observerFor(options));
+  else if (options.optimize !== false && !isTgsi) optimize(module, optimizerOptions(parts.writer, options));
 }
 
 /** Everything between reading and writing. */
-export function transform(module: Module, forSource: boolean, options: CompileOptions): void {
+export function transform(parts: Parts, module: Module, options: CompileOptions): void {
   interpret(module, options);
-  improve(module, forSource, options);
+  improve(parts, module, options);
 }
 
 /**
@@ -166,19 +165,13 @@ class Result {
 }
 
 /** Writes a module. The writer lowers it in place, so that the reflection describes what was written. */
-export function write(writer: Format, module: Module, options: CompileOptions): CompileResult {
-  const { target, to = 'spirv' } = options;
-  if (target !== undefined && to !== 'nir' && to !== 'tgsi' && !targetOf(target).keepsSourceForm) {
-    throw new UsageError(
-      `${to} cannot say what the target '${targetOf(target).profile.name}' lowers to: write nir instead`,
-    );
-  }
+export function write(writer: Writer, module: Module, options: CompileOptions): CompileResult {
   const output = writer.write(module, withOptions(options, { observe: observerFor(options) }));
   return Object.assign(new Result(module), output);
 }
 
-export function compileWith(reader: Format, writer: Format, source: Source, options: CompileOptions): CompileResult {
-  const module = read(reader, source, options);
-  transform(module, writer.isSource, options);
-  return write(writer, module, options);
+export function compileWith(parts: Parts, source: Source, options: CompileOptions): CompileResult {
+  const module = read(parts.reader, source, options);
+  transform(parts, module, options);
+  return write(parts.writer, module, options);
 }

@@ -1,4 +1,4 @@
-/** The pipeline behind `compileProgram`. Like that of `compile`, it is given its formats. */
+/** The pipeline behind `compileProgram`. Like that of `compile`, it is given its parts. */
 
 import {
   type CompileOptions,
@@ -6,10 +6,11 @@ import {
   improve,
   interpret,
   optimizerOptions,
+  type Parts,
   read,
   write,
 } from './compile.ts';
-import type { Format, ProgramUnit, Source } from './formats/format.ts';
+import type { ProgramUnit, Reader, Source } from './formats/format.ts';
 import { STAGES, type Stage } from './ir/attributes.ts';
 import { UsageError } from './ir/diagnostics.ts';
 import type { Module } from './ir/module.ts';
@@ -39,7 +40,7 @@ export function unitsOf(sources: ProgramSources): readonly ProgramUnit[] {
 }
 
 /** A module for each stage, in pipeline order. */
-export function readProgram(reader: Format, units: readonly ProgramUnit[], options: CompileOptions): Module[] {
+export function readProgram(reader: Reader, units: readonly ProgramUnit[], options: CompileOptions): Module[] {
   if (reader.readProgram !== undefined) return reader.readProgram(units, options);
   const modules = units.map(({ source, filename, stage }) => read(reader, source, { ...options, filename, stage }));
   const order = ({ entry }: Module): number => STAGES.indexOf(entry.stage);
@@ -49,13 +50,9 @@ export function readProgram(reader: Format, units: readonly ProgramUnit[], optio
 }
 
 /** Everything before writing. */
-export function prepareProgram(
-  reader: Format,
-  writer: Format,
-  units: readonly ProgramUnit[],
-  options: CompileOptions,
-): Module[] {
+export function prepareProgram(parts: Parts, units: readonly ProgramUnit[], options: CompileOptions): Module[] {
   const { to = 'spirv', glslVersion } = options;
+  const { reader, writer } = parts;
   const modules = readProgram(reader, units, options);
   const needsBindings = to === 'spirv' || to === 'wgsl' || to === 'tgsi' || glslVersion === 'vulkan';
   if (needsBindings && reader.readProgram !== undefined) {
@@ -64,17 +61,16 @@ export function prepareProgram(
   }
   if (to === 'glsl' && /^(1..|300|330|400)/.test(glslVersion ?? '')) matchVaryingNames(modules);
   for (const module of modules) interpret(module, options);
-  if (options.link) linkStages(modules, optimizerOptions(writer.isSource, options));
-  for (const module of modules) improve(module, writer.isSource, options);
+  if (options.link) linkStages(modules, optimizerOptions(writer, options));
+  for (const module of modules) improve(parts, module, options);
   return modules;
 }
 
 export function compileProgramWith(
-  reader: Format,
-  writer: Format,
+  parts: Parts,
   units: readonly ProgramUnit[],
   options: CompileOptions,
 ): ProgramResult {
-  const modules = prepareProgram(reader, writer, units, options);
-  return Object.fromEntries(modules.map((module) => [module.entry.stage, write(writer, module, options)]));
+  const modules = prepareProgram(parts, units, options);
+  return Object.fromEntries(modules.map((module) => [module.entry.stage, write(parts.writer, module, options)]));
 }

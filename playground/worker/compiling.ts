@@ -1,19 +1,14 @@
 /** From the page's settings to a compile, and what the page shows of its result. */
-import { type CompileOptions, inputFormat, read, transform, write } from '../../src/compile.ts';
-import type { Format, FormatName } from '../../src/formats/format.ts';
-import glsl from '../../src/formats/glsl/format.ts';
-import nir from '../../src/formats/nir/format.ts';
-import spirv from '../../src/formats/spirv/format.ts';
-import tgsi from '../../src/formats/tgsi/format.ts';
-import wgsl from '../../src/formats/wgsl/format.ts';
+import { type CompileOptions, type Parts, read, transform, write } from '../../src/compile.ts';
+import { inputFormat } from '../../src/formats/detect.ts';
+import { compile } from '../../src/index.ts';
 import { CompileError, type Diagnostic } from '../../src/ir/diagnostics.ts';
 import type { EntryPoint, Module } from '../../src/ir/module.ts';
+import { partsFor } from '../../src/parts.ts';
 import { type Stats, statsOf } from '../../src/reflect/stats.ts';
 import { filenameOf, OUTPUTS, type Settings } from '../settings.ts';
 import { type Line, listIr, listText } from './listing.ts';
 import { listSpirv } from './spirv-listing.ts';
-
-export const FORMATS: Record<FormatName, Format> = { glsl, nir, spirv, tgsi, wgsl };
 
 /** The entry point of that name, else the first fragment shader, else the first of all. */
 export function preferredEntry(entryPoints: EntryPoint[], wanted: string): EntryPoint | undefined {
@@ -28,7 +23,7 @@ export function preferredEntry(entryPoints: EntryPoint[], wanted: string): Entry
 export class Compilation {
   readonly module: Module;
   private readonly options: CompileOptions;
-  private readonly writer: Format;
+  private readonly parts: Parts;
 
   constructor(
     private readonly settings: Settings,
@@ -38,8 +33,8 @@ export class Compilation {
     const { to, glslVersion } = OUTPUTS.get(output)!;
     const filename = filenameOf(settings);
     this.options = { filename, to, glslVersion, target: target || undefined, optimize, fastMath, minify, ...more };
-    this.writer = FORMATS[to];
-    this.module = read(FORMATS[inputFormat(source, this.options)], source, this.options);
+    this.parts = partsFor(inputFormat(source, this.options), to);
+    this.module = read(this.parts.reader, source, this.options);
   }
 
   transform({ needsOneEntry = false } = {}): this {
@@ -47,12 +42,12 @@ export class Compilation {
     const entry = preferredEntry(module.entryPoints, settings.entry);
     const holdsOne = options.target !== undefined || options.to === 'glsl' || options.to === 'tgsi';
     const chosen = needsOneEntry || holdsOne || entry?.name === settings.entry ? entry : undefined;
-    transform(module, this.writer.isSource, { ...options, entry: chosen?.name, stage: chosen?.stage });
+    transform(this.parts, module, { ...options, entry: chosen?.name, stage: chosen?.stage });
     return this;
   }
 
   write(): ReturnType<typeof write> {
-    return write(this.writer, this.module, this.options);
+    return write(this.parts.writer, this.module, this.options);
   }
 }
 
@@ -101,5 +96,5 @@ export function costOf(settings: Settings): Stats {
 
 /** The editor holds text, so a SPIR-V file opens as the IR. */
 export function spirvAsText(bytes: Uint8Array): string {
-  return nir.write(spirv.read(bytes, {}), {}).code as string;
+  return compile(bytes, { from: 'spirv', to: 'nir', optimize: false }).code;
 }

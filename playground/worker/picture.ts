@@ -1,6 +1,7 @@
 /** Prepares a fragment shader for the live picture, and draws it where that is on the CPU. */
 import { transform, write } from '../../src/compile.ts';
 import type { Module } from '../../src/ir/module.ts';
+import { partsFor } from '../../src/parts.ts';
 import { reflect } from '../../src/reflect/reflect.ts';
 import type { Reflection, ResourceInfo } from '../../src/reflect/reflection.ts';
 import { Renderer } from '../../src/run/draw.ts';
@@ -9,7 +10,7 @@ import { coordinatesOf } from '../../src/run/pipeline/render-pipeline.ts';
 import { chooseEntry } from '../../src/run/prepare.ts';
 import { type Frame, isUniformBlock, testPattern, uniformBytes } from '../picture/inputs.ts';
 import { filenameOf, type Settings } from '../settings.ts';
-import { FORMATS, preferredEntry } from './compiling.ts';
+import { preferredEntry } from './compiling.ts';
 
 const TRIAL: Frame = { width: 16, height: 10, time: 0, count: 0, mouse: [0, 0] };
 
@@ -86,7 +87,8 @@ export function programFor(settings: Settings, to: 'glsl' | 'wgsl'): Program {
   const module = readFragment(settings);
   nameInterface(module);
   const options = { to, glslVersion: '300 es', optimize: settings.optimize, fastMath: settings.fastMath };
-  transform(module, true, options);
-  const { code, reflection } = write(FORMATS[to], module, options);
+  const parts = partsFor('nir', to);
+  transform(parts, module, options);
+  const { code, reflection } = write(parts.writer, module, options);
   return { code: code as string, reflection, isBottomUp };
 }

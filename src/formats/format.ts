@@ -1,4 +1,4 @@
-/** What `compile` needs of a format. Each format's `format.ts` exports one of these as its default. */
+/** What `compile` needs of a format. Each format has a `reader.ts` and a `writer.ts`, with these as their defaults. */
 
 import type { Stage } from '../ir/attributes.ts';
 import type { Diagnostic } from '../ir/diagnostics.ts';
@@ -48,12 +48,15 @@ export interface ProgramUnit extends Pick<ReadOptions, 'filename' | 'stage'> {
   source: Source;
 }
 
-export interface Format {
+export interface Reader {
   read(source: Source, options: ReadOptions): Module;
   /** For a language with rules of linking: a module for each stage, in pipeline order. */
   readProgram?(units: readonly ProgramUnit[], options: ReadOptions): Module[];
   /** For a language in which one file may be less than a module: what is wrong with it even so. */
   check?(source: Source, options: ReadOptions): Diagnostic[];
+}
+
+export interface Writer {
   /** Lowers the module in place to what the format can say, so that reflection afterwards describes the output. */
   write(module: Module, options: WriteOptions): Output;
   /** Whether output is source for people, which keeps functions and early returns where that reads better. */
@@ -64,3 +67,5 @@ export interface Format {
 export function withOptions<Options extends object, More extends object>(options: Options, more: More): Options & More {
   return Object.assign({}, options, more);
 }
+
+export type Format = Reader & Writer;

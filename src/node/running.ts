@@ -1,6 +1,6 @@
 /** What `nir run` and `nir render` both do to get from flags to a shader that can run. */
 import { availableParallelism } from 'node:os';
-import { inputFormat, stageOfFile } from '../formats/detect.ts';
+import { stageOfFile } from '../formats/detect.ts';
 import type { Stage } from '../ir/attributes.ts';
 import { UsageError } from '../ir/diagnostics.ts';
 import type { EntryPoint } from '../ir/module.ts';
@@ -9,7 +9,7 @@ import { Device, type Resources } from '../run/device.ts';
 import { chooseEntry, type PrepareOptions } from '../run/prepare.ts';
 import { readInput } from './files.ts';
 import { type ShaderFlags, shaderOptions } from './flags.ts';
-import { loadFormat } from './formats.ts';
+import { loadReader } from './parts.ts';
 import { printDiagnostics } from './report.ts';
 import type { RunFlags } from './run-flags.ts';
 
@@ -61,7 +61,7 @@ export async function readEntry(
   const source = readInput(input);
   // The pipeline has OpenGL's coordinates itself, so Shadertoy's need no flip.
   const shader = { ...shaderOptions(input, flags), stage: stageOfFile(input) ?? stage, coordinates: 'gl' as const };
-  const module = (await loadFormat(inputFormat(source, shader))).read(source, shader);
+  const module = (await loadReader(source, shader)).read(source, shader);
   printDiagnostics(module.warnings);
   if (flags.validate) validate(module);
   const { constants, fastMath } = shader;

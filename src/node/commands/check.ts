@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
-import { inputFormat } from '../../formats/detect.ts';
 import { CompileError, type Diagnostic } from '../../ir/diagnostics.ts';
 import { readInput } from '../files.ts';
 import { addShaderFlags, type ShaderFlags, shaderOptions } from '../flags.ts';
-import { loadFormat } from '../formats.ts';
+import { loadReader } from '../parts.ts';
 import { Exit, printDiagnostics } from '../report.ts';
 
 interface CheckFlags extends ShaderFlags {
@@ -14,18 +13,15 @@ interface CheckFlags extends ShaderFlags {
 async function checkFile(input: string, flags: CheckFlags): Promise<Diagnostic[]> {
   const source = readInput(input);
   const options = shaderOptions(input, flags);
-  const format = await loadFormat(inputFormat(source, options));
-  return format.check?.(source, options) ?? format.read(source, options).warnings;
+  const reader = await loadReader(source, options);
+  return reader.check?.(source, options) ?? reader.read(source, options).warnings;
 }
 
 async function checkProgram(inputs: string[], flags: CheckFlags): Promise<Diagnostic[]> {
   const units = inputs.map((filename) => ({ filename, source: readInput(filename) }));
   const options = shaderOptions(inputs[0], flags);
-  const [{ readProgram }, format] = await Promise.all([
-    import('../../program.ts'),
-    loadFormat(inputFormat(units[0].source, options)),
-  ]);
-  return readProgram(format, units, options).flatMap(({ warnings }) => warnings);
+  const { readProgram } = await import('../../program.ts');
+  return readProgram(await loadReader(units[0].source, options), units, options).flatMap(({ warnings }) => warnings);
 }
 
 function diagnosticsOf(error: unknown): Diagnostic[] {

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
+import { inputFormat } from '../../formats/detect.ts';
 import type { FormatName } from '../../formats/format.ts';
 import { readInput, writeOutput } from '../files.ts';
 import { addShaderFlags, parseFormat, type ShaderFlags, shaderOptions } from '../flags.ts';
-import { loadFormat } from '../formats.ts';
+import { loadParts } from '../parts.ts';
 import { printDiagnostics } from '../report.ts';
 
 interface ReflectFlags extends ShaderFlags {
@@ -15,14 +16,12 @@ async function reflectFile(input: string, flags: ReflectFlags): Promise<void> {
   const { output = '-', typescript = output.endsWith('.ts') } = flags;
   const source = readInput(input);
   const options = shaderOptions(input, flags);
-  const [{ compileWith, inputFormat }, { writeTypeScript }] = await Promise.all([
+  options.to = flags.to ?? inputFormat(source, options);
+  const [{ compileWith }, { writeTypeScript }] = await Promise.all([
     import('../../compile.ts'),
     import('../../reflect/typescript.ts'),
   ]);
-  const from = inputFormat(source, options);
-  const to = flags.to ?? from;
-  const [reader, writer] = await Promise.all([loadFormat(from), loadFormat(to)]);
-  const { reflection, warnings } = compileWith(reader, writer, source, { ...options, to });
+  const { reflection, warnings } = compileWith(await loadParts(source, options), source, options);
   printDiagnostics(warnings);
   writeOutput(output, typescript ? writeTypeScript(reflection) : `${JSON.stringify(reflection, null, 2)}\n`);
 }

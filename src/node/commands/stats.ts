@@ -3,7 +3,7 @@ import { CompileError, UsageError } from '../../ir/diagnostics.ts';
 import type { Stats } from '../../reflect/stats.ts';
 import { readInput, writeOutput } from '../files.ts';
 import { addShaderFlags, type ShaderFlags, shaderOptions } from '../flags.ts';
-import { loadFormat } from '../formats.ts';
+import { loadParts } from '../parts.ts';
 import { report } from '../report.ts';
 
 interface StatsFlags extends ShaderFlags {
@@ -13,18 +13,18 @@ interface StatsFlags extends ShaderFlags {
 
 /** Each entry point is compiled by itself, as a driver would. */
 async function statsOfFile(path: string, flags: StatsFlags): Promise<[string, Stats][]> {
-  const [{ inputFormat, read, transform }, { statsOf }] = await Promise.all([
+  const [{ read, transform }, { statsOf }] = await Promise.all([
     import('../../compile.ts'),
     import('../../reflect/stats.ts'),
   ]);
   const source = readInput(path);
-  const options = shaderOptions(path, flags);
-  const reader = await loadFormat(inputFormat(source, options));
-  const first = read(reader, source, options);
+  const options = { ...shaderOptions(path, flags), to: 'nir' as const };
+  const parts = await loadParts(source, options);
+  const first = read(parts.reader, source, options);
   const entries = flags.entry === undefined && first.entryPoints.length > 1 ? first.entryPoints : [null];
   return entries.map((entry) => {
-    const module = entry === null ? first : read(reader, source, options);
-    transform(module, false, entry === null ? options : { ...options, entry: entry.name, stage: entry.stage });
+    const module = entry === null ? first : read(parts.reader, source, options);
+    transform(parts, module, entry === null ? options : { ...options, entry: entry.name, stage: entry.stage });
     return [entry === null ? path : `${path}#${entry.name}`, statsOf(module.entry)];
   });
 }

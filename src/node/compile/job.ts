@@ -1,9 +1,9 @@
 /** Does one job, on any thread. It prints nothing, so that what a batch says does not depend on who did what. */
-import { type CompileOptions, type CompileResult, compileWith, inputFormat, write } from '../../compile.ts';
+import { type CompileOptions, type CompileResult, compileWith, write } from '../../compile.ts';
 import { CompileError, formatDiagnostic } from '../../ir/diagnostics.ts';
 import { readInput, stampOf, writeOutput } from '../files.ts';
-import { loadFormat } from '../formats.ts';
 import { includeFrom } from '../includes.ts';
+import { loadParts } from '../parts.ts';
 import { describeFailure, Exit } from '../report.ts';
 import { formatRule } from './depfile.ts';
 import { type CompileFlags, compileOptions } from './options.ts';
@@ -23,13 +23,15 @@ export interface Outcome {
 /** The results, by the path that each goes to. */
 async function compileJob(job: Job, isProgram: boolean, options: CompileOptions): Promise<Map<string, CompileResult>> {
   const units = job.inputs.map((filename) => ({ filename, source: readInput(filename) }));
-  const reader = await loadFormat(inputFormat(units[0].source, options));
-  const writer = await loadFormat(options.to!);
-  if (!isProgram) return new Map([[job.outputs[0], compileWith(reader, writer, units[0].source, options)]]);
+  const parts = await loadParts(units[0].source, options);
+  if (!isProgram) return new Map([[job.outputs[0], compileWith(parts, units[0].source, options)]]);
   const { prepareProgram } = await import('../../program.ts');
-  const modules = prepareProgram(reader, writer, units, options);
+  const modules = prepareProgram(parts, units, options);
   return new Map(
-    modules.map((module) => [job.outputs[job.inputs.indexOf(module.locate(0).file)], write(writer, module, options)]),
+    modules.map((module) => [
+      job.outputs[job.inputs.indexOf(module.locate(0).file)],
+      write(parts.writer, module, options),
+    ]),
   );
 }
 

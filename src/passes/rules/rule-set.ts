@@ -94,7 +94,17 @@ class OpcodeRules {
   }
 }
 
+function groupByRoot(rules: readonly string[]): Map<string, string[]> {
+  const groups = new Map<string, string[]>();
+  for (const text of rules) {
+    const [root] = /\w+/.exec(text)!;
+    if (groups.get(root)?.push(text) === undefined) groups.set(root, [text]);
+  }
+  return groups;
+}
+
 export class RuleSet {
+  private byRoot: Map<string, string[]> | null = null;
   /** By opcode index, without and with fast math; undefined until the opcode is met. */
   private readonly byOpcode: (OpcodeRules | null | undefined)[] = new Array(2 * OPCODES.length).fill(undefined);
 
@@ -112,8 +122,8 @@ export class RuleSet {
   }
 
   private rulesOf({ name }: Opcode, fastMath: boolean): OpcodeRules | null {
-    const root = new RegExp(`^${fastMath ? '[~!]' : '~'}?${name}[@(]`);
-    const texts = this.rules.filter((text) => root.test(text));
+    this.byRoot ??= groupByRoot(this.rules);
+    const texts = this.byRoot.get(name)?.filter((text) => fastMath || !text.startsWith('!')) ?? [];
     return texts.length > 0 ? new OpcodeRules(texts) : null;
   }
 }
