@@ -7,7 +7,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { type CompileOptions, type CompileResult, compile } from 'nir-ts';
 import { type Module, Op } from 'nir-ts/ir';
-import { rewriteInstrs } from 'nir-ts/passes';
+import { combineSamplers, inlineFunctions, rewriteInstrs } from 'nir-ts/passes';
+import type { Reflection, ResourceInfo } from 'nir-ts/reflect';
 import { outputPrograms, type WordsCase, wordsCase } from '../../tests/support/wgsl.ts';
 import {
   corpus,
@@ -33,11 +34,6 @@ const FORMS: [string, CompileOptions][] = [
 
 const REFUSALS = new Map(listed('wgsl-refusals') as [string, string][]);
 
-/** Random data drives these out of bounds, which the originals do not guard against. So neither does the way back. */
-const OUT_OF_BOUNDS = new RegExp(
-  'gaussian-splatting.vert.wgsl|gs-sort-keys.comp.wgsl|screen-space-reflection2.frag.wgsl|boids.wgsl|' +
-    'spirv-cross/image.comp|lambert-shadow-batched.vert.wgsl|prefix-sum-downsweep.comp.wgsl',
-);
 /** It samples where derivatives are undefined, so both sides sample the first level instead. */
 const SAMPLES_APART = /fxaa.frag.wgsl/;
 
@@ -86,27 +82,45 @@ function sampleFirstLevel(module: Module): void {
 }
 
 /** Compiles to SPIR-V, with what makes the two sides of a comparison alike. */
-function forComparison(path: string, source: string | Uint8Array, from: 'wgsl' | 'spirv'): Uint32Array {
+function forComparison(
+  path: string,
+  source: string | Uint8Array,
+  from: 'wgsl' | 'spirv',
+  combines = false,
+): Uint32Array {
   const afterPass = (pass: string, module: Module): void => {
     if (pass !== 'read') return;
-    if (OUT_OF_BOUNDS.test(path)) module.origin.needsGuards = false;
+    // Random data drives some shaders out of bounds, which the originals do not guard against.
+    module.origin.needsGuards = false;
     if (SAMPLES_APART.test(path)) sampleFirstLevel(module);
+    if (!combines) return;
+    inlineFunctions(module);
+    combineSamplers(module, {});
   };
   return compile(source, { from, optimize: false, afterPass }).code;
+}
+
+/**
+ * spirv-same finds resources by their bindings, so it cannot follow one that the writer had to add. Samplers that were
+ * split off are combined again, which works unless the source has separate ones too.
+ */
+function canBeFollowed({ resources }: Reflection): boolean {
+  const used = resources.filter(({ stages }) => stages.length > 0);
+  const isAdded = ({ standsFor }: ResourceInfo): boolean => standsFor !== undefined;
+  return !used.some(isAdded) || used.every((resource) => isAdded(resource) === (resource.kind === 'sampler'));
 }
 
 function checkRoundTrips(report: Report): void {
   const modules = corpus('spirv');
   const accepted = checkWithTint(report, modules);
-  // spirv-same finds resources by their bindings, so it cannot follow one that the writer had to add.
-  const comparable = modules.filter(({ path }) =>
-    accepted.get(path)?.reflection.resources.every(({ standsFor, stages }) => !standsFor || stages.length === 0),
-  );
+  const comparable = modules.filter(({ path }) => accepted.has(path) && canBeFollowed(accepted.get(path)!.reflection));
   comparable.forEach(({ path, file, targetEnv }, index) => {
-    if (!isSampled(index) && !OUT_OF_BOUNDS.test(path) && !SAMPLES_APART.test(path)) return;
+    if (!isSampled(index) && !SAMPLES_APART.test(path)) return;
     const failure = failureOf(() => {
       const original = readFileSync(file);
-      const code = forComparison(path, accepted.get(path)!.code, 'wgsl');
+      const { code: wgsl, reflection } = accepted.get(path)!;
+      const combines = reflection.resources.some(({ standsFor }) => standsFor !== undefined);
+      const code = forComparison(path, wgsl, 'wgsl', combines);
       save(`${folder}/before/${path}`, SAMPLES_APART.test(path) ? forComparison(path, original, 'spirv') : original);
       save(`${folder}/after/${path}`, code);
       return spirvFault(code, targetEnv === 'vulkan1.0' ? 'vulkan1.1' : targetEnv!);

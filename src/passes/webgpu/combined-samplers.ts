@@ -51,6 +51,7 @@ export function splitCombinedSamplers(module: Module): boolean {
       samplers.set(param, sampler.deref);
       return [param, sampler.deref];
     });
+    fn.invalidate('controlFlow');
   }
   const calls = new Set<Instr>();
   for (const [texture, sampler] of samplers) {

@@ -255,3 +255,10 @@ test('the bits of a ballot are counted by arithmetic', () => {
     void main() { x = subgroupBallotExclusiveBitCount(subgroupBallot(x > 1u)); }`;
   expect(toWgsl(source, { filename: 'a.comp' })).toMatch(/subgroup_invocation_id.*countOneBits/s);
 });
+
+test('an argument after a combined sampler stays a variable if the callee writes it', () => {
+  const source = `uniform sampler2D map; out vec4 color;
+    void look(sampler2D from, inout vec2 at) { at += texture(from, at).xy; }
+    void main() { vec2 at = vec2(0.5); look(map, at); color = at.xyxy; }`;
+  expect(fragment(source, { optimize: false })).toContain('var at = vec2f(0.5);');
+});
