@@ -1,6 +1,6 @@
 // Operands are evaluated from left to right, once, and only if they are needed.
-// input: 3 0 0 0 0 0 0
-// expect: 3 35 2 1 7 21 43
+// input: 3 0 0 0 0 0 0 0
+// expect: 3 35 2 1 7 21 43 9
 #version 450
 layout(local_size_x = 1) in;
 layout(std430, binding = 0) buffer Data { int data[]; };
@@ -26,4 +26,5 @@ void main() {
   ivec2 v = ivec2(data[0], 4);
   v.yx = v;
   data[6] = v.x * 10 + v.y;
+  data[7] = v[(v.x = 9) & 0];
 }

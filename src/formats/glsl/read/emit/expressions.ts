@@ -97,6 +97,8 @@ function emitElement(e: Emitter, node: Node): Value {
   const { a: whole, b: index, type } = node;
   if (whole.type.kind === 'array' || (whole.type.columns > 1 && !index.isKnown))
     return load(e, node, emitPlace(e, node));
+  // The index may write to the vector, which is read afterwards, as an array would be.
+  if (index.facts & Fact.HasEffects) return load(e, node, emitPlace(e, node));
   if (whole.type.columns > 1 && isInMemory(whole)) return load(e, node, emitPlace(e, node));
   const value = emitValue(e, whole);
   if (whole.type.columns > 1) return e.at(node).column(value, foldInteger(index));
