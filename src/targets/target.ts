@@ -47,7 +47,9 @@ export class Target {
   /** The most channels that an ALU instruction or a phi may have. */
   readonly widthOf = (instr: Instr): number => {
     const { op, type } = instr;
-    const bySize = this.sizeWidths[op === Op.phi ? type.bits : Math.max(type.bits, instr.src(0).type.bits)];
+    // A boolean gets its size only after the widths are settled.
+    const source = op === Op.phi || instr.src(0).type.base === 'bool' ? type : instr.src(0).type;
+    const bySize = this.sizeWidths[Math.max(type.bits, source.bits)];
     if (this.opcodeWidths.size === 0) return bySize;
     const selectsByChannel = op === Op.bcsel || op === Op.fcsel ? !isBroadcast(instr.use(0).swizzle) : false;
     return this.opcodeWidths.get(selectsByChannel ? 'select' : op.name) ?? bySize;
