@@ -14,7 +14,7 @@ import { randomSource, type SourceProgram } from '../../tests/random/source/prog
 import { failureOf, type Report, save, scratchFolder, spirvFault, tool } from '../suite.ts';
 
 const FIRST_SEED = Number(process.env.SEED ?? 0);
-const PROGRAMS = Number(process.env.COUNT ?? (process.env.FULL ? 1000 : 32));
+const PROGRAMS = Number(process.env.COUNT ?? (process.env.FULL ? 1000 : 28));
 const TARGET_ENV = 'vulkan1.2';
 const NEGATIVE_ZERO = 0x80000000;
 

@@ -333,34 +333,3 @@ export class Expressions {
     return words.reduce((hash, word) => this.b.iadd(this.b.imul(hash, 33), word));
   }
 }
-
-/** For a program whose integers have no bits: they stay so small that a float holds each result exactly. */
-export class SmallExpressions extends Expressions {
-  override mixed(words: Value[]): Value {
-    return words.reduce((hash, word) => this.b.irem(super.mixed([hash, word]), 8191));
-  }
-
-  override bounded(word: Value, count: number): Value {
-    const { choices, b } = this;
-    return choices.oneIn(3) ? b.iclamp(word, 0, count - 1) : b.imod(word, count);
-  }
-
-  protected override bit(integer: Value, index: number): Value {
-    return this.b.ine(this.b.irem(integer, 2 + index), 0);
-  }
-
-  protected override integer(type: Type, depth: number): Value {
-    const { choices, b, palette } = this;
-    const same = (): Value => this.value(type, depth);
-    const divisor = (): Value =>
-      choices.oneIn(2) ? b.literal(type, choices.pick([1, 2, 3, 4, 7, -2, -5])) : b.iadd(b.iabs(same()), 1);
-    return choices.weighted([
-      [8, () => b.irem(b.alu(choices.pick([Op.iadd, Op.isub, Op.imul]), same(), same()), 61)],
-      [2, () => b.alu(choices.pick([Op.imin, Op.imax]), same(), same())],
-      [2, () => b.alu(choices.pick([Op.ineg, Op.iabs, Op.isign]), same())],
-      [3, () => b.alu(choices.pick([Op.idiv, Op.irem, Op.imod]), same(), divisor())],
-      [1, () => b.convert(Op.b2i, this.value(numericType('bool', 1, type.components), depth))],
-      [2, () => b.convert(Op.f2i, this.value(palette.float(type.components), depth))],
-    ]);
-  }
-}

@@ -26,6 +26,7 @@ import { addTextures } from './textures.ts';
 import { type Features, Palette } from './types.ts';
 
 const STAGES = ['vertex', 'fragment', 'fragment', 'compute', 'compute', 'compute'] as const;
+const STYLES = ['mixed', 'mixed', 'operations', 'flow', 'flow'];
 
 export interface ProgramOptions extends Partial<Features>, GraphicsOptions {
   stage?: (typeof STAGES)[number];
@@ -64,13 +65,15 @@ export class Program implements Surroundings {
     } = options;
     const { stage = choices.pick(bits ? STAGES : STAGES.filter((each) => each !== 'compute')) } = options;
     this.biases = Array.from({ length: 16 }, () => choices.pick([1, 2, 2, 8]));
-    this.palette = new Palette(choices, { vulkan, doubles, extensions, bits, resources });
+    const style = choices.pick(bits && options.varyings === undefined ? STYLES : ['mixed', 'flow']);
+    const arithmetic = style !== 'flow' || !bits;
+    this.palette = new Palette(choices, { arithmetic, vulkan, doubles, extensions, bits, resources });
     this.entry = module.addEntryPoint('main', stage, module.addFunction('main'));
     this.hash = module.addVariable('hash', this.palette.word, 'shader_temp');
     this.hash.initializer = 'zero';
     if (stage === 'compute') setUpCompute(this);
     else setUpGraphics(this, options);
-    if (bits && options.varyings === undefined && choices.oneIn(3)) this.buildOperations(options);
+    if (style === 'operations') this.buildOperations(options);
     else this.buildStatements();
     for (const fn of module.functions) fn.locals = fn.locals.filter(({ deref }) => deref.firstUse !== null);
   }
@@ -97,13 +100,14 @@ export class Program implements Surroundings {
 
   private buildStatements(): void {
     const { choices } = this;
-    const { bits, resources } = this.palette.features;
-    choices.several(0, 3, (index) => this.addGlobal(index));
+    const { arithmetic, bits, resources } = this.palette.features;
+    const most = arithmetic ? 3 : 1;
+    choices.several(0, most, (index) => this.addGlobal(index));
     if (bits && choices.oneIn(4)) choices.part(() => addSpecializations(this));
-    if (resources && choices.oneIn(3)) choices.part(() => addUniforms(this));
-    if (resources && bits && choices.oneIn(4)) choices.part(() => addTextures(this));
-    choices.several(0, 3, (index) => this.addFunction(index));
-    this.startMain().build(choices.between(3, 7), 3);
+    if (arithmetic && resources && choices.oneIn(3)) choices.part(() => addUniforms(this));
+    if (arithmetic && resources && bits && choices.oneIn(4)) choices.part(() => addTextures(this));
+    choices.several(0, most, (index) => this.addFunction(index));
+    this.startMain().build(arithmetic ? choices.between(3, 7) : choices.between(1, 3), 3);
   }
 
   bias(kind: number): number {

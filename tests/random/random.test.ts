@@ -4,8 +4,9 @@ import { check, explain } from './check.ts';
 import { Choices, shrink } from './choices.ts';
 import { randomProgram } from './program.ts';
 import { PROPERTIES } from './properties.ts';
+import { randomSource } from './source/program.ts';
 
-const PROGRAMS = 6;
+const PROGRAMS = 5;
 
 test.each(Object.keys(PROPERTIES))('random programs keep their results: %s', (name) => {
   for (let seed = 0; seed < PROGRAMS; seed++) {
@@ -14,15 +15,24 @@ test.each(Object.keys(PROPERTIES))('random programs keep their results: %s', (na
 });
 
 test('programs have every kind of control flow and access', () => {
-  const text = Array.from({ length: 60 }, (_, seed) => printModule(randomProgram(new Choices(seed)))).join('');
-  const words = 'continuing switch break continue return halt terminate call copy_deref mat_times_vec aliased u8 i64';
+  const text = Array.from({ length: 300 }, (_, seed) => printModule(randomProgram(new Choices(seed)))).join('');
+  const words =
+    'continuing switch break continue return halt terminate call copy_deref mat_times_vec aliased u8 i64 f16 demote ddx txl reduce spec_constant barrier';
   expect(words.split(' ').filter((word) => !new RegExp(`\\b${word}`).test(text))).toEqual([]);
+});
+
+test.each([
+  ['glsl', ['do {', 'default:', 'continue;', 'inout ', ' ? ', '++']],
+  ['wgsl', ['continuing', 'break if', 'ptr<', '= &', '_ = ']],
+])('random %s has what no writer writes', (language, pieces) => {
+  const text = Array.from({ length: 20 }, (_, seed) => randomSource(new Choices(seed), { language }).source).join('');
+  expect(pieces.filter((piece) => !text.includes(piece))).toEqual([]);
 });
 
 test('shrinking leaves little but what fails', () => {
   const textOf = (choices) => printModule(randomProgram(choices, { stage: 'fragment' }));
   const hasLoop = (choices) => textOf(choices).includes('loop {');
-  const seed = [0, 1, 2, 3, 4, 5].find((each) => hasLoop(new Choices(each)));
+  const seed = [...Array(20).keys()].find((each) => hasLoop(new Choices(each)) && textOf(new Choices(each)).length > 5000);
   const shrunk = textOf(new Choices(seed, shrink(seed, hasLoop)));
   expect(shrunk.match(/loop \{/g)).toHaveLength(1);
   expect(shrunk.length).toBeLessThan(textOf(new Choices(seed)).length / 4);

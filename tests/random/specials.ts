@@ -91,6 +91,17 @@ export function addStorageImage({ module, specials }: Program, ownIndex: (b: Bui
   );
 }
 
+/** All invocations add to it, but for those that have been discarded. */
+export function addCounter({ module, specials }: Program): void {
+  const block = new Layout('std430').layOut(structType('Counter', [member('total', U32)], true));
+  const counter = module.addVariable('counter', block, 'ssbo', { set: 0, binding: 0 });
+  specials.push((b, expressions) => {
+    const word = expressions.value(U32, 0);
+    b.intrinsic(Op.deref_atomic, U32, [b.member(counter, 0), word], { atomic: 'iadd', scope: 'Device' });
+    return word;
+  });
+}
+
 /** They see which invocations are active, so they show code that has moved to where others are. */
 export function addSubgroups({ choices, specials }: Program): void {
   const asWord = (b: Builder, flag: Value): Value => b.convert(Op.b2i, flag);

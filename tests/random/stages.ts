@@ -20,7 +20,7 @@ import {
 } from '../../src/ir/index.ts';
 import type { Expressions } from './expressions.ts';
 import type { Program } from './program.ts';
-import { addDerivatives, addStorageImage, addSubgroups } from './specials.ts';
+import { addCounter, addDerivatives, addStorageImage, addSubgroups } from './specials.ts';
 import { type Body, forEachLeaf, rootOf } from './statements.ts';
 import { contains } from './types.ts';
 
@@ -63,7 +63,7 @@ function addBuffer(program: Program, ownIndex: (b: Builder) => Value): void {
   const { choices, module, palette, globals } = program;
   const isAliased = palette.features.vulkan && choices.oneIn(2);
   const storable = choices
-    .several(2, 4, () => palette.any())
+    .several(1, 3, () => palette.any())
     .filter((type) => !contains(type, ({ bits }) => bits === 1));
   const fields = [vectorOf(U32, 2), ...storable].map((type, i) => member(`f${i}`, type));
   const slot = structType('Slot', [member('result', U32), member('data', structType('Data', fields))]);
@@ -107,6 +107,22 @@ function addSharedMemory(program: Program, ownIndex: (b: Builder) => Value): voi
     const { b } = body;
     choices.part(() => forEachLeaf(b, own(b), (leaf) => b.store(leaf, palette.constant(b, leaf.type))));
     choices.several(0, 2, () => choices.part(() => exchange(body)));
+    if (choices.oneIn(3)) choices.part(() => repeatTogether(program, b, ownIndex, () => exchange(body)));
+  });
+}
+
+/** A loop that all invocations leave together, because they read its count from shared memory. */
+function repeatTogether({ module }: Program, b: Builder, ownIndex: (b: Builder) => Value, build: () => void): void {
+  const count = module.addVariable('count', U32, 'shared');
+  const isFirst = b.ieq(b.iand(ownIndex(b), WORKGROUP_SIZE - 1), 0);
+  b.if(isFirst, () => b.store(count, b.iadd(b.iand(ownIndex(b), 1), 2)));
+  b.loop(() => {
+    barrier(b);
+    const left = b.load(count);
+    barrier(b);
+    b.if(b.ieq(left, 0), () => b.break());
+    b.if(isFirst, () => b.store(count, b.isub(left, 1)));
+    build();
   });
 }
 
@@ -214,7 +230,8 @@ function addQuads(program: Program): void {
       );
   }
   addDerivatives(program);
-  if (!choices.oneIn(3)) return;
+  if (choices.oneIn(2)) return;
+  if (program.palette.features.resources) addCounter(program);
   specials.push((b, expressions) => {
     const isHit = b.iand(b.ieq(parity(b), 0), expressions.condition(0));
     b.if(isHit, () => b.intrinsic(Op.demote, VOID));

@@ -17,7 +17,8 @@ import {
   VOID,
 } from '../../src/ir/index.ts';
 import type { Choices } from './choices.ts';
-import { Expressions, type Root, SmallExpressions, type Special } from './expressions.ts';
+import { Expressions, type Root, type Special } from './expressions.ts';
+import { SmallExpressions, TerseExpressions } from './plain-expressions.ts';
 import type { Palette } from './types.ts';
 
 /** What the functions of one program share. */
@@ -81,7 +82,11 @@ export class Body {
     this.b = new Builder(fn);
     this.choices = program.choices;
     const { choices, palette, globals, specials } = program;
-    const Kind = palette.features.bits ? Expressions : SmallExpressions;
+    const Kind = !palette.features.bits
+      ? SmallExpressions
+      : palette.features.arithmetic
+        ? Expressions
+        : TerseExpressions;
     this.expressions = new Kind(choices, palette, this.b, [...globals], specials);
     for (const param of fn.params) {
       if (param.op === Op.param) this.expressions.known.push([param.type, param]);
@@ -128,11 +133,12 @@ export class Body {
 
   private statement(): void {
     const { choices, expressions, context } = this;
-    const nests = context.depth > 0 ? 1 : 0;
+    const flows = this.program.palette.features.arithmetic ? 1 : 3;
+    const nests = context.depth > 0 ? flows : 0;
     const type = this.program.palette.value();
     this.cost += context.trips;
     const kinds: [number, () => unknown][] = [
-      [8, () => this.assign(type)],
+      [8 * flows, () => this.assign(type)],
       [3, () => this.observe(expressions.value(type, 2), type)],
       [2, () => this.copy()],
       [1, () => this.swap(type)],
@@ -143,11 +149,14 @@ export class Body {
       [3, () => this.call()],
       [2, () => this.observe(expressions.special(), U32)],
       [1, () => this.observeEarlier()],
-      [context.canBreak ? 6 : 2, () => this.b.if(expressions.condition(), () => expressions.scoped(() => this.jump()))],
+      [
+        (context.canBreak ? 6 : 2) * flows,
+        () => this.b.if(expressions.condition(), () => expressions.scoped(() => this.jump())),
+      ],
       [6 * nests, () => this.branch()],
       [4 * nests, () => this.loop()],
       [2 * nests, () => this.switch()],
-      [context.trips === 1 && choices.oneIn(20) ? 1 : 0, () => this.longChain()],
+      [context.trips === 1 && choices.oneIn(30) ? 1 : 0, () => this.longChain()],
     ];
     choices.part(() => choices.weighted(kinds.map(([weight, build], i) => [weight * this.program.bias(i), build])));
   }
@@ -157,7 +166,9 @@ export class Body {
     const { choices, context } = this;
     this.context = { ...context, depth: context.depth - 1, ...changes };
     this.expressions.scoped(() => {
-      choices.several(choices.oneIn(8) ? 0 : 1, 3, () => this.statement());
+      choices.several(choices.oneIn(8) ? 0 : 1, this.program.palette.features.arithmetic ? 3 : 2, () =>
+        this.statement(),
+      );
       if (choices.oneIn(jumpOdds)) choices.part(() => this.jump());
     });
     this.context = context;

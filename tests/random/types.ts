@@ -48,6 +48,8 @@ export interface Features {
   readonly extensions: boolean;
   /** Without them an integer is signed and small, as in GLSL ES 1.00 and on hardware that holds it in a float. */
   readonly bits: boolean;
+  /** Without it there are only scalar words and booleans, and arrays and structs of them. */
+  readonly arithmetic: boolean;
   /** Uniforms, textures and images. */
   readonly resources: boolean;
 }
@@ -66,6 +68,12 @@ export class Palette {
   ) {
     this.word = features.bits ? U32 : I32;
     this.values = [this.word, I32, BOOL];
+    if (features.arithmetic) this.addNumbers();
+    choices.several(1, 3, (index) => this.aggregates.push(this.aggregate(index)));
+  }
+
+  private addNumbers(): void {
+    const { choices, features } = this;
     if (features.extensions && choices.oneIn(4)) this.floatSizes.push(16);
     if (features.vulkan) {
       this.integerSizes.push(...[8, 16, 64].filter(() => choices.oneIn(2)));
@@ -79,7 +87,6 @@ export class Palette {
       const columns = choices.between(2, 3);
       this.values.push(this.float(features.bits ? choices.between(2, 4) : columns, columns));
     }
-    choices.several(1, 3, (index) => this.aggregates.push(this.aggregate(index)));
   }
 
   integer(components: number): Type {
@@ -95,7 +102,7 @@ export class Palette {
   }
 
   any(): Type {
-    return this.choices.oneIn(3) ? this.choices.pick(this.aggregates) : this.value();
+    return this.choices.oneIn(this.features.arithmetic ? 3 : 8) ? this.choices.pick(this.aggregates) : this.value();
   }
 
   constant(b: Pick<Builder, 'literal'>, type: Type): Value {

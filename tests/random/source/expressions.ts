@@ -6,6 +6,7 @@ import {
   type Code,
   type Expression,
   holds,
+  holdsWhole,
   INT,
   type Language,
   PAIR,
@@ -151,7 +152,9 @@ export class Expressions {
     const [target] = this.place(shape, depth, ({ isWritable }) => isWritable) ?? [];
     if (target === undefined) return null;
     const isNumber = shape === INT || shape.kind === 'vector';
-    if (isNumber && (isGlsl || shape === INT) && choices.oneIn(3)) return this.increment(target);
+    // Tint takes `++` on no part of a swizzle.
+    const mayStep = isGlsl ? isNumber : shape === INT && !/\.[xyzw]{2}/.test(target.text);
+    if (mayStep && choices.oneIn(3)) return this.increment(target);
     const symbol = isNumber && !choices.oneIn(3) ? choices.pick(Object.keys(ARITHMETIC)) : '';
     const value = this.value(['+', '-', '*'].includes(symbol) && choices.oneIn(3) ? INT : shape, depth);
     const run = (): number[] => {
@@ -190,12 +193,10 @@ export class Expressions {
 
   /** What `&` may be applied to. */
   pointee(shape: Shape, depth: number, accepts: (variable: Variable) => boolean): [Code<Place>, Variable] | null {
-    const isWhole = (outer: Shape): boolean =>
-      outer === shape || (outer.kind !== 'vector' && outer.children.some(isWhole));
-    const fits = (each: Variable): boolean => each.isWritable && accepts(each) && isWhole(each.shape);
+    const fits = (each: Variable): boolean => each.isWritable && accepts(each) && holdsWhole(each.shape, shape);
     const variable = this.choices.pick(this.variables.filter(fits));
     if (variable === undefined) return null;
-    return [this.within(named(variable), variable.shape, shape, depth, isWhole), variable.root ?? variable];
+    return [this.within(named(variable), variable.shape, shape, depth, false), variable.root ?? variable];
   }
 
   private arguments({ parameters }: Callee, depth: number): Code<Place>[] | null {
@@ -237,24 +238,19 @@ export class Expressions {
   }
 
   /** Steps by members, indices and swizzles from one shape to another. */
-  private within(
-    base: Code<Place>,
-    outer: Shape,
-    shape: Shape,
-    depth: number,
-    leadsOn = (child: Shape): boolean => holds(child, shape) || (child === QUAD && shape === PAIR),
-  ): Code<Place> {
+  private within(base: Code<Place>, outer: Shape, shape: Shape, depth: number, maySwizzle = true): Code<Place> {
     const { choices } = this;
     const { kind, children } = outer;
     const isLast = outer === shape;
-    if (kind === 'vector' && this.isGlsl && choices.oneIn(3)) {
+    if (kind === 'vector' && maySwizzle && choices.oneIn(3)) {
       const narrowed = shape !== QUAD && choices.oneIn(2) ? PAIR : outer;
       // The languages leave open when the vector is read, if its index writes to it.
       return this.pure(() => this.within(this.swizzled(base, outer, narrowed), narrowed, shape, depth));
     }
     if (isLast) return base;
     if (outer === QUAD && shape === PAIR) return this.swizzled(base, outer, shape);
-    const leads = (child: Shape): boolean => leadsOn(child) && (this.isGlsl || holds(child, shape));
+    const leads = (child: Shape): boolean =>
+      maySwizzle ? holds(child, shape) || (child === QUAD && shape === PAIR) : holdsWhole(child, shape);
     const known = choices.pick([...children.keys()].filter((i) => leads(children[i])));
     const isIndirect = kind !== 'struct' && depth > 0 && choices.oneIn(2);
     const index = isIndirect ? this.masked(children.length - 1, depth - 1) : literal(known);
@@ -265,7 +261,7 @@ export class Expressions {
       const first = children.slice(0, index.run()[0]).reduce((total, { size }) => total + size, 0);
       return place.part(Array.from({ length: children[known].size }, (_, i) => first + i));
     };
-    return this.within({ text: base.text + step, run }, children[known], shape, depth, leadsOn);
+    return this.within({ text: base.text + step, run }, children[known], shape, depth, maySwizzle);
   }
 
   /** No component stands twice, so that it can be assigned to. */

@@ -30,6 +30,11 @@ export function holds(outer: Shape, inner: Shape): boolean {
   return outer === inner || outer.children.some((child) => holds(child, inner));
 }
 
+/** Whether it holds the shape other than as a component of a vector, at which nothing can point. */
+export function holdsWhole(outer: Shape, inner: Shape): boolean {
+  return outer === inner || (outer.kind !== 'vector' && outer.children.some((child) => holdsWhole(child, inner)));
+}
+
 /** A piece of source, and what the language says that it does. */
 export interface Code<Result> {
   readonly text: string;
