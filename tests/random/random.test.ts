@@ -32,7 +32,9 @@ test.each([
 test('shrinking leaves little but what fails', () => {
   const textOf = (choices) => printModule(randomProgram(choices, { stage: 'fragment' }));
   const hasLoop = (choices) => textOf(choices).includes('loop {');
-  const seed = [...Array(20).keys()].find((each) => hasLoop(new Choices(each)) && textOf(new Choices(each)).length > 5000);
+  const seed = [...Array(20).keys()].find(
+    (each) => hasLoop(new Choices(each)) && textOf(new Choices(each)).length > 5000,
+  );
   const shrunk = textOf(new Choices(seed, shrink(seed, hasLoop)));
   expect(shrunk.match(/loop \{/g)).toHaveLength(1);
   expect(shrunk.length).toBeLessThan(textOf(new Choices(seed)).length / 4);

@@ -262,3 +262,19 @@ test('an argument after a combined sampler stays a variable if the callee writes
     void main() { vec2 at = vec2(0.5); look(map, at); color = at.xyxy; }`;
   expect(fragment(source, { optimize: false })).toContain('var at = vec2f(0.5);');
 });
+
+test('a continuing block takes no name that the body declares, since Tint takes that for a use past a continue', () => {
+  const code = wgsl(
+    `@group(0) @binding(0) var<storage, read_write> data: array<i32>;
+    @compute @workgroup_size(1) fn main() {
+      loop {
+        if data[0] == 1 { continue; }
+        let x = data[1];
+        data[2] = x * x;
+        continuing { let x = data[3]; data[4] = x * x; break if x > 0; }
+      }
+    }`,
+    { optimize: false },
+  );
+  expect(code.match(/let \w+/g)).toEqual(['let x', 'let x2']);
+});

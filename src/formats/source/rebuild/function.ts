@@ -1,6 +1,6 @@
 /** Rebuilds one function as statements: nested expressions, variables in place of phis, and loops as people write them. */
 import { isUntyped, settleValueTypes } from '../../../analysis/value-types.ts';
-import type { Block, Construct, Edge, Loop } from '../../../ir/control-flow.ts';
+import type { Block, CfList, Construct, Edge, Loop } from '../../../ir/control-flow.ts';
 import type { Span } from '../../../ir/diagnostics.ts';
 import type { Instr, Value } from '../../../ir/instr.ts';
 import type { Func, Variable } from '../../../ir/module.ts';
@@ -153,9 +153,7 @@ class Emitter {
 
     const { next, list } = block;
     if (next === null) {
-      const following = list.parent?.lists[list.index + 1];
-      const goesOn = following !== undefined && outline.of(following.first).scope === this.scope;
-      if (list.parent !== null && !goesOn && this.scope.owner === list.parent) this.close(this.scope);
+      this.leave(list);
       return;
     }
     this.deepest = Math.max(this.deepest, ++this.depth);
@@ -238,6 +236,17 @@ class Emitter {
 
   private cutChains(body: Statement[]): void {
     cutChains(body, this.dialect, () => this.flag('undecided', this.dialect.literal('false', BOOL)));
+  }
+
+  /** Frees the names that end with a list. A `continuing` block stands inside the body, and may hide none of its. */
+  private leave({ parent, index }: CfList): void {
+    const { outline, scope } = this;
+    if (parent === null || scope.owner !== parent) return;
+    const following = parent.lists[index + 1];
+    const body = parent.kind === 'loop' && this.dialect.features.continuing ? outline.of(parent.header).scope : null;
+    if (following !== undefined && (body !== null || outline.of(following.first).scope === scope)) return;
+    this.close(scope);
+    if (body !== null && body !== scope) this.close(body);
   }
 
   private close({ locals }: Scope): void {
