@@ -8,8 +8,11 @@ import { ROUNDING_BIAS, type Vectors } from './vectors.ts';
 
 /** (sin x - x) / x³ in x², up to π/2. */
 const SINE = [-0.166666596, 0.00833306625, -0.000198096031, 2.60578097e-6];
-/** sin(πx) / x in x², up to ½. Rounded as it is computed, the sine reaches 1 and never passes it. */
-const QUICK_SINE = [3.14158368, -5.16718245, 2.54209137, -0.554804504];
+/**
+ * sin(πx) up to x = ½, as ax(x² + b)(x⁴ + cx² + d), whose factors need not wait for each other. Rounded as it is
+ * computed, it reaches 1 and never passes it.
+ */
+const QUICK_SINE = [-0.554803908, -0.978314996, -3.60364819, 5.78802443];
 /** 2^x from 0 to 1. */
 const EXP2 = [1, 0.693151312, 0.24016445, 0.0557999142, 0.0090170292, 0.00186713047];
 /** log2((1 + s) / (1 - s)) / s in s², up to 3 - 2√2. */
@@ -32,6 +35,13 @@ function polynomial(v: Vectors, x: Node, coefficients: readonly number[]): Node 
   return coefficients.slice(0, -1).reduceRight((sum, coefficient) => v.add(v.mul(sum, x), coefficient), highest);
 }
 
+/** One more operation than `polynomial`, and little more than half the wait. It takes an even count of coefficients. */
+function polynomialInPairs(v: Vectors, x: Node, coefficients: readonly number[]): Node {
+  const [constant, linear, ...rest] = coefficients;
+  const pair = v.add(v.mul(x, linear), constant);
+  return rest.length === 0 ? pair : v.add(v.mul(polynomialInPairs(v, x, rest), v.mul(x, x)), pair);
+}
+
 /** sin(x - halfTurns × π), negated where the lowest bit of `parity` is set. */
 function reducedSine(v: Vectors, x: Node, halfTurns: Node, parity: Node): Node {
   const reduced = v.sub(v.sub(x, v.mul(halfTurns, PI_HIGH)), v.mul(halfTurns, Math.PI - PI_HIGH));
@@ -44,8 +54,9 @@ function reducedSine(v: Vectors, x: Node, halfTurns: Node, parity: Node): Node {
 
 /** @param part At most a quarter turn. @param parts How many make half a turn. */
 function quickSine(v: Vectors, part: Node, parts: number, x: Node): Node {
-  const coefficients = QUICK_SINE.map((coefficient, i) => coefficient / parts ** (2 * i + 1));
-  const sine = v.mul(polynomial(v, v.mul(part, part), coefficients), part);
+  const [a, b, c, d] = [-7, 2, 2, 4].map((power, i) => QUICK_SINE[i] * parts ** power);
+  const square = v.mul(part, part);
+  const sine = v.mul(v.mul(v.mul(part, a), v.add(square, b)), v.add(v.mul(v.add(square, c), square), d));
   sine.range = between(-1, 1, x.range.mayBeNaN || magnitudeOf(x.range) === Infinity);
   return sine;
 }
@@ -78,7 +89,7 @@ export function exp2(v: Vectors, x: Node): Node {
   const bounded = v.min(v.max(x, -EXPONENT_BIAS), EXPONENT_BIAS + 1);
   const whole = v.floor(bounded);
   const scale = v.shl(v.add(whole, ROUNDING_BIAS + EXPONENT_BIAS), FRACTION_BITS);
-  return v.mul(polynomial(v, v.sub(bounded, whole), EXP2), scale);
+  return v.mul(polynomialInPairs(v, v.sub(bounded, whole), EXP2), scale);
 }
 
 export function log2(v: Vectors, x: Node): Node {
