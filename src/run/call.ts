@@ -71,7 +71,7 @@ export function functionOf(source: ShaderSource, name: string, options: CallOpti
 
 function invoke(machine: Machine, args: readonly HostValue[]): Map<string, HostValue> {
   const { fn } = machine.entry;
-  const group = startGroup(machine, workgroup([1, 1, 1], [1, 1, 1], 0, false));
+  const group = startGroup(machine, workgroup(machine.entry, [1, 1, 1], [1, 1, 1], 0));
   const fresh = (value: Instr): Pointer => ({ memory: new LocalMemory(placeOf(value).size, 1), place: placeOf(value) });
   const outputs = new Map<string, Pointer>();
   for (const param of fn.params) {

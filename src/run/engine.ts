@@ -5,7 +5,9 @@
  * An engine knows nothing of threads. Each thread compiles and binds a shader of its own on one shared heap, and
  * takes tiles or workgroups in turn; so on a shared heap, atomics must be real ones.
  */
+import type { Block, Loop } from '../ir/control-flow.ts';
 import { CompileError } from '../ir/diagnostics.ts';
+import type { Instr } from '../ir/instr.ts';
 import type { Module } from '../ir/module.ts';
 import type { Address, Heap } from './heap.ts';
 import type { Bindings, Texture } from './resources.ts';
@@ -108,8 +110,16 @@ export const DEFAULT_MAX_STEPS = 1 << 20;
 
 export class StepBudgetError extends CompileError {}
 
-/** @param at The loop, or an instruction in it. */
-export function stepBudgetError(module: Module, maxSteps: number, at?: { span: number }): Error {
+/** The first instruction from the loop's start on that has a place in the source. */
+function placeOf(loop: Loop): Instr | undefined {
+  for (let block: Block | null = loop.header; block !== null; block = block.following) {
+    const placed = block.instructions().find(({ span }) => span !== 0);
+    if (placed !== undefined) return placed;
+  }
+  return undefined;
+}
+
+export function stepBudgetError(module: Module, maxSteps: number, loop: Loop): Error {
   const message = `loops still run after ${maxSteps} steps: if they do end, raise 'maxSteps' (--max-steps)`;
-  return new StepBudgetError(module.error(message, at).diagnostics);
+  return new StepBudgetError(module.error(message, placeOf(loop)).diagnostics);
 }

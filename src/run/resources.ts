@@ -1,6 +1,7 @@
 /** What a shader is bound to. Each resource is plain data that points into a heap, so it can be posted to a worker. */
 
-import type { Variable } from '../ir/module.ts';
+import type { Instr } from '../ir/instr.ts';
+import type { Module, Variable } from '../ir/module.ts';
 import type { TexelFormat } from '../ir/texel-format.ts';
 import { type ImageDim, withoutArrays } from '../ir/types.ts';
 import { interfaceName } from '../passes/interface/assign-bindings.ts';
@@ -12,7 +13,7 @@ export interface BufferRange {
   readonly size: number;
 }
 
-/** What a texture's channels can hold. A write rounds, clamps or wraps to it. */
+/** One of a texture's pictures, each half the size of the one before. */
 export interface Level {
   readonly address: Address;
   readonly width: number;
@@ -28,6 +29,7 @@ export interface Level {
  */
 export interface Texture {
   readonly dim: ImageDim;
+  /** What its channels can hold. A write rounds, clamps or wraps to it. */
   readonly format: TexelFormat;
   /**
    * 4: the format is four 8-bit unorm channels, one byte each with red first.
@@ -86,6 +88,12 @@ export interface Resource {
 
 /** By `bindingKey`: one resource, or those of an array in order, outermost index slowest. */
 export type Bindings = ReadonlyMap<string, readonly Resource[]>;
+
+export function resourcesOf(module: Module, bindings: Bindings, variable: Variable, at?: Instr): readonly Resource[] {
+  const resources = bindings.get(bindingKey(variable));
+  if (resources === undefined) throw module.error(`nothing is bound to '${variable.name}'`, at);
+  return resources;
+}
 
 /** The same before and after any pass. It includes the kind, since OpenGL numbers each kind from 0. */
 export function bindingKey(variable: Variable): string {

@@ -1,14 +1,5 @@
 /** How directions map to the faces of a cube. */
-
-/** For each face: the axis and the sign of its s, of its t, and of its normal. */
-const FACES = [
-  [2, -1, 1, -1, 0, 1],
-  [2, 1, 1, -1, 0, -1],
-  [0, 1, 2, 1, 1, 1],
-  [0, 1, 2, -1, 1, -1],
-  [0, 1, 1, -1, 2, 1],
-  [0, -1, 1, -1, 2, -1],
-];
+import { CUBE_FACES } from '../texture-rules.ts';
 
 /** A tie goes to z, then to y. */
 export function faceOf([x, y, z]: readonly number[]): number {
@@ -19,8 +10,7 @@ export function faceOf([x, y, z]: readonly number[]): number {
 }
 
 function inFrameOf(face: number, vector: readonly number[]): number[] {
-  const [sAxis, sSign, tAxis, tSign, normalAxis, normalSign] = FACES[face];
-  return [vector[sAxis] * sSign, vector[tAxis] * tSign, vector[normalAxis] * normalSign];
+  return CUBE_FACES[face].map(({ axis, sign }) => vector[axis] * sign);
 }
 
 /** s and t, from 0 to 1. */
@@ -38,13 +28,11 @@ export function faceGradient(face: number, direction: readonly number[], gradien
 
 /** The x, y and face of the texel that lies over one edge of a face, where `x` or `y` is -1 or `size`. */
 export function acrossEdge(face: number, x: number, y: number, size: number): number[] {
-  const [sAxis, sSign, tAxis, tSign, normalAxis, normalSign] = FACES[face];
   const centre = (index: number): number => Math.min(Math.max((2 * index + 1) / size - 1, -1), 1);
-  const direction = [0, 0, 0];
-  direction[sAxis] = centre(x) * sSign;
-  direction[tAxis] = centre(y) * tSign;
   // Folded over the edge, the texel's centre lies half a texel below the plane of the first face.
-  direction[normalAxis] = (1 - 1 / size) * normalSign;
+  const local = [centre(x), centre(y), 1 - 1 / size];
+  const direction = [0, 0, 0];
+  for (const [i, { axis, sign }] of CUBE_FACES[face].entries()) direction[axis] = local[i] * sign;
   const next = faceOf(direction);
   return [...faceCoordinates(next, direction).map((at) => Math.floor(at * size)), next];
 }

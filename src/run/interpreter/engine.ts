@@ -28,8 +28,7 @@ export function interpreter(options: InterpreterOptions = {}): Engine {
 }
 
 export function runWorkgroup(machine: Machine, grid: Triple, index: number): Group {
-  const inQuads = machine.entry.modes.some(({ name }) => name.startsWith('DerivativeGroupQuads'));
-  return runGroup(machine, workgroup(machine.workgroupSize, grid, index, inQuads));
+  return runGroup(machine, workgroup(machine.entry, machine.workgroupSize, grid, index));
 }
 
 class InterpretedShader implements Shader {

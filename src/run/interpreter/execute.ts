@@ -188,7 +188,7 @@ class Execution {
     const breaks: number[] = [];
     this.take(loop, entering);
     for (let lanes = entering; lanes.length > 0; ) {
-      if (++this.group.steps > context.maxSteps) throw stepBudgetError(module, context.maxSteps, placeOf(loop));
+      if (++this.group.steps > context.maxSteps) throw stepBudgetError(module, context.maxSteps, loop);
       const inner = { ...exits, breaks, continues: [] };
       const ended = this.runList(loop.body, lanes, inner);
       lanes = inner.continues.length === 0 ? ended : joined(ended, inner.continues);
@@ -196,13 +196,4 @@ class Execution {
     }
     return joined(breaks);
   }
-}
-
-/** The first instruction from the loop's start on that has a place in the source. */
-function placeOf(loop: Loop): Instr | undefined {
-  for (let block: Block | null = loop.header; block !== null; block = block.following) {
-    const placed = block.instructions().find(({ span }) => span !== 0);
-    if (placed !== undefined) return placed;
-  }
-  return undefined;
 }

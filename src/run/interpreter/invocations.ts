@@ -1,5 +1,6 @@
 /** What the stage around a group of invocations tells it. */
 import { encodeFloat } from '../../ir/bits.ts';
+import type { EntryPoint } from '../../ir/module.ts';
 import type { Interpolation } from '../slots.ts';
 import type { OutputMemory } from './memory.ts';
 
@@ -29,8 +30,9 @@ export function coordinatesIn([width, height]: Triple, index: number): number[] 
   return [index % width, Math.floor(index / width) % height, Math.floor(index / (width * height))];
 }
 
-/** @param inQuads Whether each four lanes in turn are 2×2 neighbours, for derivatives. */
-export function workgroup(size: Triple, grid: Triple, index: number, inQuads: boolean): Invocations {
+export function workgroup({ modes }: EntryPoint, size: Triple, grid: Triple, index: number): Invocations {
+  // Then each four lanes in turn are 2×2 neighbours, for derivatives.
+  const inQuads = modes.some(({ name }) => name.startsWith('DerivativeGroupQuads'));
   const groupId = coordinatesIn(grid, index);
   const localId = (lane: number): number[] => {
     if (!inQuads) return coordinatesIn(size, lane);

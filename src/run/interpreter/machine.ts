@@ -5,7 +5,7 @@ import type { EntryPoint, Module, Variable } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import type { Context } from '../engine.ts';
 import type { Address } from '../heap.ts';
-import { bindingKey, type Resource } from '../resources.ts';
+import { type Resource, resourcesOf } from '../resources.ts';
 import { applyAlu } from './alu.ts';
 import type { Group, Lanes } from './group.ts';
 import type { Triple } from './invocations.ts';
@@ -65,9 +65,7 @@ export class Machine {
   }
 
   resourcesOf(variable: Variable, at?: Instr): readonly Resource[] {
-    const resources = this.context.bindings.get(bindingKey(variable));
-    if (resources === undefined) throw this.module.error(`nothing is bound to '${variable.name}'`, at);
-    return resources;
+    return resourcesOf(this.module, this.context.bindings, variable, at);
   }
 
   warn(message: string, at: Instr): void {

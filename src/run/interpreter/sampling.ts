@@ -6,6 +6,7 @@ import { compare } from '../comparison.ts';
 import type { HeapViews } from '../heap.ts';
 import type { Filter, Level, Sampler, Texture, Wrap } from '../resources.ts';
 import { readTexel, type Texel, texelAddress } from '../texture.ts';
+import { hasLevels, mixesLevels } from '../texture-rules.ts';
 import { acrossEdge, faceCoordinates, faceGradient, faceOf } from './cube.ts';
 
 const clamp = (value: number, low: number, high: number): number => Math.min(Math.max(value, low), high);
@@ -63,9 +64,9 @@ export class Lookup {
 
   /** The level that is read: a fraction if two are mixed. */
   levelAt(lod: number, minLod = -Infinity): number {
-    const { mipFilter } = this.sampler;
-    const level = clamp(this.clamped(lod, minLod), 0, mipFilter === 'none' ? 0 : this.texture.levels.length - 1);
-    return mipFilter === 'linear' && !isIntegerFormat(this.texture.format) ? level : Math.ceil(level + 0.5) - 1;
+    const { texture, sampler } = this;
+    const level = clamp(this.clamped(lod, minLod), 0, hasLevels(texture, sampler) ? texture.levels.length - 1 : 0);
+    return mixesLevels(texture, sampler) ? level : Math.ceil(level + 0.5) - 1;
   }
 
   sample(lod: number, minLod = -Infinity): Texel {

@@ -3,20 +3,21 @@ import type { TextureSource } from '../../ir/attributes.ts';
 import { decodeFloat, encodeFloat, encodeInt } from '../../ir/bits.ts';
 import type { Instr } from '../../ir/instr.ts';
 import { swizzleOf } from '../../ir/swizzle.ts';
-import { coordinateCount, type ImageDim, type ImageType, U32 } from '../../ir/types.ts';
+import { type ImageDim, U32 } from '../../ir/types.ts';
 import type { Address, HeapViews } from '../heap.ts';
 import { DEFAULT_SAMPLER, type Resource, type Sampler, type Texture } from '../resources.ts';
 import { type Texel, texelAddress } from '../texture.ts';
+import { findSource, holdsFloats, queriedSize, swizzledBy, texelCoordinate } from '../texture-rules.ts';
 import type { Group } from './group.ts';
 import { pointerAt } from './pointer.ts';
 import { LaneValue } from './value.ts';
 
 /** A source, wherever it is packed. Nothing if there is none, or if the lane has not computed it. */
 export function textureSource(group: Group, instr: Instr, label: TextureSource, lane: number): LaneValue | undefined {
-  const channels = instr.attrs.packed?.flatMap((held, channel) => (held === label ? channel : [])) ?? [];
-  const source = instr.labelled(channels.length > 0 ? 'coord' : label);
-  const value = source === null ? undefined : group.valuesOf(source)[lane];
-  return channels.length > 0 ? value?.swizzled(swizzleOf(channels)) : value;
+  const source = findSource(instr, label);
+  if (source === null) return undefined;
+  const value = group.valuesOf(source.value)[lane];
+  return source.channels === undefined ? value : value?.swizzled(swizzleOf(source.channels));
 }
 
 export class TextureAccess {
@@ -43,10 +44,6 @@ export class TextureAccess {
     return (this.instr.labelled('sampler') ? this.bound('sampler') : this.resource).sampler ?? DEFAULT_SAMPLER;
   }
 
-  get isFloat(): boolean {
-    return (this.instr.src(0).type as ImageType).element.base === 'float';
-  }
-
   /** Whether all that it has read so far is defined. */
   get isDefined(): boolean {
     return this.inputs.every(({ undefinedMask }) => undefinedMask === 0);
@@ -70,7 +67,7 @@ export class TextureAccess {
     if (dim === 'subpass') {
       for (const axis of [0, 1]) coord[axis] += Math.floor(decodeFloat(group.systemValue('FragCoord', lane, axis), 32));
     }
-    const [x, y = 0, z = 0] = dim === '1d' ? [coord[0], 0, coord[1]] : coord;
+    const [x, y, z] = texelCoordinate(instr, coord, 0);
     const level = texture.levels[this.source('lod')?.ints[0] ?? 0];
     const sample = this.source('ms_index')?.ints[0] ?? 0;
     const limits = level === undefined ? [0] : [level.width, level.height, level.depth, texture.samples];
@@ -83,21 +80,18 @@ export class TextureAccess {
 
   /** The size of a level, then the number of layers. */
   size(): LaneValue {
-    const { dim, instr } = this;
-    const level = this.texture.levels[this.source('lod')?.ints[0] ?? 0];
+    const { instr, texture } = this;
+    const level = texture.levels[this.source('lod')?.ints[0] ?? 0];
     if (level === undefined) return LaneValue.undefined(instr.type, instr);
-    const sizes = [level.width, level.height, level.depth].slice(0, dim === 'cube' ? 2 : coordinateCount({ dim }));
-    sizes.push(dim === 'cube' && !instr.attrs.countsFaces ? level.depth / 6 : level.depth);
-    return this.result(sizes, false);
+    return this.result(queriedSize(instr, texture, [level.width, level.height, level.depth], Number), false);
   }
 
-  /** The channels that the binding's swizzle chooses. */
-  swizzled(texel: Texel): Texel {
-    return this.resource.swizzle?.map((from) => [...texel, 0, 1][from]) ?? texel;
+  swizzled(texel: Texel): readonly number[] {
+    return swizzledBy(this.resource, texel, 0, 1);
   }
 
   /** The first numbers as the instruction's value, followed by a residency code if it asks for one. */
-  result(numbers: readonly number[], isFloat = this.isFloat): LaneValue {
+  result(numbers: readonly number[], isFloat = holdsFloats(this.instr)): LaneValue {
     const { type, attrs } = this.instr;
     const wanted = numbers.slice(0, attrs.sparse ? type.components - 1 : type.components);
     const constant = wanted.map((number) => (isFloat ? encodeFloat : encodeInt)(number, type.bits));

@@ -1,7 +1,6 @@
 /** The engine that compiles a shader to WebAssembly SIMD. docs/simd-engine.md says how it works. */
 import type { Loop } from '../../ir/control-flow.ts';
 import type { Module } from '../../ir/module.ts';
-import { forEachInstr } from '../../ir/walk.ts';
 import {
   type Context,
   type Engine,
@@ -102,15 +101,6 @@ class CompiledShader implements Shader {
   private run(vectors: number): void {
     const { maxSteps } = this.context;
     const endless = this.machine.run(vectors, Math.min(maxSteps, LARGEST_BUDGET));
-    if (endless >= 0) throw stepBudgetError(this.module, maxSteps, placeOfLoop(this.loops[endless]));
+    if (endless >= 0) throw stepBudgetError(this.module, maxSteps, this.loops[endless]);
   }
-}
-
-/** The first instruction of a loop that knows its place in the source. */
-function placeOfLoop({ body }: Loop): { span: number } {
-  let span = 0;
-  forEachInstr(body, (instr) => {
-    span ||= instr.span;
-  });
-  return { span };
 }

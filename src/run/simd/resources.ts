@@ -1,10 +1,9 @@
 /** Finds what is bound to a deref. Addresses, sizes and sampler state then become constants of the code. */
 import type { Deref, Instr } from '../../ir/instr.ts';
-import type { Variable } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { stepsOf } from '../../passes/lower/derefs.ts';
 import { elementCount, Place } from '../place.ts';
-import { bindingKey, type Resource } from '../resources.ts';
+import { type Resource, resourcesOf } from '../resources.ts';
 import type { Node } from './graph.ts';
 import type { Translator } from './translator.ts';
 
@@ -15,17 +14,11 @@ export interface Choice {
   readonly lanes: Node;
 }
 
-export function resourcesOf(t: Translator, variable: Variable, at: Instr): readonly Resource[] {
-  const resources = t.context.bindings.get(bindingKey(variable));
-  if (resources === undefined) throw t.module.error(`nothing is bound to '${variable.name}'`, at);
-  return resources;
-}
-
 /** Each distinct resource once. In a lane whose index is out of range, none is chosen. */
 export function choicesOf(t: Translator, deref: Deref, at: Instr): Choice[] {
   const { v } = t;
   const variable = deref.variable!;
-  const resources = resourcesOf(t, variable, at);
+  const resources = resourcesOf(t.module, t.context.bindings, variable, at);
   let place = Place.of(variable, t.module.entry.stage);
   let offset = v.zero;
   for (const step of stepsOf(deref)) {

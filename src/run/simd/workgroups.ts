@@ -1,8 +1,7 @@
 /** How the invocations of a compute shader map to lanes. A workgroup is never split, so barriers cost nothing. */
 import type { Module } from '../../ir/module.ts';
 import type { Heap } from '../heap.ts';
-import type { Triple } from '../interpreter/invocations.ts';
-import { workgroup } from '../interpreter/invocations.ts';
+import { type Triple, workgroup } from '../interpreter/invocations.ts';
 import { Identity, type Workgroups } from './stages.ts';
 
 /** Smaller workgroups run several at a time, to make up `VECTORS_TOGETHER`. */
@@ -29,8 +28,7 @@ export function layOutWorkgroups(module: Module, heap: Heap): Workgroups {
   const lanes = 4 * vectors * together;
   const identities = heap.allocate(4 * lanes * Identity.Count);
   const ids = heap.allocate(ID_BYTES * together);
-  const inQuads = module.entry.modes.some(({ name }) => name.startsWith('DerivativeGroupQuads'));
-  const invocations = workgroup(size, [1, 1, 1], 0, inQuads);
+  const invocations = workgroup(module.entry, size, [1, 1, 1], 0);
   const { words } = heap.views;
   for (let lane = 0; lane < lanes; lane++) {
     const own = lane % (4 * vectors);

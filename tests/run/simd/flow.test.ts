@@ -31,6 +31,8 @@ function program(seed) {
       () => pick('{ let t = a; a = b; b = t; }', '{ let t = u; u = w; w = t; }'),
       () => `table[${name()} % 4] += ${name()}; b ^= table[${name()} % 4];`,
       () => `a += (a + 3) / (b | 1) + (b + 7) / (a | 1);`,
+      // Enough work on a stepped value for neighbours to share it.
+      () => `{ var h = u32(f32(${name()} % 64) / 24); ${'h = (h ^ (h >> 7)) * 77 + w;'.repeat(10)} b += h; }`,
       () => (stage === 'compute' ? `data[8 + id.x] += ${name()} + ${pick('0', 'subgroupAdd(a)')};` : 'b++;'),
       () => `if ${condition()} { ${below(2) ? block(3, inLoop) : ''} ${jump(inLoop)} }`,
       () => `if ${condition()} { ${block(depth + 1, inLoop)} } else { ${block(depth + 1, inLoop)} }`,
@@ -38,7 +40,7 @@ function program(seed) {
       () => `for (var ${counter} = 0u; ${counter} < ${name()} % 4; ${counter}++) { ${block(depth + 1, true)} }`,
       () => `{ var n = 0u; loop { n++; if n > 3 { break; } ${block(depth + 1, true)} u += n; } }`,
     ];
-    return kinds[below(depth >= 3 ? 6 : kinds.length)]();
+    return kinds[below(depth >= 3 ? 7 : kinds.length)]();
   }
 
   const body = `var b = a * a; var u = data[0]; var w = data[1]; var table: array<u32, 4>;

@@ -6,7 +6,7 @@ import { Builder } from '../../../src/ir/builder.ts';
 import { evaluate, evaluator } from '../../../src/ir/evaluate.ts';
 import { Flag } from '../../../src/ir/instr.ts';
 import { Module } from '../../../src/ir/module.ts';
-import { FREE, TIED, Trait } from '../../../src/ir/ops/define.ts';
+import { alu, composite, FREE, TIED, Trait } from '../../../src/ir/ops/define.ts';
 import * as Op from '../../../src/ir/ops.ts';
 import { numericType, structType, U32, vectorOf } from '../../../src/ir/types.ts';
 import { Heap } from '../../../src/run/heap.ts';
@@ -109,6 +109,12 @@ function disagreements(build, type, lists) {
   };
   return rows.filter(isWrong).slice(0, 3);
 }
+
+test('a new opcode runs with nothing but its expansion or its meaning', () => {
+  const cube = composite('fcube', 'f -> f', (m, x) => m.fmul(m.fmul(x, x), x));
+  const third = alu('fthird', 'f -> f', (x) => x / 3);
+  expect(disagreements((m, x) => m.alu(third, m.alu(cube, x)), F32, [samples(F32, 32)])).toEqual([]);
+});
 
 test.each(['idiv', 'udiv', 'irem', 'imod', 'umod'])('%s by a constant is exact', (name) => {
   for (const divisor of [0, 1, -1, 3, 7, -7, 64, -64, 641, 2 ** 31 - 1, -(2 ** 31), 1 - 2 ** 31]) {

@@ -4,6 +4,7 @@ import * as Op from '../../../ir/ops.ts';
 import { U32 } from '../../../ir/types.ts';
 import type { Address } from '../../heap.ts';
 import { readTexel, writeTexel } from '../../texture.ts';
+import { holdsFloats } from '../../texture-rules.ts';
 import { atomicResult } from '../atomics.ts';
 import type { Group } from '../group.ts';
 import { markBytes } from '../memory.ts';
@@ -25,7 +26,7 @@ function write(access: TextureAccess, address: Address | null, data: LaneValue):
   if (!isDataDefined) group.reportUndefined(data, instr, lane);
   if (!access.isDefined) group.astray.add(lane);
   const integers = (): number[] => (texture.format.kind === 'sint' ? data.ints : data.constant.map(Number));
-  writeTexel(access.views, texture, address, access.isFloat ? data.floats : integers());
+  writeTexel(access.views, texture, address, holdsFloats(instr) ? data.floats : integers());
   markBytes(group.machine.undefinedBytes, address, texture.texelBytes, isDataDefined && !group.astray.has(lane));
 }
 

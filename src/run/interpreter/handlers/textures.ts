@@ -3,6 +3,7 @@ import type { Instr } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import { coordinateCount, vectorOf } from '../../../ir/types.ts';
 import { readTexel, type Texel } from '../../texture.ts';
+import { gathered, hasLevels } from '../../texture-rules.ts';
 import type { Group, Lanes } from '../group.ts';
 import { Lookup } from '../sampling.ts';
 import { TextureAccess, textureSource } from '../texture-access.ts';
@@ -42,8 +43,8 @@ function implicitLod(access: TextureAccess, lookup: Lookup, lanes: Lanes): numbe
   const [ddx, ddy] = [Axis.X, Axis.Y].map((axis) =>
     difference(instr, lane, lanes, axis, isFine, (other) => projectedCoord(group, instr, other)),
   );
-  const hasLevels = texture.levels.length > 1 && sampler.mipFilter !== 'none';
-  if (hasLevels || sampler.minFilter !== sampler.magFilter || instr.op === Op.lod) access.using(ddx.dependingOn(ddy));
+  if (hasLevels(texture, sampler) || sampler.minFilter !== sampler.magFilter || instr.op === Op.lod)
+    access.using(ddx.dependingOn(ddy));
   return lookup.lodOf(ddx.floats, ddy.floats);
 }
 
@@ -56,16 +57,16 @@ function sampling(lodOf: (access: TextureAccess, lookup: Lookup, lanes: Lanes) =
 }
 
 function gather(access: TextureAccess): LaneValue {
-  const { component = 0, offsets, hardwareOrder } = access.instr.attrs;
+  const { offsets } = access.instr.attrs;
   const lookup = lookupOf(access);
   const atOwnOffset = (index: number): Texel => {
     lookup.offset = offsets!.slice(2 * index, 2 * index + 2);
     return lookup.gather()[3];
   };
-  const ordered = offsets === undefined ? lookup.gather() : [0, 1, 2, 3].map(atOwnOffset);
-  const texels = hardwareOrder ? [3, 2, 0, 1].map((index) => ordered[index]) : ordered;
+  const texels = offsets === undefined ? lookup.gather() : [0, 1, 2, 3].map(atOwnOffset);
+  const isCompared = lookup.comparator !== null;
   return access.result(
-    texels.map((texel) => (lookup.comparator === null ? access.swizzled(texel)[component] : texel[0])),
+    gathered(access.instr, isCompared ? texels : texels.map((texel) => access.swizzled(texel)), isCompared),
   );
 }
 

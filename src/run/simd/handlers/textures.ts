@@ -2,12 +2,13 @@
 import * as Op from '../../../ir/ops.ts';
 import { coordinateCount } from '../../../ir/types.ts';
 import type { Texture } from '../../resources.ts';
+import { gathered, holdsFloats } from '../../texture-rules.ts';
 import { type Node, Rate } from '../graph.ts';
 import { log2, roughLog2 } from '../math.ts';
 import { type Access, accessing } from '../textures/access.ts';
 import { Lookup } from '../textures/lookup.ts';
 import { loadTexel, storeTexel } from '../textures/texels.ts';
-import type { Handler, HandlerTable, Words } from '../translator.ts';
+import type { Handler, HandlerTable } from '../translator.ts';
 import { LANES } from '../vectors.ts';
 import { applyAtomic } from './memory.ts';
 
@@ -43,11 +44,10 @@ const sample = accessing((access) => {
 });
 
 const gather = accessing((access) => {
-  const { component = 0, hardwareOrder } = access.instr.attrs;
   const lookup = lookupOf(access);
-  const channelOf = (texel: Words): Node => (lookup.comparator === null ? access.swizzled(texel)[component] : texel[0]);
-  const channels = lookup.gather().map(channelOf);
-  return access.result(hardwareOrder ? [3, 2, 0, 1].map((index) => channels[index]) : channels);
+  const isCompared = lookup.comparator !== null;
+  const texels = lookup.gather().map((texel) => (isCompared ? texel : access.swizzled(texel)));
+  return access.result(gathered(access.instr, texels, isCompared));
 });
 
 const queryLod = accessing((access) => {
@@ -70,10 +70,10 @@ const loadImage = accessing((access) =>
 );
 
 const storeImage = accessing((access) => {
-  const { t, v, texture, isFloat } = access;
+  const { t, v, texture, instr } = access;
   const { addresses, inBounds } = access.texel();
   const writers = v.and(t.writers, v.and(inBounds, access.lanes));
-  const data = (isFloat ? access.floats('data') : access.ints('data'))!;
+  const data = (holdsFloats(instr) ? access.floats('data') : access.ints('data'))!;
   storeTexel(
     v,
     texture,

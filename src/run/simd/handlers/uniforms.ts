@@ -4,8 +4,8 @@ import type { Instr } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import type { Address } from '../../heap.ts';
 import { Place } from '../../place.ts';
+import { resourcesOf } from '../../resources.ts';
 import { type Node, Rate } from '../graph.ts';
-import { resourcesOf } from '../resources.ts';
 import { type HandlerTable, type Translator, type Words, wordCount } from '../translator.ts';
 
 function slotAddresses(whole: Place, start: Address): Address[] {
@@ -24,7 +24,7 @@ function addressOfSlot(t: Translator, load: Instr): Node {
   const { v } = t;
   const { base = 0, slots = 1 } = load.attrs;
   const variable = t.module.variables.findLast(({ qualifiers }) => qualifiers.driverLocation! <= base)!;
-  const { buffer } = resourcesOf(t, variable, load).at(-1)!;
+  const { buffer } = resourcesOf(t.module, t.context.bindings, variable, load).at(-1)!;
   const whole = Place.of(variable, t.module.entry.stage);
   const addresses = slotAddresses(whole, buffer!.address).slice(base - variable.qualifiers.driverLocation!);
   const offset = t.source(load, 0);

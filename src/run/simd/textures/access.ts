@@ -1,9 +1,10 @@
 /** A texture or image instruction with one choice of its resources: its sources, and the shape of its result. */
 import type { TextureSource } from '../../../ir/attributes.ts';
 import type { Instr } from '../../../ir/instr.ts';
-import { coordinateCount, type ImageDim, type ImageType } from '../../../ir/types.ts';
+import type { ImageDim } from '../../../ir/types.ts';
 import { DEFAULT_SAMPLER, type Resource, type Sampler, type Texture } from '../../resources.ts';
 import { Slot } from '../../slots.ts';
+import { findSource, holdsFloats, queriedSize, swizzledBy, texelCoordinate } from '../../texture-rules.ts';
 import { fromFloat, signExtend, toFloat } from '../conversions.ts';
 import type { Node } from '../graph.ts';
 import { choicesOf } from '../resources.ts';
@@ -31,18 +32,14 @@ export class Access {
     this.texture = resource.texture;
   }
 
-  get isFloat(): boolean {
-    return (this.instr.src(0).type as ImageType).element.base === 'float';
-  }
-
   /** A source as 32-bit floats. */
   floats(label: TextureSource): Words | undefined {
-    const { packed } = this.instr.attrs;
-    const isPacked = packed?.includes(label);
-    const value = this.instr.labelled(isPacked ? 'coord' : label);
-    if (value === null) return undefined;
-    const words = this.t.wordsOf(value).filter((_, i) => !isPacked || packed![i] === label);
-    return words.map((word) => toFloat(this.v, word, value.type.bits));
+    const source = findSource(this.instr, label);
+    if (source === null) return undefined;
+    const words = this.t.wordsOf(source.value);
+    return (source.channels?.map((i) => words[i]) ?? words).map((word) =>
+      toFloat(this.v, word, source.value.type.bits),
+    );
   }
 
   /** A source as 32-bit integers. */
@@ -56,7 +53,7 @@ export class Access {
     const { t, v, texture, dim } = this;
     const offset = dim === 'subpass' ? this.pixel() : (this.ints('offset') ?? []);
     const coord = (this.ints('coord') ?? [v.zero, v.zero]).map((at, axis) => v.iadd(at, offset[axis] ?? v.zero));
-    const [x, y = v.zero, z = v.zero] = dim === '1d' ? [coord[0], v.zero, coord[1]] : coord;
+    const [x, y, z] = texelCoordinate(this.instr, coord, v.zero);
     const sample = this.ints('ms_index')?.[0] ?? v.zero;
     const { level, exists } = this.level();
     const limits = [...level.size, v.int(texture.samples)];
@@ -73,23 +70,19 @@ export class Access {
 
   /** The size of a level, then the number of layers. */
   size(): Words {
-    const { v, dim, texture } = this;
+    const { v, instr, texture } = this;
     const { level, exists } = this.level();
-    const sizes = level.size.slice(0, dim === 'cube' ? 2 : coordinateCount({ dim }));
-    sizes.push(v.int(texture.levels[0].depth / (dim === 'cube' && !this.instr.attrs.countsFaces ? 6 : 1)));
+    const sizes = queriedSize(instr, texture, level.size, (layers) => v.int(layers));
     return this.result(sizes, false).map((size) => v.and(size, exists));
   }
 
-  /** The channels that the binding's swizzle chooses. */
   swizzled(texel: Words): Words {
     const { v } = this;
-    return (
-      this.resource.swizzle?.map((from) => [...texel, v.zero, this.isFloat ? v.float(1) : v.int(1)][from]) ?? texel
-    );
+    return swizzledBy(this.resource, texel, v.zero, holdsFloats(this.instr) ? v.float(1) : v.int(1));
   }
 
   /** The first 32-bit numbers as the instruction's value, followed by a residency code if it asks for one. */
-  result(numbers: Words, isFloat = this.isFloat): Words {
+  result(numbers: Words, isFloat = holdsFloats(this.instr)): Words {
     const { v } = this;
     const { type, attrs } = this.instr;
     const wanted = numbers.slice(0, attrs.sparse ? type.components - 1 : type.components);

@@ -3,6 +3,7 @@
 import { isIntegerFormat } from '../../../ir/texel-format.ts';
 import { coordinateCount, type ImageDim } from '../../../ir/types.ts';
 import type { Sampler, Texture } from '../../resources.ts';
+import { hasLevels, mixesLevels } from '../../texture-rules.ts';
 import { type Node, Rate } from '../graph.ts';
 import { GATHER_NEXT } from '../operations.ts';
 import type { Translator, Words } from '../translator.ts';
@@ -96,7 +97,7 @@ export class Lookup {
   /** The level that is read: a fraction if two are mixed. */
   levelAt(lod: Node, minLod?: Node): Node {
     const { v, texture } = this;
-    if (this.sampler.mipFilter === 'none' || texture.levels.length === 1) return v.zero;
+    if (!hasLevels(texture, this.sampler)) return v.zero;
     const level = v.clamp(this.clamped(lod, minLod), 0, texture.levels.length - 1);
     return this.mixesLevels ? level : v.ceil(v.sub(level, 0.5));
   }
@@ -128,7 +129,7 @@ export class Lookup {
   }
 
   private get mixesLevels(): boolean {
-    return this.sampler.mipFilter === 'linear' && !isIntegerFormat(this.texture.format);
+    return mixesLevels(this.texture, this.sampler);
   }
 
   private scaleOf(axis: number): Node {
