@@ -6,6 +6,7 @@ import { ConstantTable } from './constants.ts';
 import { Block, CfList } from './control-flow.ts';
 import { type CompileError, type Diagnostic, errorAt, type Location, type Span } from './diagnostics.ts';
 import { type Deref, Flag, Instr, type Value } from './instr.ts';
+import { MAX_INSTRUCTIONS } from './limits.ts';
 import { newList } from './list.ts';
 import type { Opcode } from './ops/define.ts';
 import * as Op from './ops/structure.ts';
@@ -106,6 +107,10 @@ export class Func {
     return result;
   }
 
+  isAnalysed(analysis: Analysis<unknown>): boolean {
+    return this.analyses?.has(analysis) ?? false;
+  }
+
   /** Drops cached analyses. Edits of control flow call it themselves; a pass that changes instructions must. */
   invalidate(preserved: 'controlFlow' | 'nothing' = 'nothing'): void {
     if (preserved === 'nothing' || this.analyses === null) this.analyses = null;
@@ -172,6 +177,7 @@ export class Module {
 
   /** An instruction with no sources, in no block. */
   create(op: Opcode, type: Type): Instr {
+    if (this.idBound === MAX_INSTRUCTIONS) throw this.error(`the shader takes over ${MAX_INSTRUCTIONS} instructions`);
     return new Instr(this.idBound++, op, type);
   }
 

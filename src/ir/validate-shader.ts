@@ -19,6 +19,7 @@ function faultOfVariable({ type, mode, qualifiers }: Variable): string | null {
   if (qualifiers.builtin !== undefined && !isInterface(mode)) return 'a built-in must be an input or an output';
   if (mode === 'system_value' && qualifiers.builtin === undefined) return 'a system value must be a built-in';
   if (mode === 'image' && inner.kind !== 'image') return 'a variable of the mode image must be an image';
+  if (isInterface(mode) && inner.kind === 'struct' && inner.members.length === 0) return 'this struct has no members';
   if (mode === 'uniform' || mode === 'image') return null;
   if (mode !== 'shader_temp' && holdsHandle(type)) return 'only a uniform can hold an image or a sampler';
   if (BUFFER_MODES.includes(mode)) {

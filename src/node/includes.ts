@@ -23,6 +23,6 @@ export function includeFrom(
       onLook?.(candidate);
       return isFile(candidate);
     });
-    return filename === undefined ? null : { filename, source: sourceText(readInput(filename)) };
+    return filename === undefined ? null : { filename, source: sourceText(readInput(filename), filename) };
   };
 }

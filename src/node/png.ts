@@ -1,6 +1,7 @@
 /** PNG files as textures, and pixels as PNG files. */
 import { convertIndexedToRgb, decode, encode } from 'fast-png';
 import { errorAt } from '../ir/diagnostics.ts';
+import { MAX_IMAGE_SIZE } from '../run/limits.ts';
 import { readInput, writeOutput } from './files.ts';
 
 /** Four bytes a pixel. */
@@ -13,12 +14,21 @@ export interface Picture {
 /** For each of red, green, blue and alpha, which channel of a pixel holds it, by how many channels there are. */
 const SOURCE_CHANNELS = [[], [0, 0, 0], [0, 0, 0, 1], [0, 1, 2], [0, 1, 2, 3]];
 
+/** Asks the header, since a small file can unpack to any size. */
+function isTooLarge(bytes: Buffer): boolean {
+  if (bytes.length < 24 || bytes.toString('latin1', 12, 16) !== 'IHDR') return false;
+  return Math.max(bytes.readUInt32BE(16), bytes.readUInt32BE(20)) > MAX_IMAGE_SIZE;
+}
+
 function decoded(file: string): ReturnType<typeof decode> {
   const bytes = readInput(file);
+  const failure = (reason: string): Error =>
+    errorAt({ file, line: 0, column: 0 }, `cannot read it as a PNG: ${reason}`);
+  if (isTooLarge(bytes)) throw failure(`a picture is at most ${MAX_IMAGE_SIZE} pixels a side`);
   try {
     return decode(bytes);
   } catch (error) {
-    throw errorAt({ file, line: 0, column: 0 }, `cannot read it as a PNG: ${(error as Error).message}`);
+    throw failure((error as Error).message);
   }
 }
 

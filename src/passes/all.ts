@@ -88,6 +88,7 @@ export { splitCombinedSamplers } from './webgpu/combined-samplers.ts';
 export { avoidConstantErrors } from './webgpu/constants.ts';
 export { typeDepthTextures } from './webgpu/depth-textures.ts';
 export { returnAfterDiscardsInLoops } from './webgpu/discards.ts';
+export { exitEndlessLoops } from './webgpu/endless-loops.ts';
 export { lowerGlCoordinates } from './webgpu/gl-coordinates.ts';
 export { restateMemory } from './webgpu/memory.ts';
 export { lowerOperationsForWgsl } from './webgpu/operations.ts';

@@ -3,6 +3,7 @@ import { UsageError } from '../ir/diagnostics.ts';
 import { texelFormat } from '../ir/texel-format.ts';
 import type { ImageType } from '../ir/types.ts';
 import type { Heap } from './heap.ts';
+import { MAX_IMAGE_SIZE } from './limits.ts';
 import { DEFAULT_SAMPLER, type Filter, type Level, type Sampler, type Texture, type Wrap } from './resources.ts';
 import { createTexture, fillLevel, generateMipmaps, readTexel, texelCount, widestFormat } from './texture.ts';
 
@@ -47,6 +48,9 @@ export function uploadTexture(heap: Heap, name: string, { image, element }: Imag
   const { width, height = 1, depth = image.dim === 'cube' ? 6 : 1, data, mipmaps = false } = source;
   if (![width, height, depth].every((size) => Number.isInteger(size) && size > 0) || data?.length === undefined) {
     throw new UsageError(`'${name}' takes a texture: an object with width, height and data`);
+  }
+  if (image.dim !== 'buffer' && Math.max(width, height, depth) > MAX_IMAGE_SIZE) {
+    throw new UsageError(`'${name}' is more than ${MAX_IMAGE_SIZE} texels a side`);
   }
   if (image.dim === 'cube' && (width !== height || depth % 6 !== 0)) {
     throw new UsageError(`'${name}' is a cube map, and takes six square faces`);

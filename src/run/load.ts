@@ -3,8 +3,7 @@ import { inputFormat, stageOfFile } from '../formats/detect.ts';
 import type { FormatName, ReadOptions, Source } from '../formats/format.ts';
 import { readGlslProgram } from '../formats/glsl/read/link/program.ts';
 import { readGlsl } from '../formats/glsl/read/read.ts';
-import { readNir } from '../formats/nir/read.ts';
-import { sourceText } from '../formats/source/source-set.ts';
+import { readNirShader } from '../formats/nir/read.ts';
 import { readSpirv } from '../formats/spirv/read/module.ts';
 import { readTgsi } from '../formats/tgsi/read/read.ts';
 import { readWgsl } from '../formats/wgsl/read/read.ts';
@@ -26,8 +25,8 @@ const READERS: Record<FormatName, (source: Source, options: ReadOptions) => Modu
   glsl: (source, options) => readGlsl(source, { coordinates: 'gl', ...options }),
   wgsl: readWgsl,
   spirv: (source, options) => readSpirv(source as Uint32Array, options),
-  nir: (source, options) => readNir(sourceText(source), options),
-  tgsi: (source, options) => readTgsi(sourceText(source), options),
+  nir: readNirShader,
+  tgsi: readTgsi,
 };
 
 export function readShader(

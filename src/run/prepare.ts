@@ -11,6 +11,7 @@ import { canInlineAll } from '../passes/opt/inline.ts';
 import { optimize } from '../passes/optimize.ts';
 import { fixSpecializations } from '../passes/specialize.ts';
 import { type Device, LoadedShader } from './device.ts';
+import { MAX_WORKGROUP_SIZE } from './limits.ts';
 import { ResourceTable } from './resource-table.ts';
 import { Slot } from './slots.ts';
 
@@ -31,6 +32,12 @@ export function settle(module: Module, { constants }: PrepareOptions): void {
   gatherUniforms(module);
 }
 
+function checkWorkgroup(module: Module): void {
+  const invocations = (module.entry.workgroupSize ?? []).reduce((product, size) => product * size.uintAt(), 1);
+  if (invocations >= 1 && invocations <= MAX_WORKGROUP_SIZE) return;
+  throw module.error(`a workgroup can have from 1 to ${MAX_WORKGROUP_SIZE} invocations here, not ${invocations}`);
+}
+
 /** Leaves only the entry point of a stage, with an interface that the pipeline can take apart. */
 export function chooseEntry(
   module: Module,
@@ -40,6 +47,7 @@ export function chooseEntry(
 ): EntryPoint {
   extractEntryPoint(module, { name, stage });
   settle(module, options);
+  checkWorkgroup(module);
   splitIoBlocks(module);
   for (const { name, type, qualifiers, deref } of module.entry.interface) {
     if (qualifiers.location === undefined || qualifiers.location + slotCount(type) <= Slot.Position) continue;

@@ -35,11 +35,15 @@ test.each([
   ['nir', nir('').replace(/size.*/, ''), 3, 'it needs a workgroup size'],
   ['wgsl', '@compute @workgroup_size(4294967295u) fn main() {}', 1, 'does not fit i32'],
   ['wgsl', '@group(4294967295u) @binding(0) var s: sampler;', 1, 'must be at most 2147483647'],
+  ['glsl', '#version 450\nlayout(xfb_stride = 4, xfb_offset = 0) out vec4 a;\nvoid main() {}', 2, 'xfb_stride'],
   ['tgsi', 'COMP\nPROPERTY TEMP 1\nEND', 2, 'the property TEMP is not supported'],
   ['tgsi', 'COMP\nPROPERTY CS_FIXED_BLOCK_WIDTH X\nEND', 2, 'takes a count'],
   ['tgsi', '\nGEOM\nEND', 2, 'needs a primitive as its GS_INPUT_PRIMITIVE'],
 ])('bad %s is refused at its line: %#', (from, source, line, message) => {
-  expect(firstError(source, { from })).toMatchObject({ line, message: expect.stringContaining(message) });
+  expect(firstError(source, { from, stage: 'vertex' })).toMatchObject({
+    line,
+    message: expect.stringContaining(message),
+  });
 });
 
 test('bad SPIR-V is refused at its declaration', () => {
@@ -60,6 +64,8 @@ test.each([
   ],
   ['a.frag', glsl('layout(location = 0, index = 1) out vec4 b;'), 'wgsl', 'blends two sources only if'],
   ['a.comp', glsl('layout(local_size_x = 65536, local_size_y = 65536) in;'), 'wgsl', 'has no workgroups of'],
+  ['a.comp', glsl('shared float a[65536];', 'a[0] = 1.0;'), 'wgsl', 'no arrays of over 65535 elements'],
+  ['a.wgsl', 'override n = 4294967295u; @compute @workgroup_size(n) fn f() {}', 'glsl', 'a workgroup size of'],
   ['a.wgsl', 'fn add(word: ptr<private, u32>) { *word += 1; }', 'wgsl', 'only in a shader with an entry point'],
   ['a.nir', 'nir 1\nfn @f() {\nhalt\n}', 'wgsl', 'a halt needs an entry point'],
   ['a.nir', nir('', '', '[language=spirv capabilities=(Wings)]'), 'spirv', 'has no capability Wings'],
@@ -85,6 +91,7 @@ test.each([
     ],
     'b = arrayLength(&a);',
   ],
+  ['a loop without a way out gets one', ['a.comp', glsl('', 'for (;;) {}'), 'wgsl'], 'while !false'],
   [
     'a library may sample',
     ['a.wgsl', 'fn f(t: texture_2d<f32>, s: sampler) -> vec4f { return textureSample(t, s, vec2f()); }', 'wgsl'],

@@ -3,8 +3,11 @@ import { VARIABLE_MODES } from '../../ir/attributes.ts';
 import { type Bits, encodeFloat, encodeInt } from '../../ir/bits.ts';
 import type { Span } from '../../ir/diagnostics.ts';
 import type { Value } from '../../ir/instr.ts';
+import { MAX_CONSTANT_VALUES } from '../../ir/limits.ts';
 import { type Initializer, Module, Variable } from '../../ir/module.ts';
+import { TypeSizes } from '../../ir/type-limits.ts';
 import {
+  type ArrayType,
   arrayType,
   type BaseType,
   BOOL,
@@ -40,6 +43,7 @@ export class Declarations {
   private readonly globals = new Map<string, Value>();
   protected locals: Map<string, Value> | null = null;
   private readonly structs = new Map<string, StructType>();
+  private readonly typeSizes = new TypeSizes();
   /** Structs that only a pointer has named so far, and where. */
   readonly undeclared = new Map<string, Span>();
 
@@ -64,6 +68,7 @@ export class Declarations {
     if (tokens.accept('sampler')) return samplerType();
     if (tokens.accept('sampler_comparison')) return samplerType(true);
     if (!TEMPLATES.includes(tokens.next)) return this.numericType();
+    const { span } = tokens;
     const kind = tokens.word();
     tokens.expect('<');
     const type = tokens.nested(() => {
@@ -72,7 +77,7 @@ export class Declarations {
       const element = this.type(behindPointer);
       const length = tokens.accept(',') ? tokens.integer() : 0;
       const specLength = tokens.accept(',') ? this.value() : null;
-      return arrayType(element, length, tokens.properties().stride, specLength);
+      return this.withinLimits(arrayType(element, length, tokens.properties().stride, specLength), span);
     });
     tokens.expect('>');
     return type;
@@ -87,6 +92,7 @@ export class Declarations {
     Object.assign(type, { block: tokens.properties().block === true });
     tokens.expect('{');
     while (!tokens.accept('}')) type.members.push(this.member());
+    this.withinLimits(type, span);
     this.undeclared.delete(token);
   }
 
@@ -143,6 +149,12 @@ export class Declarations {
     return encodeInt(BigInt(tokens.take(/^(0x[\da-f]+|-?\d+u?)$/, 'an integer').replace(/u$/, '')), bits);
   }
 
+  private withinLimits(type: ArrayType | StructType, span: Span): Type {
+    const fault = this.typeSizes.add(type);
+    if (fault !== null) throw this.tokens.error(fault, span);
+    return type;
+  }
+
   private numericType(): NumericType {
     const [scalar, ...sizes] = this.tokens.take(NUMERIC, 'a type').split('x');
     const [components = 1, columns = 1] = sizes.reverse().map(Number);
@@ -191,6 +203,9 @@ export class Declarations {
       const value = this.value();
       if (value.type.shape !== type.shape || value.op.kind === 'deref') throw misfit();
       return value;
+    }
+    if (this.typeSizes.of(type).values > MAX_CONSTANT_VALUES) {
+      throw tokens.error(`a constant holds at most ${MAX_CONSTANT_VALUES} values`, span);
     }
     tokens.expect('{');
     let count = 0;

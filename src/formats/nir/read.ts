@@ -5,6 +5,7 @@ import { Builder } from '../../ir/builder.ts';
 import { breakTarget, type CfList, type Construct, enclosingLoop, incomingEdges } from '../../ir/control-flow.ts';
 import type { Span } from '../../ir/diagnostics.ts';
 import type { Instr, Use } from '../../ir/instr.ts';
+import { MAX_MODULE_SIZE } from '../../ir/limits.ts';
 import { FORMS, type Form, Func, type Module } from '../../ir/module.ts';
 import { OPCODES, type Opcode } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
@@ -13,6 +14,9 @@ import { isRegisterStore } from '../../ir/registers.ts';
 import { fullMask, maskOf, parseSwizzle, type Swizzle } from '../../ir/swizzle.ts';
 import { VOID, withBase } from '../../ir/types.ts';
 import { ValidationError, validate } from '../../ir/validate.ts';
+import { validateShader } from '../../ir/validate-shader.ts';
+import type { Source } from '../format.ts';
+import { sourceText } from '../source/source-set.ts';
 import { Declarations } from './declarations.ts';
 import { INSTRUCTION_KINDS, ORIGIN_KINDS, VERSIONS } from './properties.ts';
 import { Tokens } from './tokens.ts';
@@ -239,8 +243,9 @@ class Reader extends Declarations {
   }
 }
 
-export function readNir(text: string, { filename = '<input>' }: { filename?: string } = {}): Module {
-  const module = new Reader(new Tokens(text, filename)).read();
+/** Takes a part of a shader too, which is enough to try a pass on. */
+export function readNir(source: Source, { filename = '<input>' }: { filename?: string } = {}): Module {
+  const module = new Reader(new Tokens(sourceText(source, filename, MAX_MODULE_SIZE), filename)).read();
   try {
     validate(module);
   } catch (error) {
@@ -249,5 +254,12 @@ export function readNir(text: string, { filename = '<input>' }: { filename?: str
       ? module.error(`broken rule: ${error.rule}`, error.instr ?? undefined)
       : error;
   }
+  return module;
+}
+
+/** Takes only what a writer or an engine can. */
+export function readNirShader(source: Source, options: { filename?: string }): Module {
+  const module = readNir(source, options);
+  validateShader(module);
   return module;
 }

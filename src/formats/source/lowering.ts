@@ -6,7 +6,6 @@ import { calleesFirst, callsOf } from '../../ir/walk.ts';
 import { inlineFunctions } from '../../passes/opt/inline.ts';
 import { builderBefore, passCopy } from '../../passes/scatter.ts';
 import { splitCopyWhile } from '../../passes/webgpu/copies.ts';
-import { summary } from './rebuild/effects.ts';
 
 /** Whether any function has a parameter that is passed as a deref. */
 export function passesDerefs({ functions }: Module): boolean {
@@ -17,11 +16,7 @@ export function passesDerefs({ functions }: Module): boolean {
 export function inlineWhere(module: Module, test: (call: Instr) => boolean): boolean {
   for (let progress = false; ; progress = true) {
     const chosen = new Set<Func>();
-    for (const call of calleesFirst(module).flatMap(callsOf)) {
-      // In this order, no summary waits for another.
-      call.callee.analyse(summary);
-      if (test(call)) chosen.add(call.callee);
-    }
+    for (const call of calleesFirst(module).flatMap(callsOf)) if (test(call)) chosen.add(call.callee);
     if (chosen.size === 0 || !inlineFunctions(module, { only: (fn) => chosen.has(fn) })) return progress;
     for (const fn of module.functions) fn.invalidate();
   }

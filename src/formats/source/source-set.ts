@@ -1,5 +1,7 @@
 /** The text files behind one module, laid end to end so that a span is a single offset. */
-import type { Location, Span } from '../../ir/diagnostics.ts';
+import { errorAt, type Location, type Span } from '../../ir/diagnostics.ts';
+import { MAX_SOURCE_SIZE } from '../../ir/limits.ts';
+import type { Source } from '../format.ts';
 
 export interface SourceFile {
   readonly name: string;
@@ -47,7 +49,10 @@ export class SourceSet {
   }
 }
 
-/** The text of a source, without a byte order mark. */
-export function sourceText(source: string | Uint8Array | Uint32Array): string {
+/** The text of a source, without a byte order mark. Bytes count for its size, or else characters. */
+export function sourceText(source: Source, filename = '<input>', limit = MAX_SOURCE_SIZE): string {
+  if ((typeof source === 'string' ? source.length : source.byteLength) > limit) {
+    throw errorAt({ file: filename, line: 1, column: 1 }, `the file is larger than the limit of ${limit >> 20} MiB`);
+  }
   return typeof source === 'string' ? source.replace(/^\uFEFF/, '') : new TextDecoder().decode(source);
 }

@@ -1,7 +1,7 @@
 /** Finds the name that a misspelt one was meant to be. */
 
-/** Longer names get no suggestion, which bounds the cost of a comparison. */
-const LONGEST_NAME = 100;
+/** How many pairs of letters one search may compare, so that many long names cannot make an error slow. */
+const BUDGET = 2_000_000;
 
 /** How many insertions, deletions, changes and swaps of neighbours turn `a` into `b`. */
 function editDistance(a: string, b: string): number {
@@ -20,12 +20,14 @@ function editDistance(a: string, b: string): number {
 
 /** The first of the nearest candidates, if it is within so many edits. Case costs nothing. */
 function closestName(name: string, candidates: Iterable<string>, edits: number): string | undefined {
-  if (name.length > LONGEST_NAME) return undefined;
   const lowered = name.toLowerCase();
   let closest: string | undefined;
   let limit = edits;
+  let budget = BUDGET;
   for (const candidate of candidates) {
     if (candidate === name || Math.abs(candidate.length - name.length) > limit) continue;
+    budget -= name.length * candidate.length;
+    if (budget < 0) break;
     const distance = editDistance(lowered, candidate.toLowerCase());
     if (distance > limit) continue;
     closest = candidate;

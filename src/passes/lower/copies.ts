@@ -9,9 +9,10 @@
 import type { VariableMode } from '../../ir/attributes.ts';
 import type { Builder } from '../../ir/builder.ts';
 import type { Deref, Instr } from '../../ir/instr.ts';
+import { MAX_SPLIT_VALUES } from '../../ir/limits.ts';
 import type { Module } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
-import { childCount, isAggregate } from '../../ir/types.ts';
+import { childCount, isAggregate, leafCount } from '../../ir/types.ts';
 import { rewriteKind } from '../pass.ts';
 import { removeIfUnused, stepsOf } from './derefs.ts';
 
@@ -36,9 +37,18 @@ function resolveWildcard(b: Builder, deref: Deref, index: number): Deref | null 
   return path.slice(at + 1).reduce((parent, step) => b.follow(parent, step), b.element(array, index));
 }
 
+function valueCount(deref: Deref): number {
+  let count = leafCount(deref.type);
+  for (const step of stepsOf(deref)) if (step.op === Op.deref_wildcard) count *= childCount(step.src(0).type);
+  return count;
+}
+
 /** Makes the copy out of copies of its parts, one level down, and returns the new instructions. */
 export function splitCopy(b: Builder, copy: Instr): Instr[] {
   const [to, from] = [copy.src(0), copy.src(1)];
+  if (valueCount(to) > MAX_SPLIT_VALUES) {
+    throw b.module.error(`more than ${MAX_SPLIT_VALUES} values cannot be copied here at once: use a loop`, copy);
+  }
   // A part may be less aligned than the whole.
   const attrs = copy.data === null ? null : { ...copy.attrs, align: undefined };
   const parts: Instr[] = [];

@@ -12,6 +12,8 @@ import { sameType } from '../../ir/types.ts';
 function hashOf(instr: Instr): number {
   // A sum, so that the order of commutative sources does not matter. The opcode's index would differ between builds.
   let hash = instr.imm * 1021;
+  // Lowered inputs and uniforms differ in nothing else.
+  if (instr.data !== null) hash += instr.attrs.base ?? 0;
   for (let i = 0; i < instr.arity; i++) {
     const { def, swizzle } = instr.use(i);
     const term = Math.imul(def.id + 1, 0x9e3779b1) ^ Math.imul(swizzle, 0x85ebca6b);

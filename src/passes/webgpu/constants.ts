@@ -90,8 +90,9 @@ function splitExponent(b: Builder, instr: Instr): Value | null {
   const exponent = known(b, instr.use(1));
   const wanted = exponent.constant.map((_, i) => Math.min(exponent.intAt(i), 3 * most));
   if (wanted.every((value) => value <= most)) return null;
-  const first = b.literal(exponent.type, ...wanted.map((value) => Math.min(value, most)));
-  const rest = b.literal(exponent.type, ...wanted.map((value) => Math.max(value - most, 0)));
+  const type = withBase(exponent.type, 'int');
+  const first = b.literal(type, ...wanted.map((value) => Math.min(value, most)));
+  const rest = b.literal(type, ...wanted.map((value) => Math.max(value - most, 0)));
   return b.ldexp(b.ldexp(b.read(instr.use(0)), first), rest);
 }
 

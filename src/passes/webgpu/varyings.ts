@@ -92,22 +92,27 @@ function isDeclarable({ type, qualifiers }: Variable): boolean {
   return qualifiers.builtin === 'ClipDistance' || (type.columns === 1 && qualifiers.component === undefined);
 }
 
+const placeOf = ({ mode, qualifiers: { location, index = 0 } }: Variable): string => `${mode} ${location} ${index}`;
+
 /** The variables that take the place of an entry point's temporaries, and the code that copies between them. */
 class Ports {
   readonly ports: Variable[] = [];
   /** Several variables that name components share the port of their location. */
   private readonly packed = new Map<string, Variable>();
 
+  private readonly packedPlaces: Set<string>;
+
   constructor(
     private readonly module: Module,
-    private readonly entry: EntryPoint,
-  ) {}
-
-  isPacked({ mode, qualifiers: { location, index } }: Variable): boolean {
-    return this.entry.interface.some(
-      ({ mode: otherMode, qualifiers: other }) =>
-        other.component !== undefined && otherMode === mode && other.location === location && other.index === index,
+    entry: EntryPoint,
+  ) {
+    this.packedPlaces = new Set(
+      entry.interface.filter(({ qualifiers }) => qualifiers.component !== undefined).map(placeOf),
     );
+  }
+
+  isPacked(variable: Variable): boolean {
+    return this.packedPlaces.has(placeOf(variable));
   }
 
   private portFor(variable: Variable, name: string, type: Type, slot: number): Variable {
@@ -208,8 +213,8 @@ function checkLocations(module: Module, entry: EntryPoint): void {
   const placed = entry.interface.filter(({ qualifiers }) => qualifiers.builtin === undefined);
   const isDualSource = placed.some(({ qualifiers }) => qualifiers.index === 1);
   for (const variable of placed) {
-    const { mode, name, deref, qualifiers } = variable;
-    const place = `${mode} ${qualifiers.location} ${qualifiers.index ?? 0}`;
+    const { name, deref } = variable;
+    const place = placeOf(variable);
     const other = holders.get(place);
     if (other !== undefined) throw module.error(`WGSL cannot give '${other.name}' and '${name}' one location`, deref);
     holders.set(place, variable);

@@ -1,11 +1,11 @@
 /** Colour and depth textures to draw into. */
+
 import { UsageError } from '../../ir/diagnostics.ts';
 import { texelFormat } from '../../ir/texel-format.ts';
 import type { Heap } from '../heap.ts';
+import { MAX_IMAGE_SIZE } from '../limits.ts';
 import type { Texture } from '../resources.ts';
 import { clearLevel, createTexture, readTexel, type Texel, texelAddress } from '../texture.ts';
-
-const MAX_SIZE = 16384;
 
 /** Like the `ImageData` of a canvas: four channels a pixel, from the top row down. */
 export interface Pixels {
@@ -29,8 +29,8 @@ export class Framebuffer {
     readonly height: number,
     formats: readonly string[] = ['rgba8'],
   ) {
-    if (![width, height].every((size) => Number.isInteger(size) && size >= 1 && size <= MAX_SIZE)) {
-      throw new UsageError(`the width and the height of a picture are whole numbers from 1 to ${MAX_SIZE}`);
+    if (![width, height].every((size) => Number.isInteger(size) && size >= 1 && size <= MAX_IMAGE_SIZE)) {
+      throw new UsageError(`the width and the height of a picture are whole numbers from 1 to ${MAX_IMAGE_SIZE}`);
     }
     this.colors = formats.map((format) => this.create(format));
   }

@@ -215,7 +215,7 @@ describe('size', () => {
     [
       'doublings',
       `const a0 = 1f; ${repeat(29, (i) => `const a${i + 1} = array(a${i}, a${i});`)}`,
-      'at most 16777216 bytes',
+      'at most 262144 values',
     ],
   ])('too many %s are refused', (_, source, message) => {
     expect(() => readWgsl(source)).toThrow(message);

@@ -59,8 +59,10 @@ function checkLayout(stage: Unit, reporter: Reporter): void {
   const { layout, dialect } = stage;
   for (const [key, end] of stage.feedbackEnds) {
     const stride = Number(layout.get(key) ?? end);
-    if (stride < end || stride % 4 !== 0 || end > MAX_FEEDBACK_STRIDE)
-      reporter.error(0, `the ${key} must be a multiple of 4, from ${end} to ${MAX_FEEDBACK_STRIDE}`);
+    if (stride >= end && stride % 4 === 0 && end <= MAX_FEEDBACK_STRIDE) continue;
+    const outputs = stage.globals.filter(({ mode }) => mode === 'shader_out');
+    const output = outputs.findLast((global) => key === `xfb_stride ${global.layout?.get('xfb_buffer') ?? 0}`);
+    reporter.error(output?.span ?? 0, `the ${key} must be a multiple of 4, from ${end} to ${MAX_FEEDBACK_STRIDE}`);
   }
   if (stage.streamCall !== 0 && (layout.get('output primitive') ?? 'points') !== 'points')
     reporter.error(stage.streamCall, 'only points can go to a stream other than 0');

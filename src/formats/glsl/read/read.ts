@@ -35,7 +35,7 @@ const PRAGMA_STAGES = ['vertex', 'tesscontrol', 'tesseval', 'geometry', 'fragmen
 export function stageOfUnit({ source, filename = '' }: ProgramUnit, isLibrary = false): Stage {
   const named = stageOfFile(filename);
   if (named !== undefined) return named;
-  const text = sourceText(source);
+  const text = sourceText(source, filename);
   const stage = STAGES[PRAGMA_STAGES.indexOf(/^[ \t]*#[ \t]*pragma\s+shader_stage\((\w+)\)/m.exec(text)?.[1] ?? '')];
   if (stage !== undefined || isLibrary || isShadertoy(text)) return stage ?? 'fragment';
   throw new UsageError(`cannot tell the stage of ${filename || 'the input'}: give it with 'stage' (--stage)`);
@@ -63,7 +63,7 @@ class Reading {
     defaultVersion: string,
   ): Unit {
     const { origins, reporter } = this;
-    const file = origins.addFile(filename, sourceText(source));
+    const file = origins.addFile(filename, sourceText(source, filename));
     const written = findVersion(file.text);
     const isToy = stage === 'fragment' && isShadertoy(file.text);
     const version = written?.text ?? (isToy ? '300 es' : defaultVersion);
@@ -86,7 +86,11 @@ export function parseStage(units: ProgramUnit[], stage: Stage, options: GlslRead
   try {
     return new Reading(units, stage, options, '100');
   } catch (error) {
-    if (!(error instanceof CompileError) || units.every(({ source }) => findVersion(sourceText(source)))) throw error;
+    if (
+      !(error instanceof CompileError) ||
+      units.every(({ source, filename }) => findVersion(sourceText(source, filename)))
+    )
+      throw error;
     try {
       return new Reading(units, stage, options, '110');
     } catch (other) {

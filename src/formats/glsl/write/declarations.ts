@@ -175,6 +175,7 @@ export class Declarations {
       const name = `local_size_${'xyz'[i]}`;
       // An override without a default counts as 0, which is no size.
       const fixed = Number(evaluateSpecialization(size).constant[0]) || 1;
+      if (fixed >= 2 ** 31) throw target.refusal(`a workgroup size of ${fixed}`, size);
       const plain: [string, number][] = i === 0 || fixed !== 1 ? [[name, fixed]] : [];
       if (size.isConstant || !target.vulkan) return plain;
       const id = size.op === Op.spec_constant ? size.attrs.specId : undefined;

@@ -4,7 +4,7 @@ import type { Deref, Instr } from '../../../ir/instr.ts';
 import type { Analysis, Func, Variable } from '../../../ir/module.ts';
 import { Trait } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
-import { forEachInstr } from '../../../ir/walk.ts';
+import { calleesFirst, callsOf, forEachInstr } from '../../../ir/walk.ts';
 
 export const enum Effect {
   None = 0,
@@ -59,7 +59,6 @@ export interface Summary {
   readonly written: readonly boolean[];
 }
 
-/** Ask for callees before their callers, or a long chain of calls recurses. */
 export const summary: Analysis<Summary> = {
   reads: 'instructions',
   compute(fn: Func): Summary {
@@ -67,8 +66,7 @@ export const summary: Analysis<Summary> = {
     forEachInstr(fn.body, (instr) => {
       const own = effectOf(instr);
       if (own === Effect.None) return;
-      effect |=
-        instr.op === Op.call ? instr.callee.analyse(summary).effect : own & (Effect.Convergent | Effect.Outside);
+      effect |= instr.op === Op.call ? summaryOf(instr.callee).effect : own & (Effect.Convergent | Effect.Outside);
       for (let i = 0; i < instr.arity; i++) {
         if (instr.src(i).op.kind !== 'deref') continue;
         const { variable } = instr.src(i);
@@ -80,10 +78,17 @@ export const summary: Analysis<Summary> = {
   },
 };
 
+/** Callees go first, so that a long chain of calls does not recurse. */
+function summaryOf(fn: Func): Summary {
+  if (!fn.isAnalysed(summary)) {
+    const unknownCalls = (caller: Func): Instr[] => callsOf(caller).filter(({ callee }) => !callee.isAnalysed(summary));
+    for (const each of calleesFirst(fn.module, [fn], unknownCalls)) each.analyse(summary);
+  }
+  return fn.analyse(summary);
+}
+
 export function writesSource(instr: Instr, index: number): boolean {
-  return instr.op === Op.call
-    ? instr.callee.analyse(summary).written[index]
-    : index === 0 && instr.op.has(Trait.Writes);
+  return instr.op === Op.call ? summaryOf(instr.callee).written[index] : index === 0 && instr.op.has(Trait.Writes);
 }
 
 function isVolatile(load: Instr): boolean {
@@ -111,7 +116,7 @@ export function effectOf(instr: Instr): Effect {
 }
 
 function callEffect(call: Instr): Effect {
-  const { effect, written } = call.callee.analyse(summary);
+  const { effect, written } = summaryOf(call.callee);
   let own = effect;
   for (let i = 0; i < call.arity; i++) {
     if (written[i]) own |= Effect.Writes;

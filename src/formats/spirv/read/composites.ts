@@ -1,5 +1,6 @@
 /** Instructions that build values from parts and take them apart. */
 import { Flag, Instr, type Value } from '../../../ir/instr.ts';
+import { MAX_CONSTANT_VALUES } from '../../../ir/limits.ts';
 import * as Op from '../../../ir/ops.ts';
 import { appendChannel, broadcast, componentsOf } from '../../../ir/swizzle.ts';
 import { childCount, childType, isAggregate, isValueType, type Type } from '../../../ir/types.ts';
@@ -21,6 +22,7 @@ export function readConstruct(r: Reader): void {
   const parts: Part[] = [];
   if (isAggregate(type) || type.columns > 1) {
     if (r.count - 3 !== childCount(type)) throw r.fault('it has the wrong number of parts');
+    if (r.typeSizes.of(type).values > MAX_CONSTANT_VALUES) throw r.fault(`it holds over ${MAX_CONSTANT_VALUES} values`);
     for (let i = 3; i < r.count; i++) parts.push(r.operand(i, childType(type, i - 3)));
     r.define(2, isAggregate(type) ? new Aggregate(type, parts) : b.mat(parts as Value[]));
     return;

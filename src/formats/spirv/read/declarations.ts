@@ -5,6 +5,7 @@ import { evaluateSpecialization } from '../../../ir/evaluate.ts';
 import { Instr, type Value } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import {
+  type ArrayType,
   arrayType,
   BOOL,
   type ImageInfo,
@@ -14,6 +15,7 @@ import {
   member,
   numericType,
   pointerType,
+  type StructType,
   samplerType,
   structType,
   type Type,
@@ -26,24 +28,15 @@ import { DIMS } from '../tables.ts';
 import { Aggregate } from './aggregate.ts';
 import { type Reader, TypeEntry } from './reader.ts';
 
-/** The specification's limit on the nesting of structs, here for arrays too. */
-const MAX_TYPE_DEPTH = 255;
-
-function depthOf(type: Type, known: Map<Type, number>): number {
-  if (!isAggregate(type)) return 0;
-  let depth = known.get(type);
-  if (depth === undefined) {
-    const parts = type.kind === 'array' ? [type.element] : type.members.map((part) => part.type);
-    depth = 1 + parts.reduce((deepest, part) => Math.max(deepest, depthOf(part, known)), 0);
-    known.set(type, depth);
-  }
-  return depth;
-}
-
 function partType(r: Reader, index: number): Type {
   const type = r.type(index);
   if (type === VOID) throw r.fault('a member or an element cannot be void');
-  if (depthOf(type, r.typeDepths) >= MAX_TYPE_DEPTH) throw r.fault(`types nest more than ${MAX_TYPE_DEPTH} deep`);
+  return type;
+}
+
+function withinLimits(r: Reader, type: ArrayType | StructType): Type {
+  const fault = r.typeSizes.add(type);
+  if (fault !== null) throw r.fault(fault);
   return type;
 }
 
@@ -74,7 +67,7 @@ function readImageType(r: Reader): Type {
   return imageType(vectorOf(element, 1), image);
 }
 
-function readArrayType(r: Reader): Type {
+function readArrayType(r: Reader): ArrayType {
   const element = partType(r, 2);
   const stride = r.annotations.number(r.id(1), Decoration.ArrayStride);
   if (r.opcode === Spv.TypeRuntimeArray) return arrayType(element, 0, stride);
@@ -88,7 +81,7 @@ function readArrayType(r: Reader): Type {
   return arrayType(element, count, stride, length.isConstant ? null : length);
 }
 
-function readStructType(r: Reader): Type {
+function readStructType(r: Reader): StructType {
   const { annotations } = r;
   const id = r.id(1);
   const members = [];
@@ -148,9 +141,9 @@ function typeOf(r: Reader): Type {
     }
     case Spv.TypeArray:
     case Spv.TypeRuntimeArray:
-      return readArrayType(r);
+      return withinLimits(r, readArrayType(r));
     case Spv.TypeStruct:
-      return readStructType(r);
+      return withinLimits(r, readStructType(r));
     default:
       throw r.unsupported();
   }

@@ -5,6 +5,7 @@ import { type Deref, Flag, Instr, type Value } from '../../../ir/instr.ts';
 import { newList } from '../../../ir/list.ts';
 import { type Func, Module } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
+import { TypeSizes } from '../../../ir/type-limits.ts';
 import { isValueType, pointerType, type Type } from '../../../ir/types.ts';
 import { validateInstr } from '../../../ir/validate-instr.ts';
 import type { StorageClass } from '../grammar.generated.ts';
@@ -69,7 +70,7 @@ export class Reader extends Words {
   readonly castTypes = new Map<number, Type>();
   /** By id: for a parameter or a chain on one, the id of the parameter's type. */
   readonly parameterTypes = new Array<number | undefined>(this.bound);
-  readonly typeDepths = new Map<Type, number>();
+  readonly typeSizes = new TypeSizes();
   readonly lines = new Lines(this.filename);
   /** Whether a switch was restructured, or a value used outside its construct, so that dominance needs a look. */
   hasEscapes = false;

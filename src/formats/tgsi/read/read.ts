@@ -3,7 +3,7 @@ import { Semantics, type Stage } from '../../../ir/attributes.ts';
 import { Builder } from '../../../ir/builder.ts';
 import { enclosingLoop, type If, type Loop } from '../../../ir/control-flow.ts';
 import type { Value } from '../../../ir/instr.ts';
-import { MAX_NESTING } from '../../../ir/limits.ts';
+import { MAX_MODULE_SIZE, MAX_NESTING } from '../../../ir/limits.ts';
 import { Module } from '../../../ir/module.ts';
 import type { Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
@@ -12,8 +12,8 @@ import { BOOL, U32, VOID, vectorOf } from '../../../ir/types.ts';
 import { dce } from '../../../passes/opt/dce.ts';
 import { copyProp } from '../../../passes/opt/steps.ts';
 import { removeRegisters } from '../../../passes/registers/regs-to-ssa.ts';
-import type { ReadOptions } from '../../format.ts';
-import { SourceSet } from '../../source/source-set.ts';
+import type { ReadOptions, Source } from '../../format.ts';
+import { SourceSet, sourceText } from '../../source/source-set.ts';
 import { Instruction, type Operand, STREAM_COUNT } from '../program.ts';
 import { readArithmetic } from './arithmetic.ts';
 import { Interface } from './interface.ts';
@@ -185,9 +185,9 @@ class Translator {
   }
 }
 
-export function readTgsi(text: string, { filename = '<input>', bindings }: ReadOptions = {}): Module {
+export function readTgsi(source: Source, { filename = '<input>', bindings }: ReadOptions = {}): Module {
   const sources = new SourceSet();
-  const program = parseProgram(sources, sources.add(filename, text));
+  const program = parseProgram(sources, sources.add(filename, sourceText(source, filename, MAX_MODULE_SIZE)));
   const module = new Module();
   module.origin = { language: 'tgsi' };
   module.locate = sources.locate.bind(sources);

@@ -11,7 +11,7 @@ import { parse } from './syntax/parse.ts';
 export function readWgsl(source: Source, { filename = '<input>', library = false }: ReadOptions = {}): Module {
   const sources = new SourceSet();
   const reporter = new Reporter(sources);
-  const program = parse(sources.add(filename, sourceText(source)), reporter);
+  const program = parse(sources.add(filename, sourceText(source, filename)), reporter);
   const order = checkProgram(program, reporter);
   const module = new Module();
   module.origin = { language: 'wgsl', needsGuards: true };

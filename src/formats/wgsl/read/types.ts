@@ -67,6 +67,10 @@ export class WgslType {
   align = 1;
   /** How deep arrays and structs nest in it. */
   depth = 0;
+  /** Its members, with those of the structs in it. */
+  memberCount = 0;
+  /** The scalars, vectors and matrices in it. */
+  valueCount = 1;
   /** The most elements that an array in it has. */
   longestArray = 0;
   private memberIndices: Map<string, number> | null = null;
@@ -174,6 +178,8 @@ export function arrayOf(element: WgslType, length: number, overrideLength: Expre
   type.align = element.align;
   type.size = Math.max(length, 1) * type.stride;
   type.depth = element.depth + 1;
+  type.memberCount = element.memberCount;
+  type.valueCount = length * element.valueCount;
   type.longestArray = Math.max(length, element.longestArray);
   return type;
 }

@@ -2,7 +2,7 @@
 import { isResource } from '../../../analysis/resource-use.ts';
 import { settleValueTypes } from '../../../analysis/value-types.ts';
 import type { Value } from '../../../ir/instr.ts';
-import type { Initializer, Variable } from '../../../ir/module.ts';
+import type { Func, Initializer, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { childType, type Type } from '../../../ir/types.ts';
 import { DEFAULT_BLOCK } from '../../../passes/interface/gather-uniforms.ts';
@@ -29,6 +29,20 @@ function initializerText(wgsl: Wgsl, initializer: Initializer, type: Type): Expr
   return wgsl.construct(type, parts);
 }
 
+const DEEPEST_EXPRESSION = 32;
+
+/** An expression on overrides gets a name where it would be written more than once, or nest too deep. */
+function namedOverrides(specializations: Func): Value[] {
+  const depths = new Map<Value, number>();
+  return specializations.start.instructions().filter((value) => {
+    const depth = 1 + Math.max(0, ...value.sources().map(({ def }) => depths.get(def) ?? 0));
+    const deservesName = value.firstUse?.next || depth > DEEPEST_EXPRESSION;
+    if (value.op === Op.spec_constant || (value.type.components === 1 && deservesName)) return true;
+    depths.set(value, depth);
+    return false;
+  });
+}
+
 export class Globals {
   private readonly overrides: Value[];
   private readonly resources: Variable[];
@@ -37,10 +51,7 @@ export class Globals {
   constructor(private readonly wgsl: Wgsl) {
     const { specializations, variables } = wgsl.module;
     settleValueTypes(specializations);
-    // An expression on overrides gets a name where it would be written more than once.
-    this.overrides = specializations.start
-      .instructions()
-      .filter((value) => value.op === Op.spec_constant || (value.type.components === 1 && value.firstUse?.next));
+    this.overrides = namedOverrides(specializations);
     this.resources = variables.filter(isResource);
     this.privates = variables.filter((variable) => isPrivate(variable) && variable.deref.firstUse !== null);
   }

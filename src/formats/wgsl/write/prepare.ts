@@ -7,7 +7,7 @@ import type { Instr } from '../../../ir/instr.ts';
 import type { EntryPoint, Module, Variable } from '../../../ir/module.ts';
 import { Trait } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
-import type { StructType } from '../../../ir/types.ts';
+import type { StructType, Type } from '../../../ir/types.ts';
 import { assignBindings, type BindingOptions, chosenFor } from '../../../passes/interface/assign-bindings.ts';
 import { gatherUniforms } from '../../../passes/interface/gather-uniforms.ts';
 import { lowerAtomicOrdering } from '../../../passes/lower/atomic-ordering.ts';
@@ -22,6 +22,7 @@ import { splitCombinedSamplers } from '../../../passes/webgpu/combined-samplers.
 import { avoidConstantError } from '../../../passes/webgpu/constants.ts';
 import { typeDepthTextures } from '../../../passes/webgpu/depth-textures.ts';
 import { returnAfterDiscardsInLoops } from '../../../passes/webgpu/discards.ts';
+import { exitEndlessLoops } from '../../../passes/webgpu/endless-loops.ts';
 import { restateMemory } from '../../../passes/webgpu/memory.ts';
 import { operationLowering } from '../../../passes/webgpu/operations.ts';
 import { splitResourceArrays } from '../../../passes/webgpu/resource-arrays.ts';
@@ -29,6 +30,7 @@ import { separateBindings } from '../../../passes/webgpu/shared-bindings.ts';
 import { legalizeTextures } from '../../../passes/webgpu/textures.ts';
 import { legalizeVaryings } from '../../../passes/webgpu/varyings.ts';
 import { inlineWhere, passesDerefs } from '../../source/lowering.ts';
+import { MAX_ARRAY_LENGTH } from '../limits.ts';
 import { storeNonFiniteInitializers } from './initializers.ts';
 import { checkLibraryParameters, copyWrittenParameters, needsInlining } from './parameters.ts';
 
@@ -91,6 +93,18 @@ function prepareResources(module: Module, options: BindingOptions): void {
   if (options.bindings !== undefined) placeStandIns(module, options);
 }
 
+function holdsLongArray(type: Type): boolean {
+  if (type.kind === 'array') return type.length > MAX_ARRAY_LENGTH || holdsLongArray(type.element);
+  return type.kind === 'struct' && type.members.some((member) => holdsLongArray(member.type));
+}
+
+function checkArrayLengths(module: Module, variables: Variable[]): void {
+  for (const { mode, type, deref } of variables) {
+    if (mode === 'ssbo' || !holdsLongArray(type) || (mode !== 'ubo' && deref.firstUse === null)) continue;
+    throw module.error(`WGSL has no arrays of over ${MAX_ARRAY_LENGTH} elements outside storage buffers`, deref);
+  }
+}
+
 /** Does in one walk what two passes do, and gathers the instructions that later steps look at. */
 function lowerInstructions(module: Module): Instr[] {
   const lowerOperation = operationLowering(module);
@@ -113,6 +127,7 @@ export function prepare(module: Module, options: BindingOptions): Instr[] {
   gatherUniforms(module);
   inlineWhatWgslCannotCall(module);
   returnAfterDiscardsInLoops(module);
+  exitEndlessLoops(module);
   lowerInitializers(module, { modes: ['shader_out'] });
   storeNonFiniteInitializers(module);
   splitIoBlocks(module);
@@ -121,5 +136,7 @@ export function prepare(module: Module, options: BindingOptions): Instr[] {
   let gathered = lowerInstructions(module);
   if (gathered.some(({ op }) => op === Op.barrier) && legalizeBarriers(module)) gathered = lowerInstructions(module);
   legalizeVaryings(module);
+  checkArrayLengths(module, module.variables);
+  for (const fn of module.functions) checkArrayLengths(module, fn.locals);
   return gathered;
 }

@@ -1,5 +1,7 @@
 /** Types constructors and initialiser lists. */
+
 import type { Span } from '../../../../ir/diagnostics.ts';
+import { MAX_CONSTANT_VALUES, MAX_SPLIT_VALUES } from '../../../../ir/limits.ts';
 import {
   arrayType,
   childCount,
@@ -19,7 +21,7 @@ import { Tok } from '../preprocess/tokens.ts';
 import { Fact, gathering, Kind, NO_NODES, type Node, Precision } from '../tree.ts';
 import { aType, isUnsized, typeName } from '../types.ts';
 import { parseAssignment } from './expressions.ts';
-import { converted, convertedFor, MAX_UNROLLED } from './operators.ts';
+import { converted, convertedFor } from './operators.ts';
 import type { Parser } from './parser.ts';
 
 const MATRIX_FROM_MATRIX = feature('120 100es');
@@ -87,6 +89,7 @@ function ofParts(p: Parser, declared: Type, span: Span, args: Node[]): Node {
   }
   const count = childCount(type);
   if (args.length !== count) p.fail(span, `${aType(type)} has ${count} parts, not ${args.length}`);
+  if (leafCount(type) > MAX_CONSTANT_VALUES) p.fail(span, `a constructor takes at most ${MAX_CONSTANT_VALUES} values`);
   const parts = args.map((arg, i) => convertedFor(p, arg, childType(type, i), 'this part'));
   const node = gathering(Kind.Construct, type, span, parts);
   if (type.kind === 'struct') node.precision = Precision.None;
@@ -106,7 +109,8 @@ export function parseInitializer(p: Parser, type: Type): Node {
   if (!p.accept(Tok.LeftBrace)) return parseAssignment(p);
   if (p.accept(Tok.RightBrace)) {
     p.require(NULL_INITIALIZER, span, 'an empty initialiser');
-    if (leafCount(type) > MAX_UNROLLED) p.fail(span, `an empty initialiser sets at most ${MAX_UNROLLED} values`);
+    if (leafCount(type) > MAX_SPLIT_VALUES)
+      p.fail(span, `an empty initialiser sets at most ${MAX_SPLIT_VALUES} values`);
     return gathering(Kind.Construct, type, span, NO_NODES);
   }
   p.require(PACK_420, span, 'an initialiser list');

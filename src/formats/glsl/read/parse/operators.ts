@@ -1,5 +1,7 @@
 /** Types the operators, and inserts the implicit conversions. */
+
 import type { Span } from '../../../../ir/diagnostics.ts';
+import { MAX_SPLIT_VALUES } from '../../../../ir/limits.ts';
 import {
   BOOL,
   holdsHandle,
@@ -28,9 +30,6 @@ import {
 } from '../types.ts';
 import type { Parser } from './parser.ts';
 import { markWritten } from './permissions.ts';
-
-/** How many parts a struct or an array may have where each must be handled by itself. */
-export const MAX_UNROLLED = 1 << 16;
 
 const POINTER_ARITHMETIC = feature('EXT_buffer_reference2');
 
@@ -120,8 +119,8 @@ function typedOperation(p: Parser, operator: Tok, span: Span, left: Node, right:
     if (!isEquality) return left.type.kind === 'pointer' ? offsetPointer(p, operator, span, left, right) : null;
     if (!equalTypes(left.type, right.type) || left.type.kind === 'void') return null;
     if (left.type.shape === 0) checkWhole(p, left.type, span);
-    if (leafCount(left.type) > MAX_UNROLLED)
-      p.fail(span, `more than ${MAX_UNROLLED} values cannot be compared at once`);
+    if (leafCount(left.type) > MAX_SPLIT_VALUES)
+      p.fail(span, `more than ${MAX_SPLIT_VALUES} values cannot be compared at once`);
     return operation(Kind.Binary, BOOL, span, operator, left, right);
   }
   if (operator === Tok.Remainder || (operator >= Tok.ShiftLeft && operator <= Tok.BitOr)) {

@@ -1,6 +1,8 @@
 /** Types as they are written: names, struct bodies and array sizes. */
+
 import type { Span } from '../../../../ir/diagnostics.ts';
 import type { Value } from '../../../../ir/instr.ts';
+import { MAX_TYPE_DEPTH, MAX_TYPE_MEMBERS } from '../../../../ir/limits.ts';
 import {
   arrayType,
   holdsUnsizedArray,
@@ -23,9 +25,6 @@ import { allowOnly, parseQualifiers, type Qualifiers } from './qualifiers.ts';
 
 /** How many scalars, vectors and matrices one type may hold. */
 const MAX_LEAVES = 1 << 28;
-/** How many members a struct may have, counting those of the structs in it; and how deep they may nest. */
-const MAX_MEMBERS = 1 << 16;
-const MAX_TYPE_DEPTH = 255;
 
 /** A type, with any array sizes after it. */
 export function parseType(p: Parser): Type {
@@ -129,12 +128,12 @@ export function structOf(p: Parser, name: string, members: Definition[], isBlock
   const type = structType(name, fields, isBlock);
   let count = 0;
   const isTooBig = (part: Type, depth: number): boolean =>
-    ++count > MAX_MEMBERS ||
+    ++count > MAX_TYPE_MEMBERS ||
     depth > MAX_TYPE_DEPTH ||
     (part.kind === 'array' && isTooBig(part.element, depth + 1)) ||
     (part.kind === 'struct' && part.members.some((inner) => isTooBig(inner.type, depth + 1)));
   if (isTooBig(type, 0))
-    p.fail(span, `this struct has over ${MAX_MEMBERS} members in all, or nests over ${MAX_TYPE_DEPTH} deep`);
+    p.fail(span, `this struct has over ${MAX_TYPE_MEMBERS} members in all, or nests over ${MAX_TYPE_DEPTH} deep`);
   p.members.set(type, members);
   return type;
 }

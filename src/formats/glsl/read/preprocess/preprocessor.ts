@@ -324,7 +324,7 @@ export class Preprocessor {
     // Each counts as some text, which bounds their number too.
     this.includedCharacters += source.length + 1024;
     if (this.includedCharacters > MAX_INCLUDED_CHARACTERS) this.fatal(span, 'the includes come to more than 64 MB');
-    this.open(this.origins.addFile(filename, sourceText(source), span));
+    this.open(this.origins.addFile(filename, sourceText(source, filename), span));
   }
 
   private extension(): void {

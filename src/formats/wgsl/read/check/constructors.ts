@@ -1,4 +1,5 @@
 /** Value constructors and conversions: `vec3(x, 0, 1)`, `f32(i)`, `array(a, b)`, `Light()`. */
+import { MAX_CONSTANT_VALUES } from '../../../../ir/limits.ts';
 import { type Constant, convertConstant, type Scalar, zeroOf } from '../constants.ts';
 import { Expr, type Expression, Phase } from '../syntax/tree.ts';
 import {
@@ -73,6 +74,7 @@ function checkParts(c: Checker, node: Expression): void {
   if (args.length !== count)
     c.fail(node, `${type.name} needs ${count} value${count > 1 ? 's' : ''}, not ${args.length}`);
   if (type.size > MAX_VALUE_BYTES) c.fail(node, `a value takes at most ${MAX_VALUE_BYTES} bytes`);
+  if (type.valueCount > MAX_CONSTANT_VALUES) c.fail(node, `a constructor takes at most ${MAX_CONSTANT_VALUES} values`);
   args.forEach((arg, i) => {
     c.convert(arg, partType(type, i), isStruct ? `the member '${type.members[i].name}'` : 'an element');
   });

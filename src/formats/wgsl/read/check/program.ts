@@ -64,6 +64,7 @@ function checkStruct(c: Checker, declaration: Declaration): WgslType {
   const members = declaration.children;
   if (members.length > MAX_MEMBERS) c.fail(declaration, `a struct has at most ${MAX_MEMBERS} members`);
   struct.members = members;
+  struct.valueCount = 0;
   let end = 0;
   members.forEach((member, i) => {
     if (struct.memberIndex(member.name) !== i)
@@ -80,6 +81,8 @@ function checkStruct(c: Checker, declaration: Declaration): WgslType {
     end = member.number + size;
     struct.align = Math.max(struct.align, align);
     struct.depth = Math.max(struct.depth, type.depth + 1);
+    struct.memberCount += 1 + type.memberCount;
+    struct.valueCount += type.valueCount;
     struct.longestArray = Math.max(struct.longestArray, type.longestArray);
     struct.holds |= type.holds;
   });

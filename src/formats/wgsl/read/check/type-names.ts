@@ -1,5 +1,6 @@
 /** Turns the names of types into types. */
 
+import { MAX_TYPE_DEPTH, MAX_TYPE_MEMBERS } from '../../../../ir/limits.ts';
 import { WEBGPU_FORMATS } from '../../../../ir/texel-formats.ts';
 import type { ImageDim, ImageInfo } from '../../../../ir/types.ts';
 import { didYouMean } from '../../../source/suggest.ts';
@@ -24,8 +25,6 @@ import {
 import type { Checker } from './checker.ts';
 import { checkValue } from './expressions.ts';
 
-/** How deep arrays and structs may nest, as in Tint. The specification asks for 15. */
-const MAX_TYPE_DEPTH = 255;
 /** The most bytes of a constant, or of a variable outside storage buffers. It bounds the work of spelling one out. */
 export const MAX_VALUE_BYTES = 1 << 24;
 const MAX_TYPE_BYTES = 0xffff_ffff;
@@ -174,6 +173,7 @@ export function checkStorable(
 
 export function checkTypeLimits(c: Checker, at: { span: number }, type: WgslType): WgslType {
   if (type.depth > MAX_TYPE_DEPTH) c.fail(at, `this type is nested more than ${MAX_TYPE_DEPTH} deep`);
+  if (type.memberCount > MAX_TYPE_MEMBERS) c.fail(at, `this struct has over ${MAX_TYPE_MEMBERS} members in all`);
   if (type.size > MAX_TYPE_BYTES) c.fail(at, `this type takes more than ${MAX_TYPE_BYTES} bytes`);
   return type;
 }

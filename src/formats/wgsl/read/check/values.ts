@@ -1,4 +1,5 @@
 /** Declarations of values: `const`, `override`, `let` and `var`, and `const_assert`. */
+import { MAX_ARRAY_LENGTH } from '../../limits.ts';
 import { type Declaration, Phase } from '../syntax/tree.ts';
 import { BOOL, type WgslType } from '../types.ts';
 import { checkAttributes, integerOf } from './attributes.ts';
@@ -7,8 +8,6 @@ import { checkValue } from './expressions.ts';
 import { accessModeNamed, addressSpaceNamed, checkStorable, MAX_VALUE_BYTES, typeNamed } from './type-names.ts';
 
 const MAX_OVERRIDE_ID = 65535;
-/** The most elements of an array outside storage buffers, as in Tint. */
-const MAX_ARRAY_LENGTH = 65535;
 
 export function checkValueDeclaration(c: Checker, declaration: Declaration): void {
   const { kind, attributes, initializer } = declaration;

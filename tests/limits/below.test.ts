@@ -1,16 +1,11 @@
-/** Below the limits nothing overflows the stack, and past them the refusal is a diagnostic. */
+/** Below the limits nothing overflows the stack. */
 import { describe, expect, test } from 'vitest';
-import { compile } from '../src/index.ts';
-import { MAX_NESTING } from '../src/ir/limits.ts';
-import { dispatch } from '../src/run/index.ts';
+import { compile } from '../../src/index.ts';
+import { MAX_NESTING } from '../../src/ir/limits.ts';
+import { dispatch } from '../../src/run/index.ts';
+import { glsl, times, wgsl } from './excesses.ts';
 
-const times = (count, text) => Array.from({ length: count }, (_, i) => text(i));
-
-const glsl = (body) => `#version 450\nlayout(binding = 0) buffer Data { uint data[]; };\nvoid main() { ${body} }`;
-const wgsl = (body) =>
-  `@group(0) @binding(0) var<storage, read_write> data: array<u32, 2>;\n@compute @workgroup_size(1) fn main() { ${body} }`;
-
-const chain = `${times(2000, (i) => `if (data[0] == ${i}u) { data[1] = ${3 * i}u; }`).join(' else ')} else { data[1] = 1u; }`;
+const chain = `${times(2000, (i) => `if (data[0] == ${i}u) { data[1] = ${3 * i}u; }`, ' else ')} else { data[1] = 1u; }`;
 
 function run(code, from, first) {
   const data = Uint32Array.of(first, 0);
@@ -28,7 +23,7 @@ describe.each([
   });
 
   test('a sum of 10,000 terms', () => {
-    const { code } = compile(shader(`data[1] = ${times(10_000, () => 'data[0]').join(' + ')};`), {
+    const { code } = compile(shader(`data[1] = ${times(10_000, () => 'data[0]', ' + ')};`), {
       from,
       stage: 'compute',
     });
@@ -42,7 +37,7 @@ var @out: shader_out f32 [location=0]
 entry fragment main @main(@in, @out)
 fn @main() {
 %x: f32 = load_deref @in
-${times(depth, (i) => `%c${i}: bool = flt %x, ${i}.0\nif %c${i} {\nstore_deref @out, ${i}.0`).join('\n')}
+${times(depth, (i) => `%c${i}: bool = flt %x, ${i}.0\nif %c${i} {\nstore_deref @out, ${i}.0`, '\n')}
 ${'}\n'.repeat(depth)}}`;
 
 test.each(['spirv', 'glsl', 'wgsl', 'tgsi', 'nir'])('the deepest nesting can be optimised and written as %s', (to) => {
@@ -50,6 +45,14 @@ test.each(['spirv', 'glsl', 'wgsl', 'tgsi', 'nir'])('the deepest nesting can be 
   expect(code.length).toBeGreaterThan(MAX_NESTING * 10);
 });
 
-test('deeper nesting is refused', () => {
-  expect(() => compile(nested(MAX_NESTING + 1), { from: 'nir' })).toThrow(`nested more than ${MAX_NESTING} deep`);
+test('a chain of 3,000 calls is written as source', () => {
+  const callers = times(3000, (i) => `void f${i + 1}(inout uint x) { f${i}(x); }`);
+  const source = glsl('f3000(data[0]);', `void f0(inout uint x) { x++; } ${callers}`);
+  const { code } = compile(source, { filename: 'a.comp', to: 'wgsl', optimize: false });
+  expect(code.match(/^fn /gm)).toHaveLength(3002);
+});
+
+test('a sum of 10,000 overrides', () => {
+  const source = wgsl('data[1] = sum;', `override one = 1u; override sum = ${times(10_000, () => 'one', ' + ')};`);
+  expect(run(compile(source, { from: 'wgsl', to: 'wgsl' }).code, 'wgsl', 0)).toBe(10_000);
 });
