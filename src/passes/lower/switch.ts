@@ -181,9 +181,12 @@ class SwitchLowering {
   }
 }
 
-export function lowerSwitch(module: Module): boolean {
+/** @param options.keepsWords Leaves the switches on 32-bit integers. */
+export function lowerSwitch(module: Module, { keepsWords = false }: { keepsWords?: boolean } = {}): boolean {
   return eachFunction(module, (fn) => {
-    const switches = constructsOf(fn.body).filter((node) => node.kind === 'switch');
+    const switches = constructsOf(fn.body)
+      .filter((node) => node.kind === 'switch')
+      .filter(({ condition }) => !keepsWords || condition.type.bits !== 32);
     const b = new Builder(fn);
     for (const node of switches) new SwitchLowering(b, node).run();
     // Unreachable blocks count for dominance, and the tree has new ones.

@@ -112,7 +112,7 @@ export function prepare(module: Module, target: Target, options: BindingOptions)
     contains(type, (part) => part.kind === 'struct' && part.block),
   );
   if (hasBlocks && !target.obtain('150 320es EXT_shader_io_blocks')) splitIoBlocks(module);
-  if (target.isLegacy) lowerSwitch(module);
+  lowerSwitch(module, { keepsWords: !target.isLegacy });
   // The rules about counters and about gl_InvocationID hold for values, not for variables.
   if (target.isLegacy || target.stage === 'tess_control') varsToSsa(module);
   chooseResourcesByIfs(module, target);
