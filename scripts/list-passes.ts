@@ -1,7 +1,8 @@
 /** Writes docs/passes.md from the passes themselves: each one's name, and the first sentence that describes it. */
 import { readFileSync, writeFileSync } from 'node:fs';
-import { dirname, relative, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { snakeCase } from '../src/passes/manager.ts';
+import { findPasses } from './generate-lists.ts';
 
 const ROOT = resolve(import.meta.dirname, '..');
 
@@ -23,16 +24,9 @@ function describe(source: string, name: string): string {
   return firstSentence(own?.[1] ?? source.match(/^\/\*\*([\s\S]*?)\*\//)?.[1]);
 }
 
-function rowsOf(file: string, only?: string[]): string[] {
-  const source = readFileSync(file, 'utf8');
-  const declared = [...source.matchAll(/^export (?:function|const) (\w+)/gm)].map((match) => match[1]);
-  const rows = (only ?? declared).map(
-    (name) => `| [\`${snakeCase(name)}\`](../${relative(ROOT, file)}) | ${describe(source, name)} |`,
-  );
-  for (const [, names, from] of only ? [] : source.matchAll(/^export (?:\{([^}]*)\}|\*) from '(.*)'/gm)) {
-    rows.push(...rowsOf(resolve(dirname(file), from), names?.match(/\w+/g) ?? undefined));
-  }
-  return rows;
+function rowsOf([file, names]: [string, string[]]): string[] {
+  const source = readFileSync(`${ROOT}/src/passes/${file}`, 'utf8');
+  return names.map((name) => `| [\`${snakeCase(name)}\`](../src/passes/${file}) | ${describe(source, name)} |`);
 }
 
 export function listPasses(): string {
@@ -43,7 +37,7 @@ camel case. Each name links to its file, which shows the IR before and after, an
 
 | Pass | Does |
 |---|---|
-${rowsOf(`${ROOT}/src/passes/all.ts`).sort().join('\n')}
+${findPasses().flatMap(rowsOf).sort().join('\n')}
 `;
 }
 

@@ -3,8 +3,11 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
+import { findPasses, findProfiles } from '../scripts/generate-lists.ts';
 import { listPasses } from '../scripts/list-passes.ts';
 import { readNir, writeNir } from '../src/formats/nir/index.ts';
+import * as passes from '../src/passes/all.ts';
+import * as profiles from '../src/targets/profiles/all.ts';
 
 const root = resolve(import.meta.dirname, '..');
 const pages = globSync(['*.md', 'docs/*.md'], { cwd: root }).map((name) => [
@@ -32,6 +35,17 @@ test.each(examples)('%s, example %i, prints what it says', (_page, _number, code
 test('the IR in docs/ir.md is as the printer writes it', () => {
   const [, text] = readFileSync(`${root}/docs/ir.md`, 'utf8').match(/^```\n(nir 1[\s\S]*?)^```/m);
   expect(writeNir(readNir(text))).toBe(text);
+});
+
+test.each([
+  ['passes', passes, findPasses],
+  ['profiles', profiles, findProfiles],
+])('the list of %s is up to date: npm run generate', (_, listed, find) => {
+  expect(Object.keys(listed).sort()).toEqual(
+    find()
+      .flatMap(([, names]) => names)
+      .sort(),
+  );
 });
 
 test('docs/passes.md is up to date: npm run docs', () => {

@@ -19,7 +19,7 @@ import { type CorpusFile, corpus, failureOf, isEngine, listed, type Report, spir
 const { FULL, UPDATE, ONLY = '' } = process.env;
 const REFUSALS = `${import.meta.dirname}/../target-refusals.txt`;
 const UNIVERSAL = ['zink', 'intel', 'nouveau', 'gallivm'];
-/** Of the sixteen profiles, how many lower each module by default. The first of them is also run. */
+/** How many profiles lower each module by default. The first of them is also run. */
 const SAMPLED = 3;
 
 const STAGES = {
@@ -137,7 +137,6 @@ export default function targets(report: Report): void {
     if (!new RegExp(ONLY).test(file.path)) return;
     for (const shader of shadersOf(file)) {
       for (let turn = 0; turn < (FULL ? profiles.length : SAMPLED); turn++) {
-        // 5 and 16 have no common factor, so the turns reach every profile.
         const profile = profiles[(index + 5 * turn) % profiles.length];
         const seed = FULL || turn === 0 ? (turn + (index >> 4)) % 4 : null;
         report(

@@ -54,7 +54,7 @@ export function evaluate(op: Opcode, type: Type, sources: readonly Datum[], imm 
   if (op === Op.vec || op === Op.mat) return joinBits(sources);
   if (op === Op.column) return sources[0].constant.slice(imm * type.components, (imm + 1) * type.components);
   if (op === Op.bitcast) return regroup(sources[0], type.bits);
-  const result = op.expand!(evaluator, sources[0], sources[1], sources[2]);
+  const result = op.expand!(evaluator, sources[0], sources[1], sources[2], sources[3]);
   // An expansion compares to 1-bit bools, where a lowered instruction may want wider ones.
   if (result.type.bits !== type.bits) return result.constant.map((bit) => encodeInt(bit ? -1 : 0, type.bits));
   return result.constant;

@@ -88,7 +88,7 @@ function parseOperand(text: string): OperandType {
 export type Meaning = (...sources: any[]) => number | bigint | boolean;
 
 /** The meaning of a big operation in terms of smaller ones. It serves both to evaluate and to lower it. */
-export type Expansion = <V extends Typed>(m: Algebra<V>, a: V, b: V, c: V) => V;
+export type Expansion = <V extends Typed>(m: Algebra<V>, a: V, b: V, c: V, d: V) => V;
 
 const defined: Opcode[] = [];
 const byName = new Map<string, Opcode>();

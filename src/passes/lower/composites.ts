@@ -21,9 +21,10 @@ export function expandComposite(b: Builder, instr: Instr): Value {
   const x = b.read(instr.use(0));
   const y = instr.arity > 1 ? b.read(instr.use(1)) : x;
   const z = instr.arity > 2 ? b.read(instr.use(2)) : x;
+  const w = instr.arity > 3 ? b.read(instr.use(3)) : x;
   // `x != x` is a test for NaN only while no rule assumes that there are none.
   if (instr.op.output.base === 'bool' && instr.op.inputs[0].base === 'float') b.flags |= Flag.Exact;
-  return instr.op.expand!<Value>(b, x, y, z);
+  return instr.op.expand!<Value>(b, x, y, z, w);
 }
 
 export function lowerComposites(module: Module, { keep = [], filter }: CompositeOptions = {}): boolean {

@@ -59,7 +59,7 @@ class ColumnBuilder extends Builder {
 
   /** A product of matrices is made of products of a matrix and a vector. */
   override emit(op: Opcode, type: Type, a?: Value, b?: Value, c?: Value, d?: Value): Instr {
-    return op.resultType === null ? super.emit(op, type, a, b, c, d) : op.expand!<Value>(this, a!, b!, c!);
+    return op.resultType === null ? super.emit(op, type, a, b, c, d) : op.expand!<Value>(this, a!, b!, c!, d!);
   }
 
   noted(instr: Instr): Instr {

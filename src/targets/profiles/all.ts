@@ -1,4 +1,4 @@
-/** Every built-in profile, and nothing else. */
+/** Every built-in profile. `npm run generate` writes this file. */
 
 export { a2xx } from './a2xx.ts';
 export { asahi } from './asahi.ts';
