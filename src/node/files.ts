@@ -22,6 +22,11 @@ export function readInput(path: string): Buffer {
   return attempt('read', path, () => readFileSync(path === '-' ? 0 : path));
 }
 
+export function readJson(path: string): unknown {
+  const text = new TextDecoder().decode(readInput(path));
+  return attempt('parse', path, () => JSON.parse(text));
+}
+
 /** Replaces a file whole, or leaves it as it was. `-` is standard output. */
 export function writeOutput(path: string, content: string | Uint8Array | Uint32Array): void {
   const data =

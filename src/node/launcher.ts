@@ -4,7 +4,18 @@
  * A cache holds the functions that its run called, so each kind of run keeps its own. It is made the first time, and
  * added to by the first shader of each order of size, which calls other functions.
  */
-import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
 
@@ -51,12 +62,26 @@ function readCache(path: string): Buffer | undefined {
   }
 }
 
-/** Where the package cannot be written to, the command runs without a cache. */
+/** Beside the bundle; or, if the package has none and cannot be written to, as when root installed it, the user's own. */
+function placeOfCache(path: string): string {
+  if (existsSync(path)) return path;
+  try {
+    accessSync(dirname(path), constants.W_OK);
+    return path;
+  } catch {
+    const { XDG_CACHE_HOME, LOCALAPPDATA, HOME } = process.env;
+    const folder = XDG_CACHE_HOME || LOCALAPPDATA || (HOME && `${HOME}/.cache`);
+    return folder ? `${folder}/nir-ts/${basename(path)}` : path;
+  }
+}
+
+/** Where nothing can be written, the command runs without a cache. */
 function writeCache(path: string, script: Script, sizes: number): void {
   const trailer = Buffer.alloc(TRAILER_BYTES);
   trailer.writeInt32LE(sizes);
   const temporary = `${path}.${process.pid}`;
   try {
+    mkdirSync(dirname(path), { recursive: true });
     writeFileSync(temporary, '', { flag: 'wx' });
   } catch {
     return;
@@ -71,7 +96,7 @@ function writeCache(path: string, script: Script, sizes: number): void {
 
 const words = process.argv.slice(2);
 const filename = `${__dirname}/${BUNDLE}`;
-const cachePath = `${filename}.${process.version}-${process.arch}.${kindOfRun(words)}.cache`;
+const cachePath = placeOfCache(`${filename}.${process.version}-${process.arch}.${kindOfRun(words)}.cache`);
 const cache = readCache(cachePath);
 const cachedData = cache?.subarray(0, -TRAILER_BYTES);
 // The bundle is ASCII, which as Latin-1 is neither decoded nor copied to the heap.

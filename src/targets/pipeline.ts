@@ -115,6 +115,7 @@ class Pipeline {
   /** Leaves one optimised function, made of ifs and plain loops. */
   private flatten(): void {
     this.run('fixSpecializations', { all: true });
+    this.run('lowerDefinedBehaviour');
     this.run('lowerInitializers');
     this.optimize(UNROLLED_ITERATIONS);
     this.run('lowerHalt');

@@ -13,7 +13,9 @@ const names = Object.values(Op)
   .filter(
     ({ expand, inputs, output }) => expand && inputs.every(isPlain) && (isPlain(output) || output.base === 'bool'),
   )
-  .map(({ name }) => name);
+  .map(({ name }) => name)
+  // The splits go through 16-bit integers, and a seeded index is out of range.
+  .filter((name) => !/_split|^vector_/.test(name));
 
 /** A shader has few outputs. */
 const GROUP = 8;

@@ -141,6 +141,21 @@ test('--watch follows includes, also one that is missing, and finds new files', 
   }
 });
 
+test('--watch follows the file of bindings', async () => {
+  const source = 'uniform sampler2D map; void main() { gl_FragColor = texture2D(map, vec2(0.5)); }';
+  const folder = project({ 'a.frag': source, 'places.json': '{"map": {"binding": 3}}' });
+  const running = start(folder, ...'compile a.frag -o a.wgsl --bindings places.json --watch'.split(' '));
+  try {
+    await eventually(() => expect(readFileSync(`${folder}/a.wgsl`, 'utf8')).toContain('@binding(3)'));
+    writeFileSync(`${folder}/places.json`, '{"map": ');
+    await eventually(() => expect(running.stderr).toContain('places.json: error: cannot parse it'));
+    writeFileSync(`${folder}/places.json`, '{"map": {"binding": 17}}');
+    await eventually(() => expect(readFileSync(`${folder}/a.wgsl`, 'utf8')).toContain('@binding(17)'));
+  } finally {
+    running.child.kill();
+  }
+});
+
 test('nir worker answers each request, however its JSON is laid out', () => {
   const folder = project({ 'box/a}".frag': shader(1), 'bad.frag': shader('oops'), flags: 'bad.frag\n-o\nb.spv\n' });
   const input = [

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { readNir } from '../../src/formats/nir/index.ts';
+import { readWgsl } from '../../src/formats/wgsl/index.ts';
 import { compile, UsageError } from '../../src/index.ts';
+import { dispatch } from '../../src/run/index.ts';
 import { checkTarget, lowerForTarget } from '../../src/targets/index.ts';
 import { expectSameResults } from '../support/prove.ts';
 
@@ -67,6 +69,16 @@ test('an unknown target or operation is wrong usage', () => {
 
 test.each(['glsl', 'wgsl', 'spirv'])('what only the IR can say is refused as %s', (to) => {
   expect(() => compile(WATER, { filename: 'water.frag', target: 'v3d', to })).toThrow(UsageError);
+});
+
+test("WGSL's guards hold without compile too", () => {
+  const module = readWgsl(`@group(0) @binding(0) var<storage, read_write> words: array<i32, 2>;
+    @compute @workgroup_size(1) fn main() { words[0] /= words[1]; }`);
+  lowerForTarget(module, 'gallivm');
+  const words = Int32Array.of(7, 0);
+  dispatch(module, { engine: 'interpreter', resources: { '0.0': words } });
+  expect(module.origin.needsGuards).toBeUndefined();
+  expect(words[0]).toBe(7);
 });
 
 test('zink ends in SPIR-V', () => {

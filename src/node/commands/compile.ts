@@ -12,11 +12,11 @@ function parseAxis(text: string, earlier: Axis[] = []): Axis[] {
 
 /** The parser keeps only what these files say, but outputs depend on the files. */
 function noteSettingsFiles(command: Command): void {
-  const files: string[] = [];
+  const files: Record<string, string> = {};
   command.setOptionValue('settingsFiles', files);
   for (const flag of ['bindings', 'blend']) {
     command.on(`option:${flag}`, (argument: string) => {
-      if (!argument.trimStart().startsWith('{')) files.push(argument);
+      if (!argument.trimStart().startsWith('{')) files[flag] = argument;
     });
   }
 }

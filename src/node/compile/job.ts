@@ -6,7 +6,7 @@ import { includeFrom } from '../includes.ts';
 import { loadParts } from '../parts.ts';
 import { describeFailure, Exit } from '../report.ts';
 import { formatRule } from './depfile.ts';
-import { type CompileFlags, compileOptions } from './options.ts';
+import { type CompileFlags, compileOptions, withFreshSettings } from './options.ts';
 import type { Job } from './plan.ts';
 
 export interface Outcome {
@@ -45,9 +45,9 @@ async function perform(job: Job, flags: CompileFlags, outcome: Outcome): Promise
     if (flags.watch && !outcome.stamps.has(path)) outcome.stamps.set(path, stampOf(path));
   };
   const find = includeFrom(flags.I ?? [], look);
-  job.inputs.forEach(look);
+  outcome.dependencies.forEach(look);
   const results = await compileJob(job, flags.program === true, {
-    ...(await compileOptions(job.inputs[0], flags)),
+    ...(await compileOptions(job.inputs[0], flags.watch ? withFreshSettings(flags) : flags)),
     defines: { ...flags.D, ...job.variant },
     include(path, from) {
       const found = find(path, from);
@@ -70,7 +70,7 @@ async function perform(job: Job, flags: CompileFlags, outcome: Outcome): Promise
 }
 
 export async function runJob(job: Job, flags: CompileFlags): Promise<Outcome> {
-  const dependencies = new Set([...job.inputs, ...(flags.settingsFiles ?? [])]);
+  const dependencies = new Set([...job.inputs, ...Object.values(flags.settingsFiles ?? {})]);
   dependencies.delete('-');
   const outcome: Outcome = { status: Exit.Done, messages: [], dependencies, stamps: new Map(), written: [] };
   try {

@@ -1,6 +1,7 @@
 /** The flags of `nir compile`, and the library's options that they stand for. */
 import type { CompileOptions } from '../../compile.ts';
 import type { FormatName } from '../../formats/format.ts';
+import { readJson } from '../files.ts';
 import { type ShaderFlags, shaderOptions } from '../flags.ts';
 
 /** A macro and the values that it takes in turn. An empty one leaves it undefined. */
@@ -31,7 +32,13 @@ export interface CompileFlags extends ShaderFlags {
   depfiles?: boolean;
   depfileTarget?: string;
   /** The files that `--bindings` and `--blend` were read from. */
-  settingsFiles?: string[];
+  settingsFiles?: { bindings?: string; blend?: string };
+}
+
+/** The flags with what the files of settings say now. */
+export function withFreshSettings(flags: CompileFlags): CompileFlags {
+  const settings = Object.entries(flags.settingsFiles ?? {}).map(([flag, file]) => [flag, readJson(file)]);
+  return { ...flags, ...Object.fromEntries(settings) };
 }
 
 async function debugOptions({ passes, printAfter }: CompileFlags): Promise<CompileOptions> {
