@@ -32,15 +32,16 @@ class Validator {
   private readonly places = new Map<Instr, number>();
   private readonly useCounts = new Map<Value, number>();
   private readonly inScope: Set<Value>;
+  private readonly check = this.checkRule.bind(this);
 
   constructor(private readonly module: Module) {
     this.fn = module.specializations;
     this.inScope = new Set(module.variables.map(({ deref }) => deref));
   }
 
-  private readonly check = (condition: boolean, rule: string): void => {
+  private checkRule(condition: boolean, rule: string): void {
     if (!condition) throw new ValidationError(rule, this.instr, this.describe());
-  };
+  }
 
   validate(): void {
     const { module, check } = this;

@@ -51,7 +51,7 @@ export function mergeFlags(kept: Instr, dropped: Instr): void {
  * it, which the walk shows by keeping `mark` on both. That needs no dominator tree, so control flow may change.
  */
 export class ValueTable {
-  private slots: (Instr | null)[];
+  private slots: (Instr | undefined)[];
   private count = 0;
 
   /** @param expected About how many instructions will be entered. */
@@ -59,7 +59,7 @@ export class ValueTable {
     private readonly mark: number,
     expected: number,
   ) {
-    this.slots = new Array(1 << (33 - Math.clz32(expected | 8))).fill(null);
+    this.slots = new Array(1 << (33 - Math.clz32(expected | 8)));
   }
 
   /** An available instruction that `instr` repeats. If there is none, `instr` is entered. */
@@ -68,7 +68,7 @@ export class ValueTable {
     const mask = slots.length - 1;
     let vacant = -1;
     let at = hashOf(instr) & mask;
-    for (let known = slots[at]; known !== null; at = (at + 1) & mask, known = slots[at]) {
+    for (let known = slots[at]; known !== undefined; at = (at + 1) & mask, known = slots[at]) {
       if (known === instr || !this.isAvailable(known)) vacant = at;
       else if (isRepeat(known, instr)) return known;
     }
@@ -83,12 +83,12 @@ export class ValueTable {
 
   private grow(): void {
     const old = this.slots;
-    const slots = new Array<Instr | null>(old.length * 4).fill(null);
+    const slots = new Array<Instr | undefined>(old.length * 4);
     const mask = slots.length - 1;
     for (const instr of old) {
-      if (instr === null || instr.block === null) continue;
+      if (instr === undefined || instr.block === null) continue;
       let at = hashOf(instr) & mask;
-      while (slots[at] !== null) at = (at + 1) & mask;
+      while (slots[at] !== undefined) at = (at + 1) & mask;
       slots[at] = instr;
     }
     this.slots = slots;

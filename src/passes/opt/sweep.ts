@@ -68,7 +68,7 @@ function untouchable({ entryPoints, origin: { capabilities } }: Module): ((instr
 /** Most of what a module ever made is gone by the end, and most of the rest is in its entry point. */
 function expectedSize(fn: Func): number {
   const { entryPoints, idBound } = fn.module;
-  return entryPoints.length === 1 && entryPoints[0].fn === fn ? idBound >> 2 : 16;
+  return entryPoints.length === 1 && entryPoints[0].fn === fn ? idBound / 3 : 32;
 }
 
 export class Sweep {

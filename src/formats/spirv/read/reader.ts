@@ -82,9 +82,8 @@ export class Reader extends Words {
   /** The ids of the function being read, which the next one must not see. */
   private readonly localIds: number[] = [];
 
-  private readonly check = (holds: boolean, rule: string): void => {
-    if (!holds) throw this.fault(`its types break a rule: ${rule}`);
-  };
+  /** Bound, since an arrow here would keep the module alive: see `Module.locate`. */
+  private readonly check = this.checkRule.bind(this);
 
   define(index: number, entity: Entity): void {
     const id = this.id(index);
@@ -195,5 +194,9 @@ export class Reader extends Words {
   checked(instr: Instr): Instr {
     validateInstr(instr, this.b.fn, this.check);
     return instr;
+  }
+
+  private checkRule(holds: boolean, rule: string): void {
+    if (!holds) throw this.fault(`its types break a rule: ${rule}`);
   }
 }
