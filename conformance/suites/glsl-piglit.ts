@@ -22,7 +22,10 @@ uniform_buffer_object vertex_attrib_64bit viewport_array`
     .map((name) => `GL_ARB_${name}`);
 
 /** These did not, but the reader has them. */
-const ALSO = ['GL_ARB_gpu_shader_int64', 'GL_ARB_fragment_shader_interlock', 'GL_OES_standard_derivatives'];
+const ALSO = `ARB_fragment_shader_interlock ARB_gpu_shader_int64 EXT_gpu_shader4 NV_compute_shader_derivatives
+OES_standard_derivatives`
+  .split(/\s/)
+  .map((name) => `GL_${name}`);
 
 const STAGES: Record<string, Stage> = {
   vert: 'vertex',

@@ -103,6 +103,10 @@ export class Dialect {
     return this.compatibilityProfile || this.extensions.has('ARB_compatibility');
   }
 
+  get isModernEs(): boolean {
+    return this.es && this.version >= 300;
+  }
+
   /** Whether it is at least that version of desktop GLSL, or of GLSL ES. */
   since(desktop: number, es = NEVER): boolean {
     return this.version >= (this.es ? es : desktop);

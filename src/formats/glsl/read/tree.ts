@@ -192,6 +192,11 @@ export class Node {
   }
 }
 
+/** `= {}`, which gives zeros. */
+export function isEmptyInitializer({ kind, list }: Node): boolean {
+  return kind === Kind.Construct && list.length === 0;
+}
+
 /** Drivers remove such a call before they look for its function. */
 export function isDeadAndUndefined({ detail, signature }: Node): boolean {
   return detail === 1 && (signature.linkedTo ?? signature).body === null;

@@ -14,6 +14,7 @@ import {
   U32,
   VOID,
 } from '../../../ir/types.ts';
+import { lazy } from '../lazy.ts';
 import {
   type Dialect,
   DOUBLES,
@@ -123,12 +124,6 @@ function addOpaqueTypes(add: (name: string, type: Type, feature: Feature, isKeyw
   add('sampler', samplerType(), VULKAN, false);
   add('samplerShadow', samplerType(true), VULKAN, false);
   add('atomic_uint', ATOMIC_UINT, feature('420 310es ARB_shader_atomic_counters'));
-}
-
-/** A table that is built when it is first needed, and never changes. */
-export function lazy<Table>(build: () => Table): () => Table {
-  let table: Table | undefined;
-  return () => (table ??= build());
 }
 
 export const namedTypes = lazy(() => {

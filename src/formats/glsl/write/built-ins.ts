@@ -1,8 +1,8 @@
 /** Which built-in variable of the target a variable or a member of the IR is. */
 import type { Qualifiers, VariableMode } from '../../../ir/attributes.ts';
 import type { Span } from '../../../ir/diagnostics.ts';
+import { lazy } from '../lazy.ts';
 import { type BuiltinVariable, builtinVariables } from '../read/builtins/variables.ts';
-import { lazy } from '../read/types.ts';
 import type { Target } from './target.ts';
 
 const VULKAN_NAMES = /^gl_(Vertex|Instance|View)Index$/;

@@ -1,8 +1,8 @@
 /** The operations that GLSL has a function for, and the versions that have each. */
 import type { Instr } from '../../../ir/instr.ts';
 import { type Opcode, opcodeNamed } from '../../../ir/ops/define.ts';
+import { lazy } from '../lazy.ts';
 import { type Feature, feature } from '../read/dialect.ts';
-import { lazy } from '../read/types.ts';
 
 export interface GlslFunction {
   readonly name: string;

@@ -9,7 +9,8 @@ import { buildWithout, replaceDeeply } from '../../../passes/lower/alu/lower-alu
 import { isIndirect } from '../../../passes/lower/derefs.ts';
 import { rewriteInstrs } from '../../../passes/pass.ts';
 import { limitIndex } from '../../../passes/webgpu/constants.ts';
-import { contains, isOpaque, lazy } from '../read/types.ts';
+import { lazy } from '../lazy.ts';
+import { contains, isOpaque } from '../read/types.ts';
 import { glslFunctions, isForDoubles } from './functions.ts';
 import { splitBarrier } from './intrinsics.ts';
 import type { Target } from './target.ts';

@@ -1,8 +1,10 @@
 /** The names that GLSL output may not use. */
+
+import { lazy } from '../lazy.ts';
 import { builtinFunctionNames } from '../read/builtins/functions.ts';
 import { isTextureFunction } from '../read/builtins/textures.ts';
 import { keywords } from '../read/preprocess/keywords.ts';
-import { lazy, namedTypes } from '../read/types.ts';
+import { namedTypes } from '../read/types.ts';
 import type { Target } from './target.ts';
 
 const PREFIXES = /^(gl_|GL_|_?webgl_)/;

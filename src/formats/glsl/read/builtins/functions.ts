@@ -1,8 +1,8 @@
 /** Finds the overloads of built-in functions. Each list is made when it is first asked for, and never changes. */
 import { F32, type Type, U64 } from '../../../../ir/types.ts';
+import { lazy } from '../../lazy.ts';
 import type { Word } from '../preprocess/tokens.ts';
 import type { Signature } from '../tree.ts';
-import { lazy } from '../types.ts';
 import { expandOverloads } from './define.ts';
 import { intrinsicFunctions } from './intrinsics.ts';
 import { mathFunctions } from './math.ts';

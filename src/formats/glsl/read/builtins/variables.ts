@@ -1,9 +1,10 @@
 /** The built-in variables, constants and structs. A shader gets a definition for one when it first names it. */
 import type { VariableMode } from '../../../../ir/attributes.ts';
 import { arrayType, I32, member, structType, type Type } from '../../../../ir/types.ts';
+import { lazy } from '../../lazy.ts';
 import { type Feature, feature } from '../dialect.ts';
 import { Is, Precision } from '../tree.ts';
-import { lazy, typeNamed } from '../types.ts';
+import { typeNamed } from '../types.ts';
 
 /** The size beyond which a built-in array that is declared without one may not grow. */
 export const MAX_BUILTIN_LENGTH = 8;

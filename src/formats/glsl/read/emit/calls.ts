@@ -90,11 +90,8 @@ function canShare({ list, signature }: Node, index: number): boolean {
   const root = rootOf(list[index]);
   if (root.kind !== Kind.Variable || root.definition.mode !== 'function_temp' || signature.builtin !== null)
     return false;
-  if (
-    !(signature.parameters[index].passing & Passing.Out) &&
-    (signature.linkedTo ?? signature).variables[index]?.isWritten
-  )
-    return false;
+  const isWritten = (signature.linkedTo ?? signature).variables[index]?.isWritten;
+  if (isWritten && !(signature.parameters[index].passing & Passing.Out)) return false;
   return list.every((other, i) => {
     if (i === index) return true;
     const isValue = other.type.shape !== 0 && signature.parameters[i].passing === Passing.In;

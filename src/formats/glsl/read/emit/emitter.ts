@@ -2,7 +2,7 @@
 import { Builder } from '../../../../ir/builder.ts';
 import { type Deref, Flag } from '../../../../ir/instr.ts';
 import type { Func, Module } from '../../../../ir/module.ts';
-import { childCount, childType, type Type } from '../../../../ir/types.ts';
+import { childCount, isAggregate, type Type } from '../../../../ir/types.ts';
 import {
   type Definition,
   flagsOf,
@@ -21,6 +21,10 @@ export const isRelaxed = (precision: Precision): boolean =>
 function comparedPrecision({ kind, a, b, list }: Node): Precision {
   if (kind === Kind.Binary) return Math.max(a.precision, b.precision);
   return kind === Kind.Call && list.length === 2 ? Math.max(list[0].precision, list[1].precision) : Precision.None;
+}
+
+function isShortArray(type: Type): boolean {
+  return type.kind === 'array' && type.length <= 4 && type.specLength === null && type.element.shape !== 0;
 }
 
 export class Emitter {
@@ -47,8 +51,7 @@ export class Emitter {
   begin(signature: Signature, fn: Func): void {
     this.b = new Builder(fn);
     this.signature = signature;
-    this.result =
-      signature.returnType.shape === 0 && signature.returnType.kind !== 'void' ? fn.params[fn.params.length - 1] : null;
+    this.result = isAggregate(signature.returnType) ? fn.params[fn.params.length - 1] : null;
   }
 
   /** The builder, ready for the operation of a node: with its span, and its precision. */
@@ -85,14 +88,8 @@ export class Emitter {
     const { type } = place;
     if (type.shape !== 0) b.store(place, b.zero(type));
     else if (type.kind === 'struct') for (let i = 0; i < childCount(type); i++) this.storeZero(b.member(place, i));
-    else if (
-      childCount(type) <= 4 &&
-      childType(type).shape !== 0 &&
-      type.kind === 'array' &&
-      type.specLength === null
-    ) {
-      for (let i = 0; i < type.length; i++) this.storeZero(b.element(place, i));
-    } else b.copy(place, this.zeroTable(type));
+    else if (isShortArray(type)) for (let i = 0; i < childCount(type); i++) this.storeZero(b.element(place, i));
+    else b.copy(place, this.zeroTable(type));
   }
 
   private zeroTable(type: Type): Deref {

@@ -6,7 +6,7 @@ import { imageType, leafCount, member, structType, type Type, U32, withoutArrays
 import { fold } from '../fold.ts';
 import { constantsOf } from '../parse/constants.ts';
 import { sized } from '../parse/sizes.ts';
-import { Definition, flagsOf, Is, Kind, type Node, PRECISION_NAMES } from '../tree.ts';
+import { Definition, flagsOf, Is, isEmptyInitializer, type Node, PRECISION_NAMES } from '../tree.ts';
 import { ATOMIC_UINT, isUnsized, withElement } from '../types.ts';
 import { type Emitter, isRelaxed } from './emitter.ts';
 
@@ -41,10 +41,8 @@ function qualifiersOf({ unit }: Emitter, definition: Definition): Qualifiers {
   if (layout === null) return qualifiers;
   for (const [id, value] of layout) if (KEPT_IDS.has(id)) Object.assign(qualifiers, { [KEPT_IDS.get(id)!]: value });
   if (layout.has('origin_upper_left')) qualifiers.originUpperLeft = true;
-  if (
-    definition.kind === 'variable' &&
-    [definition, ...(more?.members ?? [])].some((part) => part.layout?.has('xfb_offset'))
-  ) {
+  const isCaptured = (part: Definition): boolean => part.layout?.has('xfb_offset') === true;
+  if (definition.kind === 'variable' && (isCaptured(definition) || more?.members.some(isCaptured))) {
     qualifiers.xfbBuffer = Number(layout.get('xfb_buffer') ?? 0);
     const key = `xfb_stride ${qualifiers.xfbBuffer}`;
     qualifiers.xfbStride = Number(unit.layout.get(key) ?? unit.feedbackEnds.get(key) ?? 0);
@@ -59,13 +57,8 @@ function typeOf(e: Emitter, definition: Definition): Type {
   const type = sized(e.unit, definition.type);
   const element = withoutArrays(type);
   if (element.kind === 'image' && layout?.has('format')) {
-    return withElement(
-      type,
-      imageType(element.element, {
-        ...element.image,
-        format: pascalCase(layout.get('format')).replace('A2ui', 'a2ui'),
-      }),
-    );
+    const format = pascalCase(layout.get('format')).replace('A2ui', 'a2ui');
+    return withElement(type, imageType(element.element, { ...element.image, format }));
   }
   if (element.kind === 'struct' && element.block) {
     element.members.forEach((field, i) => {
@@ -83,7 +76,7 @@ export function addGlobal(e: Emitter, definition: Definition): Variable {
   definition.ir = variable.deref;
   if (mode === 'constant') variable.initializer = constantsOf(module, folded!);
   else if (initializer === null) variable.initializer = mode === 'shader_temp' && e.zeroes ? 'zero' : null;
-  else if (initializer.kind === Kind.Construct && initializer.list.length === 0) variable.initializer = 'zero';
+  else if (isEmptyInitializer(initializer)) variable.initializer = 'zero';
   else if (initializer.isKnown) variable.initializer = constantsOf(module, fold(initializer));
   return variable;
 }

@@ -19,10 +19,9 @@ function keyOf({ name, mode, type, depth }: Definition): string {
 
 const bitsOf = (folded: Folded): string => (Array.isArray(folded) ? folded.map(bitsOf).join() : folded.constant.join());
 
-/** Why two declarations of one global cannot be the same variable, or null. The first takes on what the second adds. */
-function mergeGlobal(stage: Unit, first: Definition, second: Definition): string | null {
+/** Why the types of two declarations cannot be one, or null. The first takes on a size that the second gives. */
+function mergeTypes(stage: Unit, first: Definition, second: Definition): string | null {
   const [a, b] = [first.type, second.type];
-  if (first.mode !== second.mode) return 'is declared with different storage qualifiers';
   if (
     a.kind === 'array' &&
     b.kind === 'array' &&
@@ -34,23 +33,36 @@ function mergeGlobal(stage: Unit, first: Definition, second: Definition): string
     if (a.length + b.length === 0) stage.highestIndices.set(a, length - 1);
     else first.type = a.length > 0 ? a : b;
   } else if (!matchingTypes(a, b)) return `is declared as both '${typeName(a)}' and '${typeName(b)}'`;
+  if (matchingTypes(a, b) && !matchingTypes(first.more?.storedType ?? a, second.more?.storedType ?? b))
+    return 'has different layouts';
   first.more?.members.forEach(({ type }, i) => {
     if (!isUnsized(type)) return;
     const indices = [type, second.more!.members[i].type].map((array) => stage.highestIndices.get(array) ?? 0);
     stage.highestIndices.set(type, Math.max(...indices));
   });
-  if ((first.is ^ second.is) & (Is.Invariant | Is.Auxiliary | Is.Flat | Is.NoPerspective) && first.depth > 0)
-    return 'is declared with different qualifiers';
+  return null;
+}
+
+function mergeLayouts(first: Definition, second: Definition): string | null {
   const isSet = ({ isUsed, more }: Definition): boolean => isUsed || more?.isRedeclared === true;
-  const idsOf = ({ layout, more }: Definition): string => [more?.isRedeclared, ...(layout?.keys() ?? [])].sort().join();
-  if (first.name === 'gl_FragCoord' && isSet(first) && isSet(second) && idsOf(first) !== idsOf(second))
-    return 'has different layouts';
-  if (matchingTypes(a, b) && !matchingTypes(first.more?.storedType ?? a, second.more?.storedType ?? b))
-    return 'has different layouts';
+  const formOf = ({ layout, more }: Definition): string =>
+    [more?.isRedeclared, ...(layout?.keys() ?? [])].sort().join();
+  if (first.name === 'gl_FragCoord' && isSet(first) && isSet(second) && formOf(first) !== formOf(second))
+    return 'must be declared in the same way in each unit that uses it';
   for (const [id, value] of second.layout ?? []) {
     if ((first.layout?.get(id) ?? value) !== value) return `is declared with different values of '${id}'`;
     first.layout = new Map([...(first.layout ?? []), [id, value]]);
   }
+  return null;
+}
+
+/** Why two declarations of one global cannot be the same variable, or null. The first takes on what the second adds. */
+function mergeGlobal(stage: Unit, first: Definition, second: Definition): string | null {
+  if (first.mode !== second.mode) return 'is declared with different storage qualifiers';
+  if ((first.is ^ second.is) & (Is.Invariant | Is.Auxiliary | Is.Flat | Is.NoPerspective) && first.depth > 0)
+    return 'is declared with different qualifiers';
+  const fault = mergeTypes(stage, first, second) ?? mergeLayouts(first, second);
+  if (fault !== null) return fault;
   const [x, y] = [first.initializer, second.initializer];
   if (x !== null && y !== null && !(x.isKnown && y.isKnown && bitsOf(fold(x)) === bitsOf(fold(y))))
     return 'has different initialisers';
@@ -78,6 +90,23 @@ function mergePerVertex(stage: Unit, units: Unit[], reporter: Reporter): void {
     const form = perVertexUse(stage, mode);
     if (units.some((unit) => (perVertexUse(unit, mode) ?? form) !== form))
       reporter.error(kept[0].span, 'each unit that uses gl_PerVertex must declare it in the same way');
+  }
+}
+
+function linkFunctions(functions: Signature[], reporter: Reporter): void {
+  for (const signature of functions) {
+    const isSame = (other: Signature): boolean =>
+      other.name === signature.name && sameParameters(other, signature, matchingTypes);
+    const definition = functions.find((other) => other.body !== null && isSame(other));
+    if (definition === undefined || definition === signature) continue;
+    const notes = [{ span: definition.span, message: 'it is defined here' }];
+    const agrees =
+      matchingTypes(signature.returnType, definition.returnType) &&
+      signature.parameters.every(({ passing }, i) => passing === definition.parameters[i].passing);
+    if (signature.body !== null) reporter.error(signature.span, `'${signature.name}' is defined in two units`, notes);
+    else if (!agrees)
+      reporter.error(signature.span, `this declaration of '${signature.name}' does not match its definition`, notes);
+    signature.linkedTo = definition;
   }
 }
 
@@ -112,20 +141,7 @@ export function mergeUnits(units: Unit[], reporter: Reporter): Unit {
   }
   stage.globals = [...globals.values()].filter(({ facts }) => facts !== Fact.None);
   mergePerVertex(stage, units, reporter);
-  for (const signature of stage.functions) {
-    const isSame = (other: Signature): boolean =>
-      other.name === signature.name && sameParameters(other, signature, matchingTypes);
-    const definition = stage.functions.find((other) => other.body !== null && isSame(other));
-    if (definition === undefined || definition === signature) continue;
-    const notes = [{ span: definition.span, message: 'it is defined here' }];
-    const agrees =
-      matchingTypes(signature.returnType, definition.returnType) &&
-      signature.parameters.every(({ passing }, i) => passing === definition.parameters[i].passing);
-    if (signature.body !== null) reporter.error(signature.span, `'${signature.name}' is defined in two units`, notes);
-    else if (!agrees)
-      reporter.error(signature.span, `this declaration of '${signature.name}' does not match its definition`, notes);
-    signature.linkedTo = definition;
-  }
+  linkFunctions(stage.functions, reporter);
   checkRecursion(stage, reporter);
   return stage;
 }

@@ -106,9 +106,8 @@ export function indexed(p: Parser, base: Node, index: Node, span: Span): Node {
     p.fail(index.span, `an index must be an integer, not '${typeName(index.type)}'`);
   if (index.isKnown) {
     const value = foldInteger(index);
-    const count =
-      childCount(type) ||
-      (rootOf(base).definition?.depth === 0 && !isRootPerVertex(p, base) ? MAX_BUILTIN_LENGTH : Infinity);
+    const isBuiltin = rootOf(base).definition?.depth === 0 && !isRootPerVertex(p, base);
+    const count = childCount(type) || (isBuiltin ? MAX_BUILTIN_LENGTH : Infinity);
     const isSpecialized = type.kind === 'array' && type.specLength !== null;
     if (value < 0 || (value >= count && !isSpecialized))
       p.fail(index.span, `the index ${value} is out of range for '${typeName(type)}'`);
@@ -141,14 +140,9 @@ function checkVariableIndex(p: Parser, base: Node, type: ArrayType, index: Node)
       p.fail(index.span, 'an array must have its size before it is indexed by a variable');
   }
   if ((index.facts & Fact.Varies) === 0) return;
-  if (
-    dialect.stage === 'fragment' &&
-    mode === 'shader_out' &&
-    dialect.since(Infinity, 300) &&
-    base.definition.depth > 0
-  ) {
+  const isOwnColor = dialect.stage === 'fragment' && mode === 'shader_out' && base.definition.depth > 0;
+  if (isOwnColor && dialect.isModernEs)
     p.error(index.span, 'in GLSL ES an array of fragment outputs takes only constant indices');
-  }
   const isFree = mode === 'ssbo' || isStorageImage(element) ? !dialect.es : !dialect.since(130, 300);
   if (isResource && !isFree && !dialect.has(NONUNIFORM)) {
     p.require(GPU_SHADER_5, index.span, 'a variable index into an array of textures or blocks');

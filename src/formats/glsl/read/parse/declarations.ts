@@ -3,7 +3,7 @@ import type { Span } from '../../../../ir/diagnostics.ts';
 import { holdsHandle, holdsUnsizedArray, type Type, VOID } from '../../../../ir/types.ts';
 import { ARRAY_VALUES, feature, NONUNIFORM, PACK_420 } from '../dialect.ts';
 import { Tok, type Word } from '../preprocess/tokens.ts';
-import { Definition, Fact, gathering, Is, Kind, Node } from '../tree.ts';
+import { Definition, Fact, gathering, Is, isEmptyInitializer, Kind, Node } from '../tree.ts';
 import { aType, isUnsized } from '../types.ts';
 import { parseInterfaceBlock } from './blocks.ts';
 import { nonUniform } from './calls.ts';
@@ -62,14 +62,9 @@ export function parseDeclaration(p: Parser): Node | null {
       p.pending = nonUniform(p, typeSpan, parseArguments(p));
       return null;
     }
-    if (
-      p.at(Tok.Name) &&
-      !p.isBeforeName() &&
-      (typeOfName(p, first!) === null || qualifiers.layout?.has('buffer_reference'))
-    ) {
-      return qualifiers.is & Is.Storage && p.fn === null
-        ? parseInterfaceBlock(p, qualifiers)
-        : parseRequalification(p, qualifiers);
+    if (isAtBlockOrVariable(p, qualifiers)) {
+      const isBlock = qualifiers.is & Is.Storage && p.fn === null;
+      return isBlock ? parseInterfaceBlock(p, qualifiers) : parseRequalification(p, qualifiers);
     }
   }
   const type = parseType(p);
@@ -85,7 +80,7 @@ export function parseDeclaration(p: Parser): Node | null {
     const { span } = token;
     const word = p.expectName();
     if (isFirst && p.at(Tok.LeftParen)) {
-      if (first!.kind === Tok.Struct && p.dialect.since(Infinity, 300))
+      if (first!.kind === Tok.Struct && p.dialect.isModernEs)
         p.error(typeSpan, 'a struct cannot be defined in a return type');
       return parseFunction(p, qualifiers, type, word, span) ? FUNCTION_DEFINITION : null;
     }
@@ -96,6 +91,12 @@ export function parseDeclaration(p: Parser): Node | null {
     else result.list.push(node);
   }
   return result;
+}
+
+/** Whether what follows the qualifiers is the name of a block or of an earlier variable, and not a type. */
+function isAtBlockOrVariable(p: Parser, { layout }: Qualifiers): boolean {
+  if (!p.at(Tok.Name) || p.isBeforeName()) return false;
+  return typeOfName(p, p.token.word!) === null || layout?.has('buffer_reference') === true;
 }
 
 /** A type with no name after it: a struct's definition, or the next offset of atomic counters. */
@@ -179,10 +180,7 @@ function parseValue(p: Parser, variable: Definition): Node {
     if (!value.isKnown) p.fail(value.span, 'the initial value of a uniform must be a constant expression');
   } else if (mode === 'shader_temp') {
     if (varies) checkComputedGlobal(p, value.span);
-  } else if (
-    mode !== 'function_temp' &&
-    !(mode === 'shared' && value.kind === Kind.Construct && value.list.length === 0)
-  ) {
+  } else if (mode !== 'function_temp' && !(mode === 'shared' && isEmptyInitializer(value))) {
     p.fail(span, `'${variable.name}' is not the shader's own, so it cannot be initialised`);
   }
   return value;

@@ -81,8 +81,7 @@ function parseParameters(p: Parser): Definition[] {
     if (variables.length > 0) p.expect(Tok.Comma);
     const qualifiers = parseQualifiers(p);
     const { is } = qualifiers;
-    if (p.at(Tok.Struct) && p.dialect.since(Infinity, 300))
-      p.error(p.token.span, 'a struct cannot be defined in a parameter');
+    if (p.at(Tok.Struct) && p.dialect.isModernEs) p.error(p.token.span, 'a struct cannot be defined in a parameter');
     const base = parseType(p);
     if (base === VOID && variables.length === 0 && is === Is.Plain && p.at(Tok.RightParen)) continue;
     const { span } = p.token;

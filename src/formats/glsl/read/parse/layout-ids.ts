@@ -1,11 +1,11 @@
 /** What can stand in `layout(...)`, and on what. */
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { didYouMean } from '../../../source/suggest.ts';
+import { lazy } from '../../lazy.ts';
 import { MAX_FEEDBACK_STRIDE, MAX_PATCH_VERTICES } from '../builtins/variables.ts';
 import { ENHANCED_LAYOUTS, type Feature, feature } from '../dialect.ts';
 import { Tok } from '../preprocess/tokens.ts';
 import { Kind } from '../tree.ts';
-import { lazy } from '../types.ts';
 import { constantInteger } from './constants.ts';
 import { parseAssignment } from './expressions.ts';
 import type { Parser } from './parser.ts';

@@ -39,13 +39,8 @@ export class DefaultPrecisions {
 }
 
 function writtenPrecision(is: Is): Precision {
-  return is & Is.Highp
-    ? Precision.High
-    : is & Is.Mediump
-      ? Precision.Medium
-      : is & Is.Lowp
-        ? Precision.Low
-        : Precision.None;
+  if (is & Is.Highp) return Precision.High;
+  return is & Is.Mediump ? Precision.Medium : Precision.Low;
 }
 
 /** Obeys `precision mediump float;`. */

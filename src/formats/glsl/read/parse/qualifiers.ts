@@ -1,10 +1,10 @@
 /** Reads the qualifiers of a declaration, and checks them against each other. */
 import type { Span } from '../../../../ir/diagnostics.ts';
+import { lazy } from '../../lazy.ts';
 import { feature } from '../dialect.ts';
 import { keywords } from '../preprocess/keywords.ts';
 import { Tok } from '../preprocess/tokens.ts';
 import { Is, type LayoutIds } from '../tree.ts';
-import { lazy } from '../types.ts';
 import { parseLayout, type WrittenId } from './layout-ids.ts';
 import type { Parser } from './parser.ts';
 import { parseSubroutineType, type SubroutineType } from './subroutines.ts';
@@ -47,12 +47,8 @@ export function parseQualifiers(p: Parser): Qualifiers {
     }
   }
   // On a buffer reference it is a promise about aliasing, which nothing here relies on.
-  if (
-    qualifiers.is & Is.Restrict &&
-    p.token.word?.definition?.type.kind === 'pointer' &&
-    !qualifiers.layout?.has('buffer_reference')
-  ) {
-    qualifiers.is &= ~Is.Restrict;
+  if (qualifiers.is & Is.Restrict && !qualifiers.layout?.has('buffer_reference')) {
+    if (p.token.word?.definition?.type.kind === 'pointer') qualifiers.is &= ~Is.Restrict;
   }
   return qualifiers;
 }
@@ -69,6 +65,8 @@ function checkAddition(p: Parser, before: Is, added: Is, span: Span): void {
   if (rivals !== 0 && !makesInOut && !isVaryingOut) {
     p.error(span, `'${qualifierName(added)}' cannot follow '${qualifierName(rivals)}'`);
   }
+  // EXT_gpu_shader4 has no order among the words before `varying`.
+  if (before === Is.Centroid && p.dialect.extensions.has('EXT_gpu_shader4')) return;
   const rank = ORDER.findIndex((group) => group & added);
   for (let later = rank + 1; rank >= 0 && later < ORDER.length; later++) {
     if (before & ORDER[later])

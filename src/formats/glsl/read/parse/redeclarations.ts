@@ -63,15 +63,10 @@ export function redeclare(p: Parser, declared: Definition, qualifiers: Qualifier
     p.fail(span, `'${name}' was already declared in gl_PerVertex`);
   const isLegacyInput = name === 'gl_FragCoord' && (qualifiers.is & Is.Storage) === 0;
   const mode = modeOf(p, qualifiers.is, type);
-  if (
-    !sizesOrMatches(old.type, type) ||
-    (mode !== (old.mode === 'system_value' ? 'shader_in' : old.mode) && !isLegacyInput)
-  ) {
-    p.fail(
-      span,
-      `'${name}' is ${old.mode === 'shader_out' ? 'an output' : 'an input'} of type '${typeName(old.type)}'`,
-    );
-  }
+  const isOutput = old.mode === 'shader_out';
+  const hasItsMode = mode === (isOutput ? 'shader_out' : 'shader_in') || isLegacyInput;
+  if (!hasItsMode || !sizesOrMatches(old.type, type))
+    p.fail(span, `'${name}' is ${isOutput ? 'an output' : 'an input'} of type '${typeName(old.type)}'`);
   allowOnly(p, qualifiers, Is.Storage | VARYING_QUALIFIERS, 'a built-in');
   checkLayout(p, qualifiers, name, mode === 'shader_out' ? 'out' : name);
   if (name === 'gl_FragCoord' || name === 'gl_FragDepth') redeclareFragmentLayout(p, old, qualifiers);

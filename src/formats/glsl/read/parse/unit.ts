@@ -37,11 +37,22 @@ export function parseUnit(p: Parser): Unit {
     variable.particulars.storedType = withElement(whole, layOutBlock(p, variable, withoutArrays(whole) as StructType));
   }
   if (p.interlockCalls > 0 && !unit.layout.has('interlock')) unit.layout.set('interlock', 'pixel_interlock_ordered');
+  if (unit.layout.has('derivatives')) checkDerivativeGroups(p);
   checkOutputs(p);
   finishSubroutines(p);
   if (p.mayRecurse) checkRecursion(unit, p.reporter);
   p.reporter.throwIfFailed();
   return unit;
+}
+
+function checkDerivativeGroups(p: Parser): void {
+  const { layout, workgroupSize, functions } = p.unit;
+  if (workgroupSize.some(Boolean) || !layout.has('local_size_x')) return;
+  const [x, y, z] = [...'xyz'].map((axis) => Number(layout.get(`local_size_${axis}`) ?? 1));
+  const isSquare = String(layout.get('derivatives')).includes('quads');
+  if (isSquare ? x % 2 === 0 && y % 2 === 0 : (x * y * z) % 4 === 0) return;
+  const need = isSquare ? 'an even width and height' : 'a multiple of 4 invocations';
+  p.error(functions.at(-1)?.span ?? 0, `for these derivatives the workgroup needs ${need}`);
 }
 
 function checkOutputs(p: Parser): void {
@@ -53,20 +64,18 @@ function checkOutputs(p: Parser): void {
   for (const [first, second] of RIVAL_OUTPUTS) {
     if (written(first) && written(second)) p.error(span, `a shader cannot write both ${first} and ${second}`);
   }
-  const distances = ['gl_ClipDistance', 'gl_CullDistance'].map((name) => written(name)?.type);
+  const lengthOf = (name: string): number => (written(name) ? childCount(sized(unit, written(name)!.type)) : 0);
   if (
     dialect.stage !== 'tess_control' &&
-    distances.reduce((sum, type) => sum + (type ? childCount(sized(unit, type)) : 0), 0) > MAX_BUILTIN_LENGTH
-  ) {
+    lengthOf('gl_ClipDistance') + lengthOf('gl_CullDistance') > MAX_BUILTIN_LENGTH
+  )
     p.error(span, `there are at most ${MAX_BUILTIN_LENGTH} clip and cull distances in all`);
-  }
   const { invariantAll } = p.preprocessor;
   if (dialect.stage !== 'fragment') {
     if (invariantAll !== 0) for (const output of outputs) output.is |= Is.Invariant;
     return;
   }
-  if (invariantAll !== 0 && dialect.since(Infinity, 300))
-    p.error(invariantAll, 'in a fragment shader not all can be invariant');
+  if (invariantAll !== 0 && dialect.isModernEs) p.error(invariantAll, 'in a fragment shader not all can be invariant');
   const own = outputs.filter(({ depth }) => depth > 0);
   const mixed = own.find(({ isWritten }) => isWritten && (written('gl_FragColor') ?? written('gl_FragData')));
   if (mixed !== undefined)

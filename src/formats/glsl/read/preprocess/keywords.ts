@@ -1,8 +1,9 @@
 /** Which words are keywords, in which versions. */
-import { type Type, VOID } from '../../../../ir/types.ts';
+import { type Type, U32, VOID } from '../../../../ir/types.ts';
+import { lazy } from '../../lazy.ts';
 import { type Dialect, type Feature, feature } from '../dialect.ts';
 import { Is } from '../tree.ts';
-import { lazy, namedTypes } from '../types.ts';
+import { namedTypes } from '../types.ts';
 import { hashOf, Tok, type Word } from './tokens.ts';
 
 interface Keyword {
@@ -89,6 +90,7 @@ export const keywords = lazy(() => {
     table.set(name, { kind, type, qualifier, feature, reserved: null });
   };
   for (const [name, named] of namedTypes()) if (named.isKeyword) add(name, Tok.TypeName, named.feature, named.type);
+  add('unsigned', Tok.TypeName, feature('EXT_gpu_shader4'), U32);
   for (const [versions, words] of Object.entries(STATEMENTS)) {
     const needs = feature(versions);
     for (const [name, kind] of Object.entries(words)) add(name, kind, needs);
