@@ -18,6 +18,7 @@ export const enum Char {
   Greater = 62,
   UpperL = 76,
   UpperU = 85,
+  Backslash = 92,
   Underscore = 95,
   LowerA = 97,
   LowerE = 101,

@@ -165,9 +165,7 @@ export function featureOfType(type: Type): Feature {
 export function equalTypes(a: Type, b: Type): boolean {
   if (a === b) return true;
   if (a.kind !== 'array' || b.kind !== 'array') return false;
-  return (
-    a.length === b.length && (a.specLength === null) === (b.specLength === null) && equalTypes(a.element, b.element)
-  );
+  return a.length === b.length && a.specLength === b.specLength && equalTypes(a.element, b.element);
 }
 
 /** Whether two shaders of one program declare the same type: structs count by their names and members. */

@@ -6,7 +6,7 @@ import { didYouMean } from '../../../source/suggest.ts';
 import { MAX_BUILTIN_LENGTH } from '../builtins/variables.ts';
 import { ARRAY_VALUES, feature, GPU_SHADER_5, NONUNIFORM, PACK_420 } from '../dialect.ts';
 import { foldInteger } from '../fold.ts';
-import type { Word } from '../preprocess/tokens.ts';
+import { Tok, type Word } from '../preprocess/tokens.ts';
 import {
   type Definition,
   Fact,
@@ -21,6 +21,7 @@ import {
 } from '../tree.ts';
 import { ATOMIC_UINT, aType, isInteger, isOpaque, isScalar, isStorageImage, isUnsized, typeName } from '../types.ts';
 import { failUndeclared, lookUp, membersOf } from './names.ts';
+import { binaryOperation } from './operators.ts';
 import type { Parser } from './parser.ts';
 import { isPerVertex, RUN_TIME } from './sizes.ts';
 
@@ -101,6 +102,7 @@ export function repeats(swizzle: number): boolean {
 /** `base[index]`. */
 export function indexed(p: Parser, base: Node, index: Node, span: Span): Node {
   const { type } = base;
+  if (type.kind === 'pointer') return binaryOperation(p, Tok.Plus, span, base, index);
   if (type.kind !== 'array' && type.components <= 1) p.fail(span, `${aType(type)} cannot be indexed`);
   if (!isScalar(index.type) || !isInteger(index.type))
     p.fail(index.span, `an index must be an integer, not '${typeName(index.type)}'`);

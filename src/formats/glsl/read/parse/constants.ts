@@ -5,8 +5,8 @@ import type { Value } from '../../../../ir/instr.ts';
 import type { Module } from '../../../../ir/module.ts';
 import * as Op from '../../../../ir/ops.ts';
 import { Folder, fold, foldInteger } from '../fold.ts';
-import { type Definition, Fact, type Folded, Is, type Node } from '../tree.ts';
-import { isInteger, isScalar } from '../types.ts';
+import { type Definition, Fact, type Folded, Is, Kind, type Node } from '../tree.ts';
+import { isInteger, isScalar, typeName } from '../types.ts';
 import type { Parser } from './parser.ts';
 
 const MAX_CHAIN = 256;
@@ -17,8 +17,29 @@ export function constantsOf(module: Module, folded: Folded): Folded<Value> {
   return module.constant(folded.type, folded.constant);
 }
 
+/** A text that two expressions share if they are written alike. It goes along the left operands in a loop. */
+function keyOf(whole: Node): string {
+  let key = '';
+  for (let node = whole; node !== null; node = node.a) {
+    const { kind, detail, type, data, b, c, list } = node;
+    const named = kind === Kind.Variable ? node.definition : kind === Kind.Call ? node.signature : null;
+    const leaf = named === null ? '' : `${named.name}@${named.span}`;
+    const operands = [b, c, ...list].filter(Boolean).map(keyOf);
+    key += `${kind} ${detail} ${typeName(type)} ${kind === Kind.Literal ? data : leaf}(${operands})`;
+  }
+  return key;
+}
+
+/** Arrays whose sizes are written alike get the same value, and so have the same type. */
+export function specializedSize(p: Parser, size: Node): Value {
+  const key = keyOf(size);
+  const value = p.specializedSizes.get(key) ?? (specialize(p.module, size) as Value);
+  p.specializedSizes.set(key, value);
+  return value;
+}
+
 /** Builds a constant expression among the module's specialisations. */
-export function specialize(module: Module, node: Node): Folded<Value> {
+function specialize(module: Module, node: Node): Folded<Value> {
   let depth = 0;
   const folder: Folder<Value> = new Folder<Value>(new Builder(module.specializations), (variable) => {
     if ((variable.facts & Fact.Specialized) === 0) return constantsOf(module, variable.folded!);

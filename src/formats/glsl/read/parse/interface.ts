@@ -91,7 +91,7 @@ export function checkVarying(p: Parser, { span, layout }: Definition, mode: Vari
   const element = withoutArrays(type);
   const refuse = (): void =>
     p.error(span, `${isInput ? 'an input' : 'an output'} of a ${stage} shader cannot be ${aType(type)}`);
-  if (contains(type, (part) => part.bits === 1 || isOpaque(part))) refuse();
+  if (contains(type, (part) => part.bits === 1 || part.kind === 'pointer' || isOpaque(part))) refuse();
   if (element.kind === 'numeric' && element.base !== 'float')
     p.require(INTEGERS, span, 'an input or an output that is an integer');
 

@@ -1,5 +1,6 @@
 /** The state that all parts of the parser share: the current token, the scopes, and where errors go. */
 import type { Span } from '../../../../ir/diagnostics.ts';
+import type { Value } from '../../../../ir/instr.ts';
 import type { Layout, LayoutRule } from '../../../../ir/layout.ts';
 import type { Module } from '../../../../ir/module.ts';
 import type { Type } from '../../../../ir/types.ts';
@@ -53,6 +54,8 @@ export class Parser {
   /** How far apart two blocks behind a buffer reference lie. */
   readonly referenceSizes = new Map<Type, number>();
   readonly layouts = new Map<LayoutRule, Layout>();
+  /** The sizes of arrays that depend on specialisation constants, by how they were written. */
+  readonly specializedSizes = new Map<string, Value>();
   /** By binding, where the next atomic counter goes. */
   readonly counterOffsets = new Map<number, number>();
   /** What `layout(...) uniform;` and its kin have set for the declarations after them, by storage qualifier. */

@@ -282,7 +282,9 @@ export class Scanner {
     }
     if (code === Char.Quote) {
       let end = at + 1;
-      while (codes[end] !== Char.Quote && !endsLine(codes[end])) end++;
+      while (codes[end] !== Char.Quote && !endsLine(codes[end])) {
+        end += codes[end] === Char.Backslash && !endsLine(codes[end + 1]) ? 2 : 1;
+      }
       if (codes[end] === Char.Quote) {
         token.kind = Tok.String;
         token.text = this.input.text.slice(at, end + 1);
