@@ -11,12 +11,13 @@ import {
   member,
   structType,
   type Type,
+  U32,
   VOID,
 } from '../../../../ir/types.ts';
 import { ARRAY_VALUES, ARRAYS_OF_ARRAYS } from '../dialect.ts';
 import { Tok } from '../preprocess/tokens.ts';
 import { Definition, Fact, Is, Kind, PRECISION_NAMES, Precision } from '../tree.ts';
-import { constantInteger, specialize } from './constants.ts';
+import { constantInteger, specializedSize } from './constants.ts';
 import { parseAssignment } from './expressions.ts';
 import { checkDeclarable, failUndeclared, typeOfName } from './names.ts';
 import type { Parser } from './parser.ts';
@@ -35,6 +36,10 @@ export function parseType(p: Parser): Type {
     if (kind !== Tok.TypeName && kind !== Tok.Name) p.failExpecting('a type');
     type = kind === Tok.TypeName ? word!.type : (typeOfName(p, word!) ?? failUndeclared(p, word!, span, 'type'));
     p.advance();
+    if (type === U32 && word!.text === 'unsigned') {
+      if (p.token.word?.text !== 'int') p.failExpecting("'int'");
+      p.advance();
+    }
   }
   if (!p.at(Tok.LeftBracket)) return type;
   if (p.dialect.version === 110) p.require(ARRAY_VALUES, p.token.span, 'an array size after a type');
@@ -53,7 +58,7 @@ export function parseArraySizes(p: Parser, element: Type): Type {
     if (length <= 0) p.fail(size.span, `the size of an array must be positive, not ${length}`);
     if (size.kind === Kind.Sequence && p.dialect.since(120, 300))
       p.fail(size.span, 'the size of an array cannot be a sequence');
-    if (size.facts & Fact.Specialized) specLength = specialize(p.module, size) as Value;
+    if (size.facts & Fact.Specialized) specLength = specializedSize(p, size);
   }
   p.expect(Tok.RightBracket);
   p.enter();
