@@ -77,6 +77,15 @@ function checkLayout(stage: Unit, reporter: Reporter): void {
   }
 }
 
+function checkDerivativeGroups({ layout, workgroupSize, functions }: Unit, reporter: Reporter): void {
+  if (!layout.has('derivatives') || workgroupSize.some(Boolean)) return;
+  const [x, y, z] = [...'xyz'].map((axis) => Number(layout.get(`local_size_${axis}`) ?? 1));
+  const isSquare = String(layout.get('derivatives')).includes('quads');
+  if (isSquare ? x % 2 === 0 && y % 2 === 0 : (x * y * z) % 4 === 0) return;
+  const need = isSquare ? 'an even width and height' : 'a multiple of 4 invocations';
+  reporter.error(functions.find(isMain)?.span ?? 0, `for these derivatives the workgroup needs ${need}`);
+}
+
 /** Vulkan's GLSL is left to the limits of its device. */
 function checkSamplers({ globals, dialect }: Unit, reporter: GlslReporter): void {
   if (dialect.has(VULKAN)) return;
@@ -91,6 +100,7 @@ function checkSamplers({ globals, dialect }: Unit, reporter: GlslReporter): void
 export function checkStage(stage: Unit, reporter: GlslReporter, needsMain: boolean): void {
   for (const { span, message } of missingParts(stage, needsMain)) reporter.error(span, message);
   checkLayout(stage, reporter);
+  checkDerivativeGroups(stage, reporter);
   checkSamplers(stage, reporter);
   reporter.throwIfFailed();
 }

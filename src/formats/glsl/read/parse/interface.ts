@@ -10,7 +10,7 @@ import type { Parser } from './parser.ts';
 import { allowOnly, type Qualifiers, qualifierName } from './qualifiers.ts';
 import { isPerVertex, sizePerVertex } from './sizes.ts';
 
-const IN_AND_OUT = feature('130 300es ARB_explicit_attrib_location ARB_separate_shader_objects');
+const IN_AND_OUT = feature('130 300es ARB_explicit_attrib_location ARB_separate_shader_objects EXT_gpu_shader4');
 const DOUBLE_ATTRIBUTES = feature('410 ARB_vertex_attrib_64bit ARB_gpu_shader_int64');
 const STRUCT_VARYINGS = feature('150 300es');
 const ATTRIBUTE_ARRAYS = feature('150');

@@ -37,22 +37,11 @@ export function parseUnit(p: Parser): Unit {
     variable.particulars.storedType = withElement(whole, layOutBlock(p, variable, withoutArrays(whole) as StructType));
   }
   if (p.interlockCalls > 0 && !unit.layout.has('interlock')) unit.layout.set('interlock', 'pixel_interlock_ordered');
-  if (unit.layout.has('derivatives')) checkDerivativeGroups(p);
   checkOutputs(p);
   finishSubroutines(p);
   if (p.mayRecurse) checkRecursion(unit, p.reporter);
   p.reporter.throwIfFailed();
   return unit;
-}
-
-function checkDerivativeGroups(p: Parser): void {
-  const { layout, workgroupSize, functions } = p.unit;
-  if (workgroupSize.some(Boolean) || !layout.has('local_size_x')) return;
-  const [x, y, z] = [...'xyz'].map((axis) => Number(layout.get(`local_size_${axis}`) ?? 1));
-  const isSquare = String(layout.get('derivatives')).includes('quads');
-  if (isSquare ? x % 2 === 0 && y % 2 === 0 : (x * y * z) % 4 === 0) return;
-  const need = isSquare ? 'an even width and height' : 'a multiple of 4 invocations';
-  p.error(functions.at(-1)?.span ?? 0, `for these derivatives the workgroup needs ${need}`);
 }
 
 function checkOutputs(p: Parser): void {
