@@ -3,8 +3,9 @@
  * that computes constants, so a big operation is written once, against this class, and serves both.
  */
 import { type Bits, encode } from './bits.ts';
-import * as arithmetic from './ops/arithmetic.ts';
-import { FREE, type Opcode, type OperandType, TIED } from './ops/define.ts';
+import './ops/arithmetic.ts';
+import type * as arithmetic from './ops/arithmetic.ts';
+import { FREE, OPCODES, type Opcode, type OperandType, TIED } from './ops/define.ts';
 import { broadcast, parseSwizzle, type Swizzle } from './swizzle.ts';
 import { type BaseType, numericType, type Type, withBase } from './types.ts';
 
@@ -23,7 +24,8 @@ type ArithmeticMethods<V> = Record<
 /** Gives `Algebra` a method for each arithmetic opcode: `m.fadd(a, b)` is `m.alu(Op.fadd, a, b)`. */
 const WithArithmetic = class {} as new <V>() => ArithmeticMethods<V>;
 
-for (const op of Object.values(arithmetic) as Opcode[]) {
+// The module's own namespace would put a second list of all the names into every bundle.
+for (const op of OPCODES.filter(({ kind }) => kind === 'alu')) {
   WithArithmetic.prototype[op.name] = function <V extends Typed>(this: Algebra<V>, a: V, b?: V, c?: V, d?: V): V {
     return this.alu(op, a, b, c, d);
   };
