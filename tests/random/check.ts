@@ -1,6 +1,5 @@
 /** Tries a property on the program of a seed, and shrinks a program that fails. */
 import { Choices, shrink } from './choices.ts';
-import { withDeadline } from './deadline.ts';
 import { PROPERTIES } from './properties.ts';
 import type { Log } from './trial.ts';
 
@@ -9,7 +8,7 @@ const streamOf = (name: string, seed: number): number => seed + 2 ** 27 * Object
 
 function faultOf(name: string, choices: Choices, log: Log = () => {}): string | null {
   try {
-    return withDeadline(() => PROPERTIES[name](choices, log));
+    return PROPERTIES[name](choices, log);
   } catch (error) {
     return (error as Error).stack!;
   }

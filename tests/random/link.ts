@@ -24,7 +24,14 @@ function runPair([vertex, fragment]: Module[], options: SeededOptions): Outcome 
 export function checkLinking(choices: Choices, log: Log, options: SeededOptions): string | null {
   const varyings = randomVaryings({ choices });
   const modules = STAGES.map((stage) =>
-    randomProgram(choices, { stage, varyings, vulkan: false, extensions: false, resources: false }),
+    randomProgram(choices, {
+      stage,
+      varyings,
+      style: choices.oneIn(4) ? 'mixed' : 'flow',
+      vulkan: false,
+      extensions: false,
+      resources: false,
+    }),
   );
   const [vertex, fragment] = modules.map((module) => printModule(module));
   const to = choices.pick(['spirv', 'glsl', 'wgsl', 'nir'] as const);

@@ -1,9 +1,11 @@
 /** The long run: `npm run random -- --seed 1000 --count 5000 optimize spirv`. docs/testing.md describes it. */
 import { parseArgs } from 'node:util';
 import { check, explain } from './check.ts';
+import { withDeadline } from './deadline.ts';
 import { PROPERTIES } from './properties.ts';
 
-const PROGRESS_INTERVAL = 5000;
+const BATCH = 25;
+const PROGRESS_INTERVAL = 200 * BATCH;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -19,14 +21,34 @@ const unknown = names.find((name) => !Object.hasOwn(PROPERTIES, name));
 if (unknown !== undefined)
   throw new Error(`there is no property ${unknown}; there are ${Object.keys(PROPERTIES).join(', ')}`);
 
-let failures = 0;
-for (let done = 1; done <= count; done++) {
-  const seed = first + done - 1;
-  const name = names[seed % names.length];
-  const fault = check(name, seed);
-  if (fault !== null) {
-    failures++;
-    console.log(`FAIL ${name} --seed ${seed}: ${values.shrink ? `\n${explain(name, seed)}` : fault.split('\n')[0]}`);
+let [done, failures] = [0, 0];
+const current = (): [name: string, seed: number] => [names[(first + done) % names.length], first + done];
+
+function report(fault: string): void {
+  const [name, seed] = current();
+  failures++;
+  console.log(`FAIL ${name} --seed ${seed}: ${fault}`);
+}
+
+/** Setting a deadline starts a thread, which costs too much to do for each program. */
+function runBatch(): string | null {
+  for (;;) {
+    const fault = check(...current());
+    if (fault !== null) return fault;
+    if (++done % BATCH === 0 || done === count) return null;
+  }
+}
+
+while (done < count) {
+  try {
+    const fault = withDeadline(runBatch);
+    if (fault !== null) {
+      report(values.shrink ? `\n${explain(...current())}` : fault.split('\n')[0]);
+      done++;
+    }
+  } catch (error) {
+    report(String(error));
+    done++;
   }
   if (done % PROGRESS_INTERVAL === 0 || done === count) {
     const { user, system } = process.cpuUsage();

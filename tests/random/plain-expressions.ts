@@ -42,7 +42,11 @@ export class TerseExpressions extends Expressions {
       const place = this.place(type, 0);
       return place === null ? constant() : b.load(place);
     };
-    const computed = (): Value => (type.bits === 1 ? this.condition() : b.iadd(loaded(), constant()));
+    const sum = (): Value =>
+      type.base === 'float'
+        ? b.fadd(b.convert(Op.u2f, this.varying()), constant())
+        : b.iadd(choices.oneIn(4) ? this.varying() : loaded(), constant());
+    const computed = (): Value => (type.bits === 1 ? this.condition() : sum());
     return choices.part(
       () => choices.pick([constant, constant, loaded, computed, computed])(),
       () => b.literal(type, 1),

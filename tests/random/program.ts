@@ -26,10 +26,11 @@ import { addTextures } from './textures.ts';
 import { type Features, Palette } from './types.ts';
 
 const STAGES = ['vertex', 'fragment', 'fragment', 'compute', 'compute', 'compute'] as const;
-const STYLES = ['mixed', 'mixed', 'operations', 'flow', 'flow'];
+const STYLES = ['mixed', 'mixed', 'operations', 'flow', 'flow'] as const;
 
 export interface ProgramOptions extends Partial<Features>, GraphicsOptions {
   stage?: (typeof STAGES)[number];
+  style?: (typeof STYLES)[number];
   /** False if the program will lose its `exact` flags and then be optimised, or run where NaNs and denormals are not kept. */
   anyFloats?: boolean;
 }
@@ -65,8 +66,8 @@ export class Program implements Surroundings {
     } = options;
     const { stage = choices.pick(bits ? STAGES : STAGES.filter((each) => each !== 'compute')) } = options;
     this.biases = Array.from({ length: 16 }, () => choices.pick([1, 2, 2, 8]));
-    const style = choices.pick(bits && options.varyings === undefined ? STYLES : ['mixed', 'flow']);
-    const arithmetic = style !== 'flow' || !bits;
+    const { style = bits ? choices.pick(STYLES) : 'mixed' } = options;
+    const arithmetic = style !== 'flow';
     this.palette = new Palette(choices, { arithmetic, vulkan, doubles, extensions, bits, resources });
     this.entry = module.addEntryPoint('main', stage, module.addFunction('main'));
     this.hash = module.addVariable('hash', this.palette.word, 'shader_temp');

@@ -1,6 +1,6 @@
 /** What must hold of every random program: each way of changing it leaves valid IR with the same results. */
 import type { CompileOptions, FormatName } from '../../src/index.ts';
-import { encode, type Module, Op, validate } from '../../src/ir/index.ts';
+import { encode, type Module, Op } from '../../src/ir/index.ts';
 import { checkTrivial } from '../../src/passes/index.ts';
 import {
   compareOutcomes,
@@ -57,7 +57,6 @@ function strictly(choices: Choices): SeededOptions {
 function keepsResults(options: ProgramOptions, change: (trial: Trial, choices: Choices) => void): Property {
   return (choices, log) => {
     const trial = new Trial(randomProgram(choices, options), choices, log);
-    validate(trial.module);
     const expected = runSeeded(trial.module, strictly(choices));
     if (expected.steps === Infinity) return 'ill-defined: it does not end';
     change(trial, choices);

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { printModule } from '../../src/ir/index.ts';
+import { printModule, validate } from '../../src/ir/index.ts';
 import { check, explain } from './check.ts';
 import { Choices, shrink } from './choices.ts';
+import { withDeadline } from './deadline.ts';
 import { randomProgram } from './program.ts';
 import { PROPERTIES } from './properties.ts';
 import { randomSource } from './source/program.ts';
@@ -10,8 +11,12 @@ const PROGRAMS = 5;
 
 test.each(Object.keys(PROPERTIES))('random programs keep their results: %s', (name) => {
   for (let seed = 0; seed < PROGRAMS; seed++) {
-    if (check(name, seed) !== null) expect.fail(`seed ${seed}\n${explain(name, seed)}`);
+    if (withDeadline(() => check(name, seed)) !== null) expect.fail(`seed ${seed}\n${explain(name, seed)}`);
   }
+});
+
+test('programs are valid as they are made', () => {
+  for (let seed = 0; seed < 60; seed++) expect(() => validate(randomProgram(new Choices(seed)))).not.toThrow();
 });
 
 test('programs have every kind of control flow and access', () => {

@@ -2,6 +2,7 @@
 import {
   arrayType,
   type Builder,
+  childCount,
   childType,
   F32,
   I32,
@@ -144,7 +145,7 @@ export function setUpGraphics(program: Program, { varyings }: GraphicsOptions): 
     if (position !== null) b.store(position, b.float(1, 2, 3, 4));
   };
   if (isFragment && varyings !== undefined) {
-    addInputs(program, [{ type: U32, qualifiers: { location: 0, flat: true } }, ...varyings]);
+    addInputs(program, [{ type: U32, qualifiers: { location: 0, flat: true } }, ...varyings], true);
     return;
   }
   const type = vectorOf(U32, 4);
@@ -169,10 +170,15 @@ export function randomVaryings({ choices }: Pick<Program, 'choices'>): Varying[]
   });
 }
 
-function addInputs(program: Program, inputs: readonly Varying[]): void {
+function addInputs(program: Program, inputs: readonly Varying[], areLinked = false): void {
+  const { choices } = program;
   for (const { type, qualifiers } of inputs) {
     const input = program.addInterface(`input${qualifiers.location}`, type, 'shader_in', { ...qualifiers });
     program.globals.push(rootOf(input, false));
+    if (!areLinked) continue;
+    const part = (b: Builder): Place =>
+      childCount(type) > 1 ? b.element(input, choices.below(childCount(type))) : input;
+    if (!choices.oneIn(4)) program.prologue.push((body) => body.observeAll(choices.oneIn(2) ? input : part(body.b)));
   }
 }
 

@@ -127,7 +127,7 @@ export class Body {
     if (type !== undefined) this.observe(value!, type);
   }
 
-  private observeAll(place: Place): void {
+  observeAll(place: Place): void {
     forEachLeaf(this.b, place, (leaf) => this.choices.part(() => this.observe(this.b.load(leaf), leaf.type)));
   }
 

@@ -1,6 +1,8 @@
 /** One random module on its way through passes, writers and readers. */
-import { type CompileOptions, compile, type FormatName, type Source } from '../../src/index.ts';
-import { type Module, printModule, validate } from '../../src/ir/index.ts';
+import { compileWith } from '../../src/compile.ts';
+import type { CompileOptions, Source } from '../../src/index.ts';
+import { Module, printModule, validate } from '../../src/ir/index.ts';
+import { partsFor } from '../../src/parts.ts';
 import { passesByName } from '../../src/passes/manager.ts';
 import { readShader } from '../../src/run/load.ts';
 import { checkTarget, formatViolation, lowerForTarget, type Profile } from '../../src/targets/index.ts';
@@ -42,7 +44,7 @@ export class Trial {
 
   /** Compiles it with each of the options in turn, from the last output, and reads the result. */
   translate(...hops: CompileOptions[]): void {
-    this.module = translate(printModule(this.module), { from: 'nir', stage: this.module.entry.stage }, hops, this.log);
+    this.module = translate(this.module, { from: 'nir', stage: this.module.entry.stage }, hops, this.log);
   }
 
   lowerFor(profile: Profile): void {
@@ -54,13 +56,23 @@ export class Trial {
   }
 }
 
-export function translate(source: Source, { from, stage }: CompileOptions, hops: CompileOptions[], log: Log): Module {
-  let [code, format]: [Source, FormatName | undefined] = [source, from];
+export function translate(
+  source: Source | Module,
+  { from, stage }: CompileOptions,
+  hops: CompileOptions[],
+  log: Log,
+): Module {
+  let [code, format] = [source, from!];
   for (const options of hops) {
     log(() => JSON.stringify(options));
-    code = compile(code, { from: format, stage, ...options }).code;
-    format = options.to;
-    if (typeof code === 'string') log(() => code as string);
+    const given = code;
+    const parts = partsFor(format, options.to);
+    const written =
+      given instanceof Module
+        ? compileWith({ ...parts, reader: { read: () => given } }, '', { stage, ...options })
+        : compileWith(parts, given, { stage, ...options });
+    [code, format] = [written.code, options.to!];
+    if (typeof written.code === 'string') log(() => written.code as string);
   }
   const module = readShader(code, stage, { from: format });
   validate(module);
