@@ -5,7 +5,7 @@
  */
 import { decode } from '../../ir/bits.ts';
 import type { Builder } from '../../ir/builder.ts';
-import { evaluate, swizzleDatum } from '../../ir/evaluate.ts';
+import { evaluate, evaluateSpecialization, swizzleDatum } from '../../ir/evaluate.ts';
 import type { Instr, Use, Value } from '../../ir/instr.ts';
 import type { Module } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
@@ -60,14 +60,27 @@ function limitSource(b: Builder, use: Use, limit: (value: number) => number, sig
   return true;
 }
 
+/** How far an index is searched for something that is not constant. */
+const CONSTANT_DEPTH = 6;
+
+/** Whether its text would be a constant expression, as that of unoptimised code can be. */
+function isOfConstants(value: Value, depth: number): boolean {
+  if (value.op.kind !== 'alu' || depth === 0) return value.isConstant;
+  return value.sources().every(({ def }) => isOfConstants(def, depth - 1));
+}
+
 /** Brings the constant index of a `deref_array` or a `vector_extract` into range. GLSL too rejects one that is not. */
 export function limitIndex(b: Builder, instr: Instr): boolean {
   const { type } = instr.src(0);
   const isOpen = type.kind === 'array' && (type.length === 0 || type.specLength !== null);
   const count = instr.op === Op.vector_extract ? instr.use(0).width : isOpen ? Infinity : childCount(type);
-  const index = instr.src(1);
-  if (!index.isConstant || (index.type.components === 1 && index.intAt() >= 0 && index.intAt() < count)) return false;
-  return limitSource(b, instr.use(1), (value) => Math.max(0, Math.min(value, count - 1)), true);
+  if (!isOfConstants(instr.src(1), CONSTANT_DEPTH)) return false;
+  const { type: indexType, constant } = evaluateSpecialization(instr.src(1));
+  const index = b.constant(indexType, constant);
+  if (index.type.components === 1 && index.intAt() >= 0 && index.intAt() < count) return false;
+  const isFolded = index !== instr.src(1);
+  instr.use(1).set(index, instr.use(1).swizzle);
+  return limitSource(b, instr.use(1), (value) => Math.max(0, Math.min(value, count - 1)), true) || isFolded;
 }
 
 /** Whether both bounds are constant and, in some component, not in the order that `inOrder` asks for. */
