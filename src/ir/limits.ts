@@ -21,6 +21,9 @@ export const MAX_SPLIT_VALUES = 1 << 16;
 /** The scalars, vectors and matrices of a constant that is not all zeros. */
 export const MAX_CONSTANT_VALUES = 1 << 18;
 
+/** The locations of one input or output. */
+export const MAX_LOCATIONS = 1 << 14;
+
 /** How many instructions inlining may add to a module. */
 export const MAX_INLINED_SIZE = 1_000_000;
 

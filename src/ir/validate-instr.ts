@@ -2,10 +2,10 @@
 import type { VariableMode } from './attributes.ts';
 import type { Instr, Use } from './instr.ts';
 import type { Func } from './module.ts';
-import { FREE, TIED, Trait } from './ops/define.ts';
+import { FREE, type Opcode, type OperandType, TIED, Trait } from './ops/define.ts';
 import * as Op from './ops.ts';
 import { fullMask, maskOf } from './swizzle.ts';
-import { childType, isValueType, numericType, sameStructure, sameType, type Type, VOID } from './types.ts';
+import { childCount, childType, isValueType, numericType, sameStructure, sameType, type Type, VOID } from './types.ts';
 import { validateTexture } from './validate-texture.ts';
 
 /** Reports the rule if the condition is false. */
@@ -23,6 +23,8 @@ const WHOLE_LOADS = [
   Op.interp_at_sample,
   Op.interp_at_offset,
 ];
+/** What takes booleans as well as integers. */
+const LOGIC = [Op.inot, Op.iand, Op.ior, Op.ixor, Op.ieq, Op.ine, Op.ball_iequal, Op.bany_inequal, Op.vote_ieq];
 const READ_ONLY_MODES = ['shader_in', 'system_value', 'uniform', 'ubo', 'push_const', 'constant'];
 
 export function isWritable(mode: VariableMode): boolean {
@@ -59,6 +61,11 @@ export function validateInstr(instr: Instr, fn: Func, check: Check): void {
   }
 }
 
+function fewestBits(op: Opcode, { base }: OperandType): number {
+  if (base === 'float') return 16;
+  return base === 'int' || base === 'uint' || (base === 'integer' && !LOGIC.includes(op)) ? 8 : 1;
+}
+
 /** Readers call this on every unusual instruction, so no message is made until a rule is broken. */
 function validateSignature(instr: Instr, check: Check): void {
   const { op, type, arity } = instr;
@@ -78,8 +85,7 @@ function validateSignature(instr: Instr, check: Check): void {
     const width = i < 0 ? components : instr.use(i).width;
     if (operand.bits === TIED) tiedBits ||= bits;
     if (operand.width === TIED) tiedWidth ||= width;
-    const fitsBits =
-      (operand.bits === FREE || bits === (operand.bits || tiedBits)) && (operand.base !== 'float' || bits >= 16);
+    const fitsBits = (operand.bits === FREE || bits === (operand.bits || tiedBits)) && bits >= fewestBits(op, operand);
     const fitsWidth =
       (operand.width === FREE || width === (operand.width || tiedWidth)) && (operand.matrix || columns === 1);
     if (fitsBits && fitsWidth) continue;
@@ -146,10 +152,19 @@ function validateDeref(deref: Instr, check: Check): void {
   check(sameType(deref.type, childType(parent, deref.imm)), "a deref's type follows from its parent's");
 }
 
+function wildcardLengths(deref: Instr): string {
+  let lengths = '';
+  for (let step = deref; step.op !== Op.deref_var && step.op !== Op.deref_cast; step = step.src(0)) {
+    if (step.op === Op.deref_wildcard) lengths += ` ${childCount(step.src(0).type)}`;
+  }
+  return lengths;
+}
+
 function validateAccess(instr: Instr, check: Check): void {
   const { op } = instr;
   const deref = instr.src(0);
   if (op.has(Trait.Writes)) check(isWritable(deref.mode), 'read-only memory is not written');
+  check(op === Op.copy_deref || wildcardLengths(deref) === '', 'only a copy takes a wildcard');
   if (op.has(Trait.Variadic)) {
     const { atomic } = instr.attrs;
     check(atomic !== undefined, 'an atomic names its operation');
@@ -170,6 +185,7 @@ function validateAccess(instr: Instr, check: Check): void {
     check(deref.type.columns === 1 || instr.imm === all, 'a matrix is stored whole');
   } else if (op === Op.copy_deref) {
     check(sameStructure(deref.type, instr.src(1).type), 'both sides of a copy have the same structure');
+    check(wildcardLengths(deref) === wildcardLengths(instr.src(1)), 'both sides of a copy have the same wildcards');
   }
 }
 

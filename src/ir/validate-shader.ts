@@ -3,8 +3,9 @@
  * stages. The lowerings and writers rely on it. GLSL, WGSL and TGSI cannot say anything else, but SPIR-V and NIR text can.
  */
 import type { VariableMode } from './attributes.ts';
+import { MAX_LOCATIONS } from './limits.ts';
 import type { EntryPoint, Module, Variable } from './module.ts';
-import { holdsHandle, holdsUnsizedArray, someLeaf, VOID, withoutArrays } from './types.ts';
+import { holdsHandle, holdsUnsizedArray, leafCount, someLeaf, VOID, withoutArrays } from './types.ts';
 
 const BUFFER_MODES: readonly VariableMode[] = ['ubo', 'ssbo', 'push_const'];
 
@@ -20,6 +21,7 @@ function faultOfVariable({ type, mode, qualifiers }: Variable): string | null {
   if (mode === 'system_value' && qualifiers.builtin === undefined) return 'a system value must be a built-in';
   if (mode === 'image' && inner.kind !== 'image') return 'a variable of the mode image must be an image';
   if (isInterface(mode) && inner.kind === 'struct' && inner.members.length === 0) return 'this struct has no members';
+  if (isInterface(mode) && leafCount(type) > MAX_LOCATIONS) return `this needs more than ${MAX_LOCATIONS} locations`;
   if (mode === 'uniform' || mode === 'image') return null;
   if (mode !== 'shader_temp' && holdsHandle(type)) return 'only a uniform can hold an image or a sampler';
   if (BUFFER_MODES.includes(mode)) {

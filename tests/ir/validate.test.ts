@@ -6,6 +6,7 @@ const PRELUDE = `var @in: shader_in f32x2
 var @out: shader_out f32x2
 var @map: uniform image<f32 [dim="2d" usage=combined]>
 fn @f(%x: f32, %v: f32x2, %c: bool) {\n`;
+const ARRAYS = 'var @a: function_temp array<f32, 2>\nvar @b: function_temp array<f32, 3>\n';
 
 test.each([
   ['%1: f32 = fadd %x, f16(1.0)', "the bit size of source 1 fits 'f f -> f'"],
@@ -25,6 +26,9 @@ test.each([
   ['%1: f32x4 = image_load texture: @map, coord: %v [dim="2d"]', 'exactly the image operations take a storage image'],
   ['%1: f32 = inverse %x', 'only a square matrix has an inverse or a determinant'],
   ['%1: f32 = spec_constant %x, %x', 'a specialisation constant has at most one default'],
+  ['%1: bool = isub %c, %c', "the bit size of the result fits 'n n -> n'"],
+  [`${ARRAYS}%1: f32 = deref_wildcard @a\n%2: f32 = load_deref %1`, 'only a copy takes a wildcard'],
+  [`${ARRAYS}%1: f32 = deref_wildcard @a\n%2: f32 = deref_wildcard @b\ncopy_deref %1, %2`, 'the same wildcards'],
   ['%1: f32 = reduce %x', 'a reduction names its operation'],
   ['%1: u32 = array_length @in', 'only a member without a length is asked for it'],
   ['var @n: function_temp u32\n%1: u32 = deref_atomic @n, 1u', 'an atomic names its operation'],

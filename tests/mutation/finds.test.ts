@@ -36,6 +36,13 @@ test.each([
   ['wgsl', '@compute @workgroup_size(4294967295u) fn main() {}', 1, 'does not fit i32'],
   ['wgsl', '@group(4294967295u) @binding(0) var s: sampler;', 1, 'must be at most 2147483647'],
   ['glsl', '#version 450\nlayout(xfb_stride = 4, xfb_offset = 0) out vec4 a;\nvoid main() {}', 2, 'xfb_stride'],
+  [
+    'glsl',
+    '#version 450\nlayout(constant_id = 0) const int a = 1;\nlayout(constant_id = 0) const float b = 1.0;',
+    3,
+    'already used',
+  ],
+  ['nir', nir('', 'var @v: shader_in array<f32, 16385>'), 2, 'more than 16384 locations'],
   ['tgsi', 'COMP\nPROPERTY TEMP 1\nEND', 2, 'the property TEMP is not supported'],
   ['tgsi', 'COMP\nPROPERTY CS_FIXED_BLOCK_WIDTH X\nEND', 2, 'takes a count'],
   ['tgsi', '\nGEOM\nEND', 2, 'needs a primitive as its GS_INPUT_PRIMITIVE'],
@@ -66,6 +73,14 @@ test.each([
   ['a.comp', glsl('layout(local_size_x = 65536, local_size_y = 65536) in;'), 'wgsl', 'has no workgroups of'],
   ['a.comp', glsl('shared float a[65536];', 'a[0] = 1.0;'), 'wgsl', 'no arrays of over 65535 elements'],
   ['a.wgsl', 'override n = 4294967295u; @compute @workgroup_size(n) fn f() {}', 'glsl', 'a workgroup size of'],
+  [
+    'a.vert',
+    glsl('layout(location = 1) in mat2 a; layout(location = 2) in vec4 b;'),
+    'spirv',
+    "'a' and 'b' one location",
+  ],
+  ['a.nir', nir('', 'var @s: uniform sampler [binding=0 set=4294967295]'), 'wgsl', 'no group, binding or location'],
+  ['a.nir', nir('', 'var @v: shader_in f32 [location=0]').replace('()', '(@v)'), 'wgsl', 'only built-in inputs'],
   ['a.wgsl', 'fn add(word: ptr<private, u32>) { *word += 1; }', 'wgsl', 'only in a shader with an entry point'],
   ['a.nir', 'nir 1\nfn @f() {\nhalt\n}', 'wgsl', 'a halt needs an entry point'],
   ['a.nir', nir('', '', '[language=spirv capabilities=(Wings)]'), 'spirv', 'has no capability Wings'],
@@ -104,4 +119,26 @@ test.each([
   ],
 ])('%s', (_, [filename, source, to], expected) => {
   expect(compile(source, { filename, to, optimize: false }).code).toMatch(expected);
+});
+
+test('an index that turns out negative is not written as one', () => {
+  const source = glsl('layout(binding = 0) buffer Data { int data[4]; };', 'int i = -1; data[0] = data[i];');
+  const { code } = compile(compile(source, { filename: 'a.comp' }).code, { to: 'nir', optimize: false });
+  expect(code).toMatch(/deref_array %\w+, 2147483647/);
+});
+
+test('an array of textures without a length cannot be searched', () => {
+  const declarations = 'uniform sampler2D maps[]; flat in int i; out vec4 color;';
+  const source = glsl(
+    `#extension GL_EXT_nonuniform_qualifier : require\n${declarations}`,
+    'color = texture(maps[i], vec2(0));',
+  );
+  expect(firstError(source, { filename: 'a.frag', to: 'glsl', glslVersion: '300 es' }).message).toContain(
+    '4096 places',
+  );
+});
+
+test('gl_FragData is not indexed past its end', () => {
+  const source = '@fragment fn main() -> @location(64) vec4f { return vec4f(); }';
+  expect(firstError(source, { from: 'wgsl', to: 'glsl', glslVersion: '100' }).message).toContain('8 colour outputs');
 });

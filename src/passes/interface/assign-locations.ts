@@ -6,14 +6,13 @@
  *     layout(location = 1) in vec2 uv;          layout(location = 1) in vec2 uv;
  *     in float fade;                            layout(location = 0) in float fade;
  */
+
 import { forEachScalar, partOfVariable, slotCount } from '../../analysis/io-slots.ts';
 import type { Stage } from '../../ir/attributes.ts';
+import { MAX_LOCATIONS } from '../../ir/limits.ts';
 import type { Module, Variable } from '../../ir/module.ts';
 import { type Type, withoutArrays } from '../../ir/types.ts';
 import { assign, type BindingOptions, chosenFor, interfaceName } from './assign-bindings.ts';
-
-/** Far more than any device has. */
-const MAX_LOCATIONS = 1 << 14;
 
 /** An input or an output, as one stage declares it. */
 export interface Varying {

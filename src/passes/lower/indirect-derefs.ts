@@ -91,6 +91,10 @@ class Ladder {
 /** Puts a ladder in the place of an access, so that none of its derefs has a chosen step. */
 export function replaceByLadder(b: Builder, access: Instr, isChosen: (step: Deref) => boolean): void {
   const sources = access.sources().map(({ def }) => def);
+  const chosen = sources.flatMap((source) => (source.op.kind === 'deref' ? stepsOf(source).filter(isChosen) : []));
+  if (chosen.reduce((count, step) => count * placesOf(step), 1) > MAX_PLACES) {
+    throw b.module.error(`this must be done without indexing, and could reach more than ${MAX_PLACES} places`, access);
+  }
   access.replaceWith(new Ladder(b, isChosen).build(access, sources));
   sources.forEach(removeIfUnused);
 }
@@ -114,10 +118,6 @@ export function lowerIndirectDerefs(module: Module, options: IndirectDerefOption
       return false;
     const second = kind === 'texture' ? instr.labelled('sampler') : instr.op === Op.copy_deref ? instr.src(1) : null;
     if (!hasChosenStep(instr.src(0)) && !hasChosenStep(second)) return false;
-    const chosen = [instr.src(0), second].flatMap((deref) => (deref === null ? [] : stepsOf(deref).filter(isChosen)));
-    if (chosen.reduce((count, step) => count * placesOf(step), 1) > MAX_PLACES) {
-      throw module.error(`this must be done without indexing, and could reach more than ${MAX_PLACES} places`, instr);
-    }
     replaceByLadder(b, instr, isChosen);
     return true;
   });

@@ -211,6 +211,9 @@ function addPosition(module: Module, entry: EntryPoint): boolean {
 function checkLocations(module: Module, entry: EntryPoint): void {
   const holders = new Map<string, Variable>();
   const placed = entry.interface.filter(({ qualifiers }) => qualifiers.builtin === undefined);
+  if (entry.stage === 'compute' && placed.length > 0) {
+    throw module.error('a compute shader of WGSL has only built-in inputs', placed[0].deref);
+  }
   const isDualSource = placed.some(({ qualifiers }) => qualifiers.index === 1);
   for (const variable of placed) {
     const { name, deref } = variable;

@@ -8,7 +8,7 @@ import { accessesOf, stepsOf } from '../../../passes/lower/derefs.ts';
 import { swizzleLetters } from '../../source/rebuild/expressions.ts';
 import type { Printer } from '../../source/rebuild/printer.ts';
 import { Expr } from '../../source/rebuild/syntax.ts';
-import { type BuiltinVariable, builtinVariables } from '../read/builtins/variables.ts';
+import { type BuiltinVariable, builtinVariables, MAX_BUILTIN_LENGTH } from '../read/builtins/variables.ts';
 import { Precision } from '../read/tree.ts';
 import { builtinFor, openglBuiltin } from './built-ins.ts';
 import type { GlslDialect } from './dialect.ts';
@@ -86,6 +86,7 @@ export class BuiltinVariables {
     if (element.base !== 'float' || (type.kind === 'array' && (location > 0 || element.components < 4))) {
       throw target.refusal(`the output '${variable.name}', which is no colour`, deref);
     }
+    if (location >= MAX_BUILTIN_LENGTH) throw target.refusal(`more than ${MAX_BUILTIN_LENGTH} colour outputs`, deref);
     const outputs = module.entry.interface.filter(
       (other) => other.mode === mode && other.qualifiers.builtin === undefined,
     );

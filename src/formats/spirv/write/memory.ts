@@ -1,6 +1,6 @@
 /** Access chains, loads, stores, copies and atomics. */
 import { Access, type Attributes, SCOPES, type Scope } from '../../../ir/attributes.ts';
-import { type Deref, Flag, type Instr } from '../../../ir/instr.ts';
+import { type Deref, Flag, type Instr, type Value } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import { broadcast, fullMask } from '../../../ir/swizzle.ts';
 import { I32, pointerType, scalarOf, type Type, withoutArrays } from '../../../ir/types.ts';
@@ -16,6 +16,11 @@ function index(w: Emitter, value: number): number {
   return w.constant(w.module.scalar(I32, value));
 }
 
+/** Optimising can make a constant of an index that is out of range, and a negative one is invalid even if it is never used. */
+function elementIndex(w: Emitter, value: Value): number {
+  return value.isConstant && value.intAt() < 0 ? index(w, 2 ** 31 - 1) : w.as(value, 'integer');
+}
+
 export function scopeId(w: Emitter, scope: Scope): number {
   return w.uint(SCOPES.indexOf(scope));
 }
@@ -26,7 +31,7 @@ function addSteps(w: Emitter, deref: Deref, operands: number[]): void {
   else if (deref.op === Op.deref_cast) operands.push(w.whole(deref.src(0), pointerType(deref.type)));
   else {
     addSteps(w, deref.src(0), operands);
-    operands.push(deref.op === Op.deref_member ? index(w, deref.imm) : w.as(deref.src(1), 'integer'));
+    operands.push(deref.op === Op.deref_member ? index(w, deref.imm) : elementIndex(w, deref.src(1)));
   }
 }
 

@@ -1,8 +1,9 @@
 /** Lowers a module to what SPIR-V can say. Each step costs next to nothing where there is nothing to do. */
 
+import { forEachScalar, partOfVariable } from '../../../analysis/io-slots.ts';
 import type { Loop } from '../../../ir/control-flow.ts';
 import type { Instr } from '../../../ir/instr.ts';
-import type { Func, Module } from '../../../ir/module.ts';
+import type { EntryPoint, Func, Module, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { sameType } from '../../../ir/types.ts';
 import { callsOf } from '../../../ir/walk.ts';
@@ -33,11 +34,27 @@ function unpassableCallees(module: Module): Set<Func> {
   return new Set(calls.filter((call) => !fits(call)).map((call) => call.callee));
 }
 
+/** Desktop OpenGL lets attributes alias, and Vulkan does not. */
+function checkAttributes(module: Module, entry: EntryPoint): void {
+  const holders = new Map<number, Variable>();
+  for (const variable of entry.interface) {
+    if (variable.mode !== 'shader_in' || variable.qualifiers.location === undefined) continue;
+    forEachScalar(partOfVariable(variable, entry.stage), ({ location, component }) => {
+      const holder = holders.get(4 * location + component) ?? variable;
+      if (holder !== variable) {
+        throw module.error(`SPIR-V cannot give '${holder.name}' and '${variable.name}' one location`, variable.deref);
+      }
+      holders.set(4 * location + component, variable);
+    });
+  }
+}
+
 export function prepare(module: Module, options: BindingOptions): void {
   regsToSsa(module, { arrays: true });
   gatherUniforms(module);
   assignBindings(module, options);
   if (module.origin.language !== 'spirv') {
+    for (const entry of module.entryPoints) if (entry.stage === 'vertex') checkAttributes(module, entry);
     flattenResourceArrays(module);
     lowerRectangles(module);
   }

@@ -144,7 +144,7 @@ export class Functions {
       if (name === 'clip_distances' || name === 'primitive_index') extensions.add(name);
       return invariant && name === 'position' ? ['invariant', 'builtin(position)'] : [`builtin(${name})`];
     }
-    if (isOutput(variable) && entry.interface.some(({ qualifiers }) => qualifiers.index === 1)) {
+    if (isOutput(variable) && location === 0 && entry.interface.some(({ qualifiers }) => qualifiers.index === 1)) {
       extensions.add('dual_source_blending');
       return [`location(${location})`, `blend_src(${index ?? 0})`];
     }

@@ -93,6 +93,13 @@ function prepareResources(module: Module, options: BindingOptions): void {
   if (options.bindings !== undefined) placeStandIns(module, options);
 }
 
+function checkNumbers(module: Module): void {
+  for (const { qualifiers, deref } of module.variables) {
+    const largest = Math.max(qualifiers.set ?? 0, qualifiers.binding ?? 0, qualifiers.location ?? 0);
+    if (largest >= 2 ** 31) throw module.error(`WGSL has no group, binding or location ${largest}`, deref);
+  }
+}
+
 function holdsLongArray(type: Type): boolean {
   if (type.kind === 'array') return type.length > MAX_ARRAY_LENGTH || holdsLongArray(type.element);
   return type.kind === 'struct' && type.members.some((member) => holdsLongArray(member.type));
@@ -136,6 +143,7 @@ export function prepare(module: Module, options: BindingOptions): Instr[] {
   let gathered = lowerInstructions(module);
   if (gathered.some(({ op }) => op === Op.barrier) && legalizeBarriers(module)) gathered = lowerInstructions(module);
   legalizeVaryings(module);
+  checkNumbers(module);
   checkArrayLengths(module, module.variables);
   for (const fn of module.functions) checkArrayLengths(module, fn.locals);
   return gathered;

@@ -75,8 +75,9 @@ export function makeConstant(p: Parser, variable: Definition, value: Node, isGlo
   b.span = variable.span;
   const fallback = b.constant(variable.type, (variable.folded as Datum).constant);
   const known = b.block.instructions().find((instr) => instr.op === Op.spec_constant && instr.attrs.specId === id);
-  if (known !== undefined && known.type.shape !== variable.type.shape)
-    p.fail(variable.span, `the id ${id} is already used`);
+  const isAlike = ({ type }: Value): boolean =>
+    type.shape === variable.type.shape && isInteger(type) === isInteger(variable.type);
+  if (known !== undefined && !isAlike(known)) p.fail(variable.span, `the id ${id} is already used`);
   const constant = known ?? b.intrinsic(Op.spec_constant, variable.type, [fallback], { specId: Number(id) });
   constant.name ||= variable.name;
   variable.mode = 'constant';
