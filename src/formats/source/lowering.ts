@@ -1,8 +1,8 @@
 /** The lowerings that both text writers need, each by the rules of its own language. */
 import type { Deref, Instr } from '../../ir/instr.ts';
-import type { Func, Module } from '../../ir/module.ts';
+import type { Module } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
-import { calleesFirst, callsOf } from '../../ir/walk.ts';
+import { callsOf } from '../../ir/walk.ts';
 import { inlineFunctions } from '../../passes/opt/inline.ts';
 import { builderBefore, passCopy } from '../../passes/scatter.ts';
 import { splitCopyWhile } from '../../passes/webgpu/copies.ts';
@@ -15,8 +15,8 @@ export function passesDerefs({ functions }: Module): boolean {
 /** Inlines the callees of the calls that pass. That can bring others into the same fix, so it goes on until none is left. */
 export function inlineWhere(module: Module, test: (call: Instr) => boolean): boolean {
   for (let progress = false; ; progress = true) {
-    const chosen = new Set<Func>();
-    for (const call of calleesFirst(module).flatMap(callsOf)) if (test(call)) chosen.add(call.callee);
+    const calls = module.functions.flatMap(callsOf);
+    const chosen = new Set(calls.filter(test).map(({ callee }) => callee));
     if (chosen.size === 0 || !inlineFunctions(module, { only: (fn) => chosen.has(fn) })) return progress;
     for (const fn of module.functions) fn.invalidate();
   }

@@ -1,158 +1,46 @@
-/** What stands before the functions: the names and declarations of the interface, of types and of private variables. */
+/** Prints what stands before the functions: specialisations, execution modes, types and variables. */
 import { evaluateSpecialization } from '../../../ir/evaluate.ts';
 import { Instr } from '../../../ir/instr.ts';
-import type { LayoutRule } from '../../../ir/layout.ts';
 import type { Initializer, Module, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { childCount, isAggregate, type StructType, type Type } from '../../../ir/types.ts';
-import { accessesOf } from '../../../passes/lower/derefs.ts';
 import type { Expr } from '../../source/rebuild/syntax.ts';
-import { ARRAY_VALUES, ENHANCED_LAYOUTS, UNIFORM_BLOCKS } from '../read/dialect.ts';
-import { type BlockLayout, fitBlock, hasRowMajor } from './block-layout.ts';
-import { BuiltinVariables } from './built-in-variables.ts';
+import { ARRAY_VALUES, UNIFORM_BLOCKS } from '../read/dialect.ts';
+import { hasRowMajor } from './block-layout.ts';
 import type { GlslDialect } from './dialect.ts';
+import type { Globals } from './globals.ts';
 import { holdsCounters } from './intrinsics.ts';
 import { modeQualifiers } from './modes.ts';
 import { GlslPrinter } from './printer.ts';
-import { blockOf, isBuffer, isVarying, layoutText, Qualifying } from './qualifiers.ts';
+import { blockOf, isBuffer, layoutText } from './qualifiers.ts';
 import { printSpecializations } from './specializations.ts';
 import type { Target } from './target.ts';
 import { declaredType } from './types.ts';
 
-const PRIVATE_MODES = ['shader_temp', 'constant', 'shared'];
 /** Resources are declared first, and then these in turn. */
 const LATER_MODES = ['shader_in', 'shader_out', 'shared', 'constant', 'shader_temp'];
 
 const groupOf = ({ mode }: Variable): number => LATER_MODES.indexOf(mode);
+
 export class Declarations {
   private readonly module: Module;
   private readonly target: Target;
-  private readonly qualifying: Qualifying;
-  private readonly declared: Variable[] = [];
-  private readonly builtins: BuiltinVariables;
-  private readonly blockNames = new Map<Variable, string>();
-  private readonly layouts = new Map<StructType, BlockLayout>();
 
-  constructor(private readonly glsl: GlslDialect) {
+  constructor(
+    private readonly glsl: GlslDialect,
+    private readonly globals: Globals,
+  ) {
     this.target = glsl.target;
     this.module = glsl.target.module;
-    this.qualifying = new Qualifying(glsl.target);
-    this.builtins = new BuiltinVariables(glsl, this.qualifying);
-  }
-
-  /** The interface comes first, so that it keeps its names. */
-  nameInterface(): void {
-    const { glsl, module } = this;
-    const own = new Set(module.entry.interface);
-    const variables = module.variables.filter((variable) => {
-      if (isVarying(variable) || variable.mode === 'system_value') return own.has(variable);
-      return !PRIVATE_MODES.includes(variable.mode);
-    });
-    const plain = variables.filter((variable) => !this.builtins.name(variable));
-    this.declared.push(...plain);
-    for (const variable of plain) if (isBuffer(variable)) this.layOut(blockOf(variable)!, variable);
-    for (const variable of plain) this.nameVariable(variable);
-    for (let value = module.specializations.start.first; value !== null; value = value.next) {
-      const name =
-        value.op === Op.spec_constant ? glsl.names.exact(value.name || `constant${value.attrs.specId}`) : null;
-      if (name !== null) glsl.nameGlobal(value, name);
-    }
-    for (const variable of plain) {
-      for (const { type } of blockOf(variable)?.members ?? [variable]) glsl.types.register(type, true);
-    }
-    for (const variable of plain) {
-      if (glsl.globals.has(variable.deref)) continue;
-      const name = glsl.names.global(
-        variable.name || this.blockNames.get(variable)!.replace(/^./, (first) => first.toLowerCase()),
-      );
-      glsl.nameGlobal(variable.deref, name);
-    }
-  }
-
-  namePrivate(): void {
-    const { glsl, module } = this;
-    for (let value = module.specializations.start.first; value !== null; value = value.next) {
-      if (!glsl.globals.has(value)) glsl.nameGlobal(value, glsl.names.global(value.name || 'derived'));
-    }
-    for (const variable of module.variables) {
-      if (
-        !PRIVATE_MODES.includes(variable.mode) ||
-        variable.deref.firstUse === null ||
-        glsl.globals.has(variable.deref)
-      )
-        continue;
-      glsl.types.register(variable.type, false);
-      glsl.nameGlobal(variable.deref, glsl.names.global(variable.name || 'table'));
-      this.declared.push(variable);
-    }
-  }
-
-  private nameVariable(variable: Variable): void {
-    const { names, types } = this.glsl;
-    const { deref, type } = variable;
-    const block = blockOf(variable);
-    if (block === null) {
-      const name = this.interfaceName(this.qualifying.linkName(variable), variable);
-      this.glsl.nameGlobal(deref, name);
-      // OpenGL finds it by name, so the reflection must give the one that is written.
-      if (!this.target.vulkan) variable.name = name;
-      return;
-    }
-    const blockName = block.name.replace(/^gl_/, '') || `${variable.name}Block`;
-    // Inputs, outputs, uniforms and buffers each have their own names for blocks.
-    const namesakes = [...this.blockNames].filter(([, name]) => name === blockName);
-    const isFree =
-      namesakes.length > 0 &&
-      namesakes.every(([other]) => this.qualifying.storage(other) !== this.qualifying.storage(variable));
-    this.blockNames.set(variable, isFree ? blockName : this.interfaceName(blockName, variable));
-    const wanted = block.members.map(({ name }) => name);
-    const isShared = this.declared.some((other) => other !== variable && blockOf(other) === block);
-    const isAnonymous =
-      variable.name === '' &&
-      type === block &&
-      !isShared &&
-      !accessesOf(variable).some((access) => access.sources().some(({ def }) => def === deref));
-    if (isAnonymous) this.glsl.nameGlobal(deref, '');
-    types.registerBlock(
-      block,
-      isAnonymous
-        ? wanted.map((name, i) => this.interfaceName(name || `member${i}`, variable))
-        : names.members(wanted, true),
-    );
-  }
-
-  private interfaceName(wanted: string, { deref }: Variable): string {
-    const name = this.glsl.names.exact(wanted);
-    const isChanged = name !== wanted && !this.target.vulkan && this.module.origin.language === 'glsl';
-    if (isChanged)
-      this.target.module.warn(`'${wanted}' cannot keep its name in ${this.target.name}, and becomes '${name}'`, deref);
-    return name;
-  }
-
-  private layOut(block: StructType, variable: Variable | null): BlockLayout {
-    const { target } = this;
-    const known = this.layouts.get(block);
-    if (known !== undefined) return known;
-    const isUniform = variable?.mode === 'ubo' || (variable?.mode === 'push_const' && !target.vulkan);
-    const usual: LayoutRule[] = isUniform ? ['std140'] : ['std430', 'std140'];
-    const layout = fitBlock(block, usual) ?? (target.vulkan ? fitBlock(block, ['std430', 'scalar']) : null);
-    if (layout === null)
-      throw target.refusal(`the memory layout of '${variable?.name || block.name}'`, variable?.deref);
-    if (!usual.includes(layout.rule)) target.require('EXT_scalar_block_layout', 'this memory layout');
-    for (const [struct, gaps] of layout.padding) {
-      if (struct !== block || !target.has(ENHANCED_LAYOUTS)) this.glsl.types.padding.set(struct, gaps);
-    }
-    this.layouts.set(block, layout);
-    return layout;
   }
 
   /** All that stands before the functions, but for the directives and the default precisions. */
   print(): string {
     const { glsl } = this;
     const variables = new GlslPrinter(glsl);
-    this.builtins.print(variables);
+    this.globals.builtins.print(variables);
     let previous: Variable | null = null;
-    for (const variable of this.declared.toSorted((a, b) => groupOf(a) - groupOf(b))) {
+    for (const variable of this.globals.declared.toSorted((a, b) => groupOf(a) - groupOf(b))) {
       const isApart =
         previous === null || groupOf(previous) !== groupOf(variable) || blockOf(previous) || blockOf(variable);
       if (isApart) variables.gap();
@@ -200,7 +88,7 @@ export class Declarations {
     const { glsl } = this;
     const { structs, references } = glsl.types;
     for (const { type, name } of references.values()) {
-      this.layOut(type, null);
+      this.globals.layOut(type, null);
       out.line(`layout(buffer_reference) buffer ${name};`);
     }
     for (const { type, name, memberNames } of structs) {
@@ -210,7 +98,7 @@ export class Declarations {
       out.close(';');
     }
     for (const { type, name, memberNames } of references.values()) {
-      const { rule } = this.layOut(type, null);
+      const { rule } = this.globals.layOut(type, null);
       out.gap();
       out.open(`${layoutText([['buffer_reference'], ['buffer_reference_align', 4], [rule]])}buffer ${name}`);
       this.printMembers(out, type, memberNames, (index) => this.bufferMemberHead(type, index));
@@ -231,15 +119,17 @@ export class Declarations {
 
   private bufferMemberHead(block: StructType, index: number): string {
     const member = block.members[index];
-    const isMoved = this.layouts.get(block)!.padding.get(block)?.has(index) && !this.glsl.types.padding.has(block);
+    const isMoved =
+      this.globals.layOut(block, null).padding.get(block)?.has(index) && !this.glsl.types.padding.has(block);
     const layout: [string, number?][] = [];
     if (isMoved) layout.push(['offset', member.offset]);
     if (hasRowMajor(member)) layout.push(['row_major']);
-    return layoutText(layout) + this.qualifying.memory(member.qualifiers);
+    return layoutText(layout) + this.globals.qualifying.memory(member.qualifiers);
   }
 
   private printVariable(out: GlslPrinter, variable: Variable): void {
-    const { glsl, target, qualifying } = this;
+    const { glsl, target } = this;
+    const { qualifying } = this.globals;
     const { deref, type, qualifiers, initializer, mode } = variable;
     const name = glsl.global(deref).text;
     const block = blockOf(variable);
@@ -267,8 +157,8 @@ export class Declarations {
     else if (isBuffer(variable)) target.require(UNIFORM_BLOCKS, 'uniform blocks', deref);
     const memberNames = block.members.map((_, index) => glsl.memberName(block, index));
     out.open(
-      qualifying.head(variable, isBuffer(variable) ? [[this.layouts.get(block)!.rule]] : []) +
-        this.blockNames.get(variable),
+      qualifying.head(variable, isBuffer(variable) ? [[this.globals.layOut(block, null).rule]] : []) +
+        this.globals.blockNames.get(variable),
     );
     this.printMembers(out, block, memberNames, (index) =>
       isBuffer(variable)

@@ -5,7 +5,6 @@ import * as Op from '../../../ir/ops.ts';
 import { BOOL, I32, pointerType, type StructType, scalarOf, type Type, U32, U64, withBase } from '../../../ir/types.ts';
 import { Dialect, type Features } from '../../source/rebuild/dialect.ts';
 import { floatDigits, unsignedDigits } from '../../source/rebuild/literals.ts';
-import type { Names } from '../../source/rebuild/names.ts';
 import type { Local } from '../../source/rebuild/outline.ts';
 import type { Declaration, Repetition, Statement } from '../../source/rebuild/statements.ts';
 import { Expr, Precedence } from '../../source/rebuild/syntax.ts';
@@ -15,6 +14,7 @@ import { builtinFor } from './built-ins.ts';
 import { type Counters, isCounted, recount } from './counted-loops.ts';
 import { glslFunctions, isForDoubles } from './functions.ts';
 import { requireExtensions, specialIntrinsic } from './intrinsics.ts';
+import type { GlslNames } from './names.ts';
 import { choosesResource } from './operations.ts';
 import type { Target } from './target.ts';
 import { textureCall } from './textures.ts';
@@ -71,7 +71,7 @@ export class GlslDialect extends Dialect {
 
   constructor(
     readonly target: Target,
-    names: Names,
+    override readonly names: GlslNames,
     minify: boolean,
   ) {
     super(names, minify);

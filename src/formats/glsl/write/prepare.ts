@@ -27,7 +27,7 @@ import { varsToSsa } from '../../../passes/opt/vars-to-ssa.ts';
 import { rewriteInstrs } from '../../../passes/pass.ts';
 import { regsToSsa } from '../../../passes/registers/regs-to-ssa.ts';
 import { inlineWhere, passesDerefs } from '../../source/lowering.ts';
-import { summary } from '../../source/rebuild/effects.ts';
+import { summaryOf } from '../../source/rebuild/effects.ts';
 import { ARRAY_VALUES, GPU_SHADER_5 } from '../read/dialect.ts';
 import { contains, isOpaque } from '../read/types.ts';
 import { storeInitialValues } from './initializers.ts';
@@ -40,7 +40,7 @@ import type { Target } from './target.ts';
  */
 function needsReferences(call: Instr): boolean {
   const { callee } = call;
-  const { written } = callee.analyse(summary);
+  const { written } = summaryOf(callee);
   const roots = call
     .sources()
     .map(({ def }) => (def.op.kind === 'deref' && !contains(def.type, isOpaque) ? def.root : null));

@@ -1,7 +1,7 @@
 /** What stands before the type in the declaration of a variable: its layout, its storage and the rest. */
 import { isPerVertex } from '../../../analysis/io-slots.ts';
 import { operationsOn } from '../../../analysis/resource-use.ts';
-import type { Qualifiers } from '../../../ir/attributes.ts';
+import type { Qualifiers, VariableMode } from '../../../ir/attributes.ts';
 import type { Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { arrayType, leafCount, type Member, type StructType, type Type, withoutArrays } from '../../../ir/types.ts';
@@ -39,8 +39,8 @@ function formatName(format: string): string {
 }
 
 export class Qualifying {
-  /** The bindings that are taken, each with its kind of resource. OpenGL has no sets. */
-  private readonly bindings = new Map<string, number>();
+  /** For each kind of resource, the set that has taken each binding. OpenGL has no sets. */
+  private readonly bindings = new Map<VariableMode, Map<number, number>>();
 
   constructor(private readonly target: Target) {}
 
@@ -225,15 +225,20 @@ export class Qualifying {
     const { mode, type, qualifiers } = variable;
     const { set = 0 } = qualifiers;
     const count = type.kind === 'array' ? leafCount(type) / leafCount(withoutArrays(type)) || 1 : 1;
-    const slots = (first: number): string[] => Array.from({ length: count }, (_, i) => `${mode} ${first + i}`);
-    const isWanted = (slot: string): boolean =>
-      this.target.module.variables.some((other) => `${other.mode} ${other.qualifiers.binding}` === slot);
+    const sets = this.bindings.get(mode) ?? new Map<number, number>();
+    this.bindings.set(mode, sets);
     let binding = qualifiers.binding!;
-    if (slots(binding).some((slot) => (this.bindings.get(slot) ?? set) !== set)) {
+    const someSlot = (test: (slot: number) => boolean): boolean => {
+      for (let i = 0; i < count; i++) if (test(binding + i)) return true;
+      return false;
+    };
+    const isWanted = (slot: number): boolean =>
+      this.target.module.variables.some((other) => other.mode === mode && other.qualifiers.binding === slot);
+    if (someSlot((slot) => (sets.get(slot) ?? set) !== set)) {
       binding = 0;
-      while (slots(binding).some((slot) => this.bindings.has(slot) || isWanted(slot))) binding++;
+      while (someSlot((slot) => sets.has(slot) || isWanted(slot))) binding++;
     }
-    for (const slot of slots(binding)) this.bindings.set(slot, set);
+    for (let i = 0; i < count; i++) sets.set(binding + i, set);
     variable.qualifiers = { ...qualifiers, set: qualifiers.set === undefined ? undefined : 0, binding };
     return binding;
   }

@@ -5,7 +5,7 @@ import * as Op from '../../../ir/ops.ts';
 import { type Type, withoutArrays } from '../../../ir/types.ts';
 import { forEachInstr } from '../../../ir/walk.ts';
 import { glslFunctions } from './functions.ts';
-import { isBuiltinFunction } from './reserved.ts';
+import { isBuiltinFunction } from './names.ts';
 import type { Target } from './target.ts';
 
 /** The built-in functions that `glslFunctions` does not list have names like these. */

@@ -15,10 +15,10 @@ import {
   vectorOf,
   withoutArrays,
 } from '../../../ir/types.ts';
-import type { Names } from '../../source/rebuild/names.ts';
 import { ARRAYS_OF_ARRAYS } from '../read/dialect.ts';
 import { typeName as builtinTypeName, namedTypes } from '../read/types.ts';
 import type { Padding } from './block-layout.ts';
+import type { GlslNames } from './names.ts';
 import type { Target } from './target.ts';
 
 const DIMENSIONS = {
@@ -70,7 +70,7 @@ export class Types {
   /** @param lengthName The name of the specialisation that sizes an array. */
   constructor(
     private readonly target: Target,
-    private readonly names: Names,
+    private readonly names: GlslNames,
     private readonly lengthName: (value: Value) => string,
   ) {}
 

@@ -12,18 +12,18 @@ import type { WriteOptions } from '../../format.ts';
 import { matchTypes, type TypeRules } from '../../source/lowering.ts';
 import { isWritten } from '../../source/rebuild/effects.ts';
 import { rebuildFunction } from '../../source/rebuild/function.ts';
-import { Names } from '../../source/rebuild/names.ts';
 import { Printer } from '../../source/rebuild/printer.ts';
 import { ARRAY_VALUES } from '../read/dialect.ts';
 import { contains } from '../read/types.ts';
 import { Counters } from './counted-loops.ts';
 import { Declarations } from './declarations.ts';
 import { GlslDialect } from './dialect.ts';
+import { Globals } from './globals.ts';
 import { requireStage } from './modes.ts';
+import { GlslNames, isBuiltinFunction } from './names.ts';
 import { keepPrecision } from './precision.ts';
 import { prepare } from './prepare.ts';
 import { GlslPrinter } from './printer.ts';
-import { isBuiltinFunction, isKeyword, isRisky } from './reserved.ts';
 import { Survey } from './survey.ts';
 import { Target } from './target.ts';
 import { packCoordinate } from './textures.ts';
@@ -61,11 +61,7 @@ class Writer {
     this.functions = calleesFirst(module);
     this.survey = new Survey(module, this.functions);
     const isCalled = (name: string): boolean => this.survey.mayCall(name, target);
-    const names = new Names(
-      (name) => isRisky(name) || isCalled(name),
-      options.minify === true,
-      (name) => isKeyword(name, target) || isCalled(name),
-    );
+    const names = new GlslNames(target, isCalled, options.minify === true);
     this.glsl = new GlslDialect(target, names, options.minify === true);
   }
 
@@ -75,10 +71,10 @@ class Writer {
     for (const kind of ['float', 'int'] as const)
       defaults.set(kind, target.es && !survey.high[kind] && target.stage === 'fragment' ? 'mediump' : 'highp');
     settleValueTypes(module.specializations);
-    const declarations = new Declarations(glsl);
-    declarations.nameInterface();
+    const globals = new Globals(glsl);
+    globals.nameInterface();
     this.nameFunctions();
-    declarations.namePrivate();
+    globals.namePrivate();
     const rules = typeRules(glsl);
     for (const instr of survey.copies) matchTypes(instr, rules);
 
@@ -90,7 +86,7 @@ class Writer {
     }
     for (const repair of repairs) repair?.();
     // Declaring things may turn on more extensions and default precisions.
-    const declared = declarations.print();
+    const declared = new Declarations(glsl, globals).print();
     const prologue = new Printer(glsl.minify);
     prologue.text = target.directives(glsl.minify);
     this.printPrecisions(prologue);

@@ -52,14 +52,14 @@ export function isReadOnly(variable: Variable | null): boolean {
   }
 }
 
-export interface Summary {
+interface Summary {
   /** What a call does, apart from what it does to its arguments. */
   readonly effect: Effect;
   /** For each parameter, whether it is a deref that is written. */
   readonly written: readonly boolean[];
 }
 
-export const summary: Analysis<Summary> = {
+const summary: Analysis<Summary> = {
   reads: 'instructions',
   compute(fn: Func): Summary {
     let effect = Effect.None;
@@ -79,7 +79,7 @@ export const summary: Analysis<Summary> = {
 };
 
 /** Callees go first, so that a long chain of calls does not recurse. */
-function summaryOf(fn: Func): Summary {
+export function summaryOf(fn: Func): Summary {
   if (!fn.isAnalysed(summary)) {
     const unknownCalls = (caller: Func): Instr[] => callsOf(caller).filter(({ callee }) => !callee.isAnalysed(summary));
     for (const each of calleesFirst(fn.module, [fn], unknownCalls)) each.analyse(summary);

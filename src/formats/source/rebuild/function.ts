@@ -1,6 +1,6 @@
 /** Rebuilds one function as statements: nested expressions, variables in place of phis, and loops as people write them. */
-import { isUntyped, settleValueTypes } from '../../../analysis/value-types.ts';
-import type { Block, CfList, Construct, Edge, Loop } from '../../../ir/control-flow.ts';
+import { settleValueTypes } from '../../../analysis/value-types.ts';
+import type { Block, CfList, Construct, Loop } from '../../../ir/control-flow.ts';
 import type { Span } from '../../../ir/diagnostics.ts';
 import type { Instr, Value } from '../../../ir/instr.ts';
 import type { Func, Variable } from '../../../ir/module.ts';
@@ -11,7 +11,8 @@ import { accessesOf } from '../../../passes/lower/derefs.ts';
 import { joinParts } from './aggregates.ts';
 import { cutChains, LONGEST_CHAIN } from './chains.ts';
 import type { Dialect } from './dialect.ts';
-import { countWrites, isLocal, summary } from './effects.ts';
+import { type Copy, copiesAfter, inSafeOrder } from './edge-copies.ts';
+import { countWrites, isLocal } from './effects.ts';
 import { isNested, resultParameter, swizzleLetters } from './expressions.ts';
 import { assignLocals, localOf } from './locals.ts';
 import { shapeLoop } from './loops.ts';
@@ -47,23 +48,8 @@ export interface Outputs {
 export function rebuildFunction(fn: Func, dialect: Dialect, outputs: Outputs | null = null): RebuiltFunction {
   settleValueTypes(fn);
   const outline = plan(fn, dialect, tidy(fn, dialect));
-  // Its callers will ask for this. Working it out now keeps a long chain of calls from recursing.
-  if (!fn.module.entryPoints.some((entry) => entry.fn === fn)) fn.analyse(summary);
   assignLocals(fn, outline, dialect);
   return new Emitter(fn, outline, dialect, outputs).run();
-}
-
-const LAST = Number.MAX_SAFE_INTEGER;
-
-/** One of the assignments that take place together on an edge. */
-interface Copy {
-  readonly local: Local;
-  readonly source: Value;
-  readonly order: number;
-  /** The other variables that its text mentions. */
-  reads: Local[];
-  /** Set once the value has been put aside to break a cycle. */
-  saved: Expr | null;
 }
 
 /** A name for a value that the source did not name. */
@@ -395,82 +381,31 @@ class Emitter {
     body.unshift(result === null ? simple('call', outputs!.declaration) : declaration(nodeOf(result).local!, null));
   }
 
-  /** Copies keep the order of the source, but for a loop's counter, which goes last so that a `for` can take it. */
-  private orderOf(phi: Instr, source: Value): number {
-    const { prev, next, list } = phi.block!;
-    if (prev === null && list.index === 0 && next?.kind === 'if') {
-      let test = next.condition;
-      while (test.op === Op.inot) test = test.src(0);
-      if (test.sources().some(({ def }) => def === phi)) return LAST;
-    }
-    return source.floats ? 0 : nodeOf(source).position;
-  }
-
-  /** The assignments to the phis that a block leads to. They happen at once, so each waits for those that read it. */
+  /** The assignments to the phis that a block leads to. */
   private copies(block: Block): void {
-    const { outline, dialect } = this;
-    const { edge, firstPhi, hoisted } = outline.of(block);
-    let pending: Copy[] = [];
-    const addCopy = (phi: Instr, from: Edge): void => {
-      const { local } = nodeOf(phi);
-      const source = phi.labelled(from)!;
-      if (local === null || localOf(source) === local) return;
-      if (source.op !== Op.undef)
-        pending.push({ local, source, order: this.orderOf(phi, source), reads: [], saved: null });
-      else if (local.expr === null) this.declare(local, null);
-    };
-    for (const copy of hoisted ?? []) addCopy(copy.phi, copy.edge);
-    const before = firstPhi?.block?.prev?.prev;
-    const madeBefore = new Set(
-      before &&
-        outline
-          .of(before)
-          .hoisted?.filter((copy) => copy.edge === edge)
-          .map(({ phi }) => phi),
-    );
-    for (let phi = firstPhi; phi !== null && phi.op === Op.phi; phi = phi.next)
-      if (!madeBefore.has(phi)) addCopy(phi, edge!);
-
-    if (pending.length > 1) {
-      pending.sort((a, b) => a.order - b.order);
-      for (const copy of pending) collectReads(copy.source, copy);
-    }
+    const { dialect } = this;
+    const copies = copiesAfter(block, this.outline);
+    for (const { local, source } of copies)
+      if (source.op === Op.undef && local.expr === null) this.declare(local, null);
     const textOf = ({ source, local }: Copy): Expr => dialect.read(source, source.type.components, local.type);
-    const release = (copy: Copy): void => {
-      for (const read of copy.reads) read.readers--;
-      copy.reads = [];
+    const make = (copy: Copy): void => {
+      const { local, source, saved } = copy;
+      if (!source.isConstant) this.span = source.span || this.span;
+      if (saved !== null) dialect.newest = this.position;
+      else if (isNested(source) && this.assignPart(local, source)) return;
+      this.assignLocal(local, saved ?? textOf(copy));
     };
-    while (pending.length > 0) {
-      const waiting = pending.filter((copy) => {
-        const staysLast = copy.order === LAST && copy.reads.length === 0 && pending[0].order !== LAST;
-        if (copy.local.readers > 0 || staysLast) return true;
-        if (!isUntyped(copy.source)) this.span = copy.source.span || this.span;
-        if (copy.saved !== null) dialect.newest = this.position;
-        const isPart = copy.saved === null && isNested(copy.source) && this.assignPart(copy.local, copy.source);
-        if (!isPart) this.assignLocal(copy.local, copy.saved ?? textOf(copy));
-        release(copy);
-        return false;
-      });
-      if (waiting.length === pending.length) {
-        const copy = waiting.find(({ reads }) => reads.length > 0)!;
-        const { local } = copy;
-        const saved = new Local(local.values[0], `next_${local.wantedName || 't'}`, local.type);
-        saved.isRelaxed = local.isRelaxed;
-        this.declare(saved, textOf(copy));
-        copy.saved = saved.expr;
-        release(copy);
-      }
-      pending = waiting;
-    }
-  }
-}
-
-function collectReads(value: Value, copy: Copy): void {
-  const local = localOf(value);
-  if (local === null) {
-    if (!value.floats) for (let i = 0; i < value.arity; i++) collectReads(value.src(i), copy);
-  } else if (local !== copy.local) {
-    local.readers++;
-    copy.reads.push(local);
+    const putAside = (copy: Copy): Expr => {
+      const { values, wantedName, type, isRelaxed } = copy.local;
+      const saved = new Local(values[0], `next_${wantedName || 't'}`, type);
+      saved.isRelaxed = isRelaxed;
+      this.declare(saved, textOf(copy));
+      return saved.expr!;
+    };
+    inSafeOrder(
+      copies.filter(({ source }) => source.op !== Op.undef),
+      make,
+      putAside,
+    );
   }
 }

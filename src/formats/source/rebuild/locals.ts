@@ -145,8 +145,8 @@ class Coalescer {
     addRanges(needed, [before.end.position + 1, outline.startOf(construct) - 1]);
     if (overlap(this.rangesOf(local), needed)) return;
     addRanges(local.ranges!, needed);
-    before.hoisted ??= [];
-    before.hoisted.push({ phi, edge });
+    before.hoisted ??= new Map();
+    before.hoisted.set(phi, edge);
   }
 }
 
@@ -194,7 +194,7 @@ function placeValues(local: Local, outline: Outline): void {
     if (member.op !== Op.phi) continue;
     for (let i = 0; i < member.arity; i++) extent.add(outline.of(member.use(i).block).end);
     const before = member.block!.prev?.prev;
-    if (before && outline.of(before).hoisted?.some(({ phi }) => phi === member)) extent.add(outline.of(before).end);
+    if (before && outline.of(before).hoisted?.has(member)) extent.add(outline.of(before).end);
   }
   const site = extent.covering(outline);
   if (site !== extent.first) declareAt(site, local);

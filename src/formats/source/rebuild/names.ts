@@ -6,7 +6,7 @@ const LATER_LETTERS = `${FIRST_LETTERS}0123456789`;
 const FIRST_GLOBAL = 26;
 /** WebGL 1 allows 256 characters, and a suffix must still fit. */
 const LONGEST = 240;
-const PLAIN = /^[A-Za-z_]\w*$/;
+export const PLAIN = /^[A-Za-z_]\w*$/;
 
 function shortName(index: number): string {
   let name = FIRST_LETTERS[index % FIRST_LETTERS.length];
@@ -44,24 +44,14 @@ export class Names {
   /** Whether a name that went out of scope may be given again. */
   private reuses = true;
 
-  /**
-   * @param isReserved Keywords, and built-ins that a name would hide. A reserved prefix is fine too.
-   * @param isIllegal Those of them that not even a name of the interface may be.
-   */
+  /** @param isReserved Keywords, and built-ins that a name would hide. A reserved prefix is fine too. */
   constructor(
-    private readonly isReserved: (name: string) => boolean,
-    private readonly minify: boolean,
-    private readonly isIllegal = isReserved,
+    protected readonly isReserved: (name: string) => boolean,
+    protected readonly minify: boolean,
   ) {}
 
   isFree(name: string): boolean {
     return !this.isTaken(name) && !this.isReserved(name);
-  }
-
-  /** A name that the application looks up, which changes only if it must. Ask for these first. */
-  exact(wanted: string): string {
-    const isLegal = PLAIN.test(wanted) && !this.isIllegal(wanted);
-    return isLegal && !this.isTaken(wanted) ? this.take(wanted) : this.kept(wanted);
   }
 
   /** A name that minifying leaves alone. Ask for these before the others. */
@@ -120,18 +110,11 @@ export class Names {
     this.nextLocal = 0;
   }
 
-  /** The names of a struct's members, which have a scope of their own and hide nothing. */
-  members(wanted: readonly string[], areKept: boolean): string[] {
-    const scope = new Names(areKept ? this.isIllegal : this.isReserved, this.minify);
-    const name = (own: string): string => (areKept ? scope.kept(own) : scope.local(own));
-    return wanted.map((own, index) => name(own || `member${index}`));
-  }
-
-  private isTaken(name: string): boolean {
+  protected isTaken(name: string): boolean {
     return this.reuses ? this.taken.get(name) === true : this.taken.has(name);
   }
 
-  private take(name: string): string {
+  protected take(name: string): string {
     this.taken.set(name, true);
     return name;
   }

@@ -99,8 +99,8 @@ export class Stretch {
   /** The edge that it leaves by, if that leads to phis, and the first of them. */
   edge: Edge | null = null;
   firstPhi: Instr | null = null;
-  /** Copies that belong to an edge inside the next construct, but are made here, before it. */
-  hoisted: { phi: Instr; edge: Edge }[] | null = null;
+  /** By their phis, copies that belong to an edge inside the next construct, but are made here, before it. */
+  hoisted: Map<Instr, Edge> | null = null;
 
   constructor(
     block: Block,
