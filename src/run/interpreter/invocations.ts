@@ -26,7 +26,7 @@ export type Triple = readonly [number, number, number];
 export const floatWord = (value: number): number => encodeFloat(value, 32) as number;
 
 /** The coordinates of item number `index` of a grid, numbered with x fastest. */
-export function coordinatesIn([width, height]: Triple, index: number): number[] {
+export function coordinatesIn({ 0: width, 1: height }: Triple, index: number): number[] {
   return [index % width, Math.floor(index / width) % height, Math.floor(index / (width * height))];
 }
 

@@ -63,7 +63,10 @@ class CompiledShader implements Shader {
     machine.setUp();
     for (let done = 0; done < count; done += together) {
       const groups = Math.min(together, count - done);
-      for (let i = 0; i < groups; i++) words.set(coordinatesIn(grid, first + done + i), (ids + ID_BYTES * i) / 4);
+      for (let i = 0; i < groups; i++) {
+        const id = coordinatesIn(grid, first + done + i);
+        for (let axis = 0; axis < 3; axis++) words[((ids + ID_BYTES * i) >> 2) + axis] = id[axis];
+      }
       for (const { address, size } of this.cleared) words.fill(0, address / 4, (address + size) / 4);
       this.run(groups * vectors);
     }

@@ -3,7 +3,7 @@
  * A region runs on a list of vectors. Values pass between regions as they are, or through variables where they merge.
  */
 import { COPY, FILTERS, GIVEN, NARROW, type Operation, SUBSET } from './operations.ts';
-import { ALL_ONES, ANY_FLOAT, boundOf, rangeOf } from './ranges.ts';
+import { ALL_ONES, ANY_FLOAT, boundOf, rangeOf, strideOf } from './ranges.ts';
 
 /** How often a value is computed. */
 export const enum Rate {
@@ -48,6 +48,8 @@ export class Node {
   range = ANY_FLOAT;
   /** No lane, read as an unsigned integer, is greater. */
   bound = ALL_ONES;
+  /** What each lane has more than the one before it, as an integer; NaN if that is not known. */
+  stride = Number.NaN;
   /** What it reads, if its operation is `GIVEN`; else what it writes. */
   variable: Variable | null = null;
   /** It writes memory, so it stays although nothing uses it. */
@@ -151,7 +153,7 @@ export class Graph {
     if (node === undefined) {
       node = this.append(GIVEN, NONE, NONE, Rate.Invariant);
       node.words = words;
-      if (words.every((word) => word === words[0])) [node.word] = words;
+      if (words.every((word) => word === words[0])) [node.word, node.stride] = [words[0], 0];
       node.bound = Math.max(...words);
       this.invariants.set(key, node);
     }
@@ -178,6 +180,7 @@ export class Graph {
       node = this.append(operation, args, imm, rate);
       node.range = rangeOf(node);
       node.bound = boundOf(node);
+      node.stride = strideOf(node);
       known.set(key, node);
     }
     return node;

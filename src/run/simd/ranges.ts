@@ -1,5 +1,7 @@
 /**
- * Bounds on the value of a node, which let code leave out what it does for NaNs, infinities and huge numbers.
+ * What is known of a node's value. Bounds let code leave out what it does for NaNs, infinities and huge numbers, and
+ * strides let it load four lanes at once.
+ *
  * Rounding keeps the order of numbers, so the rounded result of the bounds is a bound of the rounded result.
  */
 import type { FloatRange } from '../../analysis/ranges.ts';
@@ -105,6 +107,19 @@ const RULES = new Map<Operation, (a: Node, b: Node) => FloatRange>([
 /** Of a node that is read as floats, by those of its operands. */
 export function rangeOf({ operation, args }: Node): FloatRange {
   return RULES.get(operation)?.(args[0], args[1]) ?? ANY_FLOAT;
+}
+
+/** A larger stride would lose its low bits in a product. */
+const small = (stride: number): number => (Math.abs(stride) <= 0xffff ? stride : Number.NaN);
+
+export function strideOf({ operation, args, imm }: Node): number {
+  const [a, b] = [args[0].stride, args[1]?.stride];
+  if (operation === ARITHMETIC.iadd) return small(a + b);
+  if (operation === ARITHMETIC.isub) return small(a - b);
+  if (operation === ARITHMETIC.shl && args.length === 1) return small(a * 2 ** (imm[0] & 31));
+  if (operation !== ARITHMETIC.imul) return Number.NaN;
+  if (a === 0 && b === 0) return 0;
+  return small(args[0].word === undefined ? a * (args[1].word ?? Number.NaN) : args[0].word * b);
 }
 
 /** Of a node that is read as unsigned integers. */

@@ -114,6 +114,8 @@ export interface Workgroups {
   readonly vectors: number;
   /** Rows of `Identity`, each as long as a chunk. */
   readonly identities: Address;
+  /** For each row, the stride that all its vectors have; else NaN. */
+  readonly strides: readonly number[];
   /** Four words for each workgroup of a chunk, which start with its id. */
   readonly ids: Address;
 }
@@ -164,6 +166,8 @@ export class ComputeStage extends Stage {
 
   private identity(row: Identity): Node {
     const { v } = this;
-    return v.loadVector(v.shl(this.lanes, 2), 'fixed', this.groups.identities + 16 * this.capacity * row);
+    const words = v.loadVector(v.shl(this.lanes, 2), 'fixed', this.groups.identities + 16 * this.capacity * row);
+    words.stride = this.groups.strides[row];
+    return words;
   }
 }

@@ -78,6 +78,7 @@ export class Translator {
 
   define(value: Value, words: Words): void {
     this.values.set(value, words);
+    if (!value.divergent) for (const word of words) if (word.rate !== Rate.Varying) word.stride = 0;
   }
 
   wordsOf(value: Value): Words {

@@ -143,6 +143,7 @@ export class Vectors extends WithArithmetic {
   /** The item at the first lane's address, in every lane. */
   loadSplat(addresses: Node, mutability: Mutability, offset = 0, bytes = 4): Node {
     const repeated = this.load(LOAD_SPLAT, [addresses], [0, offset, Math.log2(bytes)], mutability);
+    repeated.stride = 0;
     return bytes < 4 ? this.and(repeated, (1 << (8 * bytes)) - 1) : repeated;
   }
 

@@ -22,6 +22,11 @@ export function workgroupsTogether(module: Module): number {
   return sharesMemory || vectors >= LEAST_VECTORS_ALONE ? 1 : Math.floor(VECTORS_TOGETHER / vectors);
 }
 
+function commonStride(row: Uint32Array): number {
+  const stride = row[1] - row[0];
+  return row.every((word, lane) => lane % 4 === 0 || word - row[lane - 1] === stride) ? stride : Number.NaN;
+}
+
 export function layOutWorkgroups(module: Module, heap: Heap): Workgroups {
   const size = sizeOf(module);
   const [vectors, together] = [vectorsOf(size), workgroupsTogether(module)];
@@ -41,5 +46,7 @@ export function layOutWorkgroups(module: Module, heap: Heap): Workgroups {
     ];
     for (const [row, word] of identity.entries()) words[identities / 4 + row * lanes + lane] = word;
   }
-  return { size, vectors, together, identities, ids };
+  const rows = Array.from({ length: Identity.Count }, (_, row) => identities / 4 + row * lanes);
+  const strides = rows.map((start) => commonStride(words.subarray(start, start + lanes)));
+  return { size, vectors, together, identities, strides, ids };
 }

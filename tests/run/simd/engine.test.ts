@@ -59,6 +59,20 @@ test('out of bounds a load gives 0 and a store does nothing, and no neighbour is
   expect(glsl(body, [0, 7, 7, 7, 7, 7, 1, 1, 1, 1]).slice(6)).toEqual([14, 5, 6, 0]);
 });
 
+test('lanes that lie in a row may straddle either end of a buffer', () => {
+  const source = `#version 450
+    layout(local_size_x = 4, local_size_y = 2) in;
+    layout(binding = 0) buffer Data { uint data[]; };
+    layout(binding = 1) buffer Given { uint given[]; };
+    void main() {
+      uvec2 id = gl_GlobalInvocationID.xy;
+      if (id.x != 1u) data[8u * id.y + id.x - 1u] = given[id.x - 2u] + given[id.x + 3u] + 100u * given[id.y];
+    }`;
+  const data = new Uint32Array(13).fill(9);
+  dispatch(source, { from: 'glsl', workgroups: 2, resources: { data, given: Uint32Array.of(1, 2, 3, 4, 5) } });
+  expect([...data]).toEqual([9, 101, 102, 103, 104, 105, 100, 204, 9, 201, 202, 203, 204]);
+});
+
 test('narrow and wide scalars move through private, shared and buffer memory', () => {
   const declarations = `shared uint16_t halves[6]; const uint8_t bytes[3] = uint8_t[](uint8_t(1), uint8_t(200), uint8_t(7));
     layout(binding = 1) buffer Wide { u64vec2 pairs[]; };`;

@@ -1,6 +1,6 @@
 /** Loads, stores and atomics by byte offset. Out of bounds, a load gives 0 and a store does nothing. */
 import type { AtomicOp } from '../../../ir/attributes.ts';
-import { EXPLICIT_ATOMICS, EXPLICIT_LOADS, EXPLICIT_STORES } from '../../../ir/explicit-access.ts';
+import { EXPLICIT_ATOMICS, EXPLICIT_LOADS, EXPLICIT_STORES, OUT_OF_BOUNDS } from '../../../ir/explicit-access.ts';
 import type { Instr, Value } from '../../../ir/instr.ts';
 import { explicitSize } from '../../../ir/layout.ts';
 import type { Variable } from '../../../ir/module.ts';
@@ -11,7 +11,7 @@ import { atomicResult } from '../../interpreter/atomics.ts';
 import { LaneValue } from '../../interpreter/value.ts';
 import { updateScalar } from '../../scalars.ts';
 import { type HostFunction, type Node, Rate } from '../graph.ts';
-import { ATOMIC, ATOMIC_INSTRUCTIONS, STORE_VECTOR } from '../operations.ts';
+import { ATOMIC, ATOMIC_INSTRUCTIONS, STORE_QUAD, STORE_VECTOR } from '../operations.ts';
 import { choicesOf } from '../resources.ts';
 import {
   acting,
@@ -33,14 +33,15 @@ interface Range {
 interface Item {
   readonly addresses: Node;
   readonly inBounds: Node;
-  /** How the items of the four lanes lie. */
-  readonly shape: 'same' | 'adjacent' | 'scattered';
+  /** How the items of the four lanes lie. Those in a `row` may be partly out of bounds, and `adjacent` ones may not. */
+  readonly shape: 'same' | 'adjacent' | 'row' | 'scattered';
 }
 
 /** The heap keeps its own books below this address. */
 const HEAP_START = 64;
 
 const isScratch = ({ op }: Instr): boolean => op === Op.load_scratch || op === Op.store_scratch;
+const isSame = ({ rate, stride }: Node): boolean => rate !== Rate.Varying || stride === 0;
 const itemBytes = ({ bits }: Type): number => Math.min(4, bits / 8);
 
 function initialize({ context, cleared }: Translator, { initializer, mode, type }: Variable, address: number): void {
@@ -85,16 +86,26 @@ function fitsIn(v: Vectors, size: Node, offset: Node, end: number): Node {
   return v.andNot(v.uge(v.isub(size, end), offset), v.ilt(size, end));
 }
 
+/** The offset, and the lanes in which it counts. `lowerExplicitIo` gives the others one that no buffer reaches. */
+function offsetOf(t: Translator, access: Instr): [offset: Node, inRange: Node] {
+  const given = access.src(1);
+  if (given.op !== Op.bcsel || isScratch(access)) return [t.source(access, 1), t.v.ones];
+  const [test, offset, otherwise] = given.sources().map((use) => t.channel(use, 0)[0]);
+  const isGuard = otherwise.word === OUT_OF_BOUNDS && given.src(0).type.bits === 1;
+  return isGuard ? [offset, test] : [t.source(access, 1), t.v.ones];
+}
+
 function itemsOf(t: Translator, access: Instr, type: Type): Item[] {
   const { v } = t;
   const { address, size } = rangeOf(t, access);
-  const offset = t.source(access, 1);
+  const [offset, inRange] = offsetOf(t, access);
   const bytes = itemBytes(type);
   return Array.from({ length: wordCount(type) }, (_, i): Item => {
-    const inBounds = fitsIn(v, size, offset, bytes * (type.bits === 64 ? (i | 1) + 1 : i + 1));
+    const inBounds = v.and(inRange, fitsIn(v, size, offset, bytes * (type.bits === 64 ? (i | 1) + 1 : i + 1)));
     if (!isScratch(access)) {
       const addresses = v.iadd(offset, v.iadd(address, bytes * i));
-      return { addresses, inBounds, shape: addresses.rate === Rate.Varying ? 'scattered' : 'same' };
+      const isRow = bytes === 4 && addresses.stride === 4;
+      return { addresses, inBounds, shape: isRow ? 'row' : isSame(addresses) ? 'same' : 'scattered' };
     }
     const at = v.iadd(offset, bytes * i);
     const spread = bytes === 4 ? v.imul(at, 4) : v.or(v.shl(v.andNot(at, 3), 2), v.and(at, 3));
@@ -109,18 +120,22 @@ function load(t: Translator, instr: Instr): Words {
   const mutability = isFixed ? 'fixed' : 'mutable';
   const bytes = itemBytes(instr.type);
   const items = itemsOf(t, instr, instr.type);
+  const { address, size } = rangeOf(t, instr);
+  const end = v.iadd(address, size);
   const words: Node[] = [];
   while (words.length < items.length) {
     const { addresses, inBounds, shape } = items[words.length];
     const from = v.select(inBounds, addresses, t.zeros);
     const following = items.slice(words.length + 1, words.length + 4);
-    if (shape === 'same') words.push(v.loadSplat(from, mutability, 0, bytes));
+    // Only the first lane's address counts, and it may be out of bounds where others are not.
+    const first = v.umin(addresses, end);
+    if (shape === 'same') words.push(v.and(v.loadSplat(first, mutability, 0, bytes), inBounds));
+    else if (shape === 'row') words.push(v.and(v.loadVector(first, mutability), inBounds));
     else if (shape === 'adjacent') words.push(v.loadVector(from, mutability));
     else if (bytes < 4 || isScratch(instr) || following.length === 0) words.push(v.gather(from, mutability, 0, bytes));
     else {
-      const [first, ...rest] =
-        following.length === 1 ? v.gatherPairs(from, mutability) : v.gatherFour(from, mutability);
-      words.push(first, ...following.map((item, i) => v.and(rest[i], item.inBounds)));
+      const [own, ...rest] = following.length === 1 ? v.gatherPairs(from, mutability) : v.gatherFour(from, mutability);
+      words.push(own, ...following.map((item, i) => v.and(rest[i], item.inBounds)));
     }
   }
   return words;
@@ -133,7 +148,8 @@ function store(t: Translator, instr: Instr): void {
   const writers = isScratch(instr) ? t.masks.current : t.writers;
   itemsOf(t, instr, type).forEach(({ addresses, inBounds, shape }, i) => {
     if (!(instr.imm & (1 << (type.bits === 64 ? i >> 1 : i)))) return;
-    if (shape !== 'adjacent')
+    if (shape === 'row') v.effect(STORE_QUAD, [addresses, words[i], v.and(writers, inBounds)]);
+    else if (shape !== 'adjacent')
       v.scatter(v.select(v.and(writers, inBounds), addresses, t.sink), words[i], itemBytes(type));
     else {
       const to = v.select(inBounds, addresses, t.sink);
