@@ -26,6 +26,23 @@ export function forEachInstr(list: CfList, visit: (instr: Instr) => void): void 
   }
 }
 
+/** The instructions of a block between two of them, where null stands for its start or its end. */
+export function forEachBetween(
+  block: Block,
+  prev: Instr | null,
+  next: Instr | null,
+  visit: (instr: Instr) => void,
+): void {
+  for (
+    let instr = prev === null ? block.first : prev.next, following: Instr | null;
+    instr !== next;
+    instr = following
+  ) {
+    following = instr!.next;
+    visit(instr!);
+  }
+}
+
 export function someInstr(list: CfList, test: (instr: Instr) => boolean): boolean {
   for (let block = list.first; ; block = block.following!) {
     for (let instr = block.first; instr !== null; instr = instr.next) if (test(instr)) return true;

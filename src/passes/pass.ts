@@ -4,6 +4,7 @@ import type { Block } from '../ir/control-flow.ts';
 import { Instr, type Value } from '../ir/instr.ts';
 import type { Func, Module } from '../ir/module.ts';
 import type { OpKind } from '../ir/ops/define.ts';
+import { forEachBetween } from '../ir/walk.ts';
 
 /** Takes a valid module, leaves a valid one with the same results, and says whether it changed anything. */
 export type Pass<Options = void> = (module: Module, options: Options) => boolean;
@@ -62,14 +63,7 @@ export function rewriteDeeply(module: Module, rewrite: Rewrite): boolean {
     const result = rewrite(b, instr);
     if (!(result instanceof Instr)) return result === true;
     instr.replaceWith(result);
-    for (
-      let built = prev === null ? block!.first : prev.next, following: Instr | null;
-      built !== next;
-      built = following
-    ) {
-      following = built!.next;
-      deeply(b.replacing(built!), built!);
-    }
+    forEachBetween(block!, prev, next, (built) => deeply(b.replacing(built), built));
     return true;
   };
   return rewriteInstrs(module, deeply);

@@ -11,6 +11,7 @@ import { afterConstruct, endOf, endOfList } from '../../ir/cursor.ts';
 import { deleteRange, extract, reinsert, removeJump } from '../../ir/edit.ts';
 import type { Instr, Value } from '../../ir/instr.ts';
 import type { Opcode } from '../../ir/ops/define.ts';
+import { jump_break } from '../../ir/ops/structure.ts';
 import * as Op from '../../ir/ops.ts';
 
 /** Each jump nests the rest one deeper. */
@@ -33,7 +34,7 @@ function holdsJump(lists: CfList[], op: Opcode): boolean {
 
 function isNestable(list: CfList, op: Opcode, hasRest: boolean): boolean {
   for (let node = list.first.next; node !== null; node = node.next.next) {
-    if (node.kind === 'loop' || (node.kind === 'switch' && op.name === 'break') || !holdsJump(node.lists, op)) continue;
+    if (node.kind === 'loop' || (node.kind === 'switch' && op === jump_break) || !holdsJump(node.lists, op)) continue;
     const isFollowed = hasRest || node.next.first !== null || node.next.next !== null;
     if (node.kind === 'switch' || (isFollowed && !node.lists.some(alwaysJumps))) return false;
     if (!node.lists.every((arm) => isNestable(arm, op, isFollowed && !alwaysJumps(arm)))) return false;

@@ -12,7 +12,7 @@ function only(steps: Step): (module: Module, options?: SweepOptions) => boolean 
 export const copyProp = only(Step.CopyProp);
 /** Evaluates operations on constants, and loads from constant tables. */
 export const constantFolding = only(Step.Fold);
-/** It folds too: the rules that gather constants would go on for ever regrouping a sum of three. */
+// It folds too: the rules that gather constants would go on for ever regrouping a sum of three.
 /** Applies the table of algebraic rules. */
 export const algebraic = only(Step.Algebraic | Step.Fold);
 /** Replaces an instruction by an earlier one that it repeats. */

@@ -95,7 +95,7 @@ test('cases that fall through become one, guarded by the selector', () => {
     Label %first; Store %out %one; Branch %other; Label %other; Store %out %two; Branch %last
     Label %last; Store %out %x; Branch %end; Label %end`;
   expect(bodyOf(build({ body }), { optimize: false })).toContain(
-    'case 1, 2, default { %3: bool = ieq %2, 1 if %3 { store_deref @out, 1.0 } %4: bool = ine %2, 2 if %4 { store_deref @out, 2.0 } store_deref @out, %1 }',
+    'case 1, 2, default { %3: bool = ieq %2, 1 if %3 { store_deref @out, 1.0 } %4: bool = ieq %2, 2 %5: bool = inot %4 if %5 { store_deref @out, 2.0 } store_deref @out, %1 }',
   );
 });
 

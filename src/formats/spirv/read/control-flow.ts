@@ -1,16 +1,15 @@
 /**
  * Turns a function's basic blocks into a tree, by its merge instructions.
  *
- * Two things have no direct form in the IR. Cases that fall through become one case, in which each but the last
- * runs under a test of the selector. A branch from a switch straight out of the loop around it sets a flag and breaks.
+ * The IR cannot branch from a switch straight out of the loop around it, so such a branch sets a flag and breaks.
  */
 import type { Bits } from '../../../ir/bits.ts';
 import { Builder } from '../../../ir/builder.ts';
-import type { CfList, ControlHints, Switch } from '../../../ir/control-flow.ts';
+import type { CfList, ControlHints, Switch, SwitchCase } from '../../../ir/control-flow.ts';
 import { beforeConstruct } from '../../../ir/cursor.ts';
+import { addCaseRun } from '../../../ir/fall-through.ts';
 import { type Deref, Flag, type Value } from '../../../ir/instr.ts';
 import { MAX_NESTING } from '../../../ir/limits.ts';
-import * as Op from '../../../ir/ops.ts';
 import { BOOL, VOID } from '../../../ir/types.ts';
 import { repairFunction } from '../../../passes/repair-ssa.ts';
 import { Spv } from '../grammar.generated.ts';
@@ -31,9 +30,7 @@ interface Exits {
   switch: { node: Switch; merge: BasicBlock; leavesLoop: Deref | null } | null;
 }
 
-interface Case {
-  values: Bits[];
-  isDefault: boolean;
+interface Case extends SwitchCase {
   target: BasicBlock;
   fallsTo: Case | null;
   isFallenInto: boolean;
@@ -217,36 +214,13 @@ class FunctionReader {
     const own: Exits['switch'] = { node, merge, leavesLoop: null };
     this.exits = { ...outer, switch: own };
     for (const chain of this.chains(selector.type.bits)) {
-      const values = chain.flatMap((member) => member.values);
-      const list = node.addCase(
-        b.fn,
-        values,
-        chain.some(({ isDefault }) => isDefault),
-      );
-      b.enter(list);
-      for (let i = 0; i < chain.length - 1; i++) {
-        r.hasEscapes = true;
-        const guard = b.pushIf(this.entersBy(selector, chain, i));
-        this.walkList(guard.thenList, chain[i].target, chain[i + 1].target);
-        b.leave(guard);
-      }
-      this.walkList(list, chain[chain.length - 1].target, merge);
+      r.hasEscapes ||= chain.length > 1;
+      addCaseRun(b, node, chain, (i, list) => this.walkList(list, chain[i].target, chain[i + 1]?.target ?? merge));
     }
     this.exits = outer;
     b.leave(node);
     if (own.leavesLoop !== null) b.if(b.load(own.leavesLoop), () => this.jump(outer.loopMerge!));
     return merge.isReached ? merge : null;
-  }
-
-  /** Whether the selector, known to choose one of the chain, chooses a case up to `last`. */
-  private entersBy(selector: Value, chain: Case[], last: number): Value {
-    const { b } = this;
-    const hasDefault = chain.slice(0, last + 1).some(({ isDefault }) => isDefault);
-    const values = (hasDefault ? chain.slice(last + 1) : chain.slice(0, last + 1)).flatMap((member) => member.values);
-    const tests = values.map((value) =>
-      b.alu(hasDefault ? Op.ine : Op.ieq, selector, b.constant(selector.type, [value])),
-    );
-    return tests.reduce((all, test) => b.alu(hasDefault ? Op.iand : Op.ior, all, test));
   }
 
   /** The cases of the current OpSwitch, grouped so that each falls through only to the next of its group. */

@@ -1,6 +1,6 @@
 /** What stands outside functions: types, constants and variables, each written when it is first needed. */
 
-import type { Qualifiers, VariableMode } from '../../../ir/attributes.ts';
+import type { VariableMode } from '../../../ir/attributes.ts';
 import { type Bits, decodeInt } from '../../../ir/bits.ts';
 import type { Instr, Value } from '../../../ir/instr.ts';
 import type { Initializer, Module, Variable } from '../../../ir/module.ts';
@@ -16,8 +16,9 @@ import {
   withoutArrays,
 } from '../../../ir/types.ts';
 import type { WriteOptions } from '../../format.ts';
-import { BUILT_INS, Decoration, IMAGE_FORMATS, Spv, StorageClass } from '../grammar.generated.ts';
-import { DIMS, FLAG_DECORATIONS, NUMBER_DECORATIONS } from '../tables.ts';
+import { Decoration, IMAGE_FORMATS, Spv, StorageClass } from '../grammar.generated.ts';
+import { DIMS } from '../tables.ts';
+import { WHOLE, writePrecision, writeQualifiers } from './decorations.ts';
 import { containsBits, Features, formatOf } from './features.ts';
 import { Interned } from './interned.ts';
 import { Section } from './section.ts';
@@ -30,10 +31,6 @@ export const enum Usage {
   /** A storage buffer in the Uniform class, before SPIR-V 1.3. */
   BufferBlock,
 }
-
-const DECORATION_OF = new Map<string, Decoration>(
-  [...FLAG_DECORATIONS, ...NUMBER_DECORATIONS].map(([decoration, key]) => [key, decoration]),
-);
 
 const STORAGE_OF: Record<VariableMode, StorageClass> = {
   shader_in: StorageClass.Input,
@@ -245,7 +242,8 @@ export class Globals {
     type.members.forEach(({ name, offset, matrixStride, rowMajor, qualifiers }, i) => {
       const { annotations } = this;
       if (name !== '' && !this.options.strip) this.names.emitString(Spv.MemberName, name, id, i);
-      this.qualify(id, i, usage === Usage.Plain ? { precision: qualifiers.precision } : qualifiers);
+      if (usage === Usage.Plain) writePrecision(this, id, i, qualifiers);
+      else writeQualifiers(this, id, i, qualifiers);
       if (usage < Usage.Buffer) return;
       if (offset >= 0) annotations.emit(Spv.MemberDecorate, id, i, Decoration.Offset, offset);
       if (matrixStride === 0) return;
@@ -342,40 +340,11 @@ export class Globals {
   describe(id: number, { name, type, mode, qualifiers }: Variable): void {
     this.name(id, name);
     const isTemporary = mode === 'function_temp' || mode === 'shader_temp' || mode === 'constant';
-    this.qualify(id, -1, isTemporary ? { precision: qualifiers.precision } : qualifiers);
+    if (isTemporary) writePrecision(this, id, WHOLE, qualifiers);
+    else writeQualifiers(this, id, WHOLE, qualifiers);
     if (withoutArrays(type).kind === 'pointer') {
       this.decorate(id, qualifiers.restrictPointer ? Decoration.RestrictPointer : Decoration.AliasedPointer);
     }
-  }
-
-  private qualify(id: number, member: number, qualifiers: Qualifiers): void {
-    for (const key in qualifiers) {
-      const value = qualifiers[key as keyof Qualifiers];
-      if (value === undefined || value === false) continue;
-      const decoration = DECORATION_OF.get(key);
-      if (decoration !== undefined)
-        this.annotate(id, member, decoration, value === true ? undefined : (value as number));
-      else if (key === 'builtin') this.annotate(id, member, Decoration.BuiltIn, this.builtin(value as string));
-      else if (key === 'precision' && value !== 'highp') this.annotate(id, member, Decoration.RelaxedPrecision);
-      else if (key === 'spirvDecorations') for (const words of value as number[][]) this.passOn(id, member, words);
-    }
-  }
-
-  private builtin(name: string): number {
-    const builtin = BUILT_INS.find(name);
-    if (builtin === undefined) throw this.module.error(`SPIR-V has no built-in ${name}`);
-    return builtin.value;
-  }
-
-  private annotate(id: number, member: number, decoration: Decoration, operand?: number): void {
-    if (member < 0) this.decorate(id, decoration, operand);
-    else this.annotations.emit(Spv.MemberDecorate, id, member, decoration, operand);
-  }
-
-  private passOn(id: number, member: number, words: number[]): void {
-    const isString = words[0] === Decoration.UserSemantic || words[0] === Decoration.UserTypeGOOGLE;
-    if (member < 0) this.annotations.emitList(isString ? Spv.DecorateString : Spv.Decorate, [id, ...words]);
-    else this.annotations.emitList(isString ? Spv.MemberDecorateString : Spv.MemberDecorate, [id, member, ...words]);
   }
 }
 

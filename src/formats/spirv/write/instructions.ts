@@ -3,6 +3,7 @@ import { Builder } from '../../../ir/builder.ts';
 import type { Instr } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import { VOID } from '../../../ir/types.ts';
+import { forEachBetween } from '../../../ir/walk.ts';
 import { isBitOperationOfOtherSize, Lacks } from '../../../passes/lower/alu/lacks.ts';
 import { buildWithout } from '../../../passes/lower/alu/lower-alu.ts';
 import { expandComposite } from '../../../passes/lower/composites.ts';
@@ -32,18 +33,17 @@ function tryWrite(w: Emitter, instr: Instr): boolean {
   return true;
 }
 
-/** What SPIR-V cannot say in one piece is first taken apart in the IR. */
 export function writeInstr(w: Emitter, instr: Instr): void {
-  if (tryWrite(w, instr)) return;
+  if (!tryWrite(w, instr)) writeInParts(w, instr);
+}
+
+/** What SPIR-V cannot say in one piece is first taken apart in the IR. */
+function writeInParts(w: Emitter, instr: Instr): void {
   const { op, block, prev, next } = instr;
   const b = new Builder(block!.list.fn).replacing(instr);
   if (op === Op.copy_deref) splitCopy(b, instr);
   else if (op.expand !== null) instr.replaceWith(expandComposite(b, instr));
   else if (op.kind === 'alu') instr.replaceWith(buildWithout(b, instr, new Lacks([])));
   else throw w.module.error(`SPIR-V has no ${op.name}`, instr);
-  for (let part = prev === null ? block!.first : prev.next; part !== next; ) {
-    const following: Instr | null = part!.next;
-    writeInstr(w, part!);
-    part = following;
-  }
+  forEachBetween(block!, prev, next, (part) => writeInstr(w, part));
 }

@@ -12,6 +12,7 @@ import { Flag, type Instr, type Value } from '../../../ir/instr.ts';
 import type { Module } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { withBits } from '../../../ir/types.ts';
+import { forEachBetween } from '../../../ir/walk.ts';
 import { rewriteInstrs, rewriteKind } from '../../pass.ts';
 import { expandComposite } from '../composites.ts';
 import { splitPhi } from '../split-phi.ts';
@@ -59,16 +60,11 @@ export function replaceDeeply(b: Builder, instr: Instr, build: (instr: Instr) =>
   if (result === null) return false;
   if (depth > MAX_DEPTH) throw b.module.error(`the target also lacks what could stand in for ${instr.op.name}`, instr);
   instr.replaceWith(result);
-  // Swizzles that the builder saw through are left unused.
-  for (
-    let built = prev === null ? block!.first : prev.next, following: Instr | null;
-    built !== next;
-    built = following
-  ) {
-    following = built!.next;
-    if (built!.firstUse === null && built !== result) built!.remove();
-    else replaceDeeply(b.replacing(built!), built!, build, depth + 1);
-  }
+  forEachBetween(block!, prev, next, (built) => {
+    // Swizzles that the builder saw through are left unused.
+    if (built.firstUse === null && built !== result) built.remove();
+    else replaceDeeply(b.replacing(built), built, build, depth + 1);
+  });
   return true;
 }
 

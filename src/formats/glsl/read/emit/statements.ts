@@ -2,9 +2,9 @@
 import { type Bits, type Datum, encodeInt } from '../../../../ir/bits.ts';
 import type { ControlHints } from '../../../../ir/control-flow.ts';
 import { removeJump } from '../../../../ir/edit.ts';
-import type { Value } from '../../../../ir/instr.ts';
+import { addCaseRun } from '../../../../ir/fall-through.ts';
 import * as Op from '../../../../ir/ops.ts';
-import { BOOL, type Type, VOID } from '../../../../ir/types.ts';
+import { type Type, VOID } from '../../../../ir/types.ts';
 import { IfChain } from '../../../source/if-chain.ts';
 import { fold } from '../fold.ts';
 import { converted } from '../parse/operators.ts';
@@ -117,7 +117,6 @@ function valuesOf(node: Node, type: Type): Bits[] {
   return labels.map((label) => encodeInt((fold(converted(label, type)) as Datum).constant[0], type.bits));
 }
 
-/** Cases that fall into each other become one, in which each of them but the last runs under an if. */
 function emitSwitch(e: Emitter, node: Node): void {
   const selector = emitValue(e, node.a);
   const { type } = node.a;
@@ -127,32 +126,11 @@ function emitSwitch(e: Emitter, node: Node): void {
   for (let start = 0, end = 0; start < node.list.length; start = ++end) {
     while (end < node.list.length - 1 && !alwaysJumps(node.list[end])) end++;
     const run = node.list.slice(start, end + 1);
-    b.pushCase(
-      construct,
-      run.flatMap((part) => valuesOf(part, type)),
-      run.some(isDefault),
-    );
-    emitRun(e, run, selector, type);
+    const cases = run.map((part) => ({ values: valuesOf(part, type), isDefault: isDefault(part) }));
+    addCaseRun(b, construct, cases, (i) => emitStatement(e, run[i]));
     // The end of a case leaves the switch by itself.
     if (b.block.jump?.op === Op.jump_break) removeJump(b.block.jump);
   }
   if (!node.list.some(isDefault)) b.pushCase(construct, [], true);
   b.leave(construct);
-}
-
-function emitRun(e: Emitter, run: Node[], selector: Value, type: Type): void {
-  const { b } = e;
-  const matches = (parts: Node[], start: Value | null): Value => {
-    const tests = parts
-      .flatMap((part) => valuesOf(part, type))
-      .map((bits) => b.emit(Op.ieq, BOOL, selector, b.constant(type, [bits])));
-    return (start === null ? tests : [start, ...tests]).reduce((any, test) => b.ior(any, test));
-  };
-  let hasEntered: Value | null = null;
-  run.slice(0, -1).forEach((part, i) => {
-    e.plain(part);
-    hasEntered = isDefault(part) ? b.inot(matches(run.slice(i + 1), null)) : matches([part], hasEntered);
-    b.if(hasEntered, () => emitStatement(e, part));
-  });
-  emitStatement(e, run[run.length - 1]);
 }

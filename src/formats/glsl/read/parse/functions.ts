@@ -130,7 +130,8 @@ function addOverload(p: Parser, word: Word, declared: Signature, hasBody: boolea
   }
   const { overloads } = definition.particulars;
   // A prototype inside a function has left its scope, but not the unit.
-  const candidates = p.dialect.version === 110 ? p.unit.functions : overloads;
+  p.hasLocalPrototypes ||= p.fn !== null;
+  const candidates = p.hasLocalPrototypes ? p.unit.functions : overloads;
   const earlier = candidates.find((other) => other.name === name && sameParameters(other, declared));
   if (!overloads.includes(earlier ?? declared)) overloads.push(earlier ?? declared);
   if (earlier === undefined) {

@@ -41,6 +41,7 @@ export class Parser {
   interlockCalls = 0;
   /** Whether a function was called before the end of its body, as one must be in any cycle. */
   mayRecurse = false;
+  hasLocalPrototypes = false;
   /** Spares most shaders the checks that such memory needs. */
   hasWriteOnlyMemory = false;
 
