@@ -38,16 +38,21 @@ const SHAPES: Record<string, Shape> = {
     body: lines(count, (i) => `c = c * u${i} + u${(i * 7) % count}.wzyx;`),
   }),
   Textures: (count) => ({
-    globals: lines(count / 40, (i) => `uniform sampler2D t${i};`),
-    body: lines(count, (i) => `c += texture(t${i % (count / 40)}, c.xy + ${i}.0);`),
+    globals: lines(16, (i) => `uniform sampler2D t${i};`),
+    body: lines(count, (i) => `c += texture(t${i % 16}, c.xy + ${i}.0);`),
   }),
-  Loops: (count) => ({ body: lines(count, (i) => `for (int i = 0; i < k; i++) c.x = c.x * x + ${i}.0;`) }),
+  Loops: (count) => ({
+    body: lines(count, (i) => `for (int i = 0; i < k; i++) { if (c.y < x) { c.y += c.x; continue; } c.x *= ${i}.0; }`),
+  }),
   Returns: (count) => ({
     body: lines(count, (i) => `c.x = sin(c.x) + ${i}.0; if (c.x < x) { result = c; return; }`),
   }),
   'Else-if': (count) => ({ body: `${lines(count, (i) => `if (k == ${i}) c = sin(c * ${i}.5); else`)} c = -c;` }),
   Switch: (count) => ({
     body: `switch (k) { ${lines(count, (i) => `case ${i}: c = sin(c * ${i}.5); ${i % 4 === 0 ? '' : 'break;'}`)} }`,
+  }),
+  Switches: (count) => ({
+    body: lines(count / 2, (i) => `switch (k + ${i}) { case 0: if (c.x < x) break; c = sin(c); case 1: c.x += c.y; }`),
   }),
   'Call chain': (count) => calls(count, (i) => [i + 1]),
   'Call tree': (count) => calls(count, (i) => [2 * i + 1, 2 * i + 2]),

@@ -3,7 +3,7 @@ import { compile, type FormatName, type Reflection } from 'nir-ts';
 import { readGlsl, writeGlsl } from 'nir-ts/glsl';
 import type { Module } from 'nir-ts/ir';
 import { readNir, writeNir } from 'nir-ts/nir';
-import { optimize } from 'nir-ts/passes';
+import { optimize, passesByName, runPasses } from 'nir-ts/passes';
 import { draw, type TextureData } from 'nir-ts/run';
 import { readSpirv, writeSpirv } from 'nir-ts/spirv';
 import { lowerForTarget, PROFILES } from 'nir-ts/targets';
@@ -80,6 +80,15 @@ export const STEPS: [string, Step][] = [
   ...lowerings,
   ...drawings,
 ];
+
+/** Each pass alone, with its default options, once calls are inlined and locals are values. */
+export const PASS_STEPS = [...passesByName().keys()].map((name): [string, Step] => [
+  name,
+  onModule(
+    (module) => runPasses(module, [name]),
+    (module) => runPasses(module, ['inline_functions', 'vars_to_ssa'].filter((other) => other !== name)),
+  ),
+]);
 
 const ROUNDS = 3;
 

@@ -1,13 +1,13 @@
 /**
  * What ten times the input costs, in time and in live memory, on generated shaders of awkward shapes. FULL=1 adds the
- * other steps, SHAPE=pattern chooses columns, COUNT the smaller size, and VERBOSE=1 shows the larger time.
+ * other steps and each pass alone, SHAPE=pattern chooses columns, COUNT the smaller size, and VERBOSE=1 shows the larger time.
  */
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { compile } from 'nir-ts';
 import { type Sample, unlessRefused } from '../inputs.ts';
 import { generated, SHAPE_NAMES } from '../shapes.ts';
-import { STEPS, type Step, timeStep } from '../steps.ts';
+import { PASS_STEPS, STEPS, type Step, timeStep } from '../steps.ts';
 import { isChosen, ms, Table, times } from '../table.ts';
 
 setFlagsFromString('--expose-gc');
@@ -39,8 +39,8 @@ export default function growth(): void {
   const shapes = SHAPE_NAMES.filter((name) => new RegExp(process.env.SHAPE ?? '').test(name));
   const pairs = shapes.map((shape) => [COUNT, 10 * COUNT].map((count) => generated(shape, count)));
   const table = new Table({ Step: 32 }, shapes);
-  for (const [label, step] of STEPS) {
-    if (!isChosen(label) || !(process.env.FULL || isUsual(label))) continue;
+  const steps = process.env.FULL ? [...STEPS, ...PASS_STEPS] : STEPS.filter(([label]) => isUsual(label));
+  for (const [label, step] of steps.filter(([label]) => isChosen(label))) {
     table.row(label, ...pairs.map((pair) => unlessRefused(() => timeGrowth(step, pair)) ?? 'refused'));
   }
   if (isChosen('Live memory'))

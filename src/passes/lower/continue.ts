@@ -68,8 +68,8 @@ export function mergeContinueList(loop: Loop): boolean {
   return true;
 }
 
-export function lowerContinueList(loop: Loop): void {
-  if (mergeContinueList(loop)) return;
+/** Returns the variables that now stand for phis. Until SSA is repaired, the list reads values that do not dominate it. */
+function moveToTop(loop: Loop): Variable[] {
   const list = loop.continueList!;
   const { fn } = list;
   const b = new Builder(fn);
@@ -82,8 +82,7 @@ export function lowerContinueList(loop: Loop): void {
   b.at(startOf(loop.header));
   b.if(b.load(again), () => reinsert(piece, b.cursor));
   b.store(again, b.bool(true));
-  repairFunction(fn);
-  promoteLocals(fn, [...variables, again]);
+  return [...variables, again];
 }
 
 function loopsOf(fn: Func): Loop[] {
@@ -93,7 +92,11 @@ function loopsOf(fn: Func): Loop[] {
 export function lowerContinue(module: Module, { filter }: { filter?: (loop: Loop) => boolean } = {}): boolean {
   return eachFunction(module, (fn) => {
     const chosen = loopsOf(fn).filter((loop) => loop.continueList !== null && (filter?.(loop) ?? true));
-    chosen.forEach(lowerContinueList);
+    const variables = chosen.flatMap((loop) => (mergeContinueList(loop) ? [] : moveToTop(loop)));
+    if (variables.length > 0) {
+      repairFunction(fn);
+      promoteLocals(fn, variables);
+    }
     return chosen.length > 0;
   });
 }

@@ -29,7 +29,8 @@ export function addConstantIoOffsets(module: Module): boolean {
 
 /** Records a fact about the lowered shader among the entry point's modes, and says whether it is new. */
 export function recordMode(entry: EntryPoint, name: string, operands: number[]): boolean {
-  if (String(entry.mode(name)) === String(operands)) return false;
+  const old = entry.mode(name) ?? [];
+  if (old.length === operands.length && old.every((operand, i) => operand === operands[i])) return false;
   const index = entry.modes.findIndex((mode) => mode.name === name);
   entry.modes = index < 0 ? [...entry.modes, { name, operands }] : entry.modes.with(index, { name, operands });
   return true;
@@ -37,9 +38,12 @@ export function recordMode(entry: EntryPoint, name: string, operands: number[]):
 
 /** The base of each slot that the accesses may reach. */
 function packedBases(accesses: Instr[]): Map<number, number> {
-  const used = new Set<number>();
-  for (const { attrs } of accesses) for (let i = 0; i < (attrs.slots ?? 1); i++) used.add(slotKey(attrs) + i);
-  return new Map([...used].sort((a, b) => a - b).map((key, base) => [key, base]));
+  const bases = new Map<number, number>();
+  for (const { attrs } of accesses.toSorted((a, b) => slotKey(a.attrs) - slotKey(b.attrs))) {
+    const first = slotKey(attrs);
+    for (let key = first; key < first + (attrs.slots ?? 1); key++) if (!bases.has(key)) bases.set(key, bases.size);
+  }
+  return bases;
 }
 
 export interface BaseOptions {
@@ -63,11 +67,11 @@ export function recomputeIoBases(module: Module, { renumberVertexInputs = false 
   }
   let progress = false;
   const renumber = (name: string, accesses: Instr[], isPacked: boolean): void => {
-    const bases = packedBases(accesses);
+    const bases = isPacked ? packedBases(accesses) : null;
     let count = 0;
     for (const access of accesses) {
       const { attrs } = access;
-      const base = isPacked ? bases.get(slotKey(attrs))! : attrs.location!;
+      const base = bases?.get(slotKey(attrs)) ?? attrs.location!;
       count = Math.max(count, base + (attrs.slots ?? 1));
       if (base === attrs.base) continue;
       access.attrs = { ...attrs, base };
