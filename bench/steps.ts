@@ -86,7 +86,11 @@ export const PASS_STEPS = [...passesByName().keys()].map((name): [string, Step] 
   name,
   onModule(
     (module) => runPasses(module, [name]),
-    (module) => runPasses(module, ['inline_functions', 'vars_to_ssa'].filter((other) => other !== name)),
+    (module) =>
+      runPasses(
+        module,
+        ['inline_functions', 'vars_to_ssa'].filter((other) => other !== name),
+      ),
   ),
 ]);
 

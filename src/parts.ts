@@ -3,10 +3,12 @@ import type { Parts } from './compile.ts';
 import type { FormatName, Reader, Writer } from './formats/format.ts';
 import glslReader from './formats/glsl/reader.ts';
 import glslWriter from './formats/glsl/writer.ts';
-import nir from './formats/nir/format.ts';
+import nirReader from './formats/nir/reader.ts';
+import nirWriter from './formats/nir/writer.ts';
 import spirvReader from './formats/spirv/reader.ts';
 import spirvWriter from './formats/spirv/writer.ts';
-import tgsi from './formats/tgsi/format.ts';
+import tgsiReader from './formats/tgsi/reader.ts';
+import tgsiWriter from './formats/tgsi/writer.ts';
 import wgslReader from './formats/wgsl/reader.ts';
 import wgslWriter from './formats/wgsl/writer.ts';
 import { UsageError } from './ir/diagnostics.ts';
@@ -14,10 +16,10 @@ import { lower } from './lowering.ts';
 
 const FORMATS = new Map<FormatName, { reader: Reader; writer: Writer }>([
   ['glsl', { reader: glslReader, writer: glslWriter }],
-  ['nir', { reader: nir, writer: nir }],
+  ['nir', { reader: nirReader, writer: nirWriter }],
   ['wgsl', { reader: wgslReader, writer: wgslWriter }],
   ['spirv', { reader: spirvReader, writer: spirvWriter }],
-  ['tgsi', { reader: tgsi, writer: tgsi }],
+  ['tgsi', { reader: tgsiReader, writer: tgsiWriter }],
 ]);
 
 export function partsFor(from: FormatName, to: FormatName = 'spirv'): Parts {

@@ -67,5 +67,3 @@ export interface Writer {
 export function withOptions<Options extends object, More extends object>(options: Options, more: More): Options & More {
   return Object.assign({}, options, more);
 }
-
-export type Format = Reader & Writer;

@@ -5,17 +5,17 @@ import type { FormatName, Reader, Source, Writer } from '../formats/format.ts';
 
 const READERS: Record<FormatName, () => Promise<{ default: Reader }>> = {
   glsl: () => import('../formats/glsl/reader.ts'),
-  nir: () => import('../formats/nir/format.ts'),
+  nir: () => import('../formats/nir/reader.ts'),
   spirv: () => import('../formats/spirv/reader.ts'),
-  tgsi: () => import('../formats/tgsi/format.ts'),
+  tgsi: () => import('../formats/tgsi/reader.ts'),
   wgsl: () => import('../formats/wgsl/reader.ts'),
 };
 
 const WRITERS: Record<FormatName, () => Promise<{ default: Writer }>> = {
   glsl: () => import('../formats/glsl/writer.ts'),
-  nir: () => import('../formats/nir/format.ts'),
+  nir: () => import('../formats/nir/writer.ts'),
   spirv: () => import('../formats/spirv/writer.ts'),
-  tgsi: () => import('../formats/tgsi/format.ts'),
+  tgsi: () => import('../formats/tgsi/writer.ts'),
   wgsl: () => import('../formats/wgsl/writer.ts'),
 };
 

@@ -1,4 +1,4 @@
-/** Every pass, and nothing else. `--passes` knows each by its name in snake case: `lowerReturns` is `lower_returns`. */
+/** Every pass. `--passes` knows each by its name in snake case. `npm run generate` writes this file. */
 
 export { closeLoops } from './close-loops.ts';
 export { extractEntryPoint } from './entry-point.ts';
@@ -75,11 +75,28 @@ export { propagatePrecise } from './opt/precise.ts';
 export { removeProvenClamps } from './opt/proven-clamps.ts';
 export { shrinkVectors } from './opt/shrink-vectors.ts';
 export { splitVariables } from './opt/split-variables.ts';
-export * from './opt/steps.ts';
+export {
+  algebraic,
+  constantFolding,
+  copyProp,
+  cse,
+  deadCf,
+  optDeref,
+  optIf,
+  optUndef,
+  peepholeSelect,
+  removePhis,
+  simplify,
+} from './opt/steps.ts';
 export { varsToSsa } from './opt/vars-to-ssa.ts';
 export { vectorize } from './opt/vectorize.ts';
 export { optimize } from './optimize.ts';
-export * from './registers/passes.ts';
+export { fromSsa } from './registers/from-ssa.ts';
+export { legacyTrivialize } from './registers/legacy.ts';
+export { localsToRegs } from './registers/locals-to-regs.ts';
+export { regsToSsa } from './registers/regs-to-ssa.ts';
+export { trivializeRegisters } from './registers/trivialize.ts';
+export { vecToRegs } from './registers/vec-to-regs.ts';
 export { repairSsa } from './repair-ssa.ts';
 export { fixSpecializations } from './specialize.ts';
 export { addStandInUniforms } from './webgpu/added-uniforms.ts';

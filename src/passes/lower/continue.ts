@@ -9,7 +9,15 @@
  *     }                            }
  */
 import { Builder } from '../../ir/builder.ts';
-import { type Block, type CfList, collectJumps, type Edge, type If, type Loop } from '../../ir/control-flow.ts';
+import {
+  type Block,
+  type CfList,
+  type Construct,
+  collectJumps,
+  type Edge,
+  type If,
+  type Loop,
+} from '../../ir/control-flow.ts';
 import { beforeConstruct, beforeJump, endOfList, startOf } from '../../ir/cursor.ts';
 import { extractList, reinsert } from '../../ir/edit.ts';
 import { Flag, type Instr } from '../../ir/instr.ts';
@@ -85,18 +93,17 @@ function moveToTop(loop: Loop): Variable[] {
   return [...variables, again];
 }
 
-function loopsOf(fn: Func): Loop[] {
-  return constructsOf(fn.body).filter((construct) => construct.kind === 'loop');
+export function lowerContinueLists(fn: Func, loops: readonly Loop[]): boolean {
+  const variables = loops.flatMap((loop) => (mergeContinueList(loop) ? [] : moveToTop(loop)));
+  if (variables.length > 0) {
+    repairFunction(fn);
+    promoteLocals(fn, variables);
+  }
+  return loops.length > 0;
 }
 
 export function lowerContinue(module: Module, { filter }: { filter?: (loop: Loop) => boolean } = {}): boolean {
-  return eachFunction(module, (fn) => {
-    const chosen = loopsOf(fn).filter((loop) => loop.continueList !== null && (filter?.(loop) ?? true));
-    const variables = chosen.flatMap((loop) => (mergeContinueList(loop) ? [] : moveToTop(loop)));
-    if (variables.length > 0) {
-      repairFunction(fn);
-      promoteLocals(fn, variables);
-    }
-    return chosen.length > 0;
-  });
+  const isChosen = (node: Construct): node is Loop =>
+    node.kind === 'loop' && node.continueList !== null && (filter?.(node) ?? true);
+  return eachFunction(module, (fn) => lowerContinueLists(fn, constructsOf(fn.body).filter(isChosen)));
 }

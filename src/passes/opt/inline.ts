@@ -19,7 +19,7 @@ import type { Func, Module } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { VOID } from '../../ir/types.ts';
 import { calleesFirst } from '../../ir/walk.ts';
-import { lowerContinueList } from '../lower/continue.ts';
+import { lowerContinueLists } from '../lower/continue.ts';
 import { retypeChains } from '../lower/derefs.ts';
 import { earlyReturns, lowerFunctionReturns } from '../lower/returns.ts';
 
@@ -163,7 +163,7 @@ function leaveContinueLists(call: Instr): void {
   for (let list: CfList = call.block!.list; list.parent !== null; list = list.parent.list) {
     if (list.parent.kind === 'loop' && list.index === 1) loops.push(list.parent);
   }
-  loops.forEach(lowerContinueList);
+  lowerContinueLists(call.block!.list.fn, loops);
 }
 
 /** Takes off a function's last return, if it has one, and gives what it returns. */

@@ -1,0 +1,4 @@
+import { printModule } from '../../ir/print.ts';
+import type { Writer } from '../format.ts';
+
+export default { write: (module) => ({ code: printModule(module) }), isSource: false } satisfies Writer;
