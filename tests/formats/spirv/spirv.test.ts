@@ -200,3 +200,22 @@ test('a name outside ASCII is kept', () => {
   const words = recompile({ annotations: 'Name %out "färg→"', body: 'Store %out %x' });
   expect(compile(words).reflection.entryPoints[0].outputs[0].name).toBe('färg→');
 });
+
+describe('a local array that is filled in order', () => {
+  const storesOf = (statements) => {
+    const source = `#version 450
+      layout(location = 0) flat in int i; layout(location = 1) in float x; layout(location = 0) out float color;
+      void main() { float a[3]; ${statements} color = a[i]; }`;
+    return operandsOf(compile(source, { filename: 'a.frag' }).code, 'Store').length - 1;
+  };
+
+  test('takes one store', () => {
+    expect(storesOf('a[0] = x; a[1] = sin(x); a[2] = 2.0;')).toBe(1);
+    expect(storesOf('a[0] = 1.0; a[1] = 3.0; a[2] = 2.0;')).toBe(1);
+  });
+
+  test('keeps its stores if it is read among them, or not filled', () => {
+    expect(storesOf('a[0] = x; a[1] = a[i]; a[2] = 2.0;')).toBe(3);
+    expect(storesOf('a[0] = x; a[1] = 2.0;')).toBe(2);
+  });
+});

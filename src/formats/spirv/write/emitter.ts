@@ -50,6 +50,8 @@ export class Emitter extends Globals {
   isSpecializing = false;
   glslImport = 0;
   printfImport = 0;
+  /** For a local array: the stores that are filling it. */
+  readonly fillings = new Map<Instr, Instr[] | null>();
   private scope = new Scope();
   /** By instruction id. */
   private readonly derived = new Array<Derived | undefined>(this.module.idBound + SPARE_IDS);

@@ -11,6 +11,7 @@ import { splitCopy } from '../../../passes/lower/copies.ts';
 import { Spv } from '../grammar.generated.ts';
 import { writeAlu } from './arithmetic.ts';
 import type { Emitter } from './emitter.ts';
+import { writeAsPartOfArray } from './filled-arrays.ts';
 import { writeIntrinsic } from './intrinsics.ts';
 import { pointer, writeCopy, writeLoad, writeStore } from './memory.ts';
 import { writeTexture } from './textures.ts';
@@ -25,8 +26,9 @@ function tryWrite(w: Emitter, instr: Instr): boolean {
   const { op } = instr;
   if (op.kind === 'alu') return !isBitOperationOfOtherSize(instr) && writeAlu(w, instr);
   if (op === Op.load_deref) writeLoad(w, instr);
-  else if (op === Op.store_deref) writeStore(w, instr);
-  else if (op.kind === 'texture') writeTexture(w, instr);
+  else if (op === Op.store_deref) {
+    if (!writeAsPartOfArray(w, instr)) writeStore(w, instr);
+  } else if (op.kind === 'texture') writeTexture(w, instr);
   else if (op === Op.call) writeCall(w, instr);
   else if (op === Op.copy_deref) return writeCopy(w, instr);
   else if (op.kind !== 'deref') return writeIntrinsic(w, instr);
