@@ -96,7 +96,7 @@ function linkerTest(_: string, text: string): Verdict | null {
   });
   if (units.length === 0) return null;
   const [, es, digits = '1.10'] = /GLSL( ES)? >= *([\d.]+)/.exec(required) ?? [];
-  const defaultVersion = digits.replace('.', '') + (es && digits !== '1.00' ? ' es' : '');
+  const defaultVersion = Math.round(100 * Number(digits)) + (es && digits !== '1.00' ? ' es' : '');
   const options = { defaultVersion, strict: true };
   return { isValid: !/^link error/m.test(text), error: errorOf(() => readGlslProgram(units, options)) };
 }

@@ -181,7 +181,7 @@ class SwitchLowering {
   }
 }
 
-/** @param options.keepsWords Leaves the switches on 32-bit integers. */
+/** Replaces each switch by a balanced tree of ifs. `keepsWords` leaves those on 32-bit integers. */
 export function lowerSwitch(module: Module, { keepsWords = false }: { keepsWords?: boolean } = {}): boolean {
   return eachFunction(module, (fn) => {
     const switches = constructsOf(fn.body)

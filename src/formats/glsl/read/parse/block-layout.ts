@@ -5,9 +5,9 @@ import { type Member, type StructType, structType, type Type } from '../../../..
 import { type Definition, flagsOf, Is, type LayoutIds } from '../tree.ts';
 import type { Parser } from './parser.ts';
 
-/** Vulkan's GLSL has looser rules for blocks. */
+/** Whether it may be a block of Vulkan's GLSL, which has looser rules. */
 export function isVulkanBlock(p: Parser, layout: LayoutIds): boolean {
-  return layout.has('set') || layout.has('push_constant') || (p.preprocessor.isForVulkan && p.dialect.since(450, 310));
+  return layout.has('set') || layout.has('push_constant') || (p.dialect.since(450, 310) && !p.unit.options.strict);
 }
 
 /** `shared` and `packed` leave the choice to the compiler, which takes what Vulkan would. */
