@@ -67,9 +67,9 @@ export function constructsOf(list: CfList): Construct[] {
 
 export function callsOf(fn: Func): Instr[] {
   const calls: Instr[] = [];
-  forEachInstr(fn.body, (instr) => {
-    if (instr.op === call) calls.push(instr);
-  });
+  for (let block: Block | null = fn.start; block !== null; block = block.following) {
+    for (let instr = block.first; instr !== null; instr = instr.next) if (instr.op === call) calls.push(instr);
+  }
   return calls;
 }
 

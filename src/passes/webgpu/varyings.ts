@@ -5,36 +5,21 @@
  *     layout(location = 2) in mat2 m;    →    @location(2) m_0: vec2f, @location(3) m_1: vec2f
  *                                             var m = mat2x2f(m_0, m_1);
  *
- * Built-ins get WGSL's types. Those that it lacks are dropped if they are unused, and refused otherwise.
  * Blocks must be split first, and halts lowered.
  */
 import { isUsedIn } from '../../analysis/resource-use.ts';
-import type { Qualifiers, Stage } from '../../ir/attributes.ts';
+import type { Qualifiers } from '../../ir/attributes.ts';
 import { Builder } from '../../ir/builder.ts';
 import { exitsOf, startOf } from '../../ir/cursor.ts';
 import type { Value } from '../../ir/instr.ts';
 import { type EntryPoint, type Func, type Module, Variable } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { swizzleOfMask } from '../../ir/swizzle.ts';
-import { childCount, childType, F32, type Type, U32, vectorOf, withBase, withoutArrays } from '../../ir/types.ts';
+import { childCount, childType, type Type, U32, vectorOf, withoutArrays } from '../../ir/types.ts';
 import { callsOf } from '../../ir/walk.ts';
-import { retypeChains } from '../lower/derefs.ts';
 import { usesThrough } from '../scatter.ts';
 import { removeVariable } from './bindings.ts';
-
-/** The built-ins that WGSL has, by stage: inputs, then outputs. */
-const BUILTINS: Partial<Record<Stage, [inputs: string, outputs: string]>> = {
-  vertex: ['VertexIndex VertexId InstanceIndex InstanceId', 'Position ClipDistance'],
-  fragment: [
-    'FragCoord FrontFacing SampleId SampleMask PrimitiveId SubgroupSize SubgroupLocalInvocationId',
-    'FragDepth SampleMask',
-  ],
-  compute: [
-    'LocalInvocationId LocalInvocationIndex GlobalInvocationId WorkgroupId NumWorkgroups SubgroupSize ' +
-      'SubgroupLocalInvocationId SubgroupId NumSubgroups',
-    '',
-  ],
-};
+import { adaptBuiltin, addPosition, checkStage } from './builtins.ts';
 
 /** Gives the entry point a function that nothing else starts at or calls. */
 function ownFunction(module: Module, entry: EntryPoint): boolean {
@@ -48,35 +33,6 @@ function ownFunction(module: Module, entry: EntryPoint): boolean {
 
 function isCalled(module: Module, fn: Func): boolean {
   return module.functions.some((caller) => callsOf(caller).some(({ callee }) => callee === fn));
-}
-
-/** WebGPU's points are one pixel wide, so a shader that asks for just that needs nothing. */
-function removeUnitPointSize({ deref }: Variable): void {
-  const stores = deref.uses().map(({ user }) => user);
-  if (
-    !stores.every((store) => store.op === Op.store_deref && store.src(1).isConstant && store.src(1).floatAt() === 1)
-  ) {
-    return;
-  }
-  for (const store of stores) store.remove();
-}
-
-function adaptBuiltin(module: Module, entry: EntryPoint, variable: Variable): boolean {
-  const { builtin } = variable.qualifiers;
-  if (builtin === undefined) return false;
-  if (BUILTINS[entry.stage]![variable.mode === 'shader_out' ? 1 : 0].split(' ').includes(builtin)) {
-    if (variable.type.base !== 'int') return false;
-    retypeChains(variable.deref, withBase(variable.type, 'uint'));
-    return true;
-  }
-  if (builtin === 'PointSize') removeUnitPointSize(variable);
-  const [use] = usesThrough(variable.deref);
-  if (use !== undefined) {
-    const name = variable.name === '' ? builtin : `${builtin} (${variable.name})`;
-    throw module.error(`WGSL has no built-in ${name} in a ${entry.stage} shader`, use.user);
-  }
-  removeVariable(module, variable);
-  return true;
 }
 
 /** Integers cannot be interpolated, and WGSL wants that said on both sides. */
@@ -200,13 +156,6 @@ function makeTemporary(module: Module, variable: Variable): void {
   owner.locals.push(variable);
 }
 
-function addPosition(module: Module, entry: EntryPoint): boolean {
-  if (entry.stage !== 'vertex' || entry.interface.some(({ qualifiers }) => qualifiers.builtin === 'Position'))
-    return false;
-  entry.interface.push(module.addVariable('position', vectorOf(F32, 4), 'shader_out', { builtin: 'Position' }));
-  return true;
-}
-
 /** Desktop OpenGL lets attributes alias, and blends two sources beside other outputs. */
 function checkLocations(module: Module, entry: EntryPoint): void {
   const holders = new Map<string, Variable>();
@@ -232,7 +181,7 @@ export function legalizeVaryings(module: Module): boolean {
   const changes: boolean[] = [];
   const temporaries = new Set<Variable>();
   for (const entry of module.entryPoints) {
-    if (!(entry.stage in BUILTINS)) throw module.error(`WGSL has no ${entry.stage} stage`);
+    checkStage(module, entry);
     changes.push(ownFunction(module, entry), addPosition(module, entry));
     for (const variable of entry.interface)
       changes.push(adaptBuiltin(module, entry, variable), markFlat(entry, variable));

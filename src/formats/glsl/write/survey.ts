@@ -1,3 +1,4 @@
+/** One walk that finds what the writer must know before it names anything: built-ins in use, precisions, and copies. */
 import type { Qualifiers } from '../../../ir/attributes.ts';
 import { Flag, type Instr } from '../../../ir/instr.ts';
 import type { Func, Module } from '../../../ir/module.ts';

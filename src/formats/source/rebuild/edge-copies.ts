@@ -3,10 +3,8 @@ import type { Block, Edge } from '../../../ir/control-flow.ts';
 import type { Instr, Value } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import { localOf } from './locals.ts';
-import { type Local, nodeOf, type Outline } from './outline.ts';
+import { type Local, NEVER, nodeOf, type Outline } from './outline.ts';
 import type { Expr } from './syntax.ts';
-
-const LAST = Number.MAX_SAFE_INTEGER;
 
 export interface Copy {
   readonly local: Local;
@@ -24,7 +22,7 @@ function orderOf(phi: Instr, source: Value): number {
   if (prev === null && list.index === 0 && next?.kind === 'if') {
     let test = next.condition;
     while (test.op === Op.inot) test = test.src(0);
-    if (test.sources().some(({ def }) => def === phi)) return LAST;
+    if (test.sources().some(({ def }) => def === phi)) return NEVER;
   }
   return source.floats ? 0 : nodeOf(source).position;
 }
@@ -67,7 +65,7 @@ export function inSafeOrder(copies: Copy[], make: (copy: Copy) => void, putAside
   if (pending.length > 1) for (const copy of pending) collectReads(copy.source, copy);
   while (pending.length > 0) {
     const waiting = pending.filter((copy) => {
-      const staysLast = copy.order === LAST && copy.reads.length === 0 && pending[0].order !== LAST;
+      const staysLast = copy.order === NEVER && copy.reads.length === 0 && pending[0].order !== NEVER;
       if (copy.local.readers > 0 || staysLast) return true;
       make(copy);
       releaseReads(copy);

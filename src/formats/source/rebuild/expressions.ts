@@ -85,6 +85,7 @@ export abstract class Expressions extends Syntax {
   newest = 0;
   /** The instruction that is being written, for the place of a refusal. */
   current: Instr | undefined;
+  private readonly constants = new Map<Value, Expr>();
 
   /** The name of a type, as a constructor and in a declaration. */
   abstract typeName(type: Type): string;
@@ -236,7 +237,7 @@ export abstract class Expressions extends Syntax {
   read(value: Value, swizzle: Swizzle, wanted: Type): Expr {
     const isWhole = swizzle === value.type.components;
     const type = isWhole ? wanted : vectorOf(wanted, widthOf(swizzle));
-    if (isUntyped(value)) return this.constant(value, swizzle, type);
+    if (isUntyped(value)) return isWhole ? this.wholeConstant(value, type) : this.constant(value, swizzle, type);
     if (value.op === Op.mov && isNested(value)) {
       const use = value.use(0);
       const whole = wanted.kind === 'pointer' ? wanted : withBase(use.def.type, wanted.base);
@@ -285,6 +286,15 @@ export abstract class Expressions extends Syntax {
     const type = vectorOf(expr.type, widthOf(swizzle));
     if (value.type.components === 1) return this.construct(type, [expr]);
     return this.postfix(expr, swizzleLetters(swizzle), type);
+  }
+
+  private wholeConstant(value: Value, type: Type): Expr {
+    let expr = this.constants.get(value);
+    if (expr?.type !== type) {
+      expr = this.constant(value, value.type.components, type);
+      this.constants.set(value, expr);
+    }
+    return expr;
   }
 
   private constant(value: Value, swizzle: Swizzle, type: Type): Expr {

@@ -6,6 +6,7 @@ const LATER_LETTERS = `${FIRST_LETTERS}0123456789`;
 const FIRST_GLOBAL = 26;
 /** WebGL 1 allows 256 characters, and a suffix must still fit. */
 const LONGEST = 240;
+const IN_USE = -1;
 export const PLAIN = /^[A-Za-z_]\w*$/;
 
 function shortName(index: number): string {
@@ -34,11 +35,12 @@ interface Series {
 }
 
 export class Names {
-  /** True for a name that is in use, and false for one that went out of scope in this function. */
-  private readonly taken = new Map<string, boolean>();
+  /** For each name that was given: `IN_USE`, or the number of the function in which it went out of scope. */
+  private readonly given = new Map<string, number>();
+  private functionNumber = 0;
   private readonly series = new Map<string, Series>();
   private nextGlobal = FIRST_GLOBAL;
-  /** The names of locals that went out of scope. When minifying, the shortest are last. */
+  /** The short names of locals that went out of scope, shortest last. */
   private released: string[] = [];
   private nextLocal = 0;
   /** Whether a name that went out of scope may be given again. */
@@ -51,12 +53,16 @@ export class Names {
   ) {}
 
   isFree(name: string): boolean {
-    return !this.isTaken(name) && !this.isReserved(name);
+    const state = this.given.get(name);
+    if (state === undefined) return !this.isReserved(name);
+    return state !== IN_USE && (this.reuses || state !== this.functionNumber);
   }
 
   /** A name that minifying leaves alone. Ask for these before the others. */
   kept(wanted: string): string {
-    let series = this.isTaken(wanted) ? this.series.get(wanted) : undefined;
+    const isKnown = this.given.has(wanted);
+    if (isKnown && this.isFree(wanted)) return this.take(wanted);
+    let series = isKnown ? this.series.get(wanted) : undefined;
     if (series === undefined) {
       let base = plainName(wanted);
       if (this.isFree(base)) return this.take(base);
@@ -97,25 +103,26 @@ export class Names {
   }
 
   release(name: string): void {
-    this.taken.set(name, false);
-    if (this.minify && name.length > 1) this.released.unshift(name);
-    else this.released.push(name);
+    this.given.set(name, this.functionNumber);
+    if (!this.minify) return;
+    if (name.length === 1) this.released.push(name);
+    else this.released.unshift(name);
   }
 
   /** Starts the numbering afresh, once all the locals of a function are released. */
   leaveFunction(): void {
     this.series.clear();
-    for (const name of this.released) if (!this.taken.get(name)) this.taken.delete(name);
+    this.functionNumber++;
     this.released = [];
     this.nextLocal = 0;
   }
 
   protected isTaken(name: string): boolean {
-    return this.reuses ? this.taken.get(name) === true : this.taken.has(name);
+    return this.given.get(name) === IN_USE;
   }
 
   protected take(name: string): string {
-    this.taken.set(name, true);
+    this.given.set(name, IN_USE);
     return name;
   }
 }

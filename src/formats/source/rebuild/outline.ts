@@ -17,6 +17,9 @@ export class Scope {
   constructor(readonly owner: Construct | null) {}
 }
 
+/** Past every position. Unlike `Infinity`, it needs no box on the heap. */
+export const NEVER = 0x3fff_ffff;
+
 /** A place where a statement can stand. It reads at its position, which is even, and writes just after. */
 export class Site {
   /** Variables that are declared here, with no value. */
@@ -54,7 +57,7 @@ export class Node extends Site {
   /** The effects that it may not have if it is nested, because its text would not always be evaluated. */
   forbidden = Effect.None;
   /** For memory: the position of the next write to it, while planning. */
-  nextWrite = Infinity;
+  nextWrite = NEVER;
   local: Local | null = null;
 }
 

@@ -13,7 +13,7 @@ import { isBroadcast } from '../../../ir/swizzle.ts';
 import { BOOL } from '../../../ir/types.ts';
 import type { Dialect } from './dialect.ts';
 import { Effect, effectOf, isLocal, isReadOnly, isWritten, writesSource } from './effects.ts';
-import { Node, nodeOf, Outline, Role, Scope, type Site, Stretch } from './outline.ts';
+import { NEVER, Node, nodeOf, Outline, Role, Scope, type Site, Stretch } from './outline.ts';
 import type { Conditionals } from './tidy.ts';
 
 /** The most operations in one expression. Browsers refuse a depth of about 128. */
@@ -97,11 +97,11 @@ class Planner {
   /** The `in` parameters that nothing writes. */
   private readonly steady = new Set<Variable>();
   // While walking backward: the position of the next instruction of each sort.
-  private nextEffect = Infinity;
-  private nextWrite = Infinity;
-  private nextWriteOutside = Infinity;
-  private nextBufferWrite = Infinity;
-  private nextUnknownWrite = Infinity;
+  private nextEffect = NEVER;
+  private nextWrite = NEVER;
+  private nextWriteOutside = NEVER;
+  private nextBufferWrite = NEVER;
+  private nextUnknownWrite = NEVER;
   private readonly nextWriteOfGlobal = new Map<Variable, number>();
 
   constructor(
@@ -227,9 +227,9 @@ class Planner {
   /** The index of the first source that `?:`, `&&` or `||` may skip. */
   private firstLazySource(instr: Instr): number {
     const { op, type } = instr;
-    if (op === Op.iand || op === Op.ior) return type === BOOL ? 1 : Infinity;
-    if (op !== Op.bcsel) return Infinity;
-    return type === BOOL || (this.dialect.features.conditional && isBroadcast(instr.use(0).swizzle)) ? 1 : Infinity;
+    if (op === Op.iand || op === Op.ior) return type === BOOL ? 1 : NEVER;
+    if (op !== Op.bcsel) return NEVER;
+    return type === BOOL || (this.dialect.features.conditional && isBroadcast(instr.use(0).swizzle)) ? 1 : NEVER;
   }
 
   private mention(value: Instr, root: Site, deadline: number, times: number, forbidden: Effect): void {
@@ -291,7 +291,7 @@ class Planner {
   private nextWriteTo(variable: Variable | null): number {
     if (isLocal(variable)) return nodeOf(variable!.deref).nextWrite;
     if (variable?.qualifiers.parameter !== undefined) return this.nextWriteOutside;
-    const own = isBuffer(variable) ? this.nextBufferWrite : (this.nextWriteOfGlobal.get(variable!) ?? Infinity);
+    const own = isBuffer(variable) ? this.nextBufferWrite : (this.nextWriteOfGlobal.get(variable!) ?? NEVER);
     return Math.min(own, this.nextUnknownWrite);
   }
 

@@ -107,7 +107,7 @@ export class Wgsl extends Spelling {
 
   override operation(instr: Instr): Expr {
     const { op, type } = instr;
-    if (op.kind === 'deref' || op === Op.load_deref) return super.operation(instr);
+    if (op.kind === 'deref' || op === Op.load_deref || op === Op.mov) return super.operation(instr);
     if (instr.span !== 0) this.span = instr.span;
     const name = FUNCTIONS.get(op);
     if (name !== undefined) return this.builtin(name, this.argumentsOf(instr), type);
