@@ -47,9 +47,8 @@ function capturesOf(p: Parser, output: Definition): Capture[] {
 
 export function placeFeedback(p: Parser): void {
   const { globals, feedbackEnds } = p.unit;
-  const captures = globals.flatMap((global) =>
-    global.mode === 'shader_out' && global.layout !== null ? capturesOf(p, global) : [],
-  );
+  const outputs = globals.filter(({ mode, layout }) => mode === 'shader_out' && layout !== null);
+  const captures = outputs.flatMap((output) => capturesOf(p, output));
   for (const { buffer, start, end, part } of captures.sort((a, b) => a.start - b.start)) {
     if (start < (feedbackEnds.get(buffer) ?? 0))
       p.error(part.span, `'${part.name}' overlaps another output in transform feedback`);
