@@ -2,22 +2,13 @@
  * The GLSL of the corpus and of the cases. Each file gives valid SPIR-V, which behaves like glslang's module once it has
  * the same bindings; each pair links; and each case gives its words or its error. Without FULL=1, a fixed part is run.
  */
-import { readdirSync, readFileSync } from 'node:fs';
-import { CompileError, compile, compileProgram } from 'nir-ts';
+
+import { readFileSync } from 'node:fs';
+import { compile, compileProgram } from 'nir-ts';
 import { type Module, withoutArrays } from 'nir-ts/ir';
 import { readSpirv } from 'nir-ts/spirv';
-import {
-  corpus,
-  failureOf,
-  type Report,
-  rows,
-  SHARED,
-  type Suite,
-  save,
-  scratchFolder,
-  spirvFault,
-  tool,
-} from '../suite.ts';
+import { compareFolders, refusalFault, type SharedCase, sharedCases, tally, wordsFault } from '../results.ts';
+import { corpus, failureOf, type Report, SHARED, type Suite, save, scratchFolder, spirvFault } from '../suite.ts';
 
 const SAMPLE_STEP = process.env.FULL ? 1 : 6;
 
@@ -75,43 +66,27 @@ function checkCorpus(report: Report): void {
       failureOf(() => void compileProgram(units, { optimize: false })),
     );
   });
-  const verdicts = new Map<string, number>();
-  for (const [name, verdict, ...details] of rows('spirv-same', ['--jobs', '1', `${folder}/glslang`, `${folder}/nir`])) {
-    verdicts.set(verdict, (verdicts.get(verdict) ?? 0) + 1);
-    report(
-      `same ${name.replace(/^.*?glsl\//, 'glsl/')}`,
-      verdict === 'differs' || verdict === 'b-fails' ? `${verdict} ${details.join(' ')}` : null,
-    );
-  }
-  console.log([...verdicts].map(([verdict, count]) => `${count} ${verdict}`).join(', '));
+  const comparisons = compareFolders(`${folder}/glslang`, `${folder}/nir`, '--jobs', '1');
+  for (const { path, fault } of comparisons) report(`same ${path.replace(/^.*?glsl\//, 'glsl/')}`, fault);
+  console.log(tally(comparisons));
 }
 
-function checkCase(name: string, optimize: boolean, folder: string): string | null {
-  const source = readFileSync(`${SHARED}/cases/${name}`, 'utf8');
-  const setting = (key: string): string => new RegExp(`// ${key}: (.*)`).exec(source)![1];
-  if (name.startsWith('refuse-')) {
-    try {
-      compile(source, { filename: name, optimize });
-      return 'is accepted';
-    } catch (error) {
-      const lines = error instanceof CompileError ? error.diagnostics.map(({ line }) => line).join() : String(error);
-      return lines === setting('error-line') ? null : `fails at ${lines}`;
-    }
-  }
+function checkCase(shader: SharedCase, optimize: boolean, folder: string): string | null {
+  const { name, source } = shader;
+  if (name.startsWith('refuse-')) return refusalFault(shader, { optimize });
   const { code } = compile(source, { filename: name, optimize });
   const fault = spirvFault(code, 'vulkan1.0');
   if (fault !== null || name.startsWith('accept-')) return fault;
-  const words = tool('spirv-words', [save(`${folder}/case.spv`, code), ...setting('input').split(' ')]).stdout.trim();
-  return words === setting('expect') ? null : `gives ${words}`;
+  return wordsFault('spirv-words', save(`${folder}/case.spv`, code), shader);
 }
 
 const suite: Suite = (report) => {
   const folder = scratchFolder();
-  for (const name of readdirSync(`${SHARED}/cases`).filter((file) => /\.(comp|frag)$/.test(file))) {
+  for (const shader of sharedCases(/\.(comp|frag)$/)) {
     for (const optimize of [true, false])
       report(
-        `${name}${optimize ? '' : ' -O0'}`,
-        failureOf(() => checkCase(name, optimize, folder)),
+        `${shader.name}${optimize ? '' : ' -O0'}`,
+        failureOf(() => checkCase(shader, optimize, folder)),
       );
   }
   checkCorpus(report);

@@ -1,13 +1,14 @@
 /** GLSL output before glslang and lavapipe. `FULL=1` runs every module through spirv-same, not a sample. */
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+
+import { existsSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { type CompileOptions, compile } from 'nir-ts';
+import { compareFolders, type SharedCase, sharedCases, tally, wordsFault } from '../results.ts';
 import {
   type CorpusFile,
   corpus,
   failureOf,
   type Report,
-  rows,
   SHARED,
   type Suite,
   save,
@@ -107,32 +108,23 @@ function roundTrips(report: Report): void {
       save(`${results}/${name}`, readFileSync(`${path}.spv`));
     }
   }
-  const counts = new Map<string, number>();
-  for (const [path, verdict, ...details] of rows('spirv-same', ['--jobs', '2', originals, results])) {
-    counts.set(verdict, (counts.get(verdict) ?? 0) + 1);
-    report(
-      path.replace(`${originals}/`, ''),
-      verdict === 'differs' || verdict === 'b-fails' ? `${verdict}: ${details.join(' ')}` : null,
-    );
-  }
-  console.log(`  SPIR-V to GLSL and back: ${[...counts].map(([verdict, count]) => `${count} ${verdict}`).join(', ')}`);
+  const comparisons = compareFolders(originals, results, '--jobs', '2');
+  for (const { path, fault } of comparisons) report(path.replace(`${originals}/`, ''), fault);
+  console.log(`  SPIR-V to GLSL and back: ${tally(comparisons)}`);
 }
 
 function selfChecks(report: Report): void {
   const batch = new Batch(report);
-  const texts = new Map<string, string>();
-  for (const file of readdirSync(`${SHARED}/cases`).filter((name) => /^(?!refuse).*\.(comp|wgsl)$/.test(name))) {
+  const shaders = new Map<string, SharedCase>();
+  for (const shader of sharedCases()) {
     for (const [variant, options] of Object.entries(VARIANTS)) {
-      const name = `cases/${file}, ${variant}`;
-      batch.add(name, `${SHARED}/cases/${file}`, { ...options, glslVersion: 'vulkan' });
-      texts.set(name, readFileSync(`${SHARED}/cases/${file}`, 'utf8'));
+      const name = `cases/${shader.name}, ${variant}`;
+      batch.add(name, shader.file, { ...options, glslVersion: 'vulkan' });
+      shaders.set(name, shader);
     }
   }
-  for (const { name, path } of batch.toSpirv()) {
-    const [input, expected] = ['input', 'expect'].map((key) => texts.get(name)!.match(`// ${key}: (.*)`)![1].trim());
-    const { stdout, stderr } = tool('spirv-words', [`${path}.spv`, ...input.split(' ')]);
-    report(name, stdout.trim() === expected ? null : `gives ${stdout.trim() || stderr}, not ${expected}`);
-  }
+  for (const { name, path } of batch.toSpirv())
+    report(name, wordsFault('spirv-words', `${path}.spv`, shaders.get(name)!));
 }
 
 function entryPointsOf({ file }: CorpusFile): string[] {

@@ -1,15 +1,17 @@
 /** The SIMD engine: the self-checking cases, agreement with the interpreter on the corpus, and llvmpipe's pictures. */
-import { readdirSync, readFileSync } from 'node:fs';
+
+import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { readGlsl } from 'nir-ts/glsl';
 import { type Module, Op } from 'nir-ts/ir';
 import { extractEntryPoint, lowerDefinedBehaviour, optimize, rewriteInstrs, splitIoBlocks } from 'nir-ts/passes';
-import { differenceBetweenEngines, dispatch, draw, type Pixels } from 'nir-ts/run';
+import { differenceBetweenEngines, draw, type Pixels } from 'nir-ts/run';
 import { readSpirv } from 'nir-ts/spirv';
 import { lowerForTarget } from 'nir-ts/targets';
 import { readWgsl } from 'nir-ts/wgsl';
 import { fillShaders } from '../fill-shaders.ts';
-import { type CorpusFile, corpus, failureOf, type Report, rows, SHARED, scratchFolder } from '../suite.ts';
+import { dispatchFault, sharedCases } from '../results.ts';
+import { type CorpusFile, corpus, failureOf, type Report, rows, scratchFolder } from '../suite.ts';
 
 /** Without FULL=1, one file of the corpus in this many is run, and those that hash with sines or read vertices. */
 const SAMPLING = process.env.FULL ? 1 : 6;
@@ -28,18 +30,9 @@ const VARIANTS = {
 };
 
 function checkCases(report: Report): void {
-  for (const name of readdirSync(`${SHARED}/cases`)) {
-    const source = readFileSync(`${SHARED}/cases/${name}`, 'utf8');
-    const [input, expected] = ['input', 'expect'].map((key) => source.match(`// ${key}: (.*)`)?.[1].trim());
-    if (input === undefined || name.endsWith('.md')) continue;
-    for (const [flags, options] of Object.entries(VARIANTS)) {
-      const failure = failureOf(() => {
-        const data = Uint32Array.from(input.split(' '), Number);
-        dispatch(source, { filename: name, engine: 'simd', ...options, resources: { '0.0': data } });
-        return data.join(' ') === expected ? null : `gives ${data.join(' ')}`;
-      });
-      report(`cases/${name}${flags}`, failure);
-    }
+  for (const shader of sharedCases()) {
+    for (const [flags, options] of Object.entries(VARIANTS))
+      report(`cases/${shader.name}${flags}`, dispatchFault(shader, { engine: 'simd', ...options }));
   }
 }
 

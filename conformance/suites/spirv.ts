@@ -1,7 +1,9 @@
 /** SPIR-V in and out, judged by spirv-val and by running it on lavapipe beside the original. */
+
 import { readdirSync, readFileSync } from 'node:fs';
 import { relative } from 'node:path';
 import { type CompileOptions, compile } from 'nir-ts';
+import { compareFolders, sharedCases, wordsFault } from '../results.ts';
 import {
   corpus,
   failureOf,
@@ -34,11 +36,9 @@ function check(input: string, targetEnv: string, options: CompileOptions, keepAs
 
 /** Reports each verdict, and returns how many modules were the same. */
 function compare(report: Report, originals: string, variant: string): number {
-  const verdicts = rows('spirv-same', ['--present', originals, `${scratch}/${variant}`]);
-  for (const [file, verdict, detail] of verdicts) {
-    report(`${variant} runs ${file}`, verdict === 'differs' || verdict === 'b-fails' ? `${verdict}: ${detail}` : null);
-  }
-  return verdicts.filter(([, verdict]) => verdict === 'same').length;
+  const comparisons = compareFolders(originals, `${scratch}/${variant}`, '--present');
+  for (const { path, fault } of comparisons) report(`${variant} runs ${path}`, fault);
+  return comparisons.filter(({ verdict }) => verdict === 'same').length;
 }
 
 function engineSizes(variant: string): [name: string, size: number][] {
@@ -117,16 +117,14 @@ function checkFeatures(report: Report): void {
 }
 
 function checkCases(report: Report): void {
-  for (const name of readdirSync(`${SHARED}/cases`).filter((file) => /^(?!refuse).*\.comp$/.test(file))) {
-    const text = readFileSync(`${SHARED}/cases/${name}`, 'utf8');
-    const [input, expected] = ['input', 'expect'].map((key) => text.match(new RegExp(`// ${key}: (.*)`))![1].trim());
+  for (const shader of sharedCases(/^(?!refuse).*\.comp$/)) {
+    const { name, file } = shader;
     const module = `${scratch}/${name}.spv`;
+    if (!tool('glslang', ['-V', file, '-o', module]).ok) continue;
+    const run = (path: string): string | null => wordsFault('spirv-words', path, shader);
+    const fault = check(module, 'vulkan1.0', {}, `cases/${name}.spv`) ?? run(`${scratch}/cases/${name}.spv`);
     // glslang itself gets one case wrong; nir must then agree with it.
-    if (!tool('glslang', ['-V', `${SHARED}/cases/${name}`, '-o', module]).ok) continue;
-    const run = (file: string): string => tool('spirv-words', [file, ...input.split(' ')]).stdout.trim();
-    const fault = check(module, 'vulkan1.0', {}, `cases/${name}.spv`);
-    const words = fault ?? run(`${scratch}/cases/${name}.spv`);
-    report(name, words === expected || words === run(module) ? null : words);
+    report(name, fault === null || fault === run(module) ? null : fault);
   }
 }
 

@@ -22,15 +22,6 @@ const UNIVERSAL = ['zink', 'intel', 'nouveau', 'gallivm'];
 /** How many profiles lower each module by default. The first of them is also run. */
 const SAMPLED = 3;
 
-const STAGES = {
-  vert: 'vertex',
-  tesc: 'tess_control',
-  tese: 'tess_eval',
-  geom: 'geometry',
-  frag: 'fragment',
-  comp: 'compute',
-} as const;
-
 interface Shader {
   name: string;
   entry: CorpusFile;
@@ -39,11 +30,9 @@ interface Shader {
   outcomes: Map<number, Outcome>;
 }
 
-function readWhole({ language, file, stage }: CorpusFile): Module {
-  const bytes = readFileSync(file);
-  if (language === 'spirv') return readSpirv(new Uint32Array(new Uint8Array(bytes).buffer), { filename: file });
-  if (language === 'wgsl') return readWgsl(bytes.toString(), { filename: file });
-  return readGlsl(bytes.toString(), { filename: file, stage: STAGES[stage as keyof typeof STAGES] });
+function readWhole({ language, file: filename }: CorpusFile): Module {
+  const read = { spirv: readSpirv, wgsl: readWgsl, glsl: readGlsl }[language];
+  return read(readFileSync(filename), { filename });
 }
 
 /** One for each entry point. */

@@ -3,7 +3,8 @@
  * and as SPIR-V on lavapipe. By default lavapipe runs a sample, and the interpreter one seed; `FULL=1` runs all.
  * What TGSI cannot say must be refused with the message that tgsi-refusals.txt gives.
  */
-import { readdirSync, readFileSync } from 'node:fs';
+
+import { readFileSync } from 'node:fs';
 import { compile } from 'nir-ts';
 import { readGlsl } from 'nir-ts/glsl';
 import { type Module, validate } from 'nir-ts/ir';
@@ -18,18 +19,8 @@ import {
 import { differenceBetween } from 'nir-ts/run';
 import { writeSpirv } from 'nir-ts/spirv';
 import { readTgsi, writeTgsi } from 'nir-ts/tgsi';
-import {
-  type CorpusFile,
-  corpus,
-  failureOf,
-  listed,
-  type Report,
-  rows,
-  SHARED,
-  save,
-  scratchFolder,
-  tool,
-} from '../suite.ts';
+import { compareFolders, sharedCases, wordsFault } from '../results.ts';
+import { type CorpusFile, corpus, failureOf, listed, type Report, save, scratchFolder } from '../suite.ts';
 
 const { FULL, ONLY = '' } = process.env;
 /** By default, lavapipe runs one shader of so many. */
@@ -72,16 +63,12 @@ function roundTrip(module: Module): Module {
 
 /** The cases that state their own results go through TGSI to lavapipe. */
 function checkCases(report: Report, folder: string): void {
-  for (const filename of readdirSync(`${SHARED}/cases`)) {
-    const source = readFileSync(`${SHARED}/cases/${filename}`, 'utf8');
-    const [, input, expected] = /^\/\/ input: (.*)\n\/\/ expect: (.*)$/m.exec(source) ?? [];
-    if (input === undefined) continue;
+  for (const shader of sharedCases()) {
     const failure = failureOf(() => {
-      const { code } = compile(compile(source, { filename, to: 'tgsi' }).code, { from: 'tgsi' });
-      const words = tool('spirv-words', [save(`${folder}/case.spv`, code), ...input.split(' ')]).stdout.trim();
-      return words === expected ? null : `gives ${words}`;
+      const text = compile(shader.source, { filename: shader.name, to: 'tgsi' }).code;
+      return wordsFault('spirv-words', save(`${folder}/case.spv`, compile(text, { from: 'tgsi' }).code), shader);
     });
-    report(`cases/${filename}`, failure);
+    report(`cases/${shader.name}`, failure);
   }
 }
 
@@ -109,15 +96,6 @@ export default function tgsiOutput(report: Report): void {
     });
     report(file.path, failure);
   });
-  for (const [path, verdict, detail] of rows('spirv-same', [
-    '--jobs',
-    '1',
-    '--runs',
-    '4',
-    `${folder}/a`,
-    `${folder}/b`,
-  ])) {
-    const name = `lavapipe ${path.replace(/^.*?glsl\//, 'glsl/')}`;
-    report(name, verdict === 'differs' || verdict === 'b-fails' ? `${verdict}: ${detail}` : null);
-  }
+  for (const { path, fault } of compareFolders(`${folder}/a`, `${folder}/b`, '--jobs', '1', '--runs', '4'))
+    report(`lavapipe ${path.replace(/^.*?glsl\//, 'glsl/')}`, fault);
 }

@@ -4,25 +4,15 @@
  * a sample is taken otherwise, and runs the cases in all three forms, not only minified. What WGSL cannot say must be
  * refused with the message that wgsl-refusals.txt gives.
  */
-import { readdirSync, readFileSync } from 'node:fs';
+
+import { readFileSync } from 'node:fs';
 import { type CompileOptions, type CompileResult, compile } from 'nir-ts';
 import { type Module, Op } from 'nir-ts/ir';
 import { combineSamplers, inlineFunctions, rewriteInstrs } from 'nir-ts/passes';
 import type { Reflection, ResourceInfo } from 'nir-ts/reflect';
-import { outputPrograms, type WordsCase, wordsCase } from '../../tests/support/wgsl.ts';
-import {
-  corpus,
-  failureOf,
-  listed,
-  type Report,
-  rows,
-  SHARED,
-  type Suite,
-  save,
-  scratchFolder,
-  spirvFault,
-  tool,
-} from '../suite.ts';
+import { outputPrograms, type WordsCase } from '../../tests/support/wgsl.ts';
+import { compareFolders, sharedCases, wordsFault } from '../results.ts';
+import { corpus, failureOf, listed, type Report, rows, type Suite, save, scratchFolder, spirvFault } from '../suite.ts';
 
 const FULL = Boolean(process.env.FULL);
 const SAMPLE_STEP = 12;
@@ -127,36 +117,27 @@ function checkRoundTrips(report: Report): void {
     });
     report(`${path} back to SPIR-V`, failure);
   });
-  for (const [path, verdict, ...details] of rows('spirv-same', [`${folder}/before`, `${folder}/after`])) {
-    report(
-      `${path} behaves alike`,
-      verdict === 'differs' || verdict === 'b-fails' ? [verdict, ...details].join(' ') : null,
-    );
-  }
+  for (const { path, fault } of compareFolders(`${folder}/before`, `${folder}/after`))
+    report(`${path} behaves alike`, fault);
 }
 
-function checkWords(report: Report, { name, source, input, expected }: WordsCase): void {
+function checkWords(report: Report, shader: WordsCase): void {
+  const { name, source } = shader;
   for (const [form, options] of FULL ? FORMS : FORMS.slice(-1)) {
     const run = (): string | null => {
       const saved = save(`${folder}/${name}.wgsl`, compile(source, { ...options, filename: name, to: 'wgsl' }).code);
-      const { stdout, stderr } = tool('wgsl-words', [saved, ...input.map(String)]);
-      return stdout.trim() === expected.join(' ') ? null : `gives ${(stdout + stderr).trim()}`;
+      return wordsFault('wgsl-words', saved, shader);
     };
     report(name + form, failureOf(run));
   }
 }
 
 function checkCases(report: Report): void {
-  const files = readdirSync(`${SHARED}/cases`).map((name) => ({
-    path: `cases/${name}`,
-    file: `${SHARED}/cases/${name}`,
-  }));
   checkWithTint(
     report,
-    files.filter(({ path }) => path.includes('/accept-')),
+    sharedCases(/^accept-/).map(({ name, file }) => ({ path: `cases/${name}`, file })),
   );
-  const shaders = files.filter(({ path }) => /\.(comp|wgsl)$/.test(path) && !path.includes('/refuse-'));
-  const cases = shaders.map(({ path, file }) => wordsCase(path, readFileSync(file, 'utf8')));
+  const cases = sharedCases().map((shader) => ({ ...shader, name: `cases/${shader.name}` }));
   for (const program of [...cases, ...outputPrograms()]) checkWords(report, program);
 }
 

@@ -1,10 +1,12 @@
 /** The WGSL reader against Tint, Dawn, spirv-val and lavapipe. */
-import { readdirSync, readFileSync } from 'node:fs';
-import { CompileError, compile } from 'nir-ts';
+
+import { readFileSync } from 'node:fs';
+import { compile } from 'nir-ts';
 import type { Module, Variable } from 'nir-ts/ir';
 import { readSpirv } from 'nir-ts/spirv';
 import { readWgsl } from 'nir-ts/wgsl';
-import { programs, verdicts, type WordsCase, wordsCase } from '../../tests/support/wgsl.ts';
+import { programs, verdicts, type WordsCase } from '../../tests/support/wgsl.ts';
+import { compareFolders, refusalFault, sharedCases, wordsFault } from '../results.ts';
 import {
   type CorpusFile,
   corpus,
@@ -16,7 +18,6 @@ import {
   save,
   scratchFolder,
   spirvFault,
-  tool,
 } from '../suite.ts';
 
 const LEVELS = [
@@ -104,9 +105,8 @@ function compareWithTint(report: Report, modules: CorpusFile[], variant: Variant
     );
   }
   const faults = new Map<string, string>();
-  for (const [name, verdict, detail] of rows('spirv-same', ['--runs', '4', `${folder}/tint`, `${folder}/ours`])) {
-    if (verdict === 'differs' || verdict === 'b-fails') faults.set(name, `${verdict}: ${detail}`);
-  }
+  for (const { path, fault } of compareFolders(`${folder}/tint`, `${folder}/ours`, '--runs', '4'))
+    if (fault !== null) faults.set(path, fault);
   for (const { from } of modules) report(`like Tint ${from} ${variant}`, faults.get(`${from}.spv`));
 }
 
@@ -123,11 +123,6 @@ function checkAgainstTint(report: Report): void {
   if (process.env.FULL) compareWithTint(report, others, '-O0');
 }
 
-function wordsFault(runner: string, file: string, { input, expected }: WordsCase): string | null {
-  const { stdout, stderr } = tool(runner, [file, ...input.map(String)]);
-  return stdout.trim() === expected.join(' ') ? null : `gives ${stdout.trim() || stderr.trim()}`;
-}
-
 function checkWords(report: Report, folder: string, program: WordsCase): void {
   for (const [level, optimize] of LEVELS) {
     const run = (): string | null => {
@@ -138,25 +133,14 @@ function checkWords(report: Report, folder: string, program: WordsCase): void {
   }
 }
 
-function refusalFault(name: string, source: string): string | null {
-  const line = Number(source.match(/error-line: (\d+)/)![1]);
-  try {
-    compile(source, { filename: name });
-    return 'is accepted';
-  } catch (error) {
-    return error instanceof CompileError && error.diagnostics[0].line === line ? null : String(error);
-  }
-}
-
 const suite: Suite = (report) => {
   const folder = scratchFolder();
   checkVerdicts(report, folder);
   checkCorpus(report);
   checkAgainstTint(report);
-  for (const name of readdirSync(`${SHARED}/cases`).filter((file) => file.endsWith('.wgsl'))) {
-    const source = readFileSync(`${SHARED}/cases/${name}`, 'utf8');
-    if (name.startsWith('refuse-')) report(name, refusalFault(name, source));
-    else checkWords(report, folder, wordsCase(name, source));
+  for (const shader of sharedCases(/\.wgsl$/)) {
+    if (shader.name.startsWith('refuse-')) report(shader.name, refusalFault(shader));
+    else checkWords(report, folder, shader);
   }
   for (const program of programs()) {
     checkWords(report, folder, program);
