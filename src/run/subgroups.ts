@@ -5,7 +5,7 @@ import { type Opcode, opcodeNamed } from '../ir/ops/define.ts';
 import * as Op from '../ir/ops.ts';
 import { SUBGROUP_SIZE } from './engine.ts';
 
-export const LANE_IDS = Array.from({ length: SUBGROUP_SIZE }, (_, id) => id);
+const LANE_IDS = Array.from({ length: SUBGROUP_SIZE }, (_, id) => id);
 
 const maskOf = (takesPart: (id: number) => boolean): number[] => [
   LANE_IDS.reduce((mask, id) => (takesPart(id) ? mask | (1 << id) : mask), 0),

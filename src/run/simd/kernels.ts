@@ -14,7 +14,7 @@ const DEPTHS = [15, 24, 33, 45, 60, 90, Number.POSITIVE_INFINITY];
 
 /** The model: operations that start in a cycle, and that can wait for their operands at a time. */
 const ISSUE_WIDTH = 3;
-const WAITING_ROOM = 32;
+const WAITING_ROOM = 35;
 /** In cycles for each vector. */
 const KERNEL_COST = 3;
 const LOAD_COST = 0.25;
