@@ -24,11 +24,16 @@ export interface Diagnostic extends Location {
 /** Generated and minified shaders have very long lines; only this much around the column is shown. */
 const EXCERPT_REACH = 80;
 
+/** How a message shows a character that cannot be seen, or must not reach a terminal. */
+export function codePointOf(character: string): string {
+  return `U+${character.codePointAt(0)!.toString(16).toUpperCase().padStart(4, '0')}`;
+}
+
 /** `file:line:column: error: text`, then the source line with a caret, then the notes. */
 export function formatDiagnostic(diagnostic: Diagnostic): string {
   const { file, line, column, word, excerpt, severity, message, notes = [] } = diagnostic;
   const place = line > 0 ? `${file}:${line}:${column}` : word === undefined ? file : `${file}: word ${word}`;
-  const lines = [`${place}: ${severity}: ${message}`];
+  const lines = [`${place}: ${severity}: ${message.replace(/[^\P{Cc}\n]/gu, codePointOf)}`];
   if (excerpt !== undefined) {
     const start = Math.max(0, column - 1 - EXCERPT_REACH);
     const shown = excerpt.slice(start, column + EXCERPT_REACH).replace(/[^\P{Cc}\t]/gu, ' ');

@@ -1,6 +1,7 @@
 /** The project's own shaders, in each format that it reads. Most are test cases, which are small and so are cheap. */
 import { readFileSync } from 'node:fs';
 import { globSync } from 'tinyglobby';
+import { STAGE_BY_EXTENSION } from '../../src/formats/detect.ts';
 import { CompileError, compile, type FormatName } from '../../src/index.ts';
 import { expandGlslVerdict, expandWgslVerdict } from '../support/verdicts.ts';
 
@@ -59,20 +60,13 @@ function formatOf({ filename }: Example): FormatName {
   return filename.endsWith('.wgsl') ? 'wgsl' : filename.endsWith('.nir') ? 'nir' : 'glsl';
 }
 
-const EXTENSIONS = {
-  vertex: 'vert',
-  tess_control: 'tesc',
-  tess_eval: 'tese',
-  geometry: 'geom',
-  fragment: 'frag',
-  compute: 'comp',
-};
+const EXTENSIONS = new Map([...STAGE_BY_EXTENSION].map(([extension, stage]) => [stage, extension]));
 
 function translated({ filename, code: source }: Example, to: FormatName, optimize: boolean): Example[] {
   try {
     const { code, reflection } = compile(source, { filename, to, optimize });
     const [entry] = reflection.entryPoints;
-    return entry === undefined ? [] : [{ filename: `a.${EXTENSIONS[entry.stage]}`, code }];
+    return entry === undefined ? [] : [{ filename: `a.${EXTENSIONS.get(entry.stage)}`, code }];
   } catch (error) {
     // Not every format has every feature.
     if (error instanceof CompileError) return [];

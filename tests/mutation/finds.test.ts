@@ -35,7 +35,12 @@ test.each([
   ['nir', nir('').replace(/size.*/, ''), 3, 'it needs a workgroup size'],
   ['wgsl', '@compute @workgroup_size(4294967295u) fn main() {}', 1, 'does not fit i32'],
   ['wgsl', '@group(4294967295u) @binding(0) var s: sampler;', 1, 'must be at most 2147483647'],
-  ['glsl', '#version 450\nlayout(xfb_stride = 4, xfb_offset = 0) out vec4 a;\nvoid main() {}', 2, 'xfb_stride'],
+  [
+    'glsl',
+    '#version 450\nlayout(xfb_stride = 4, xfb_offset = 0) out vec4 a;\nvoid main() { gl_Position = a; }',
+    2,
+    'xfb_stride',
+  ],
   [
     'glsl',
     '#version 450\nlayout(constant_id = 0) const int a = 1;\nlayout(constant_id = 0) const float b = 1.0;',
@@ -81,6 +86,12 @@ test.each([
   ],
   ['a.nir', nir('', 'var @s: uniform sampler [binding=0 set=4294967295]'), 'wgsl', 'no group, binding or location'],
   ['a.nir', nir('', 'var @v: shader_in f32 [location=0]').replace('()', '(@v)'), 'wgsl', 'only built-in inputs'],
+  [
+    'a.vert',
+    glsl('layout(r32f) uniform image2D t;', 'imageStore(t, ivec2(0), vec4(1));'),
+    'wgsl',
+    'no writes to storage images',
+  ],
   ['a.wgsl', 'fn add(word: ptr<private, u32>) { *word += 1; }', 'wgsl', 'only in a shader with an entry point'],
   ['a.nir', 'nir 1\nfn @f() {\nhalt\n}', 'wgsl', 'a halt needs an entry point'],
   ['a.nir', nir('', '', '[language=spirv capabilities=(Wings)]'), 'spirv', 'has no capability Wings'],
@@ -105,6 +116,11 @@ test.each([
       'wgsl',
     ],
     'b = arrayLength(&a);',
+  ],
+  [
+    'a vertex shader only reads an image',
+    ['a.vert', glsl('layout(r32f) uniform image2D t;', 'gl_Position = imageLoad(t, ivec2(0));'), 'wgsl'],
+    '<r32float, read>',
   ],
   ['a loop without a way out gets one', ['a.comp', glsl('', 'for (;;) {}'), 'wgsl'], 'while !false'],
   [
@@ -141,4 +157,9 @@ test('an array of textures without a length cannot be searched', () => {
 test('gl_FragData is not indexed past its end', () => {
   const source = '@fragment fn main() -> @location(64) vec4f { return vec4f(); }';
   expect(firstError(source, { from: 'wgsl', to: 'glsl', glslVersion: '100' }).message).toContain('8 colour outputs');
+});
+
+test('a message shows no control character, and no half of a character', () => {
+  expect(() => compile('nir 1 \x1b[31m', { from: 'nir' })).toThrow("found 'U+001B'");
+  expect(() => compile('nir 1 😀', { from: 'nir' })).toThrow("found '😀'");
 });

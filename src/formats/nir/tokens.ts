@@ -7,7 +7,7 @@ import { ATTRIBUTE_KINDS, type PropertyKinds } from './properties.ts';
 
 const STRING = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"`;
 const NUMBER = String.raw`-?(?:0x[\da-f]+|\d+(?:\.\d+)?(?:e[-+]?\d+)?u?)(?!\w)`;
-const TOKEN = new RegExp(String.raw`[%@$](?:\w+|${STRING})(?:#\d+)?|${STRING}|${NUMBER}|\w+|\S|$`, 'y');
+const TOKEN = new RegExp(String.raw`[%@$](?:\w+|${STRING})(?:#\d+)?|${STRING}|${NUMBER}|\w+|\S|$`, 'uy');
 const GAP = /\s+|\/\/.*/y;
 
 // biome-ignore lint/suspicious/noExplicitAny: the place where a list stands gives it its type

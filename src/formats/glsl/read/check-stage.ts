@@ -60,7 +60,7 @@ function checkLayout(stage: Unit, reporter: Reporter): void {
   for (const [key, end] of stage.feedbackEnds) {
     const stride = Number(layout.get(key) ?? end);
     if (stride >= end && stride % 4 === 0 && end <= MAX_FEEDBACK_STRIDE) continue;
-    const outputs = stage.globals.filter(({ mode }) => mode === 'shader_out');
+    const outputs = stage.globals.filter(({ mode, span }) => mode === 'shader_out' && span !== 0);
     const output = outputs.findLast((global) => key === `xfb_stride ${global.layout?.get('xfb_buffer') ?? 0}`);
     reporter.error(output?.span ?? 0, `the ${key} must be a multiple of 4, from ${end} to ${MAX_FEEDBACK_STRIDE}`);
   }

@@ -15,17 +15,24 @@ import { legalizeTextures } from '../../../passes/webgpu/textures.ts';
 import { inlineWhere } from '../../source/lowering.ts';
 import { needsInlining } from './parameters.ts';
 
-/** WGSL says on the variable whether a storage buffer is written, and a vertex shader may use only those that are not. */
-function settleAccess(module: Module, buffer: Variable): void {
-  const inVertexStage = module.entryPoints.some((entry) => entry.stage === 'vertex' && entry.keptResources.has(buffer));
-  const write = inVertexStage
-    ? operationsOn(buffer.deref).find((instr) => instr.op.has(Trait.Writes) && instr.src(0).root === buffer.deref)
-    : undefined;
-  if (write !== undefined) throw module.error('WGSL has no writes to storage buffers in a vertex shader', write);
+/** A vertex shader may use only storage that is declared read-only. */
+function forbidVertexWrites(module: Module, storage: Variable): void {
+  if (!module.entryPoints.some((entry) => entry.stage === 'vertex' && entry.keptResources.has(storage))) return;
+  const { deref, mode } = storage;
+  const write = operationsOn(deref).find((instr) => instr.op.has(Trait.Writes) && instr.src(0).root === deref);
+  if (write !== undefined) {
+    throw module.error(
+      `WGSL has no writes to storage ${mode === 'ssbo' ? 'buffers' : 'images'} in a vertex shader`,
+      write,
+    );
+  }
+  storage.qualifiers = { ...storage.qualifiers, readonly: true, writeonly: false };
+}
+
+/** WGSL says on the variable whether a storage buffer is written. */
+function settleAccess(buffer: Variable): void {
   const readonly =
-    inVertexStage ||
-    buffer.qualifiers.readonly ||
-    (buffer.type as StructType).members.every(({ qualifiers }) => qualifiers.readonly);
+    buffer.qualifiers.readonly || (buffer.type as StructType).members.every(({ qualifiers }) => qualifiers.readonly);
   buffer.qualifiers = { ...buffer.qualifiers, readonly, writeonly: false };
   for (const member of (buffer.type as StructType).members) member.qualifiers.writeonly &&= false;
 }
@@ -51,7 +58,10 @@ export function prepareResources(module: Module, options: BindingOptions): void 
   legalizeTextures(module);
   addStandInUniforms(module);
   keepResources(module);
-  for (const variable of module.variables) if (variable.mode === 'ssbo') settleAccess(module, variable);
+  for (const variable of module.variables) {
+    if (variable.mode === 'ssbo' || variable.mode === 'image') forbidVertexWrites(module, variable);
+    if (variable.mode === 'ssbo') settleAccess(variable);
+  }
   restateMemory(module);
   if (options.bindings !== undefined) placeStandIns(module, options);
 }

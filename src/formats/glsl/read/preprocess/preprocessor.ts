@@ -1,5 +1,5 @@
 /** The directives. They are obeyed as the parser pulls tokens, so no preprocessed text is ever made. */
-import { type Span, UsageError } from '../../../../ir/diagnostics.ts';
+import { codePointOf, type Span, UsageError } from '../../../../ir/diagnostics.ts';
 import type { ReadOptions } from '../../../format.ts';
 import { type SourceFile, sourceText } from '../../../source/source-set.ts';
 import { didYouMean } from '../../../source/suggest.ts';
@@ -114,8 +114,7 @@ export class Preprocessor {
     let found = `'${text}'`;
     if (token.kind <= Tok.Newline) found = `the end of the ${token.kind === Tok.End ? 'file' : 'line'}`;
     // Text that was pasted from a page has spaces and dashes that only look right.
-    else if (/^[^ -~]/.test(text))
-      found = `the character U+${text.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`;
+    else if (/^[^ -~]/.test(text)) found = `the character ${codePointOf(text)}`;
     return this.reporter.fail(token.span, `expected ${what}, not ${found}`);
   }
 

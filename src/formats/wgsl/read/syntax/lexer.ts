@@ -1,4 +1,5 @@
 /** Cuts WGSL into tokens, and tells the brackets of template lists from comparisons and shifts as it goes. */
+import { codePointOf } from '../../../../ir/diagnostics.ts';
 import { Char, characterTable, IS_WORD, isDigit } from '../../../source/characters.ts';
 import type { Reporter } from '../../../source/reporter.ts';
 import type { SourceFile } from '../../../source/source-set.ts';
@@ -247,7 +248,7 @@ export class Lexer {
   private refuseCharacter(at: number): never {
     const code = this.text.codePointAt(at)!;
     const isVisible = code > Char.Space && code < Char.FirstNonAscii - 1;
-    const shown = isVisible ? `'${this.text[at]}'` : `U+${code.toString(16).toUpperCase().padStart(4, '0')}`;
+    const shown = isVisible ? `'${this.text[at]}'` : codePointOf(String.fromCodePoint(code));
     return this.reporter.fatal(this.file.start + at, `unexpected character ${shown}`);
   }
 }
