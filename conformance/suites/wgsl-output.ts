@@ -1,5 +1,5 @@
 /**
- * WGSL output. Tint accepts what the corpus becomes, SPIR-V that goes through WGSL behaves as it did, and the
+ * WGSL output. Tint and naga accept what the corpus becomes, SPIR-V that goes through WGSL behaves as it did, and the
  * self-checking cases give their words on Dawn. FULL=1 takes every file in all three forms and runs every module, where
  * a sample is taken otherwise, and runs the cases in all three forms, not only minified. What WGSL cannot say must be
  * refused with the message that wgsl-refusals.txt gives.
@@ -121,6 +121,14 @@ function checkRoundTrips(report: Report): void {
     report(`${path} behaves alike`, fault);
 }
 
+/** Firefox reads WGSL with naga, which is stricter in places. */
+function checkWithNaga(report: Report, sources: Map<string, string>): void {
+  const names = new Map([...sources].map(([name, code]) => [save(`${folder}/naga/${name}.wgsl`, code), name]));
+  for (const [saved, verdict, why] of rows('peer-time', ['--repeats', '1', 'naga-wasm', ...names.keys()])) {
+    report(`${names.get(saved)} in naga`, verdict === 'fail' ? why : null);
+  }
+}
+
 function checkWords(report: Report, shader: WordsCase): void {
   const { name, source } = shader;
   for (const [form, options] of FULL ? FORMS : FORMS.slice(-1)) {
@@ -142,7 +150,15 @@ function checkCases(report: Report): void {
 }
 
 const suite: Suite = (report) => {
-  checkWithTint(report, [...corpus('wgsl'), ...corpus('glsl').filter(({ client }) => client.startsWith('webgl'))]);
+  checkWithTint(report, corpus('wgsl'));
+  const webgl = checkWithTint(
+    report,
+    corpus('glsl').filter(({ client }) => client.startsWith('webgl')),
+  );
+  const programs = outputPrograms().map(
+    ({ name, source }) => [name, compile(source, { filename: name, to: 'wgsl' })] as const,
+  );
+  checkWithNaga(report, new Map([...webgl, ...programs].map(([name, { code }]) => [name, code])));
   checkRoundTrips(report);
   checkCases(report);
 };

@@ -96,7 +96,7 @@ const SOURCE_LANES = new Map<Opcode, LaneChoice>([
   [Op.quad_swap_diagonal, (b) => b.ixor(ownLane(b), 3)],
 ]);
 
-const isEqualityVote = ({ op }: Instr): boolean => op === Op.vote_ieq || op === Op.vote_feq;
+export const isEqualityVote = ({ op }: Instr): boolean => op === Op.vote_ieq || op === Op.vote_feq;
 const isFullBallot = ({ type }: Value): boolean => type === vectorOf(type, 4) && type.bits === 32;
 const readsBallot = ({ op }: Instr): boolean => op === Op.inverse_ballot || op.name.startsWith('ballot_');
 
@@ -108,6 +108,14 @@ export function isVectorCollective(instr: Instr): boolean {
     instr.src(0).type.components > 1 &&
     (isEqualityVote(instr) || (op.output.base === 'any' && op.output.width === TIED))
   );
+}
+
+/** A vote on equality, as a vote on whether each lane's value is the first lane's. */
+export function compareWithFirst(b: Builder, vote: Instr): Value {
+  const value = vote.src(0);
+  const first = b.intrinsic(Op.read_first_invocation, value.type, [value]);
+  const isEqual = b.channels(vote.op === Op.vote_feq ? b.feq(value, first) : b.ieq(value, first));
+  return b.intrinsic(Op.vote_all, BOOL, [isEqual.reduce((x, y) => b.iand(x, y))]);
 }
 
 function byChannel(b: Builder, instr: Instr): Value {
@@ -127,12 +135,7 @@ function rewrite(b: Builder, instr: Instr, options: SubgroupOptions): Value | nu
     const words = b.intrinsic(op, vectorOf(U32, ballotWords), [instr.src(0)]);
     return b.vec([words, b.zero(vectorOf(U32, 4 - ballotWords))]);
   }
-  if (options.votes && isEqualityVote(instr)) {
-    const value = instr.src(0);
-    const first = b.intrinsic(Op.read_first_invocation, value.type, [value]);
-    const isEqual = b.channels(op === Op.vote_feq ? b.feq(value, first) : b.ieq(value, first));
-    return b.intrinsic(Op.vote_all, BOOL, [isEqual.reduce((x, y) => b.iand(x, y))]);
-  }
+  if (options.votes && isEqualityVote(instr)) return compareWithFirst(b, instr);
   if (options.masks && readsBallot(instr)) return ballotArithmetic(b, instr, options);
   const sourceLane = options.shuffles ? SOURCE_LANES.get(op) : undefined;
   if (sourceLane !== undefined) return b.intrinsic(Op.shuffle, type, [instr.src(0), sourceLane(b, instr, options)]);

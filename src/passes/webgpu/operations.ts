@@ -13,7 +13,7 @@ import * as Op from '../../ir/ops.ts';
 import { numericType, withBase } from '../../ir/types.ts';
 import { DOUBLE_WORD_RECIPES } from '../lower/alu/double-word.ts';
 import { expandComposite } from '../lower/composites.ts';
-import { ballotArithmetic } from '../lower/subgroups.ts';
+import { ballotArithmetic, compareWithFirst, isEqualityVote } from '../lower/subgroups.ts';
 import { type Rewrite, rewriteDeeply } from '../pass.ts';
 
 /** The big operations that WGSL has for scalars and vectors alike, or only for the shapes that the IR allows. */
@@ -42,23 +42,17 @@ function magnitudeBits(b: Builder, value: Value): Value {
   return b.iand(single, 0x7fff_ffff);
 }
 
-const asNumber = (b: Builder, value: Value): Value => (value.type.bits === 1 ? b.convert(Op.b2i, value) : value);
-
 /** WGSL exchanges only numbers between invocations. */
 function exchangeAsNumbers(b: Builder, instr: Instr): Value {
   const { op, attrs } = instr;
   const [value, ...rest] = instr.sources().map(({ def }) => def);
   const type = numericType('int', 32, value.type.components);
-  return b.ine(b.intrinsic(op, type, [asNumber(b, value), ...rest], attrs), 0);
+  return b.ine(b.intrinsic(op, type, [b.convert(Op.b2i, value), ...rest], attrs), 0);
 }
 
 function lowerCollective(b: Builder, instr: Instr): Value | boolean | null {
   const { op, type } = instr;
-  if (op === Op.vote_ieq || op === Op.vote_feq) {
-    const value = asNumber(b, instr.src(0));
-    const first = b.intrinsic(Op.read_first_invocation, value.type, [value]);
-    return b.intrinsic(Op.vote_all, type, [b.ball(op === Op.vote_ieq ? b.ieq(value, first) : b.feq(value, first))]);
-  }
+  if (isEqualityVote(instr)) return compareWithFirst(b, instr);
   if (op === Op.read_invocation && !instr.src(1).isConstant)
     return b.intrinsic(Op.shuffle, type, [instr.src(0), instr.src(1)]);
   if (op.output.base !== 'any') return ballotArithmetic(b, instr);

@@ -278,3 +278,9 @@ test('a continuing block takes no name that the body declares, since Tint takes 
   );
   expect(code.match(/let \w+/g)).toEqual(['let x', 'let x2']);
 });
+
+test('a function that ends in a loop still ends in a return, which Firefox demands', () => {
+  const source = `fn first(a: i32) -> i32 { for (var i = 0; ; i++) { if i > a { return i; } } }
+    @compute @workgroup_size(1) fn main() { _ = first(1); }`;
+  expect(wgsl(source, { optimize: false })).toContain('  }\n  return 0;\n}');
+});

@@ -77,7 +77,10 @@ export function breaksOut(statements: readonly Statement[]): boolean {
   return false;
 }
 
-/** Whether control can run off the end of the statements, by the plain rules that compilers apply. */
+/**
+ * Whether control can run off the end of the statements, by the plain rules that compilers apply. Firefox's
+ * takes it that any loop can end.
+ */
 export function fallsThrough(statements: readonly Statement[]): boolean {
   let last = statements.at(-1);
   for (; last?.kind === 'if'; last = last.whenFalse.at(-1)) if (fallsThrough(last.whenTrue)) return true;
@@ -90,10 +93,6 @@ export function fallsThrough(statements: readonly Statement[]): boolean {
       return fallsThrough(last.body);
     case 'switch':
       return last.cases.some(({ body }) => fallsThrough(body) || breaksOut(body));
-    case 'for':
-    case 'do':
-    case 'loop':
-      return last.condition !== null || breaksOut(last.body);
     default:
       return true;
   }

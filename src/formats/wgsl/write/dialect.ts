@@ -223,13 +223,13 @@ export class Wgsl extends Spelling {
       pass(this.source(instr, 1), 'value'),
       own('result'),
     ];
+    const attempt = `atomicCompareExchangeWeak(&${variable}${path.join('')}, ${expected}, ${value})`;
     const definition = `fn $(${params.join(', ')}) -> ${this.typeName(instr.type)} {
-  loop {
-    let ${result} = atomicCompareExchangeWeak(&${variable}${path.join('')}, ${expected}, ${value});
-    if ${result}.exchanged || ${result}.old_value != ${expected} {
-      return ${result}.old_value;
-    }
+  var ${result} = ${attempt};
+  while !${result}.exchanged && ${result}.old_value == ${expected} {
+    ${result} = ${attempt};
   }
+  return ${result}.old_value;
 }`;
     return this.call(this.helper('compareExchange', definition), args, instr.type);
   }
