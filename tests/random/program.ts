@@ -28,8 +28,9 @@ import { type Features, Palette } from './types.ts';
 const STAGES = ['vertex', 'fragment', 'fragment', 'compute', 'compute', 'compute'] as const;
 const STYLES = ['mixed', 'mixed', 'operations', 'flow', 'flow'] as const;
 
-export interface ProgramOptions extends Partial<Features>, GraphicsOptions {
+export interface ProgramOptions extends Partial<Omit<Features, 'arithmetic'>>, GraphicsOptions {
   stage?: (typeof STAGES)[number];
+  /** A mix of everything, operations without control flow, or control flow with next to no arithmetic. */
   style?: (typeof STYLES)[number];
   /** False if the program will lose its `exact` flags and then be optimised, or run where NaNs and denormals are not kept. */
   anyFloats?: boolean;
@@ -66,7 +67,7 @@ export class Program implements Surroundings {
     } = options;
     const { stage = choices.pick(bits ? STAGES : STAGES.filter((each) => each !== 'compute')) } = options;
     this.biases = Array.from({ length: 16 }, () => choices.pick([1, 2, 2, 8]));
-    const { style = bits ? choices.pick(STYLES) : 'mixed' } = options;
+    const style = options.style ?? (bits ? choices.pick(STYLES) : 'mixed');
     const arithmetic = style !== 'flow';
     this.palette = new Palette(choices, { arithmetic, vulkan, doubles, extensions, bits, resources });
     this.entry = module.addEntryPoint('main', stage, module.addFunction('main'));

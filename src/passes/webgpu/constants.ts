@@ -79,7 +79,7 @@ export function limitIndex(b: Builder, instr: Instr): boolean {
   const index = b.constant(indexType, constant);
   if (index.type.components === 1 && index.intAt() >= 0 && index.intAt() < count) return false;
   const isFolded = index !== instr.src(1);
-  instr.use(1).set(index, instr.use(1).swizzle);
+  instr.use(1).set(index);
   return limitSource(b, instr.use(1), (value) => Math.max(0, Math.min(value, count - 1)), true) || isFolded;
 }
 
