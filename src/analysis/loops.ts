@@ -50,12 +50,12 @@ function stepOf(phi: Instr, loop: Loop): Value | null {
   return steps.length > 0 && steps.every(({ def }) => def === steps[0].def) ? steps[0].def : null;
 }
 
-/** The ifs that every iteration passes, with an arm that breaks. */
+/** The ifs that every iteration passes, with an arm that cannot go round again. */
 function exitsOf(loop: Loop): { exit: If; arm: number }[] {
   const exits = [];
   for (const list of loop.lists) {
     for (let node = list.first.next; node !== null; node = node.next.next) {
-      const arm = node.lists.findIndex(({ last }) => last.jump?.op === Op.jump_break);
+      const arm = node.lists.findIndex((each) => each.last.jump?.op === Op.jump_break && !hasContinue(each));
       if (node.kind === 'if' && arm >= 0) exits.push({ exit: node, arm });
       // A continue skips the rest of the body.
       if (node.kind !== 'loop' && node.lists.some(hasContinue)) break;
