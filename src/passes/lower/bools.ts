@@ -24,7 +24,9 @@ const OWN_MODES = ['function_temp', 'shader_temp', 'shared', 'constant'];
 /** The same constant or undef, with booleans like `scalar`. */
 function retypedConstant(b: Builder, value: Value, scalar: Type): Value {
   const type = vectorOf(scalar, value.type.components);
-  return value.isConstant ? b.literal(type, ...value.constant.map(Boolean)) : b.undef(type);
+  if (value.isConstant) return b.literal(type, ...value.constant.map(Boolean));
+  // An undef may be any float, and then the product and the maximum that stand for `&&` and `||` would not hide it.
+  return scalar === F32 ? b.zero(type) : b.undef(type);
 }
 
 function retyped(type: Type, scalar: Type): Type {

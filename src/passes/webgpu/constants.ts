@@ -65,7 +65,7 @@ const CONSTANT_DEPTH = 6;
 
 /** Whether its text would be a constant expression, as that of unoptimised code can be. */
 function isOfConstants(value: Value, depth: number): boolean {
-  if (value.op.kind !== 'alu' || depth === 0) return value.isConstant;
+  if (value.op.kind !== 'alu' || depth === 0) return isKnown(value);
   return value.sources().every(({ def }) => isOfConstants(def, depth - 1));
 }
 
