@@ -21,6 +21,21 @@ const BUILTINS: Partial<Record<Stage, [inputs: string, outputs: string]>> = {
   ],
 };
 
+const IRREGULAR_NAMES = new Map([
+  ['FragCoord', 'position'],
+  ['VertexId', 'vertex_index'],
+  ['InstanceId', 'instance_index'],
+  ['ClipDistance', 'clip_distances'],
+  ['SampleId', 'sample_index'],
+  ['PrimitiveId', 'primitive_index'],
+  ['SubgroupLocalInvocationId', 'subgroup_invocation_id'],
+]);
+
+/** WGSL calls most built-ins what the IR does, in its own case: `front_facing`. */
+export function builtinName(builtin: string): string {
+  return IRREGULAR_NAMES.get(builtin) ?? builtin.replace(/\B[A-Z]/g, '_$&').toLowerCase();
+}
+
 /** WebGPU's points are one pixel wide, so a shader that asks for just that needs nothing. */
 function removeUnitPointSize({ deref }: Variable): void {
   const stores = deref.uses().map(({ user }) => user);

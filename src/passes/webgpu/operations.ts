@@ -15,18 +15,24 @@ import { DOUBLE_WORD_RECIPES } from '../lower/alu/double-word.ts';
 import { expandComposite } from '../lower/composites.ts';
 import { ballotArithmetic, compareWithFirst, isEqualityVote } from '../lower/subgroups.ts';
 import { type Rewrite, rewriteDeeply } from '../pass.ts';
+import { FUNCTIONS } from './functions.ts';
 
-/** The big operations that WGSL has for scalars and vectors alike, or only for the shapes that the IR allows. */
-const KEPT = new Set(
-  `fradians fdegrees fclamp iclamp uclamp flrp fstep fsmoothstep length distance cross idiv_total udiv_total
-  mat_times_scalar mat_times_vec vec_times_mat mat_times_mat transpose determinant
-  pack_unorm_4x8 pack_snorm_4x8 pack_unorm_2x16 pack_snorm_2x16 pack_half_2x16
-  unpack_unorm_4x8 unpack_snorm_4x8 unpack_unorm_2x16 unpack_snorm_2x16 unpack_half_2x16`.split(/\s+/),
-);
+/** The big operations that are operators in WGSL. */
+const OPERATORS = /^mat_times|times_mat$|div_total|^vector_extract/;
 
-const KEPT_FOR_VECTORS = new Set('fdot normalize reflect refract faceforward bany ball vector_extract'.split(' '));
+/** WGSL has these for vectors alone. */
+const FOR_VECTORS = [
+  Op.fdot,
+  Op.normalize,
+  Op.reflect,
+  Op.refract,
+  Op.faceforward,
+  Op.bany,
+  Op.ball,
+  Op.vector_extract,
+];
 
-const FUNCTION_NAMES = new Map([
+const HELPER_NAMES = new Map([
   [Op.inverse, 'inverse'],
   [Op.imod, 'modulo'],
   [Op.umul_high, 'umulHigh'],
@@ -82,9 +88,10 @@ function expand(b: Builder, instr: Instr): Value | null {
     case Op.uror:
       return DOUBLE_WORD_RECIPES[op.name as 'urol']!(b, [source(0), source(1)]);
     default: {
-      if (op.expand === null || KEPT.has(op.name) || (KEPT_FOR_VECTORS.has(op.name) && instr.use(0).width > 1))
-        return null;
-      return expandComposite(b, instr);
+      if (op.expand === null) return null;
+      const isKept =
+        (FUNCTIONS.has(op) || OPERATORS.test(op.name)) && (instr.use(0).width > 1 || !FOR_VECTORS.includes(op));
+      return isKept ? null : expandComposite(b, instr);
     }
   }
 }
@@ -105,7 +112,7 @@ export function operationLowering(module: Module): Rewrite {
   const lacksQuads = module.entryPoints.length > 0 && !module.entryPoints.some((entry) => entry.hasDerivatives);
   const callFunction = (b: Builder, instr: Instr, op: Opcode): Value => {
     const { columns, components, bits } = instr.type;
-    const name = `${FUNCTION_NAMES.get(op)}${columns > 1 ? `${columns}x` : ''}${components > 1 ? components : ''}${bits === 16 ? 'h' : ''}`;
+    const name = `${HELPER_NAMES.get(op)}${columns > 1 ? `${columns}x` : ''}${components > 1 ? components : ''}${bits === 16 ? 'h' : ''}`;
     const args = instr.sources().map((use) => b.read(use));
     if (!functions.has(name)) functions.set(name, functionFor(module, name, instr, args));
     return b.call(functions.get(name)!, args);
@@ -118,7 +125,7 @@ export function operationLowering(module: Module): Rewrite {
     if (op.kind !== 'alu') return null;
     // WGSL's only 16-bit type.
     if (op === Op.bitcast && instr.type.bits === 16) instr.type = withBase(instr.type, 'float');
-    return FUNCTION_NAMES.has(op) ? callFunction(b, instr, op) : expand(b, instr);
+    return HELPER_NAMES.has(op) ? callFunction(b, instr, op) : expand(b, instr);
   };
 }
 

@@ -7,6 +7,7 @@
  */
 import { resourcesOf } from '../../analysis/resource-use.ts';
 import type { VariableMode } from '../../ir/attributes.ts';
+import { UsageError } from '../../ir/diagnostics.ts';
 import type { EntryPoint, Module, Variable } from '../../ir/module.ts';
 import { interfaceName, isResource } from '../interface/assign-bindings.ts';
 
@@ -22,7 +23,7 @@ function kindOf({ mode, qualifiers }: Variable): number {
 const slotOf = ({ qualifiers: { set = 0, binding = 0 } }: Variable): number => set * 2 ** 20 + binding;
 
 /** @param resources Each is one resource, as the stages of a program declare it. */
-export function separateInStages(stages: Module[], resources: Variable[][]): boolean {
+export function separateInStages(stages: Module[], resources: Variable[][], mayMove = true): boolean {
   const holders = new Map<number, Variable>();
   for (const declarations of resources.toSorted(([a], [b]) => kindOf(a) - kindOf(b))) {
     const [resource] = declarations;
@@ -35,6 +36,7 @@ export function separateInStages(stages: Module[], resources: Variable[][]): boo
     const module = stages.find(({ variables }) => variables.includes(resource))!;
     const name = interfaceName(resource);
     const clash = `'${interfaceName(holder)}' and '${name}' share binding ${qualifiers.binding} of group ${qualifiers.set ?? 0}`;
+    if (!mayMove) throw new UsageError(`with these bindings, ${clash}`);
     // WebGPU refuses to bind memory twice if it can be written.
     const isWritable = (mode === 'ssbo' || mode === 'image') && !(qualifiers.readonly && holder.qualifiers.readonly);
     if (isWritable && kindOf(resource) === kindOf(holder))
@@ -51,7 +53,8 @@ export function separateInStages(stages: Module[], resources: Variable[][]): boo
   return holders.size < resources.length;
 }
 
-export function separateBindings(module: Module): boolean {
+/** Without `mayMove` it only checks, for bindings that the caller chose. */
+export function separateBindings(module: Module, { mayMove = true }: { mayMove?: boolean } = {}): boolean {
   const all = module.variables.filter(isResource);
   if (new Set(all.map(slotOf)).size === all.length) return false;
   const separate = (entry: EntryPoint): boolean =>
@@ -60,6 +63,7 @@ export function separateBindings(module: Module): boolean {
       resourcesOf(entry)
         .filter(isResource)
         .map((resource) => [resource]),
+      mayMove,
     );
   return module.entryPoints.filter(separate).length > 0;
 }

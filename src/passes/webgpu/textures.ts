@@ -15,10 +15,12 @@ import { componentOf } from '../../ir/swizzle.ts';
 import { coordinateCount, type ImageType, scalarOf, U32, vectorOf, withBase } from '../../ir/types.ts';
 import { defaultLod, implicitLod, offset, oneDimensional, rect, tg4Offsets, txp } from '../lower/tex/language-steps.ts';
 import { lowerByPlan } from '../lower/tex/lowering.ts';
-import { has } from '../lower/tex/needs.ts';
+import { has } from '../lower/tex/queries.ts';
 import { makeTwoDimensional } from '../lower/tex/rectangles.ts';
 import { builderBefore } from '../scatter.ts';
 import { handlesOf } from './depth-textures.ts';
+
+const LEVEL_SOURCES: TextureSource[] = ['bias', 'lod', 'ddx', 'ddy'];
 
 const isZero = (value: Value | null): boolean =>
   value === null || (value.isConstant && value.constant.every((bits) => !bits));
@@ -30,10 +32,7 @@ function lacking(instr: Instr, { element, image }: ImageType): string | null {
   if (op === Op.image_atomic) return 'atomic operations on images';
   if (instr.attrs.sparse) return 'sparse textures';
   if (has(instr, 'min_lod')) return 'clamp of the level of detail';
-  if (
-    has(instr, 'comparator') &&
-    !['bias', 'lod', 'ddx', 'ddy'].every((role) => isZero(instr.labelled(role as TextureSource)))
-  ) {
+  if (has(instr, 'comparator') && !LEVEL_SOURCES.every((role) => isZero(instr.labelled(role)))) {
     return 'depth comparison at a chosen level other than 0';
   }
   if (image.depth && !has(instr, 'comparator') && (op === Op.txb || op === Op.txd))
@@ -153,7 +152,7 @@ export function legalizeTextures(module: Module): boolean {
   const handles = handlesOf(module);
   if (handles.length === 0) return false;
   const widens = handles.some(needsTwoDimensions);
-  const options = { txp: true, offset: ['txf', 'rect'], rect: true, oneDimensional: widens, tg4Offsets: true } as const;
+  const options = { offset: ['txf', 'rect'], rect: true, oneDimensional: widens, tg4Offsets: true } as const;
   const fragment = module.entryPoints.find(({ stage }) => stage === 'fragment');
   // The functions of a library may be called from a fragment shader.
   const entry = fragment ?? module.entryPoints[0] ?? new EntryPoint('', 'fragment', module.specializations);

@@ -6,9 +6,15 @@ import type { Func, Module, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { type BaseType, type StructType, type Type, VOID, withBase } from '../../../ir/types.ts';
 import { stepsOf } from '../../../passes/lower/derefs.ts';
+import {
+  ATOMIC_FUNCTIONS,
+  BIT_COUNTS,
+  FUNCTIONS,
+  MEMORY_FUNCTIONS,
+  SUBGROUP_FUNCTIONS,
+} from '../../../passes/webgpu/functions.ts';
 import type { Names } from '../../source/rebuild/names.ts';
 import { Expr } from '../../source/rebuild/syntax.ts';
-import { ATOMIC_FUNCTIONS, BIT_COUNTS, FUNCTIONS, MEMORY_FUNCTIONS, SUBGROUP_FUNCTIONS } from './builtins.ts';
 import { isPointer } from './parameters.ts';
 import { Spelling } from './spelling.ts';
 import { textureCall } from './textures.ts';

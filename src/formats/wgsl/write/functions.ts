@@ -2,9 +2,9 @@
 import type { Stage } from '../../../ir/attributes.ts';
 import type { EntryPoint, Func, Variable } from '../../../ir/module.ts';
 import { VOID } from '../../../ir/types.ts';
+import { builtinName } from '../../../passes/webgpu/builtins.ts';
 import { type Outputs, type RebuiltFunction, rebuildFunction } from '../../source/rebuild/function.ts';
 import { type Statement, simple } from '../../source/rebuild/statements.ts';
-import { BUILTIN_VALUES } from './builtins.ts';
 import type { Wgsl } from './dialect.ts';
 import { isPointer } from './parameters.ts';
 import type { WgslPrinter } from './printer.ts';
@@ -139,7 +139,7 @@ export class Functions {
     const { extensions } = this.wgsl;
     const { builtin, invariant, location = 0, index } = variable.qualifiers;
     if (builtin !== undefined) {
-      const name = BUILTIN_VALUES[builtin];
+      const name = builtinName(builtin);
       if (name.includes('subgroup')) extensions.add('subgroups');
       if (name === 'clip_distances' || name === 'primitive_index') extensions.add(name);
       return invariant && name === 'position' ? ['invariant', 'builtin(position)'] : [`builtin(${name})`];

@@ -1,6 +1,5 @@
 /** Gives every buffer, texture and sampler a type, an access and a binding that WebGPU takes. */
 import { keepResources, operationsOn } from '../../../analysis/resource-use.ts';
-import { UsageError } from '../../../ir/diagnostics.ts';
 import type { Module, Variable } from '../../../ir/module.ts';
 import { Trait } from '../../../ir/ops/define.ts';
 import type { StructType } from '../../../ir/types.ts';
@@ -45,8 +44,7 @@ function placeStandIns(module: Module, options: BindingOptions): void {
     const { set = qualifiers.set, binding = qualifiers.binding } = chosenFor(variable, options);
     variable.qualifiers = { ...qualifiers, set, binding };
   }
-  if (separateBindings(module))
-    throw new UsageError(`with these bindings, ${module.warnings.at(-1)!.message.split(',')[0]}`);
+  separateBindings(module, { mayMove: false });
 }
 
 export function prepareResources(module: Module, options: BindingOptions): void {

@@ -1,12 +1,12 @@
 /** The words that the output may not use as names. */
 import { WEBGPU_FORMATS } from '../../../ir/texel-formats.ts';
+import { FUNCTION_NAMES } from '../../../passes/webgpu/functions.ts';
 import { RESERVED_WORDS } from '../reserved.ts';
-import { FUNCTION_NAMES } from './builtins.ts';
 
 const KEYWORDS = `alias break case const const_assert continue continuing default diagnostic discard else enable false fn
   for if let loop override requires return struct switch true var while`;
 
-/** Types, enumerants and the functions that no table of builtins.ts has. A declaration of the same name would hide one. */
+/** Types, enumerants and the functions that stand for no one operation. A declaration of the same name would hide one. */
 const PREDECLARED = `bool f16 f32 i32 u32 array atomic ptr sampler sampler_comparison read write read_write function
   private workgroup uniform storage bitcast select frexp storageBarrier workgroupBarrier atomicCompareExchangeWeak`;
 

@@ -1,15 +1,19 @@
 /** The steps that do in the shader what a sampler cannot, or undo what it does in its own way. */
 import { UsageError } from '../../../ir/diagnostics.ts';
 import type { Instr, Value } from '../../../ir/instr.ts';
+import type { EntryPoint } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { swizzleOf } from '../../../ir/swizzle.ts';
 import { F32, scalarOf, vectorOf } from '../../../ir/types.ts';
 import { levelOfGradients } from './gradients.ts';
+import { offset, oneDimensional, txp } from './language-steps.ts';
 import type { Step } from './lowering.ts';
-import { has, needsBiasClamp, needsSaturation, saturationOf, settingOf } from './needs.ts';
+import type { TextureOptions } from './options.ts';
 import {
   changeCoordinate,
   extentCount,
+  has,
+  imageOf,
   isSampling,
   leading,
   sizedLike,
@@ -17,6 +21,16 @@ import {
   takeSource,
   withLeading,
 } from './queries.ts';
+
+/** The entry of a table for the variable behind a source. */
+function settingOf(table: Readonly<Record<string, string>> | undefined, instr: Instr, source = 0): string | null {
+  if (table === undefined) return null;
+  const { name } = instr.src(source).variable!;
+  return Object.hasOwn(table, name) ? table[name] : null;
+}
+
+const saturationOf = (instr: Instr, { saturate }: TextureOptions): string | null =>
+  settingOf(saturate, instr, Math.max(0, instr.indexOfLabel('sampler')));
 
 /** Whether it yields the channels of texels, not a size or the result of a comparison. */
 const readsColor = (instr: Instr): boolean =>
@@ -27,9 +41,39 @@ const isFirstLevel = (instr: Instr): boolean => {
   return level === null || (level.isConstant && level.uintAt() === 0);
 };
 
+/** Whether a fragment `tex` has room for its projector as the w of its coordinate. */
+function isPlain(instr: Instr, { stage }: EntryPoint): boolean {
+  const width = instr.labelled('coord')!.type.components;
+  const fits = has(instr, 'comparator') ? width <= 2 : width <= 3;
+  return instr.op === Op.tex && stage === 'fragment' && fits && !instr.attrs.arrayed && !has(instr, 'min_lod');
+}
+
+/** Some samplers divide by the projector themselves. */
+export const someTxp: Step = {
+  isNeeded(instr, options, entry) {
+    if (!has(instr, 'projector')) return false;
+    const kinds = options.txp ?? [];
+    if (kinds === true || kinds.includes(instr.attrs.dim!)) return true;
+    if (kinds.includes('unless_plain') && !isPlain(instr, entry)) return true;
+    if (instr.attrs.arrayed && kinds.includes('array')) return true;
+    if (imageOf(instr).multisampled && kinds.includes('multisample')) return true;
+    // These work on the projected coordinate.
+    return [someOffsets, oneDimensional, saturate, txbClamp].some((step) => step.isNeeded(instr, options, entry));
+  },
+  apply: (lowering) => txp.apply(lowering),
+};
+
+/** A coordinate is clamped with its offset in it. */
+export const someOffsets: Step = {
+  isNeeded: (instr, options, entry) =>
+    offset.isNeeded(instr, options, entry) || (has(instr, 'offset') && saturate.isNeeded(instr, options, entry)),
+  apply: (lowering) => offset.apply(lowering),
+};
+
 /** Clamping flattens the coordinate, so the level is taken from it first. */
 export const saturate: Step = {
-  isNeeded: needsSaturation,
+  isNeeded: (instr, options) =>
+    isSampling(instr) && !instr.attrs.saturated && instr.attrs.dim !== 'cube' && saturationOf(instr, options) !== null,
   apply(lowering) {
     const { b, instr } = lowering;
     const isRect = instr.attrs.dim === 'rect';
@@ -50,7 +94,8 @@ export const saturate: Step = {
 };
 
 export const txbClamp: Step = {
-  isNeeded: needsBiasClamp,
+  isNeeded: (instr, options) =>
+    options.txbClamp && instr.op === Op.txb && has(instr, 'comparator') && has(instr, 'min_lod'),
   apply(lowering) {
     const { b, instr } = lowering;
     const coord = leading(b, instr.labelled('coord')!, spatialCount(instr));

@@ -1,34 +1,14 @@
 /** The steps that do without what only GLSL has: projectors, rectangles, several offsets, and levels left unsaid. */
 import { Cloner } from '../../../ir/clone.ts';
-import type { Instr, Value } from '../../../ir/instr.ts';
-import type { EntryPoint } from '../../../ir/module.ts';
+import type { Value } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import { BOOL, I32, scalarOf, vectorOf } from '../../../ir/types.ts';
 import { resize } from '../alu/helpers.ts';
 import type { Step } from './lowering.ts';
-import { has, needsBiasClamp, needsSaturation } from './needs.ts';
-import { changeCoordinate, changeGradients, hasLevels, imageOf, isSampling, sizedLike, takeSource } from './queries.ts';
-
-/** Whether a fragment `tex` has room for its projector as the w of its coordinate. */
-function isPlain(instr: Instr, { stage }: EntryPoint): boolean {
-  const width = instr.labelled('coord')!.type.components;
-  const fits = has(instr, 'comparator') ? width <= 2 : width <= 3;
-  return instr.op === Op.tex && stage === 'fragment' && fits && !instr.attrs.arrayed && !has(instr, 'min_lod');
-}
+import { changeCoordinate, changeGradients, has, hasLevels, isSampling, sizedLike, takeSource } from './queries.ts';
 
 export const txp: Step = {
-  isNeeded(instr, options, entry) {
-    if (!has(instr, 'projector')) return false;
-    const kinds = options.txp ?? [];
-    if (kinds === true || kinds.includes(instr.attrs.dim!)) return true;
-    if (kinds.includes('unless_plain') && !isPlain(instr, entry)) return true;
-    if (instr.attrs.arrayed && kinds.includes('array')) return true;
-    if (imageOf(instr).multisampled && kinds.includes('multisample')) return true;
-    // These work on the projected coordinate.
-    return [offset.isNeeded, oneDimensional.isNeeded, needsSaturation, needsBiasClamp].some((need) =>
-      need(instr, options, entry),
-    );
-  },
+  isNeeded: (instr) => has(instr, 'projector'),
   apply({ b, instr }) {
     const scale = b.frcp(takeSource(instr, 'projector')!);
     changeCoordinate(b, instr, (coord) => b.fmul(coord, sizedLike(b, coord, scale)));
@@ -39,9 +19,8 @@ export const txp: Step = {
 
 export const offset: Step = {
   isNeeded(instr, options) {
-    if (!has(instr, 'offset')) return false;
     const kind = !isSampling(instr) ? 'txf' : instr.attrs.dim === 'rect' ? 'rect' : 'filter';
-    return options.offset?.includes(kind) || needsSaturation(instr, options);
+    return has(instr, 'offset') && options.offset?.includes(kind);
   },
   apply(lowering) {
     const { b, instr } = lowering;

@@ -9,14 +9,25 @@
 import type { Instr } from '../../../ir/instr.ts';
 import type { EntryPoint, Module } from '../../../ir/module.ts';
 import { rewriteKind } from '../../pass.ts';
-import { saturate, srgb, swizzle, tg4Swizzle, txbClamp, txd, txsCubeArray, txsLod } from './hardware-steps.ts';
-import { defaultLod, implicitLod, offset, oneDimensional, rect, tg4Offsets, txp } from './language-steps.ts';
+import {
+  saturate,
+  someOffsets,
+  someTxp,
+  srgb,
+  swizzle,
+  tg4Swizzle,
+  txbClamp,
+  txd,
+  txsCubeArray,
+  txsLod,
+} from './hardware-steps.ts';
+import { defaultLod, implicitLod, oneDimensional, rect, tg4Offsets } from './language-steps.ts';
 import { lowerByPlan, pendingStep } from './lowering.ts';
 import type { TextureOptions } from './options.ts';
 
 const steps = {
-  txp,
-  offset,
+  txp: someTxp,
+  offset: someOffsets,
   rect,
   oneDimensional,
   implicitLod,

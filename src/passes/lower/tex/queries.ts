@@ -1,8 +1,11 @@
 /** What the texture lowerings share. */
+import type { TextureSource } from '../../../ir/attributes.ts';
 import type { Builder } from '../../../ir/builder.ts';
 import type { Instr, Value } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import { coordinateCount, type ImageType } from '../../../ir/types.ts';
+
+export const has = (instr: Instr, label: TextureSource): boolean => instr.indexOfLabel(label) >= 0;
 
 export const imageOf = (instr: Instr): ImageType['image'] => (instr.src(0).type as ImageType).image;
 
@@ -39,7 +42,7 @@ export function changeGradients(instr: Instr, change: (gradient: Value) => Value
 }
 
 /** Removes a source, and returns it. */
-export function takeSource(instr: Instr, label: Parameters<Instr['labelled']>[0]): Value | null {
+export function takeSource(instr: Instr, label: TextureSource): Value | null {
   const source = instr.labelled(label);
   instr.setLabelled(label, null);
   return source;

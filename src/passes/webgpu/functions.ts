@@ -1,7 +1,7 @@
-/** WGSL's built-in functions, by the operations that they stand for. */
-import type { AtomicOp } from '../../../ir/attributes.ts';
-import type { Opcode } from '../../../ir/ops/define.ts';
-import * as Op from '../../../ir/ops.ts';
+/** WGSL's built-in functions, by the operations that they stand for. Any other operation is an operator, or is lowered. */
+import type { AtomicOp } from '../../ir/attributes.ts';
+import type { Opcode } from '../../ir/ops/define.ts';
+import * as Op from '../../ir/ops.ts';
 
 const table = (names: Record<string, Opcode | Opcode[]>): Map<Opcode, string> =>
   new Map(Object.entries(names).flatMap(([name, ops]) => [ops].flat().map((op): [Opcode, string] => [op, name])));
@@ -135,28 +135,3 @@ export const SUBGROUP_FUNCTIONS = table({
 export const FUNCTION_NAMES = [FUNCTIONS, BIT_COUNTS, MEMORY_FUNCTIONS, SUBGROUP_FUNCTIONS]
   .flatMap((names) => [...names.values()])
   .concat(Object.values(ATOMIC_FUNCTIONS));
-
-/** By the IR's name for each built-in value. */
-export const BUILTIN_VALUES: Readonly<Record<string, string>> = {
-  Position: 'position',
-  FragCoord: 'position',
-  VertexIndex: 'vertex_index',
-  VertexId: 'vertex_index',
-  InstanceIndex: 'instance_index',
-  InstanceId: 'instance_index',
-  ClipDistance: 'clip_distances',
-  FrontFacing: 'front_facing',
-  FragDepth: 'frag_depth',
-  SampleId: 'sample_index',
-  SampleMask: 'sample_mask',
-  PrimitiveId: 'primitive_index',
-  LocalInvocationId: 'local_invocation_id',
-  LocalInvocationIndex: 'local_invocation_index',
-  GlobalInvocationId: 'global_invocation_id',
-  WorkgroupId: 'workgroup_id',
-  NumWorkgroups: 'num_workgroups',
-  SubgroupSize: 'subgroup_size',
-  SubgroupLocalInvocationId: 'subgroup_invocation_id',
-  SubgroupId: 'subgroup_id',
-  NumSubgroups: 'num_subgroups',
-};
