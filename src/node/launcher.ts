@@ -22,20 +22,23 @@ import { Script } from 'node:vm';
 /** The bundle's file, which scripts/build.ts names by its content. */
 declare const BUNDLE: string;
 
-const COMMAND = /^(compile|check|reflect|stats|run|render|test|worker)$/;
-const TRAITS = {
-  glsl: /\b(glsl|vert|frag|comp|geom|tesc|tese)$/,
-  wgsl: /\bwgsl$/,
-  spirv: /\b(spv|spirv)$/,
-  tgsi: /\btgsi$/,
-  batch: /^--out-dir/,
-  target: /^--target(=|$)/,
-};
+const COMMANDS = ['compile', 'check', 'reflect', 'stats', 'run', 'render', 'test', 'worker'];
+
+/** What a flag, a format's name or an extension says about a run. Regular expressions would take longer to compile. */
+const TRAITS = new Map([
+  ...['glsl', 'vert', 'frag', 'comp', 'geom', 'tesc', 'tese'].map((word) => [word, 'glsl'] as const),
+  ['wgsl', 'wgsl'],
+  ['spv', 'spirv'],
+  ['spirv', 'spirv'],
+  ['tgsi', 'tgsi'],
+  ['--out-dir', 'batch'],
+  ['--target', 'target'],
+]);
 
 function kindOfRun([command = '', ...rest]: string[]): string {
-  const named = rest.map((word) => Object.entries(TRAITS).find(([, pattern]) => pattern.test(word))?.[0] ?? []);
-  const traits = new Set(named.flat());
-  return [COMMAND.test(command) ? command : 'help', ...traits].join('-');
+  const parts = rest.flatMap((word) => word.split('='));
+  const traits = new Set(parts.flatMap((part) => TRAITS.get(part.slice(part.lastIndexOf('.') + 1)) ?? []));
+  return [COMMANDS.includes(command) ? command : 'help', ...traits].join('-');
 }
 
 /** A cache ends with a word that has a bit for each order of size that it has seen. */

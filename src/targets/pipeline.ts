@@ -172,9 +172,9 @@ class Pipeline {
     if (allows(Op.fdph, 32) || allows(Op.ball_fequal, 32)) this.run('formVectorOperations', { lacks });
     this.fitOperations();
     if (this.profile.bool === 'float' && this.run('lowerIntToFloat')) this.fitOperations();
-    const isSweepEnough = this.profile.width === 1 && !RESTRUCTURING.some((name) => this.effective.has(name));
-    if (isSweepEnough && this.options.optimize !== false) {
+    if (!RESTRUCTURING.some((name) => this.effective.has(name)) && this.options.optimize !== false) {
       this.run('simplify', { fastMath: this.options.fastMath, allows });
+      if (this.profile.width > 1) this.run('shrinkVectors');
       this.run('dce');
       return;
     }
