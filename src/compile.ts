@@ -84,11 +84,23 @@ function observerFor(options: CompileOptions): Observer | undefined {
   };
 }
 
+const isIndex = (value: number | undefined): boolean => value === undefined || (Number.isInteger(value) && value >= 0);
+
+/** They often come from a JSON file, which no type has checked. */
+export function checkBindings({ bindings }: CompileOptions): void {
+  for (const [name, place] of Object.entries(bindings ?? {})) {
+    if (typeof place === 'object' && place !== null && [place.set, place.binding, place.location].every(isIndex))
+      continue;
+    throw new UsageError(`the place of '${name}' must be like {"set": 0, "binding": 1} or {"location": 2}`);
+  }
+}
+
 export function read(reader: Reader, source: Source, options: CompileOptions): Module {
   const { filename = '', stage = stageOfFile(filename) } = options;
   if (stage !== undefined && !STAGES.includes(stage)) {
     throw new UsageError(`there is no stage '${stage}'; there are ${STAGES.join(', ')}`);
   }
+  checkBindings(options);
   const module = reader.read(source, withOptions(options, { stage }));
   observerFor(options)?.('read', module);
   return module;

@@ -3,6 +3,7 @@
 import {
   type CompileOptions,
   type CompileResult,
+  checkBindings,
   improve,
   interpret,
   optimizerOptions,
@@ -41,6 +42,7 @@ export function unitsOf(sources: ProgramSources): readonly ProgramUnit[] {
 
 /** A module for each stage, in pipeline order. */
 export function readProgram(reader: Reader, units: readonly ProgramUnit[], options: CompileOptions): Module[] {
+  checkBindings(options);
   if (reader.readProgram !== undefined) return reader.readProgram(units, options);
   const modules = units.map(({ source, filename, stage }) => read(reader, source, { ...options, filename, stage }));
   const order = ({ entry }: Module): number => STAGES.indexOf(entry.stage);

@@ -48,6 +48,16 @@ test.each([
   expect(existsSync(`${folder}/x.spv`)).toBe(false);
 });
 
+test.each([
+  ['--print-after', 'nonsense', "there is no pass 'nonsense'"],
+  ['--bindings', '{"map": 3}', "the place of 'map' must be like"],
+  ['--passes', 'lower_alu{"lacks": "fdiv"}', "'lacks' takes a list"],
+])('%s %s is wrong usage', (flag, value, message) => {
+  writeFileSync(`${folder}/usage.spv`, shader);
+  const { status, stderr } = nir(folder, 'compile', 'usage.spv', '--to', 'nir', flag, value);
+  expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
+});
+
 test('docs/cli.md has every command and flag', () => {
   const page = readFileSync(`${import.meta.dirname}/../../docs/cli.md`, 'utf8');
   const commands = nir(folder, '--help').stdout.match(/(?<=^ {2})\w+(?= \[options\])/gm);

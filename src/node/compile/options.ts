@@ -1,6 +1,7 @@
 /** The flags of `nir compile`, and the library's options that they stand for. */
 import type { CompileOptions } from '../../compile.ts';
 import type { FormatName } from '../../formats/format.ts';
+import { UsageError } from '../../ir/diagnostics.ts';
 import { readJson } from '../files.ts';
 import { type ShaderFlags, shaderOptions } from '../flags.ts';
 
@@ -43,11 +44,14 @@ export function withFreshSettings(flags: CompileFlags): CompileFlags {
 
 async function debugOptions({ passes, printAfter }: CompileFlags): Promise<CompileOptions> {
   if (passes === undefined && printAfter === undefined) return {};
-  const [{ splitPassList }, { printModule }] = await Promise.all([
+  const [{ passesByName, splitPassList }, { printModule }] = await Promise.all([
     import('../../passes/manager.ts'),
     import('../../ir/print.ts'),
   ]);
   const shown = printAfter?.split(',') ?? [];
+  const unknown = shown.find((name) => name !== 'read' && name !== 'all' && !passesByName().has(name));
+  if (unknown !== undefined)
+    throw new UsageError(`--print-after takes read, all or a pass, and there is no pass '${unknown}'`);
   return {
     passes: passes === undefined ? undefined : splitPassList(passes),
     afterPass(pass, module) {

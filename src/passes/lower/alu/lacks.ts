@@ -47,7 +47,9 @@ export class Lacks {
   }
 
   static from(lacks: readonly string[] | Lacks = []): Lacks {
-    return lacks instanceof Lacks ? lacks : new Lacks(lacks);
+    if (lacks instanceof Lacks) return lacks;
+    if (!Array.isArray(lacks)) throw new UsageError(`'lacks' takes a list, such as ["fdiv", "imul@64"]`);
+    return new Lacks(lacks.map(String));
   }
 
   includes(op: Opcode, bits: number): boolean {
