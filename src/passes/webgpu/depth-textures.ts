@@ -47,8 +47,11 @@ function retype(module: Module, handle: Variable): boolean {
 
 /** The textures, images and samplers of a module, parameters too. */
 export function handlesOf(module: Module): Variable[] {
-  const all = [...module.variables.map(({ deref }) => deref), ...module.functions.flatMap(({ params }) => params)];
-  return all.filter(({ type }) => type.kind === 'image' || type.kind === 'sampler').map(({ variable }) => variable!);
+  const isHandle = ({ type }: Variable | Instr): boolean => type.kind === 'image' || type.kind === 'sampler';
+  const handles = module.variables.filter(isHandle);
+  for (const { params } of module.functions)
+    for (const param of params) if (isHandle(param)) handles.push(param.variable!);
+  return handles;
 }
 
 export function typeDepthTextures(module: Module): boolean {

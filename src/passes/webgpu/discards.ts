@@ -17,9 +17,7 @@ import { inlineFunctions } from '../opt/inline.ts';
 const isInLoop = ({ block }: Instr): boolean => enclosingLoop(block!.list) !== null;
 
 /** Inlines the functions that discard and that a loop calls, and those through which it calls them. */
-function inlineIntoLoops(module: Module): boolean {
-  const discarding = functionsReaching(module, Op.jump_terminate);
-  if (discarding.size === 0) return false;
+function inlineIntoLoops(module: Module, discarding: Set<Func>): boolean {
   const chosen = new Set<Func>();
   for (const fn of calleesFirst(module).toReversed()) {
     for (const call of callsOf(fn)) {
@@ -31,7 +29,9 @@ function inlineIntoLoops(module: Module): boolean {
 
 /** Adds a return after each discard in a loop. */
 export function returnAfterDiscardsInLoops(module: Module): boolean {
-  const inlined = module.functions.length > 1 && inlineIntoLoops(module);
+  const discarding = functionsReaching(module, Op.jump_terminate);
+  if (discarding.size === 0) return false;
+  const inlined = module.functions.length > 1 && inlineIntoLoops(module, discarding);
   const discards = module.functions.flatMap((fn) => functionExits(fn, Op.jump_terminate)).filter(isInLoop);
   for (const discard of discards) {
     const block = discard.block!;

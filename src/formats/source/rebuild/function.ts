@@ -377,7 +377,8 @@ class Emitter {
   private declareReturned(body: Statement[]): void {
     const { result, outputs } = this;
     const variables = result === null ? (outputs?.variables ?? []) : [result.variable!];
-    if (variables.length === 0 || variables.flatMap(accessesOf).length === this.returnedStores) return;
+    if (variables.length === 0) return;
+    if (variables.length === 1 && accessesOf(variables[0]).length === this.returnedStores) return;
     body.unshift(result === null ? simple('call', outputs!.declaration) : declaration(nodeOf(result).local!, null));
   }
 
