@@ -31,6 +31,7 @@ import { summaryOf } from '../../source/rebuild/effects.ts';
 import { ARRAY_VALUES, GPU_SHADER_5 } from '../read/dialect.ts';
 import { contains, isOpaque } from '../read/types.ts';
 import { storeInitialValues } from './initializers.ts';
+import { widenLineTextures } from './line-textures.ts';
 import { choosesResource, lowerOperations } from './operations.ts';
 import type { Target } from './target.ts';
 
@@ -107,6 +108,7 @@ export function prepare(module: Module, target: Target, options: BindingOptions)
     takesWhatGlslCannot(call.callee, target, combines) || needsReferences(call);
   if (passesDerefs(module) && inlineWhere(module, mustInline)) varsToSsa(module);
   if (combines || !target.vulkan) combineSamplers(module, { keepSeparate: target.vulkan });
+  if (target.es) widenLineTextures(module);
   if (!target.vulkan) lowerDemote(module);
   const hasBlocks = module.entry.interface.some(({ type }) =>
     contains(type, (part) => part.kind === 'struct' && part.block),
