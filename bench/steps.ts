@@ -94,15 +94,13 @@ export const PASS_STEPS = [...passesByName().keys()].map((name): [string, Step] 
   ),
 ]);
 
-const ROUNDS = 3;
-
 /**
  * Milliseconds for each sample: the best of some rounds over all of them. Each sample runs `repeats` times a round, so
  * that small ones pay for their garbage as large ones do.
  */
-export function timeStep(step: Step, samples: Sample[], repeats: number[]): number[] {
+export function timeStep(step: Step, samples: Sample[], repeats: number[], rounds: number): number[] {
   const makers = samples.map(step);
   const average = (makeJob: JobMaker, i: number): number =>
     sum(Array.from({ length: repeats[i] }, () => milliseconds(makeJob()))) / repeats[i];
-  return bestOfEach(Array.from({ length: ROUNDS }, () => makers.map(average)));
+  return bestOfEach(Array.from({ length: rounds }, () => makers.map(average)));
 }

@@ -15,24 +15,33 @@ const collect: () => void = runInNewContext('gc');
 
 /** Of statements, branches or functions, with some twenty instructions each. */
 const COUNT = Number(process.env.COUNT ?? 120);
+const ROUNDS = 3;
 
 /** A scalar profile, and one with vectors and floats alone, stand for the rest. The SIMD engine takes a minute. */
 const isUsual = (label: string): boolean => !/lower for (?!gallivm|etnaviv)|simd/.test(label);
 
 function timeGrowth(step: Step, pair: Sample[]): string {
-  const [before, after] = timeStep(step, pair, [10, 1]);
+  const [before, after] = timeStep(step, pair, [10, 1], ROUNDS);
   return times(after / before) + (process.env.VERBOSE ? ` ${ms(after)}` : '');
+}
+
+function liveBytes(): number {
+  collect();
+  return process.memoryUsage().heapUsed;
+}
+
+/** V8 holds on to some of the last compile, so an empty one comes before each look at what was there anyway. */
+function restingBytes(): number {
+  compile('void main() {}', { stage: 'vertex', from: 'glsl' });
+  return liveBytes();
 }
 
 function peakBytes(sample: Sample): number {
   const words = sample.in('spirv');
-  const live = (): number => {
-    collect();
-    return process.memoryUsage().heapUsed;
-  };
-  let peak = 0;
-  compile(words, { afterPass: (pass) => (peak = pass === 'read' ? live() : Math.max(peak, live())) });
-  return peak - live();
+  const before = restingBytes();
+  const sizes: number[] = [];
+  compile(words, { afterPass: () => sizes.push(liveBytes()) });
+  return Math.max(...sizes) - Math.min(before, restingBytes());
 }
 
 export default function growth(): void {

@@ -14,7 +14,7 @@ import {
 } from '../program.ts';
 import type { Interface } from './interface.ts';
 import type { Resources } from './resources.ts';
-import { Address, type Scalars, type Storage, temporaries, temporaryArray } from './storage.ts';
+import { Address, type Scalars, type Storage, Temporaries, temporaryArray } from './storage.ts';
 
 /** How an instruction reads a source. Modifiers on `any` are those of floats. */
 export type Reading = BaseType | 'any';
@@ -124,11 +124,11 @@ export class Operands {
     const { b } = this;
     const { file, first, last } = declared;
     if (file === 'IN' || file === 'OUT' || file === 'SV') return this.variables.declare(declared);
-    if (file === 'ADDR') return temporaries(b, I32);
+    if (file === 'ADDR') return new Temporaries(b, I32);
     if (file === 'TEMP') {
       let isArray = declared.arrayId > 0;
       for (let index = first; index <= last; index++) isArray ||= this.indexed.has(index);
-      return isArray ? temporaryArray(b, last - first + 1) : temporaries(b, F32);
+      return isArray ? temporaryArray(b, last - first + 1) : new Temporaries(b, F32);
     }
     if (file !== 'CONST') return null;
     const variable = this.resources.constants(Math.max(declared.dimension, 0));

@@ -1,7 +1,7 @@
 /** What stands behind the registers that a declaration names: IR registers for temporaries, else variables. */
 import type { Builder } from '../../../ir/builder.ts';
-import type { Deref, Value } from '../../../ir/instr.ts';
-import { declareRegister, loadRegister, type Register, storeRegister } from '../../../ir/registers.ts';
+import type { Deref, Instr, Value } from '../../../ir/instr.ts';
+import { declareRegister, isRegisterStore, loadRegister, type Register, storeRegister } from '../../../ir/registers.ts';
 import { swizzleOf } from '../../../ir/swizzle.ts';
 import { F32, type Type, vectorOf } from '../../../ir/types.ts';
 
@@ -37,22 +37,46 @@ export function wideBoolean(b: Builder, condition: Value): Value {
   return b.bcsel(condition, b.int(-1), b.int(0));
 }
 
-/** Each channel is a register of its own: they mostly hold unrelated values, which should not share phis. */
-export function temporaries(b: Builder, type: Type): Storage {
-  const registers = new Map<number, Register>();
-  const registerAt = ({ base }: Address, channel: number): Register => {
-    const key = 4 * base + channel;
-    if (!registers.has(key)) registers.set(key, declareRegister(b.fn, type));
-    return registers.get(key)!;
-  };
-  return {
-    load: (address, channels) => b.vec(channels.map((channel) => loadRegister(b, registerAt(address, channel)))),
-    store(address, scalars): void {
-      scalars.forEach((scalar, channel) => {
-        if (scalar !== null) storeRegister(b, registerAt(address, channel), scalar);
-      });
-    },
-  };
+/**
+ * Each channel is a register of its own: they mostly hold unrelated values, which should not share phis. Within a block
+ * a channel is loaded and stored at most once, which keeps the IR small until it is SSA.
+ */
+export class Temporaries implements Storage {
+  /** By register and channel. */
+  private readonly latestAccesses = new Map<number, Instr>();
+
+  constructor(
+    private readonly b: Builder,
+    private readonly type: Type,
+  ) {}
+
+  load({ base }: Address, channels: number[]): Value {
+    return this.b.vec(channels.map((channel) => this.loadChannel(4 * base + channel)));
+  }
+
+  store({ base }: Address, scalars: Scalars): void {
+    scalars.forEach((scalar, channel) => {
+      if (scalar !== null) this.storeChannel(4 * base + channel, scalar);
+    });
+  }
+
+  private loadChannel(key: number): Value {
+    const latest = this.latestAccesses.get(key);
+    if (latest?.block === this.b.block) return isRegisterStore(latest) ? latest.src(1) : latest;
+    const load = loadRegister(this.b, this.registerOf(latest));
+    this.latestAccesses.set(key, load);
+    return load;
+  }
+
+  private storeChannel(key: number, scalar: Value): void {
+    const latest = this.latestAccesses.get(key);
+    this.latestAccesses.set(key, storeRegister(this.b, this.registerOf(latest), scalar));
+    if (latest?.block === this.b.block && isRegisterStore(latest)) latest.remove();
+  }
+
+  private registerOf(access: Instr | undefined): Register {
+    return access?.src(0) ?? declareRegister(this.b.fn, this.type);
+  }
 }
 
 export function temporaryArray(b: Builder, length: number): Storage {
