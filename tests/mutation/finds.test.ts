@@ -48,11 +48,17 @@ test.each([
     'already used',
   ],
   ['nir', nir('', 'var @v: shader_in array<f32, 16385>'), 2, 'more than 16384 locations'],
+  [
+    'glsl',
+    '#version 450\nlayout(constant_id = 0) const float b = 1.0; layout(local_size_x_id = 0) in;',
+    2,
+    'already used',
+  ],
   ['tgsi', 'COMP\nPROPERTY TEMP 1\nEND', 2, 'the property TEMP is not supported'],
   ['tgsi', 'COMP\nPROPERTY CS_FIXED_BLOCK_WIDTH X\nEND', 2, 'takes a count'],
   ['tgsi', '\nGEOM\nEND', 2, 'needs a primitive as its GS_INPUT_PRIMITIVE'],
 ])('bad %s is refused at its line: %#', (from, source, line, message) => {
-  expect(firstError(source, { from, stage: 'vertex' })).toMatchObject({
+  expect(firstError(source, { from, stage: source.includes('local_size') ? 'compute' : 'vertex' })).toMatchObject({
     line,
     message: expect.stringContaining(message),
   });

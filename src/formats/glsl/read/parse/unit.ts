@@ -24,10 +24,17 @@ const RIVAL_OUTPUTS = [
 const SIZE_IDS = ['local_size_x_id', 'local_size_y_id', 'local_size_z_id'];
 
 export function parseUnit(p: Parser): Unit {
-  const { unit } = p;
   p.reporter.recover(() => p.advance());
   while (!p.at(Tok.End)) parseRecovering(p, NO_NODES, parseExternalDeclaration);
   p.reporter.throwIfFailed();
+  p.reporter.recover(() => finishUnit(p));
+  p.reporter.throwIfFailed();
+  return p.unit;
+}
+
+/** What can be done only once every declaration is known. */
+function finishUnit(p: Parser): void {
+  const { unit } = p;
   if (SIZE_IDS.some((id) => unit.layout.has(id))) lookUp(p, p.intern('gl_WorkGroupSize'));
   placeFeedback(p);
   for (const variable of unit.globals) {
@@ -40,8 +47,6 @@ export function parseUnit(p: Parser): Unit {
   checkOutputs(p);
   finishSubroutines(p);
   if (p.mayRecurse) checkRecursion(unit, p.reporter);
-  p.reporter.throwIfFailed();
-  return unit;
 }
 
 function checkOutputs(p: Parser): void {
