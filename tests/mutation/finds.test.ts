@@ -71,6 +71,15 @@ test('bad SPIR-V is refused at its declaration', () => {
   expect([message, words[word] >>> 16, words[word + 3]]).toEqual(['a buffer must be a struct with members', 4, 2]);
 });
 
+test('a bad constant of SPIR-V is refused where it is used', () => {
+  const declarations = 'TypeRuntimeArray %list %float; ConstantNull %list %none; TypePointer %local Function %list';
+  const words = assemble(fragmentShader({ declarations, body: 'Variable %local %copy Function %none' }));
+  expect(firstError(words)).toMatchObject({
+    message: expect.stringContaining('without a length'),
+    word: expect.any(Number),
+  });
+});
+
 const glsl = (declarations, body = '') => `#version 450\n${declarations}\nvoid main() { ${body} }`;
 
 test.each([

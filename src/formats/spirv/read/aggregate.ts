@@ -70,6 +70,7 @@ export class Aggregate {
     const initializer = this.table === null ? this.initializer : null;
     if (initializer !== null) {
       const variable = b.module.addVariable('', this.type, 'constant');
+      variable.deref.span = b.span;
       variable.initializer = initializer;
       this.table = variable.deref;
     }
