@@ -18,7 +18,7 @@ export const INT = shape('scalar', 'int', 'i32');
 export const BOOL = shape('scalar', 'bool', 'bool');
 export const PAIR = shape('vector', 'ivec2', 'vec2i', [INT, INT]);
 export const QUAD = shape('vector', 'ivec4', 'vec4<i32>', [INT, INT, INT, INT]);
-export const LIST = shape('array', 'int[4]', 'array<i32, 4>', [INT, INT, INT, INT]);
+const LIST = shape('array', 'int[4]', 'array<i32, 4>', [INT, INT, INT, INT]);
 const PAIRS = shape('array', 'ivec2[2]', 'array<vec2i, 2>', [PAIR, PAIR]);
 /** It has no padding in a buffer. */
 export const RECORD = shape('struct', 'Record', 'Record', [QUAD, LIST, PAIR, INT, INT]);
