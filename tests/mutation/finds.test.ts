@@ -54,6 +54,13 @@ test.each([
     2,
     'already used',
   ],
+  ['nir', nir('', 'specializations { var @v: shader_in f32 }'), 2, 'expected an opcode'],
+  [
+    'wgsl',
+    'override n = 2147483647u; var<workgroup> a: array<u32, n>; fn f() { a[0] = 1; }',
+    1,
+    'by default this array has',
+  ],
   ['tgsi', 'COMP\nPROPERTY TEMP 1\nEND', 2, 'the property TEMP is not supported'],
   ['tgsi', 'COMP\nPROPERTY CS_FIXED_BLOCK_WIDTH X\nEND', 2, 'takes a count'],
   ['tgsi', '\nGEOM\nEND', 2, 'needs a primitive as its GS_INPUT_PRIMITIVE'],
@@ -136,6 +143,18 @@ test.each([
     'a vertex shader only reads an image',
     ['a.vert', glsl('layout(r32f) uniform image2D t;', 'gl_Position = imageLoad(t, ivec2(0));'), 'wgsl'],
     '<r32float, read>',
+  ],
+  [
+    'a buffer reference that no variable holds is declared',
+    [
+      'a.nir',
+      nir(
+        '%1: $R = deref_cast undef(ptr<$R>)\n%2: u32 = deref_member %1, 0\nstore_deref %2, 1u [align=4]',
+        'struct $R [block] { x: u32 [offset=0] }',
+      ),
+      'glsl',
+    ],
+    /buffer R \{/,
   ],
   ['a loop without a way out gets one', ['a.comp', glsl('', 'for (;;) {}'), 'wgsl'], 'while !false'],
   [

@@ -150,7 +150,7 @@ class Reader extends Declarations {
     tokens.nested(() => {
       while (!tokens.accept('}')) {
         b.span = tokens.span;
-        if (tokens.accept('var')) b.fn.locals.push(this.variable());
+        if (b.fn !== this.module.specializations && tokens.accept('var')) b.fn.locals.push(this.variable());
         else if (['if', 'loop', 'switch'].includes(tokens.next)) b.enter({ last: this.construct(b).next });
         else this.instr(b);
       }

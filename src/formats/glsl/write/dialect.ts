@@ -266,7 +266,9 @@ export class GlslDialect extends Dialect {
 
   override path(deref: Deref): Expr {
     if (deref.op === Op.deref_cast) {
-      const reference = this.cast(this.source(deref, 0), pointerType(deref.type));
+      const type = pointerType(deref.type);
+      this.types.register(type, false);
+      const reference = this.cast(this.source(deref, 0), type);
       return deref.type.kind === 'struct' && deref.type.block
         ? reference
         : this.postfix(reference, '.value', deref.type);

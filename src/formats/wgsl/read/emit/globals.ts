@@ -6,6 +6,7 @@ import { evaluateSpecialization } from '../../../../ir/evaluate.ts';
 import { type Deref, Instr, type Value } from '../../../../ir/instr.ts';
 import type { Func, Initializer, Module } from '../../../../ir/module.ts';
 import * as Op from '../../../../ir/ops.ts';
+import { MAX_VALUE_BYTES } from '../check/type-names.ts';
 import { type Constant, type Scalar, ZERO } from '../constants.ts';
 import type { Declaration, Expression } from '../syntax/tree.ts';
 import { type AddressSpace, partType, type WgslType } from '../types.ts';
@@ -41,7 +42,9 @@ export class Globals {
   readonly types = new TypeTable((length) => {
     const value = this.specialization(length);
     const [bits] = evaluateSpecialization(value).constant;
-    return { value, fallback: Math.max(1, decode(bits, length.type.numeric!)) };
+    const fallback = Math.max(1, decode(bits, length.type.numeric!));
+    if (fallback > MAX_VALUE_BYTES) throw this.module.error(`by default this array has ${fallback} elements`, length);
+    return { value, fallback };
   });
   readonly functions = new Map<Declaration, Func>();
   /** The variables of constant structs and arrays, by their values and by their contents as text. */
