@@ -266,13 +266,14 @@ export class GlslDialect extends Dialect {
 
   override path(deref: Deref): Expr {
     if (deref.op === Op.deref_cast) {
-      const type = pointerType(deref.type);
-      this.types.register(type, false);
-      const reference = this.cast(this.source(deref, 0), type);
+      const reference = this.cast(this.source(deref, 0), pointerType(deref.type));
       return deref.type.kind === 'struct' && deref.type.block
         ? reference
         : this.postfix(reference, '.value', deref.type);
     }
+    const { root } = deref;
+    // No variable need have the type of a reference that is made from an address.
+    if (root.op === Op.deref_cast) this.types.register(pointerType(root.type), false);
     const parent = deref.src(0);
     if (parent.type.kind !== 'struct') {
       // A built-in for each vertex is a member of gl_in or gl_out.
