@@ -13,7 +13,7 @@ export function isInterface(mode: VariableMode): boolean {
   return mode === 'shader_in' || mode === 'shader_out' || mode === 'system_value';
 }
 
-function faultOfVariable({ type, mode, qualifiers }: Variable): string | null {
+function faultOfVariable({ type, mode, qualifiers, initializer }: Variable): string | null {
   const inner = withoutArrays(type);
   if (someLeaf(type, (leaf) => leaf === VOID)) return 'a variable cannot be void';
   if (mode === 'global') return 'global memory has no variables';
@@ -25,6 +25,7 @@ function faultOfVariable({ type, mode, qualifiers }: Variable): string | null {
   if (mode === 'uniform' || mode === 'image') return null;
   if (mode !== 'shader_temp' && holdsHandle(type)) return 'only a uniform can hold an image or a sampler';
   if (BUFFER_MODES.includes(mode)) {
+    if (initializer !== null) return 'a buffer has no initialiser';
     return inner.kind === 'struct' && inner.members.length > 0 ? null : 'a buffer must be a struct with members';
   }
   return holdsUnsizedArray(type) ? 'only a buffer can hold an array without a length' : null;

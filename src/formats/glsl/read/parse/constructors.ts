@@ -73,7 +73,8 @@ function address(p: Parser, type: Type, span: Span, args: Node[]): Node {
 /** Vulkan's `sampler2D(texture, sampler)`. */
 function combined(p: Parser, type: ImageType, span: Span, args: Node[]): Node {
   const textureName = typeName(type).replace('sampler', 'texture').replace('Shadow', '');
-  const fits = args.length === 2 && typeName(args[0].type) === textureName && args[1].type.kind === 'sampler';
+  const fits =
+    args.length === 2 && typeName(args[0].type) === textureName && /^sampler(Shadow)?$/.test(typeName(args[1].type));
   if (type.image.usage !== 'combined' || !fits)
     p.fail(span, `${aType(type)} is made only of a texture like it and a sampler`);
   const node = gathering(Kind.Construct, type, span, args);

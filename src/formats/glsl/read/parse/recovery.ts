@@ -7,7 +7,8 @@ import type { Parser } from './parser.ts';
 /** Parses one declaration or statement into `list`, or skips it after an error. */
 export function parseRecovering(p: Parser, list: Node[], parse: (p: Parser) => Node | null): void {
   const { depth, nesting, loops, switches, branches, fn } = p;
-  const { braces } = p.preprocessor;
+  // A '}' here closes nothing, whatever count an earlier error has left. Skipping must not stop at it.
+  const braces = p.at(Tok.RightBrace) ? 0 : p.preprocessor.braces;
   try {
     const node = parse(p);
     if (node !== null) list.push(node);
