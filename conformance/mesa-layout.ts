@@ -91,8 +91,9 @@ function layOutUniforms(module: Module, active: Set<string>): Pick<MesaLayout, '
   const declared = new Set(module.variables);
   gatherUniforms(module);
   const [block] = module.variables;
-  if (block?.type.kind !== 'struct' || declared.has(block) || block.mode !== 'ubo')
+  if (block?.type.kind !== 'struct' || declared.has(block) || block.mode !== 'ubo') {
     return { uniformSlots: 0, booleanSlots };
+  }
   const rank = ({ name }: { name: string }): number =>
     !active.has(name) ? 100 : name.startsWith('gl_') ? 99 - STATE.indexOf(name) : 0;
   let offset = 0;

@@ -89,8 +89,9 @@ const isIndex = (value: number | undefined): boolean => value === undefined || (
 /** They often come from a JSON file, which no type has checked. */
 export function checkBindings({ bindings }: CompileOptions): void {
   for (const [name, place] of Object.entries(bindings ?? {})) {
-    if (typeof place === 'object' && place !== null && [place.set, place.binding, place.location].every(isIndex))
+    if (typeof place === 'object' && place !== null && [place.set, place.binding, place.location].every(isIndex)) {
       continue;
+    }
     throw new UsageError(`the place of '${name}' must be like {"set": 0, "binding": 1} or {"location": 2}`);
   }
 }
@@ -124,8 +125,9 @@ export function interpret(module: Module, options: CompileOptions): void {
   const { entry, constants, target, to, stage } = options;
   if (entry !== undefined || target !== undefined || to === 'tgsi') extractEntryPoint(module, { name: entry, stage });
   if (constants !== undefined) fixSpecializations(module, { constants });
-  if (to !== 'wgsl' && lowerDefinedBehaviour(module, to === 'glsl' ? options : {}))
+  if (to !== 'wgsl' && lowerDefinedBehaviour(module, to === 'glsl' ? options : {})) {
     observe?.('lower_defined_behaviour', module);
+  }
   if (keepCoordinates(module, options)) observe?.('lower_gl_coordinates', module);
 }
 
@@ -139,8 +141,9 @@ export function improve(parts: Parts, module: Module, options: CompileOptions): 
   // TGSI is a target's own language, so its writer optimises and lowers.
   const isTgsi = options.to === 'tgsi';
   if (isTgsi && (target ?? 'tgsi') !== 'tgsi') throw new UsageError("TGSI can be written only for the target 'tgsi'");
-  if (blend !== undefined && (target === undefined || isTgsi))
+  if (blend !== undefined && (target === undefined || isTgsi)) {
     throw new UsageError('blend state needs a target that blends in the shader');
+  }
   if (passes !== undefined || target !== undefined) parts.lower!(module, options, observerFor(options));
   else if (options.optimize !== false && !isTgsi) optimize(module, optimizerOptions(parts.writer, options));
 }

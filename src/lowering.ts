@@ -12,8 +12,9 @@ export function lower(module: Module, options: CompileOptions, observe?: Observe
   if (passes !== undefined) runPasses(module, passes, observe);
   if (target === undefined || to === 'tgsi') return;
   const { keepsSourceForm, profile } = targetOf(target);
-  if (to !== 'nir' && !keepsSourceForm)
+  if (to !== 'nir' && !keepsSourceForm) {
     throw new UsageError(`${to} cannot say what the target '${profile.name}' lowers to: write nir instead`);
+  }
   lowerForTarget(module, target, { optimize, fastMath, blend, observe });
   const violations = options.validate ? checkTarget(module, target) : [];
   if (violations.length > 0) throw new Error(`after lowering: ${formatViolation(violations[0])}`);

@@ -24,7 +24,8 @@ const FORMATS = new Map<FormatName, { reader: Reader; writer: Writer }>([
 
 export function partsFor(from: FormatName, to: FormatName = 'spirv'): Parts {
   const unknown = [from, to].find((name) => !FORMATS.has(name));
-  if (unknown !== undefined)
+  if (unknown !== undefined) {
     throw new UsageError(`there is no format '${unknown}'; there are ${[...FORMATS.keys()].join(', ')}`);
+  }
   return { reader: FORMATS.get(from)!.reader, writer: FORMATS.get(to)!.writer, lower };
 }

@@ -46,8 +46,9 @@ export function readProgram(reader: Reader, units: readonly ProgramUnit[], optio
   if (reader.readProgram !== undefined) return reader.readProgram(units, options);
   const modules = units.map(({ source, filename, stage }) => read(reader, source, { ...options, filename, stage }));
   const order = ({ entry }: Module): number => STAGES.indexOf(entry.stage);
-  if (new Set(modules.map(order)).size < modules.length)
+  if (new Set(modules.map(order)).size < modules.length) {
     throw new UsageError('only in GLSL can a stage have several files');
+  }
   return modules.sort((a, b) => order(a) - order(b));
 }
 

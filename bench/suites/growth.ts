@@ -52,6 +52,7 @@ export default function growth(): void {
   for (const [label, step] of steps.filter(([label]) => isChosen(label))) {
     table.row(label, ...pairs.map((pair) => unlessRefused(() => timeGrowth(step, pair)) ?? 'refused'));
   }
-  if (isChosen('Live memory'))
+  if (isChosen('Live memory')) {
     table.row('Live memory', ...pairs.map(([small, large]) => times(peakBytes(large) / peakBytes(small))));
+  }
 }

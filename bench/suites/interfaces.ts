@@ -33,8 +33,9 @@ export default async function interfaces(): Promise<void> {
         best[i] = { cold: Math.min(best[i].cold, cold), warm: Math.min(best[i].warm, warm) };
       }
     }
-    for (const state of ['cold', 'warm'] as const)
+    for (const state of ['cold', 'warm'] as const) {
       table.row(`${label}, ${state}`, ...best.map((timing) => ms(timing[state])));
+    }
   };
   await measure('Library', inNode('library'));
   await measure('Command line (nir worker)', inNode('worker'));

@@ -49,8 +49,9 @@ function compareTgsi(compare: Compare): void {
   const programs = enginePrograms().filter((files) => mesaFiles(files).every(existsSync));
   const ours = programs.flatMap((files) => Object.values(compileProgram(files.map(load), { to: 'tgsi' })));
   const theirs = programs.flatMap(mesaFiles).map((file) => readFileSync(file, 'utf8'));
-  for (const [what, measure] of Object.entries(TGSI_MEASURES))
+  for (const [what, measure] of Object.entries(TGSI_MEASURES)) {
     compare(`${what} of TGSI`, 'Mesa', sum(ours.map(({ code }) => measure(code))), sum(theirs.map(measure)));
+  }
 }
 
 /** Without comments, and with spaces only between words. */

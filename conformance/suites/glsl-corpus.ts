@@ -83,11 +83,12 @@ function checkCase(shader: SharedCase, optimize: boolean, folder: string): strin
 const suite: Suite = (report) => {
   const folder = scratchFolder();
   for (const shader of sharedCases(/\.(comp|frag)$/)) {
-    for (const optimize of [true, false])
+    for (const optimize of [true, false]) {
       report(
         `${shader.name}${optimize ? '' : ' -O0'}`,
         failureOf(() => checkCase(shader, optimize, folder)),
       );
+    }
   }
   checkCorpus(report);
 };

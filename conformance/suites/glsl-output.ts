@@ -123,8 +123,9 @@ function selfChecks(report: Report): void {
       shaders.set(name, shader);
     }
   }
-  for (const { name, path } of batch.toSpirv())
+  for (const { name, path } of batch.toSpirv()) {
     report(name, wordsFault('spirv-words', `${path}.spv`, shaders.get(name)!));
+  }
 }
 
 function entryPointsOf({ file }: CorpusFile): string[] {
@@ -137,8 +138,9 @@ function otherSources(report: Report): void {
   corpus('glsl').forEach(({ path, file, client }, index) => {
     const minify = index % 2 === 1;
     if (client === 'opengl') opengl.add(`${path} in its own version`, file, { minify });
-    if (client === 'vulkan' || index % 3 === 0)
+    if (client === 'vulkan' || index % 3 === 0) {
       vulkan.add(`${path} for Vulkan`, file, { glslVersion: 'vulkan', minify });
+    }
     if (client === 'webgl2' && index % 3 === 1) opengl.add(`${path} as 330`, file, { glslVersion: '330', minify });
   });
   corpus('wgsl').forEach((source, index) => {

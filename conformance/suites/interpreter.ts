@@ -8,8 +8,9 @@ import { corpus, failureOf, type Suite } from '../suite.ts';
 
 const suite: Suite = (report) => {
   for (const shader of sharedCases()) {
-    for (const optimize of [true, false])
+    for (const optimize of [true, false]) {
       report(`${shader.name}${optimize ? '' : ' -O0'}`, dispatchFault(shader, { engine: 'interpreter', optimize }));
+    }
   }
   for (const { path, file } of corpus('spirv')) {
     const failure = failureOf(() => {

@@ -56,8 +56,9 @@ function run(cwd: string, program: string, ...args: string[]): string {
 function gitUrl(): string {
   const folder = scratchFolder();
   const files = run(ROOT, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
-  for (const file of files.filter((name) => name !== '' && existsSync(`${ROOT}/${name}`)))
+  for (const file of files.filter((name) => name !== '' && existsSync(`${ROOT}/${name}`))) {
     cpSync(`${ROOT}/${file}`, `${folder}/${file}`);
+  }
   run(folder, 'git', 'init');
   run(folder, 'git', 'add', '.');
   run(folder, 'git', '-c', 'user.name=test', '-c', 'user.email=test@localhost', 'commit', '-qm', 'Working tree');
@@ -84,8 +85,9 @@ function checkImports(cwd: string): void {
 function checkTypes(cwd: string): void {
   save(`${cwd}/typed.mts`, TYPED);
   const flags = ['--strict', '--noEmit', '--types', 'nir-ts/client', '--target', 'es2022', 'typed.mts'];
-  for (const module of ['nodenext', 'preserve'])
+  for (const module of ['nodenext', 'preserve']) {
     run(cwd, `${ROOT}/node_modules/.bin/tsc`, '--module', module, ...flags);
+  }
 }
 
 /** Bundling for a browser fails at any import of Node's. A keyword of each language shows whose code came along. */
@@ -115,10 +117,11 @@ export default function suite(report: Report): void {
     const cwd = scratchFolder();
     save(`${cwd}/package.json`, '{}');
     const steps = { install, command: checkCommand, imports: checkImports, types: checkTypes, subpaths: checkSubpaths };
-    for (const [name, step] of Object.entries(steps))
+    for (const [name, step] of Object.entries(steps)) {
       report(
         `${source}: ${name}`,
         failureOf(() => void step(cwd)),
       );
+    }
   }
 }

@@ -53,8 +53,9 @@ const BUNDLERS: Record<string, (root: string) => Promise<unknown>> = {
 
 function copyOfExample(): string {
   const root = scratchFolder();
-  for (const name of ['index.html', 'main.js', 'webgl.js', 'webgpu.js', 'water.vert', 'water.frag', 'waves.glsl'])
+  for (const name of ['index.html', 'main.js', 'webgl.js', 'webgpu.js', 'water.vert', 'water.frag', 'waves.glsl']) {
     cpSync(`${EXAMPLE}/${name}`, `${root}/${name}`);
+  }
   return root;
 }
 
@@ -73,8 +74,9 @@ const differ = (a: number[], b: number[]): boolean => a.some((value, i) => Math.
 /** The picture on both canvases, which must be the same, and not flat. */
 async function pictureOf(page: Page): Promise<number[]> {
   const pictures: number[][] = [];
-  for (const id of ['webgl', 'webgpu'])
+  for (const id of ['webgl', 'webgpu']) {
     pictures.push([...decode(await page.locator(`#${id}[data-drawn]`).screenshot()).data]);
+  }
   assert(new Set(pictures[0]).size > 100, 'the picture is flat');
   assert(!differ(pictures[0], pictures[1]), 'WebGL and WebGPU draw different pictures');
   return pictures[0];

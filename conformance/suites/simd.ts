@@ -31,8 +31,9 @@ const VARIANTS = {
 
 function checkCases(report: Report): void {
   for (const shader of sharedCases()) {
-    for (const [flags, options] of Object.entries(VARIANTS))
+    for (const [flags, options] of Object.entries(VARIANTS)) {
       report(`cases/${shader.name}${flags}`, dispatchFault(shader, { engine: 'simd', ...options }));
+    }
   }
 }
 

@@ -13,7 +13,8 @@ export default function targetCases(report: Report): void {
       const [violation] = checkTarget(module, profile);
       if (violation !== undefined) throw new Error(formatViolation(violation));
     };
-    for (const shader of sharedCases())
+    for (const shader of sharedCases()) {
       report(`${profile.name} ${shader.name}`, dispatchFault(shader, { engine: 'interpreter', transform }));
+    }
   }
 }

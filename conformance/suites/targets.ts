@@ -65,8 +65,9 @@ class Refusals {
   faultOf(shader: Shader, { name }: Profile, reason: string | null): string | null {
     const key = `${shader.name}\t${reason}`;
     if (reason !== null) this.found.set(key, [...(this.found.get(key) ?? []), name]);
-    if (reason !== null && UNIVERSAL.includes(name) && isEngine(shader.entry))
+    if (reason !== null && UNIVERSAL.includes(name) && isEngine(shader.entry)) {
       return `refuses an engine's shader: ${reason}`;
+    }
     if (UPDATE || (reason !== null) === this.listed.has(`${name} ${shader.name}`)) return null;
     return reason === null ? 'is no longer refused' : `is refused: ${reason}`;
   }
@@ -106,8 +107,9 @@ function faultOf(shader: Shader, profile: Profile, refusals: Refusals, seed: num
   const module = shader.read();
   const { stage } = module.entry;
   const reason = refusalOf(module, profile);
-  if (profile.stages?.includes(stage) === false)
+  if (profile.stages?.includes(stage) === false) {
     return reason === `has no ${stage} shaders` ? null : 'takes a stage that it lacks';
+  }
   const wrongRefusal = refusals.faultOf(shader, profile, reason);
   if (reason !== null || wrongRefusal !== null) return wrongRefusal;
   validate(module);

@@ -96,6 +96,7 @@ export default function tgsiOutput(report: Report): void {
     });
     report(file.path, failure);
   });
-  for (const { path, fault } of compareFolders(`${folder}/a`, `${folder}/b`, '--jobs', '1', '--runs', '4'))
+  for (const { path, fault } of compareFolders(`${folder}/a`, `${folder}/b`, '--jobs', '1', '--runs', '4')) {
     report(`lavapipe ${path.replace(/^.*?glsl\//, 'glsl/')}`, fault);
+  }
 }

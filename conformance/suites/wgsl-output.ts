@@ -47,9 +47,9 @@ function checkWithTint(report: Report, files: { path: string; file: string }[]):
         return null;
       });
       const demanded = REFUSALS.get(name) ?? REFUSALS.get(path);
-      if (demanded !== undefined)
+      if (demanded !== undefined) {
         report(`${name} is refused`, failure?.endsWith(`error: ${demanded}`) ? null : (failure ?? 'is accepted'));
-      else if (failure !== null) report(name, failure);
+      } else if (failure !== null) report(name, failure);
     }
   });
   const accepted = new Map<string, CompileResult<string>>();
@@ -117,8 +117,9 @@ function checkRoundTrips(report: Report): void {
     });
     report(`${path} back to SPIR-V`, failure);
   });
-  for (const { path, fault } of compareFolders(`${folder}/before`, `${folder}/after`))
+  for (const { path, fault } of compareFolders(`${folder}/before`, `${folder}/after`)) {
     report(`${path} behaves alike`, fault);
+  }
 }
 
 /** Firefox reads WGSL with naga, which is stricter in places. */

@@ -105,8 +105,9 @@ function compareWithTint(report: Report, modules: CorpusFile[], variant: Variant
     );
   }
   const faults = new Map<string, string>();
-  for (const { path, fault } of compareFolders(`${folder}/tint`, `${folder}/ours`, '--runs', '4'))
+  for (const { path, fault } of compareFolders(`${folder}/tint`, `${folder}/ours`, '--runs', '4')) {
     if (fault !== null) faults.set(path, fault);
+  }
   for (const { from } of modules) report(`like Tint ${from} ${variant}`, faults.get(`${from}.spv`));
 }
 

@@ -48,8 +48,9 @@ export class CpuPicture {
     const module = readFragment(settings);
     const used = reflect(module).resources.filter(({ stages }) => stages.length > 0);
     const lacking = used.find((resource) => !canProvide(resource));
-    if (lacking)
+    if (lacking) {
       throw new Error(`The picture has uniforms and 2D textures, but nothing to give for '${lacking.name}'.`);
+    }
     const { optimize, fastMath } = settings;
     this.renderer = new Renderer({ fragment: module }, { width, height, optimize, fastMath });
     this.blocks = used.filter(isUniformBlock);

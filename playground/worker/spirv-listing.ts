@@ -69,8 +69,9 @@ export function listSpirv(module: Uint32Array, filename: string): Line[] {
   for (let at = HEADER_WORDS; at < module.length; at += module[at] >>> 16) {
     const opcode = OPCODES.nameOf(module[at] & 0xffff);
     const words = module.subarray(at + 1, at + (module[at] >>> 16));
-    if (/^(Line|NoLine|Label|FunctionEnd)$/.test(opcode))
+    if (/^(Line|NoLine|Label|FunctionEnd)$/.test(opcode)) {
       sources = opcode === 'Line' && words[0] === fileId ? [words[1]] : [];
+    }
     if (opcode === 'Line' || opcode === 'NoLine') continue;
 
     // Names and decorations stand before the types, so a known type in first place is always that of a result.
@@ -81,8 +82,9 @@ export function listSpirv(module: Uint32Array, filename: string): Line[] {
     if (isType) types.add(words[0]);
     if (opcode === 'TypeFloat' && words[1] === 32) floatTypes.add(words[0]);
     if (opcode === 'String' && operands[0] === JSON.stringify(filename)) fileId = words[0];
-    if (opcode.endsWith('Constant') && floatTypes.has(words[0]))
+    if (opcode.endsWith('Constant') && floatTypes.has(words[0])) {
       operands[0] = formatFloat(decodeFloat(words[2], 32), 32);
+    }
     if (first === 2) operands.unshift(`%${words[0]}`);
     const result = first > 0 ? `%${words[first - 1]} =` : '';
     lines.push({ text: [result.padStart(7), `Op${opcode}`, ...operands].join(' '), sources });

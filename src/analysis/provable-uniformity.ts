@@ -122,8 +122,9 @@ class Walk {
     }
     if (op === Op.load_deref) return this.analysis.load(instr, varying);
     if (op === Op.store_deref || op === Op.copy_deref) {
-      if (varying || (op === Op.copy_deref && !this.analysis.holdsUniformData(instr.src(1))))
+      if (varying || (op === Op.copy_deref && !this.analysis.holdsUniformData(instr.src(1)))) {
         this.taintLocal(instr.src(0));
+      }
       return false;
     }
     if (!op.has(Trait.Convergent)) return varying || op === Op.image_load || op.has(Trait.Synchronizes);
@@ -147,8 +148,9 @@ class Walk {
     const varyingArgs = args.map((arg) => this.isVarying(arg) || holdsVarying(arg));
     const varying = this.analysis.call(call.callee, control, varyingArgs);
     args.forEach((arg, i) => {
-      if (varying && arg.op.kind === 'deref' && call.callee.params[i].variable!.qualifiers.parameter !== 'in')
+      if (varying && arg.op.kind === 'deref' && call.callee.params[i].variable!.qualifiers.parameter !== 'in') {
         this.taintLocal(arg);
+      }
     });
     return varying;
   }
@@ -170,8 +172,9 @@ class Analysis implements Uniformity {
   holdsUniformData({ variable }: Deref): boolean {
     if (variable === null) return false;
     const { mode, qualifiers } = variable;
-    if (mode === 'system_value')
+    if (mode === 'system_value') {
       return UNIFORM_BUILTINS.includes(qualifiers.builtin!) && this.computeInputs.has(variable);
+    }
     if (mode === 'ssbo') return qualifiers.readonly === true;
     // What a local or a parameter holds is followed through its deref.
     return mode === 'ubo' || mode === 'constant' || mode === 'function_temp' || qualifiers.parameter === 'in';

@@ -70,8 +70,9 @@ function fewestBits(op: Opcode, { base }: OperandType): number {
 function validateSignature(instr: Instr, check: Check): void {
   const { op, type, arity } = instr;
   const { length } = op.inputs;
-  if (op.has(Trait.Variadic) ? arity < length - 1 : arity !== length)
+  if (op.has(Trait.Variadic) ? arity < length - 1 : arity !== length) {
     check(false, `${op.name} takes ${length} sources`);
+  }
   check((op.output.base === 'void') === (type === VOID), 'it has a result exactly if its opcode has one');
   let tiedBits = 0;
   let tiedWidth = 0;
@@ -101,8 +102,9 @@ function typeRead({ def, width }: Use): Type {
 }
 
 function everyWidthIs(instr: Instr, width: number): boolean {
-  for (let i = 0; i < instr.arity; i++)
+  for (let i = 0; i < instr.arity; i++) {
     if (instr.op.input(i).width === FREE && instr.use(i).width !== width) return false;
+  }
   return true;
 }
 

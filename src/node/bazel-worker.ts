@@ -41,8 +41,9 @@ async function* readRequests(input: AsyncIterable<string>): AsyncGenerator<WorkR
   for await (const chunk of input) {
     for (const character of chunk) {
       if (depth === 0 && character.trim() === '') continue;
-      if (depth === 0 && character !== '{')
+      if (depth === 0 && character !== '{') {
         throw new UsageError('a work request is not JSON: set requires-worker-protocol to json');
+      }
       text += character;
       if (isEscaped) isEscaped = false;
       else if (character === '"') isQuoted = !isQuoted;

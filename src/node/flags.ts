@@ -34,16 +34,18 @@ export function parseFormat(text: string): FormatName {
 
 function parseStage(text: string): Stage {
   const stage = STAGE_BY_EXTENSION.get(text) ?? STAGES.find((name) => name === text);
-  if (stage === undefined)
+  if (stage === undefined) {
     throw new InvalidArgumentError(`Choose one of ${[...STAGE_BY_EXTENSION.keys()].join(', ')}.`);
+  }
   return stage;
 }
 
 function parseConstant(text: string, earlier: ShaderFlags['constant']): ShaderFlags['constant'] {
   const [, key, value] = text.match(/^([^=]+)=(true|false|-?(?:0x[\da-f]+|[\d.]+(?:e[-+]?\d+)?))$/i) ?? [];
   const number = value === 'true' || value === 'false' ? value === 'true' : Number(value);
-  if (key === undefined || Number.isNaN(number))
+  if (key === undefined || Number.isNaN(number)) {
     throw new InvalidArgumentError('Write ID=VALUE, with a number, true or false.');
+  }
   return { ...earlier, [key]: /^-?\d{16,}$/.test(value) ? BigInt(value) : number };
 }
 

@@ -13,10 +13,11 @@ export interface Input {
 
 function expand(given: string): Input[] {
   const found = statSync(given, { throwIfNoEntry: false });
-  if (found === undefined && isDynamicPattern(given))
+  if (found === undefined && isDynamicPattern(given)) {
     return globSync(given)
       .sort()
       .map((path) => ({ path, name: basename(path) }));
+  }
   if (!found?.isDirectory()) return [{ path: given, name: basename(given) }];
   const names = globSync('**', { cwd: given }).filter((name) => formatOfFile(name) !== undefined);
   return names.sort().map((name) => ({ path: join(given, name), name }));

@@ -59,7 +59,8 @@ export function writePng(file: string, picture: Picture): void {
 
 export function upsideDown({ width, height, data }: Picture): Picture {
   const flipped = new Uint8ClampedArray(data.length);
-  for (let y = 0; y < height; y++)
+  for (let y = 0; y < height; y++) {
     flipped.set(data.subarray(4 * width * y, 4 * width * (y + 1)), 4 * width * (height - 1 - y));
+  }
   return { width, height, data: flipped };
 }

@@ -15,8 +15,9 @@ export function printDiagnostics(diagnostics: readonly Diagnostic[]): void {
 }
 
 export function describeFailure(error: unknown): { status: Exit; message: string } {
-  if (error instanceof CompileError)
+  if (error instanceof CompileError) {
     return { status: Exit.BadInput, message: error.diagnostics.map(formatDiagnostic).join('\n') };
+  }
   if (error instanceof UsageError) return { status: Exit.BadUsage, message: `nir: ${error.message}` };
   return {
     status: Exit.Bug,

@@ -49,8 +49,9 @@ export function runPasses(module: Module, calls: readonly PassCall[], observe?: 
   for (const call of calls) {
     const name = call.split('{', 1)[0].trim();
     const pass = passes.get(name);
-    if (pass === undefined)
+    if (pass === undefined) {
       throw new UsageError(`there is no pass '${name}'; there are ${[...passes.keys()].join(', ')}`);
+    }
     const options = parseOptions(name, call.slice(call.includes('{') ? call.indexOf('{') : call.length));
     requireSsa(module, name, pass);
     if (pass(module, options)) progress = true;

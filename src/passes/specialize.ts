@@ -39,8 +39,11 @@ export function fixSpecializations(module: Module, { constants = {}, all = false
   const given = new Map(Object.entries(constants));
   const instrs = module.specializations.start.instructions();
   for (const key of given.keys()) {
-    if (instrs.some(({ op, attrs, name }) => op === Op.spec_constant && (String(attrs.specId) === key || name === key)))
+    if (
+      instrs.some(({ op, attrs, name }) => op === Op.spec_constant && (String(attrs.specId) === key || name === key))
+    ) {
       continue;
+    }
     module.warn(`there is no specialisation constant or override ${key}`);
   }
   const fixed = new Map<Value, Value>();
@@ -65,8 +68,9 @@ export function fixSpecializations(module: Module, { constants = {}, all = false
     if (type.specLength === null) return;
     const size = fixed.get(type.specLength) ?? type.specLength;
     const length = Number(evaluateSpecialization(size).constant[0]);
-    if (length < 1 || length >= 2 ** 31)
+    if (length < 1 || length >= 2 ** 31) {
       throw module.error(`with these constants an array has ${length | 0} elements`, type.specLength);
+    }
     Object.assign(type, { length, specLength: size.isConstant ? null : size });
   };
   const fixInitializer = (part: Initializer): Initializer =>
@@ -80,7 +84,8 @@ export function fixSpecializations(module: Module, { constants = {}, all = false
     for (const { type } of [...fn.params, ...fn.locals]) fixType(type);
     fn.invalidate('controlFlow');
   }
-  for (const entry of module.entryPoints)
+  for (const entry of module.entryPoints) {
     entry.workgroupSize &&= entry.workgroupSize.map((size) => fixed.get(size) ?? size);
+  }
   return true;
 }

@@ -142,8 +142,9 @@ export class SsaBuilder {
     visit(block);
     const edge = block.jump ?? fallEdge(block);
     const next = edge === null ? undefined : this.phis[edgeTarget(edge).index];
-    if (next !== undefined)
+    if (next !== undefined) {
       for (const phi of next) phi.addSource(this.read(phi.note as Slot), phi.type.components, edge);
+    }
   }
 
   private undo(length: number): void {

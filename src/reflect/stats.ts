@@ -52,8 +52,9 @@ function peakRegisters(fn: Func): number {
   forEachInstr(fn.body, (value) => {
     if (value.op === Op.decl_reg) words += wordsOf(value) * (value.attrs.length ?? 1);
     else if (value.firstUse !== null && wordsOf(value) > 0) {
-      for (const { start, end } of live.intervalsOf(value))
+      for (const { start, end } of live.intervalsOf(value)) {
         changes.push([start, wordsOf(value)], [end, -wordsOf(value)]);
+      }
     }
   });
   let peak = words;

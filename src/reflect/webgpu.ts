@@ -73,8 +73,9 @@ function mergeEntries(a: BindGroupLayoutEntry, b: BindGroupLayoutEntry): BindGro
     if (own.texture?.sampleType === 'unfilterable-float' && other.texture?.sampleType === 'float') {
       own.texture.sampleType = 'float';
     }
-    if (own.sampler?.type === 'filtering' && other.sampler?.type === 'non-filtering')
+    if (own.sampler?.type === 'filtering' && other.sampler?.type === 'non-filtering') {
       own.sampler.type = 'non-filtering';
+    }
   }
   return JSON.stringify(first) === JSON.stringify(second) ? first : null;
 }

@@ -60,8 +60,9 @@ export function uploadTexture(heap: Heap, name: string, { image, element }: Imag
   const given = [data, ...(typeof mipmaps === 'boolean' ? [] : mipmaps)];
   const levels = mipmaps === true ? Infinity : given.length;
   const texture = createTexture(heap, { dim: image.dim, format, width, height, depth, levels });
-  for (const [i, level] of texture.levels.slice(0, given.length).entries())
+  for (const [i, level] of texture.levels.slice(0, given.length).entries()) {
     uploadLevel(heap, name, texture, level, given[i]);
+  }
   if (mipmaps === true) generateMipmaps(heap.views, texture);
   return texture;
 }
@@ -91,7 +92,8 @@ export function downloadTexture({ views }: Heap, texture: Texture, data: TexelDa
   const scale = scaleOf(texture, data);
   for (let index = 0; index < count; index++) {
     const texel = readTexel(views, texture, level.address + index * texture.texelBytes);
-    for (let i = 0; i < channels; i++)
+    for (let i = 0; i < channels; i++) {
       data[index * channels + i] = scale === 1 ? texel[i] : Math.round(texel[i] * scale);
+    }
   }
 }

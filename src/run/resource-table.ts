@@ -67,8 +67,9 @@ export class ResourceTable {
       const { set = 0, binding } = variable.qualifiers;
       const inner = withoutArrays(place.type);
       if (inner.kind === 'struct' && inner.block) {
-        if (inner === place.type)
+        if (inner === place.type) {
           for (const [i, member] of inner.members.entries()) name(member.name, { variable, place: place.child(i) });
+        }
         name(inner.name, target);
       }
       if (binding !== undefined) name(`${set}.${binding}`, target);
@@ -187,10 +188,12 @@ export class ResourceTable {
       this.replace(target, { texture, sampler: samplerFrom(source.sampler) });
       if (variable.mode === 'image') this.downloads.set(path, () => downloadTexture(this.heap, texture, source.data));
     } else if (type.kind === 'array' && elementCount(withoutArrays(type)) > 0) {
-      if (!Array.isArray(value) || value.length > (type.length || Infinity))
+      if (!Array.isArray(value) || value.length > (type.length || Infinity)) {
         throw new UsageError(`'${path}' takes a list, no longer than it is`);
-      for (const [i, element] of value.entries())
+      }
+      for (const [i, element] of value.entries()) {
         this.assign({ variable, place: place.child(i) }, `${path}[${i}]`, element);
+      }
     } else if (isBytesFor(type, value)) this.assignBytes(target, path, bytesOf(value));
     else this.assignNumbers(target, path, value as HostValue);
   }
@@ -211,8 +214,9 @@ export class ResourceTable {
   private assignNumbers(target: Target, path: string, value: HostValue): void {
     const { variable, place } = target;
     const last = place.type.kind === 'struct' ? (place.type.members.at(-1)?.type ?? place.type) : place.type;
-    if (isRunTimeArray(last) && Array.isArray(value))
+    if (isRunTimeArray(last) && Array.isArray(value)) {
       throw new UsageError(`'${path}' is sized at run time, and takes a typed array`);
+    }
     const { address, size } = this.bufferOf(target);
     writeHostValue(place, path, value, (offset, bitCount, bits) => {
       if (offset >= size) throw new UsageError(`'${path}' lies past the end of its buffer`);
@@ -236,8 +240,9 @@ export class ResourceTable {
     const wanted = size ?? old?.size ?? new Place(withoutArrays(variable.type), 'explicit').size;
     if (old?.size === wanted) return old;
     const buffer = { address: this.heap.allocate(wanted), size: wanted };
-    if (old !== undefined)
+    if (old !== undefined) {
       this.heap.views.bytes.copyWithin(buffer.address, old.address, old.address + Math.min(old.size, wanted));
+    }
     this.replace(target, { buffer });
     return buffer;
   }

@@ -14,8 +14,9 @@ const targets = new WeakMap<Profile, Target>();
 /** The target for a profile, or for the name of a built-in one. */
 export function targetOf(choice: string | Profile): Target {
   const profile = typeof choice === 'string' ? PROFILES.get(choice) : choice;
-  if (profile === undefined)
+  if (profile === undefined) {
     throw new UsageError(`there is no target '${choice}'; there are ${[...PROFILES.keys()].join(', ')}`);
+  }
   if (!targets.has(profile)) targets.set(profile, new Target(profile));
   return targets.get(profile)!;
 }

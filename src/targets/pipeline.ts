@@ -102,8 +102,9 @@ class Pipeline {
     this.run('propagatePrecise');
     this.run('inlineFunctions', { policy: 'all' });
     this.promoteTemporaries();
-    for (const pass of ['optDeref', 'copyProp', 'constantFolding', 'deadCf', 'removeDeadVariables'] as const)
+    for (const pass of ['optDeref', 'copyProp', 'constantFolding', 'deadCf', 'removeDeadVariables'] as const) {
       this.run(pass);
+    }
   }
 
   private promoteTemporaries(): void {
@@ -130,8 +131,9 @@ class Pipeline {
     if (profile.sizes.includes(64) && profile.textures !== null) return;
     forEachInstr(module.entry.fn.body, (instr) => {
       if (target.lacksDoublesFor(instr)) throw module.error(`${profile.name} has no 64-bit floats`, instr);
-      if (instr.op.kind === 'texture' && profile.textures === null)
+      if (instr.op.kind === 'texture' && profile.textures === null) {
         throw module.error(`${profile.name} has no textures`, instr);
+      }
     });
   }
 
@@ -190,8 +192,9 @@ class Pipeline {
     const { sizes } = this.profile;
     this.run('lowerAlu', { lacks });
     if (!sizes.includes(64)) this.run('lower64bitPhis');
-    if (!(sizes.includes(8) && sizes.includes(16)) && this.run('lowerBitSize', { sizeFor }))
+    if (!(sizes.includes(8) && sizes.includes(16)) && this.run('lowerBitSize', { sizeFor })) {
       this.run('lowerAlu', { lacks });
+    }
     this.run('lowerPhisToScalar', { widthOf });
     this.run('lowerAluToScalar', { widthOf });
   }

@@ -94,8 +94,9 @@ test('an interrupted batch says so, and leaves only whole outputs', async () => 
   expect(await running.closed).toEqual([null, 'SIGINT']);
   const outputs = filesIn(`${folder}/out`);
   expect(running.stderr).toContain(`interrupted after ${outputs.length} of 30000`);
-  for (const name of outputs)
+  for (const name of outputs) {
     expect(readFileSync(`${folder}/out/${name}`).equals(spirvOf(LARGE[Number.parseInt(name, 10)]))).toBe(true);
+  }
 });
 
 test('a write that runs out of room, or has no folder, leaves the old output and says why', () => {

@@ -18,8 +18,9 @@ const { values, positionals } = parseArgs({
 const [first, count] = [Number(values.seed), Number(values.count)];
 const names = positionals.length > 0 ? positionals : Object.keys(PROPERTIES);
 const unknown = names.find((name) => !Object.hasOwn(PROPERTIES, name));
-if (unknown !== undefined)
+if (unknown !== undefined) {
   throw new Error(`there is no property ${unknown}; there are ${Object.keys(PROPERTIES).join(', ')}`);
+}
 
 let [done, failures] = [0, 0];
 const current = (): [name: string, seed: number] => [names[(first + done) % names.length], first + done];

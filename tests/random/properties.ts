@@ -152,8 +152,9 @@ export const PROPERTIES: Record<string, Property> = {
   ),
   registers: keepsResults({}, (trial, choices) => {
     trial.ripen();
-    for (const [name, options] of [['lower_copies'], ['lower_matrices'], ...choices.pick(OUT_OF_SSA)])
+    for (const [name, options] of [['lower_copies'], ['lower_matrices'], ...choices.pick(OUT_OF_SSA)]) {
       trial.pass(name, options);
+    }
     const [fault] = trial.module.functions.flatMap((fn) => (fn.form === 'registers' ? [] : checkTrivial(fn)));
     if (fault !== undefined) throw new Error(fault);
   }),

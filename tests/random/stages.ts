@@ -155,8 +155,9 @@ export function setUpGraphics(program: Program, { varyings }: GraphicsOptions): 
   );
   if (isFragment) addQuads(program);
   if (!isFragment) addOutputs(program, varyings ?? randomVaryings(program));
-  else if (choices.oneIn(2))
+  else if (choices.oneIn(2)) {
     addOutputs(program, [{ type: vectorOf(choices.pick([F32, I32]), 4), qualifiers: { location: 2 } }]);
+  }
 }
 
 export function randomVaryings({ choices }: Pick<Program, 'choices'>): Varying[] {

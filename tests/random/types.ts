@@ -110,8 +110,9 @@ export class Palette {
     const top = 1n << BigInt(type.bits - 1);
     const scalar = (): number | bigint => {
       if (type.base === 'bool') return choices.below(2);
-      if (type.base === 'float' || !this.features.bits)
+      if (type.base === 'float' || !this.features.bits) {
         return choices.pick([0, 1, 1, -1, 2, choices.between(-SMALL, SMALL)]);
+      }
       const wild = BigInt(choices.word()) * BigInt(choices.word());
       return choices.pick([
         0,

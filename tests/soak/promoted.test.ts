@@ -12,6 +12,7 @@ test('a finished module dies in the young generation, so that collections stay c
   const output = execFileSync(process.execPath, [...flags, `${import.meta.dirname}/promoted.mjs`], {
     encoding: 'utf8',
   });
-  for (const [format, bytes] of Object.entries(JSON.parse(output)))
+  for (const [format, bytes] of Object.entries(JSON.parse(output))) {
     expect(bytes, format).toBeLessThan(MAX_PROMOTED_BYTES);
+  }
 }, 60_000);

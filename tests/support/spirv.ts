@@ -14,8 +14,9 @@ export function assemble(text, version = 0x10000) {
       new Uint8Array(words.buffer).set(bytes);
       return [...words];
     }
-    if (/^-?\d/.test(token))
+    if (/^-?\d/.test(token)) {
       return token.includes('.') ? [...new Uint32Array(Float32Array.of(+token).buffer)] : [+token];
+    }
     return [TABLES.map((table) => table.find(token)).find(Boolean).value];
   };
   const lines = text.split(/[\n;]/).filter((line) => line.trim() !== '');

@@ -164,8 +164,9 @@ export function drawWithWebGl(program: WebGLProgram, { seed, cullsBack, targets,
   // A framebuffer needs an attachment, and a program may write no colour.
   attach(gl.DEPTH_ATTACHMENT, gl.DEPTH_COMPONENT32F);
   targets.forEach((channels, i) => {
-    if (channels !== null)
+    if (channels !== null) {
       attach(gl.COLOR_ATTACHMENT0 + i, channels === 4 ? gl.RGBA16F : channels === 2 ? gl.RG16F : gl.R16F);
+    }
   });
   gl.drawBuffers(targets.map((channels, i) => (channels === null ? gl.NONE : gl.COLOR_ATTACHMENT0 + i)));
   gl.viewport(0, 0, PICTURE_SIZE, PICTURE_SIZE);

@@ -167,8 +167,9 @@ export class Declarations {
     const element = this.numericType();
     const image = tokens.properties() as ImageInfo;
     if (element.components > 1 || element.bits < 16) throw tokens.error('a texel is made of numbers', span);
-    if (image.dim === undefined || image.usage === undefined)
+    if (image.dim === undefined || image.usage === undefined) {
       throw tokens.error('an image has a dim and a usage', span);
+    }
     return imageType(element, image);
   }
 

@@ -50,8 +50,9 @@ class Reader extends Declarations {
       else if (keyword === 'entry') this.entryPoint();
       else this.func();
     }
-    for (const [token, span] of [...this.undeclared, ...this.awaited])
+    for (const [token, span] of [...this.undeclared, ...this.awaited]) {
       throw tokens.error(`${token} is not defined`, span);
+    }
     return module;
   }
 
@@ -201,8 +202,9 @@ class Reader extends Declarations {
       do this.source(instr);
       while (tokens.accept(','));
     }
-    if ((op === Op.store_deref || isRegisterStore(instr)) && instr.arity >= 2)
+    if ((op === Op.store_deref || isRegisterStore(instr)) && instr.arity >= 2) {
       instr.imm = fullMask(instr.src(1).type.components);
+    }
     if (op.kind === 'intrinsic' || op.kind === 'texture' || op.kind === 'input') {
       const { mask, ...attrs } = tokens.properties(INSTRUCTION_KINDS);
       if (mask !== undefined) instr.imm = maskOf(this.swizzle(mask, b.span));

@@ -16,13 +16,15 @@ async function runShader(input: string, flags: ComputeFlags): Promise<void> {
     await Promise.all([import('../running.ts'), import('../../run/grid.ts'), import('../../run/prepare.ts')]);
   const { workgroups = [1], save = [] } = flags;
   const numbers = flags.words === undefined ? undefined : parseNumbers(flags.words, '--words');
-  if (numbers?.some((word) => word !== word >>> 0 && word !== (word | 0)))
+  if (numbers?.some((word) => word !== word >>> 0 && word !== (word | 0))) {
     throw new UsageError('--words takes integers of 32 bits');
+  }
   const words = numbers && Uint32Array.from(numbers);
   const given = new Map(Object.entries(await resourcesOf(flags, false)));
   const unknown = save.find(([name]) => !given.has(name) || Array.isArray(given.get(name)));
-  if (unknown !== undefined)
+  if (unknown !== undefined) {
     throw new UsageError(`--save takes the name of a --buffer or a --texture, not '${unknown[0]}'`);
+  }
 
   const progress = new Progress();
   const device = await openDevice(

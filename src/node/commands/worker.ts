@@ -12,8 +12,9 @@ async function compileRequest(words: string[]): Promise<Exit> {
   const flags = command.opts<CompileFlags>();
   const { output = '-', outDir, c, depfile, watch } = flags;
   const writesFiles = outDir !== undefined || output !== '-' || (c && flags.output === undefined);
-  if (!writesFiles || watch || [...command.args, depfile].includes('-'))
+  if (!writesFiles || watch || [...command.args, depfile].includes('-')) {
     throw new UsageError('a work request must read and write files, and cannot watch them');
+  }
   return (await import('../compile/run.ts')).compileInputs(command.args, flags);
 }
 

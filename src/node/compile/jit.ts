@@ -13,6 +13,7 @@ const BATCH_BUDGET = 400_000;
  * the batch ends.
  */
 export function optimizeOnlyHotCode(isOn: boolean): void {
-  if (process.versions.node.startsWith('20.'))
+  if (process.versions.node.startsWith('20.')) {
     setFlagsFromString(`--interrupt-budget=${isOn ? BATCH_BUDGET : USUAL_BUDGET}`);
+  }
 }

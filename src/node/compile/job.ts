@@ -56,14 +56,16 @@ async function perform(job: Job, flags: CompileFlags, outcome: Outcome): Promise
     },
   });
   const warnings = flags.w ? [] : [...results.values()].flatMap((result) => result.warnings);
-  if (flags.warningsAsErrors && warnings.length > 0)
+  if (flags.warningsAsErrors && warnings.length > 0) {
     throw new CompileError(warnings.map((warning) => ({ ...warning, severity: 'error' })));
+  }
   outcome.messages.push(...warnings.map(formatDiagnostic));
   for (const [path, { code, map }] of results) {
     // The output comes last: a build tool that finds it new finds the rest new too.
     if (map !== undefined && path !== '-') writeOutput(`${path}.map`, map);
-    if (flags.depfiles && flags.depfile === undefined)
+    if (flags.depfiles && flags.depfile === undefined) {
       writeOutput(`${path}.d`, formatRule(flags.depfileTarget ?? path, outcome.dependencies));
+    }
     writeOutput(path, code);
     outcome.written.push({ path, digest: flags.variant && (await digestOf(code)) });
   }

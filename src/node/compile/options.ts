@@ -50,8 +50,9 @@ async function debugOptions({ passes, printAfter }: CompileFlags): Promise<Compi
   ]);
   const shown = printAfter?.split(',') ?? [];
   const unknown = shown.find((name) => name !== 'read' && name !== 'all' && !passesByName().has(name));
-  if (unknown !== undefined)
+  if (unknown !== undefined) {
     throw new UsageError(`--print-after takes read, all or a pass, and there is no pass '${unknown}'`);
+  }
   return {
     passes: passes === undefined ? undefined : splitPassList(passes),
     afterPass(pass, module) {

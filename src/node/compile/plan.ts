@@ -28,13 +28,15 @@ export function settleOutput(given: CompileFlags): CompileFlags {
   const impliesSpirv = c || output === '-' || targetEnv !== undefined;
   const to = given.to ?? formatOfFile(output ?? '') ?? (impliesSpirv ? 'spirv' : undefined);
   const program = given.program || given.link;
-  if (program && (outDir === undefined || to === undefined))
+  if (program && (outDir === undefined || to === undefined)) {
     throw new UsageError('--program and --link need --out-dir and --to');
+  }
   if (outDir === undefined && given.variant !== undefined) throw new UsageError('--variant needs --out-dir');
-  if (to === undefined)
+  if (to === undefined) {
     throw new UsageError(
       outDir === undefined ? 'name the output with -o FILE, or its format with --to' : '--out-dir needs --to',
     );
+  }
   return { ...given, outDir, to, program };
 }
 
@@ -74,8 +76,9 @@ function refuseClashes(jobs: readonly Job[], folder: string): void {
     job.outputs.forEach((output, i) => {
       const path = join(root, resolve(output).slice(resolve(folder).length));
       if (inputs.has(path)) throw new UsageError(`${output} is an input, and would be written over`);
-      if (sources.has(path))
+      if (sources.has(path)) {
         throw new UsageError(`${sources.get(path)} and ${job.inputs[i]} would both be written to ${output}`);
+      }
       sources.set(path, job.inputs[i]);
     });
   }
@@ -110,9 +113,11 @@ export async function planJobs(paths: readonly string[], flags: CompileFlags): P
   if (outDir !== undefined) return planFolder(paths, outDir, flags);
   if (paths.length > 1) throw new UsageError('several inputs need --out-dir');
   // In place is fine once, but would never end under --watch.
-  if (flags.watch && output !== '-' && canonical(output) === canonical(paths[0]))
+  if (flags.watch && output !== '-' && canonical(output) === canonical(paths[0])) {
     throw new UsageError(`${output} is an input, and would be written over`);
-  if (output === '-' && (flags.depfiles || (flags.depfile !== undefined && flags.depfileTarget === undefined)))
+  }
+  if (output === '-' && (flags.depfiles || (flags.depfile !== undefined && flags.depfileTarget === undefined))) {
     throw new UsageError('a depfile needs an output file to speak of');
+  }
   return [{ inputs: [...paths], outputs: [output], variant: {} }];
 }

@@ -45,8 +45,9 @@ function parseImport(id: string, shared: PluginOptions): ShaderImport {
     else if (key === 'define') {
       const [, name, text = '1'] = /^([^=]*)(?:=(.*))?$/s.exec(value)!;
       options.defines = { ...options.defines, [name]: text };
-    } else if (key !== to && !FOREIGN_KEYS.includes(key))
+    } else if (key !== to && !FOREIGN_KEYS.includes(key)) {
       throw new UsageError(`${id}: there is no option '${key}'; there are define, entry, version and with`);
+    }
   }
   if (to !== 'glsl') options.glslVersion = undefined;
   return { file, others, options };

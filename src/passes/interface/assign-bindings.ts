@@ -53,8 +53,9 @@ export function applyBindings(module: Module, options: BindingOptions): void {
   if (options.bindings === undefined) return;
   for (const variable of module.variables.filter(isResource)) {
     const chosen = chosenFor(variable, options);
-    for (const field of ['set', 'binding'] as const)
+    for (const field of ['set', 'binding'] as const) {
       if (chosen[field] !== undefined) variable.qualifiers[field] ??= chosen[field];
+    }
   }
 }
 

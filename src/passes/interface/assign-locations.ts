@@ -38,8 +38,9 @@ export function locationOf({ variable: { qualifiers, type } }: Varying): number 
 
 function sizeOf({ variable, module, stage }: Varying): number {
   const size = slotCount(partOfVariable(variable, stage).type);
-  if (size > MAX_LOCATIONS)
+  if (size > MAX_LOCATIONS) {
     throw module.error(`'${interfaceName(variable)}' needs more than ${MAX_LOCATIONS} locations`, variable.deref);
+  }
   return size;
 }
 
@@ -90,8 +91,9 @@ export function placeVaryings(varyings: Varying[][], options: BindingOptions): b
       for (let next = location; next < location + size; next++) if (taken.has(next)) location = next + 1;
       for (let i = 0; i < size; i++) taken.add(location + i);
     }
-    for (const side of sides)
+    for (const side of sides) {
       if (locationOf(side) === undefined) assign(side.variable.qualifiers, 'location', location);
+    }
   }
   return unplaced.length > 0;
 }

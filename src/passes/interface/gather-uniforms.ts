@@ -96,8 +96,9 @@ function splitHandles(module: Module, whole: Variable, copies: Map<Type, Type>):
   }
   removeIdleSteps(whole.deref);
   const parts = holdsData(whole.type) ? [data, ...handles] : handles;
-  for (const { keptResources } of module.entryPoints)
+  for (const { keptResources } of module.entryPoints) {
     if (keptResources.delete(whole)) for (const part of parts) keptResources.add(part);
+  }
   return parts;
 }
 

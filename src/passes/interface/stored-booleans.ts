@@ -18,7 +18,7 @@ export function toStored(b: Builder, value: Value, stored: Type): Value {
 export function copyStored(b: Builder, destination: Deref, origin: Deref): void {
   const { type } = destination;
   if (sameStructure(type, origin.type)) b.copy(destination, origin);
-  else if (type.shape === 0)
+  else if (type.shape === 0) {
     for (let i = 0; i < childCount(type); i++) copyStored(b, b.child(destination, i), b.child(origin, i));
-  else b.store(destination, type.bits === 1 ? loadStored(b, origin, type) : toStored(b, b.load(origin), type));
+  } else b.store(destination, type.bits === 1 ? loadStored(b, origin, type) : toStored(b, b.load(origin), type));
 }

@@ -18,7 +18,8 @@ export function linkStages(stages: readonly Module[], options: OptimizeOptions =
     const [producer, consumer] = [stages[i - 1], stages[i]];
     const removed = removeDeadVaryings(producer, consumer);
     if (removed) optimize(producer, options);
-    if (packVaryings(producer, consumer) || removed)
+    if (packVaryings(producer, consumer) || removed) {
       for (const module of [producer, consumer]) optimize(module, options);
+    }
   }
 }

@@ -50,8 +50,9 @@ const channelsOf = (varying: Varying): Channel[] =>
 function isPackable(input: Variable, outputs: Variable[]): boolean {
   const [output] = outputs;
   const { kind, bits, columns } = input.type;
-  if (outputs.length > 1 || kind !== 'numeric' || bits !== 32 || columns > 1 || output.type !== input.type)
+  if (outputs.length > 1 || kind !== 'numeric' || bits !== 32 || columns > 1 || output.type !== input.type) {
     return false;
+  }
   const isInterpolatedLater = ({ op }: Instr): boolean => op !== Op.load_deref;
   return (
     !isCaptured(output) &&
@@ -118,8 +119,9 @@ function takenLocations(modules: Module[], packed: Set<Variable>): Set<number> {
         variable.mode !== (i === 0 ? 'shader_out' : 'shader_in') ||
         packed.has(variable) ||
         variable.qualifiers.builtin
-      )
+      ) {
         continue;
+      }
       const part = partOfVariable(variable, entry.stage);
       for (let slot = 0; slot < slotsOfPart(part); slot++) taken.add(part.location + slot);
     }

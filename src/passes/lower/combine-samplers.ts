@@ -36,8 +36,9 @@ function samplerKey(module: Module, instr: Instr): string {
   const reads = usesSampler(instr) ? instr.op !== Op.lod : instr.op === Op.txf || instr.op === Op.txf_ms;
   if (sampler === null) return !reads ? '' : compares(instr) ? 'shadow' : 'texels';
   const indices = stepsOf(sampler).map((step) => {
-    if (!step.src(1).isConstant)
+    if (!step.src(1).isConstant) {
       throw module.error('OpenGL cannot choose a sampler apart from its texture at run time', instr);
+    }
     return `_${step.src(1).uintAt()}`;
   });
   return (

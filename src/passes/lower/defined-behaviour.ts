@@ -94,8 +94,9 @@ function guardElement(b: Builder, deref: Deref): boolean {
   const array = deref.src(0);
   const index = deref.src(1);
   const { type } = array;
-  if (type.kind !== 'array' || (type.length > 0 && type.specLength === null))
+  if (type.kind !== 'array' || (type.length > 0 && type.specLength === null)) {
     return guardIndex(b, deref, childCount(type));
+  }
   // Every array has at least one element.
   if (index.isConstant && index.uintAt() === 0) return false;
   const length = type.specLength ?? b.intrinsic(Op.array_length, U32, [array]);

@@ -114,8 +114,9 @@ export function lowerIndirectDerefs(module: Module, options: IndirectDerefOption
 
   return rewriteInstrs(module, (b, instr) => {
     const { kind } = instr.op;
-    if (instr.arity === 0 || (kind !== 'intrinsic' && kind !== 'texture') || instr.src(0).op.kind !== 'deref')
+    if (instr.arity === 0 || (kind !== 'intrinsic' && kind !== 'texture') || instr.src(0).op.kind !== 'deref') {
       return false;
+    }
     const second = kind === 'texture' ? instr.labelled('sampler') : instr.op === Op.copy_deref ? instr.src(1) : null;
     if (!hasChosenStep(instr.src(0)) && !hasChosenStep(second)) return false;
     replaceByLadder(b, instr, isChosen);

@@ -29,8 +29,9 @@ export function lowerInitializers(
   const chosen = module.variables.filter(({ mode, initializer }) => initializer !== null && modes.includes(mode));
   for (const { fn, interface: own } of chosen.length > 0 ? module.entryPoints : []) {
     const b = new Builder(fn).at(startOf(fn.start));
-    for (const variable of chosen)
+    for (const variable of chosen) {
       if (variable.mode !== 'shader_out' || own.includes(variable)) storeInitializer(b, variable);
+    }
     fn.invalidate('controlFlow');
   }
   for (const variable of chosen) variable.initializer = null;

@@ -48,8 +48,9 @@ function laneMask(b: Builder, builtin: string, options: SubgroupOptions): Value 
   const lane = ownLane(b);
   const [below, through] = [lanesBelow(b, lane), lanesBelow(b, b.iadd(lane, 1))];
   if (builtin === 'SubgroupEqMask') return b.ixor(below, through);
-  if (builtin === 'SubgroupLtMask' || builtin === 'SubgroupLeMask')
+  if (builtin === 'SubgroupLtMask' || builtin === 'SubgroupLeMask') {
     return builtin === 'SubgroupLtMask' ? below : through;
+  }
   return b.ixor(lanesBelow(b, laneCount(b, options)), builtin === 'SubgroupGeMask' ? below : through);
 }
 

@@ -131,8 +131,9 @@ class Propagation {
       }
       if (block.next === null) break;
       // What a loop writes, it may have written before any of its instructions.
-      if (block.next.kind === 'loop')
+      if (block.next.kind === 'loop') {
         for (const inner of block.next.lists) forEachInstr(inner, (instr) => this.clobber(instr));
+      }
       for (const inner of block.next.lists) this.list(inner);
     }
     list.mark = 0;
@@ -175,9 +176,9 @@ class Propagation {
   private visit(instr: Instr, list: CfList): void {
     if (instr.op === Op.load_deref && !isVolatile(instr)) this.load(instr, list);
     else if (instr.op === Op.store_deref && !isVolatile(instr)) this.store(instr, list);
-    else if (instr.op === Op.copy_deref && !isVolatile(instr) && !isVolatile(instr, instr.src(1)))
+    else if (instr.op === Op.copy_deref && !isVolatile(instr) && !isVolatile(instr, instr.src(1))) {
       this.copy(instr, list);
-    else this.clobber(instr);
+    } else this.clobber(instr);
   }
 
   private load(load: Instr, list: CfList): void {

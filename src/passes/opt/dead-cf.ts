@@ -68,8 +68,9 @@ export function foldSwitch(b: Builder, node: Switch): Cursor | null {
 export function foldLoop(b: Builder, loop: Loop): Cursor | null {
   if (loop.continueList !== null && alwaysJumps(loop.continueList)) mergeContinueList(loop);
   const { body, header } = loop;
-  if (!alwaysJumps(body) || jumpsOf(body, Op.jump_continue).length > 0 || !canNestJumps(body, Op.jump_break))
+  if (!alwaysJumps(body) || jumpsOf(body, Op.jump_continue).length > 0 || !canNestJumps(body, Op.jump_break)) {
     return null;
+  }
   for (const phi of header.phis()) phi.replaceWith(phi.labelled(loop) ?? b.undef(phi.type));
   if (loop.continueList !== null) {
     for (const phi of loop.continueList.first.phis()) phi.replaceWith(b.undef(phi.type));

@@ -25,8 +25,9 @@ function isOwn({ variable }: Deref): boolean {
 }
 
 function names(instr: Instr, place: Deref): boolean {
-  for (let i = 0; i < instr.arity; i++)
+  for (let i = 0; i < instr.arity; i++) {
     if (instr.src(i).op.kind === 'deref' && instr.src(i).root === place.root) return true;
+  }
   return false;
 }
 
@@ -40,8 +41,9 @@ function mayChange(instr: Instr, place: Deref): boolean {
 /** Whether `last` soon follows `first` in its block, with nothing between them that interferes. */
 function follows(first: Instr, last: Instr, interferes: (instr: Instr) => boolean): boolean {
   let instr = first.next;
-  for (let left = MAX_DISTANCE; instr !== null && instr !== last && left > 0 && !interferes(instr); left--)
+  for (let left = MAX_DISTANCE; instr !== null && instr !== last && left > 0 && !interferes(instr); left--) {
     instr = instr.next;
+  }
   return instr === last;
 }
 

@@ -210,8 +210,9 @@ function inlineCopy(b: Builder, call: Instr): void {
   const cloner = new Cloner(b.module);
   const args = callee.params.map((_, i) => call.src(i));
   for (let i = 0; i < args.length; i++) cloner.map(callee.params[i], args[i]);
-  for (const { deref, name, type, qualifiers } of callee.locals)
+  for (const { deref, name, type, qualifiers } of callee.locals) {
     cloner.map(deref, b.fn.addLocal(name, type, qualifiers).deref);
+  }
   const hadReturn = callee.body.last.jump?.op === Op.jump_return;
   const result = takeResult(callee);
   cloner.list(callee.body, b.at(makeRoom(call, callee)));

@@ -56,8 +56,9 @@ function nestRest(list: CfList, op: Opcode): If | null {
     }
     if (node.kind !== 'if' || !holdsJump(node.lists, op)) continue;
     const open = node.lists.filter((arm) => !alwaysJumps(arm));
-    if (open.length < 2)
+    if (open.length < 2) {
       for (const phi of node.next.phis()) phi.replaceWith(phi.labelled(open[0]) ?? list.fn.module.undef(phi.type));
+    }
     if (open.length === 0) deleteRange(afterConstruct(node), endOfList(list));
     if (open.length === 1) reinsert(extract(afterConstruct(node), endOfList(list)), endOfList(open[0]));
     return node;

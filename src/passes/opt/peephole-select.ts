@@ -64,8 +64,9 @@ export function assignsVariables({ lists, next, hints }: If): boolean {
 export function flattenIf(b: Builder, node: If, defaultLimit: number): Cursor | null {
   const { thenList, elseList, hints, prev: head } = node;
   const limit = hints?.Flatten ? HINTED_LIMIT : defaultLimit;
-  if (hints?.DontFlatten || head.jump !== null || costOf(thenList, limit) + costOf(elseList, limit) > limit)
+  if (hints?.DontFlatten || head.jump !== null || costOf(thenList, limit) + costOf(elseList, limit) > limit) {
     return null;
+  }
   const phis = node.next.phis();
   if (phis.some(({ type }) => type.columns > 1 || type.kind === 'pointer')) return null;
   const lastKept = head.last;

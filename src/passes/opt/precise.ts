@@ -56,14 +56,16 @@ export function propagatePrecise(module: Module): boolean {
   for (const instr of needed) {
     if (instr.op === Op.deref_var) addWriters(instr);
     if (instr.op === Op.param || instr.op === Op.deref_var) {
-      for (const call of calls)
+      for (const call of calls) {
         if (call.callee.params.includes(instr)) needed.add(call.src(call.callee.params.indexOf(instr)));
+      }
     }
     if (instr.floats) continue;
     for (const { def } of instr.sources()) needed.add(def);
     addConditions(instr.op === Op.phi ? (instr.block!.prev ?? instr.block!.list.parent) : instr.block!.list.parent);
-    if (instr.op === Op.call)
+    if (instr.op === Op.call) {
       forEachInstr(instr.callee.body, (inner) => inner.op === Op.jump_return && needed.add(inner));
+    }
     if (instr.op.kind !== 'alu' || instr.has(Flag.Exact)) continue;
     instr.flags |= Flag.Exact;
     progress = true;

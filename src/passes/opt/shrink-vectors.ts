@@ -60,9 +60,9 @@ function narrow(b: Builder, instr: Instr, mask: number): void {
   for (let i = instr.arity - 1; i >= 0; i--) {
     const use = instr.use(i);
     if (instr.op === Op.phi) use.set(b.at(beforeJump(use.block)).swizzle(use.def, kept), widthOf(kept));
-    else if (instr.op !== Op.vec)
+    else if (instr.op !== Op.vec) {
       use.swizzle = instr.op.input(i).width === TIED ? compose(use.swizzle, kept) : use.swizzle;
-    else if ((mask & (1 << i)) === 0) instr.removeSource(i);
+    } else if ((mask & (1 << i)) === 0) instr.removeSource(i);
   }
   const places = componentsOf(kept);
   instr.type = vectorOf(instr.type, places.length);

@@ -107,9 +107,9 @@ export function splitLocals(fn: Func): boolean {
     for (const variable of pending) {
       const copy = isAggregate(variable.type) ? soleReadOnlyCopy(variable) : null;
       if (copy !== null) forwardCopy(b, variable, copy);
-      else if (isAggregate(variable.type) && isSplittable(variable))
+      else if (isAggregate(variable.type) && isSplittable(variable)) {
         for (const part of split(b, variable)) pending.push(part);
-      else {
+      } else {
         fn.locals.push(variable);
         continue;
       }

@@ -16,8 +16,9 @@ import { forEachInstr } from '../../ir/walk.ts';
 import { eachFunction } from '../pass.ts';
 
 function isJoinable(def: Value, vec: Instr): boolean {
-  if (def.type.components > 1 || def.block !== vec.block || !def.op.has(Trait.PerComponent) || def.op === Op.mov)
+  if (def.type.components > 1 || def.block !== vec.block || !def.op.has(Trait.PerComponent) || def.op === Op.mov) {
     return false;
+  }
   return def.hasOneUse && def.op.inputs.every(({ width }) => width === TIED);
 }
 
@@ -60,8 +61,9 @@ function groupOf(vec: Instr): Instr[] | null {
     const model = vec.src(first);
     if (!isJoinable(model, vec)) continue;
     const group = [model];
-    for (let i = first + 1; i < vec.arity; i++)
+    for (let i = first + 1; i < vec.arity; i++) {
       if (isAlike(model, vec.src(i)) && isJoinable(vec.src(i), vec)) group.push(vec.src(i));
+    }
     if (group.length < 2) continue;
     let saved = group.length - (group.length === vec.arity ? 0 : 1);
     for (let i = 0; i < model.arity; i++) saved += savedAt(group, i);

@@ -84,8 +84,9 @@ export class RegisterView {
   /** Where an emitted instruction really puts its result. */
   destination(instr: Instr): Destination {
     const user = instr.hasOneUse ? instr.firstUse!.user : null;
-    if (user !== null && this.foldsRegisters && isRegisterStore(user) && user.src(1) === instr)
+    if (user !== null && this.foldsRegisters && isRegisterStore(user) && user.src(1) === instr) {
       return this.stored(user);
+    }
     const sat = user !== null && this.isSaturate(user);
     return { value: sat ? user : instr, base: 0, index: null, mask: fullMask(instr.type.components), sat };
   }

@@ -55,16 +55,18 @@ function deferToWaiting(barriers: Instr[]): Instr[] {
     barrier.remove();
   }
   const waiting = barriers.filter(waits);
-  for (const barrier of waiting)
+  for (const barrier of waiting) {
     barrier.attrs = { ...barrier.attrs, semantics: semantics | (barrier.attrs.semantics ?? 0) };
+  }
   return waiting;
 }
 
 function checkScope(module: Module, barrier: Instr): void {
   const { executionScope, scope, semantics = 0 } = barrier.attrs;
   if (executionScope === 'Workgroup') return;
-  if (executionScope !== undefined)
+  if (executionScope !== undefined) {
     throw module.error(`WGSL has no barrier for a ${executionScope.toLowerCase()}`, barrier);
+  }
   if (scope !== 'Workgroup' && semantics & OTHER_MEMORY) {
     throw module.error('WGSL has no memory barrier beyond the workgroup, nor one that does not wait', barrier);
   }

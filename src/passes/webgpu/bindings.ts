@@ -24,8 +24,9 @@ export const enum AddedBinding {
 /** The wanted binding of a group, or the lowest free one if that is taken or beyond the limit. */
 export function freeBinding(module: Module, set: number, wanted: number): Pick<Qualifiers, 'set' | 'binding'> {
   const inGroup = module.variables.filter(({ qualifiers }) => (qualifiers.set ?? 0) === set);
-  if (wanted < BINDING_LIMIT && inGroup.every(({ qualifiers }) => qualifiers.binding !== wanted))
+  if (wanted < BINDING_LIMIT && inGroup.every(({ qualifiers }) => qualifiers.binding !== wanted)) {
     return { set, binding: wanted };
+  }
   const taken = new Set(inGroup.map(({ qualifiers }) => qualifiers.binding));
   let binding = 0;
   while (taken.has(binding)) binding++;

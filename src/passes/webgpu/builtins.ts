@@ -67,8 +67,9 @@ export function adaptBuiltin(module: Module, entry: EntryPoint, variable: Variab
 
 /** WGSL demands that a vertex shader have one. */
 export function addPosition(module: Module, entry: EntryPoint): boolean {
-  if (entry.stage !== 'vertex' || entry.interface.some(({ qualifiers }) => qualifiers.builtin === 'Position'))
+  if (entry.stage !== 'vertex' || entry.interface.some(({ qualifiers }) => qualifiers.builtin === 'Position')) {
     return false;
+  }
   entry.interface.push(module.addVariable('position', vectorOf(F32, 4), 'shader_out', { builtin: 'Position' }));
   return true;
 }

@@ -49,8 +49,9 @@ function retype(module: Module, handle: Variable): boolean {
 export function handlesOf(module: Module): Variable[] {
   const isHandle = ({ type }: Variable | Instr): boolean => type.kind === 'image' || type.kind === 'sampler';
   const handles = module.variables.filter(isHandle);
-  for (const { params } of module.functions)
+  for (const { params } of module.functions) {
     for (const param of params) if (isHandle(param)) handles.push(param.variable!);
+  }
   return handles;
 }
 

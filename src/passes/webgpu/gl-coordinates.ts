@@ -99,8 +99,9 @@ function positionOf(entry: EntryPoint): Variable | undefined {
 
 export function lowerGlCoordinates(module: Module, options: GlCoordinateOptions = {}): boolean {
   const later = module.entryPoints.find(({ stage }) => stage === 'geometry' || stage.startsWith('tess'));
-  if (later)
+  if (later) {
     throw module.error(`OpenGL's coordinates can be kept in vertex and fragment shaders, not in ${later.stage}`);
+  }
   const coordinates = new Coordinates(options);
   let progress = false;
   for (const entry of module.entryPoints.filter(({ stage }) => stage === 'vertex')) {

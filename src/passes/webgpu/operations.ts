@@ -59,8 +59,9 @@ function exchangeAsNumbers(b: Builder, instr: Instr): Value {
 function lowerCollective(b: Builder, instr: Instr): Value | boolean | null {
   const { op, type } = instr;
   if (isEqualityVote(instr)) return compareWithFirst(b, instr);
-  if (op === Op.read_invocation && !instr.src(1).isConstant)
+  if (op === Op.read_invocation && !instr.src(1).isConstant) {
     return b.intrinsic(Op.shuffle, type, [instr.src(0), instr.src(1)]);
+  }
   if (op.output.base !== 'any') return ballotArithmetic(b, instr);
   return op.inputs[0].base === 'any' && type.bits === 1 && exchangeAsNumbers(b, instr);
 }
@@ -120,8 +121,9 @@ export function operationLowering(module: Module): Rewrite {
   return (b, instr) => {
     const { op } = instr;
     if (op === Op.load_deref || op === Op.store_deref) return null;
-    if (op.kind === 'intrinsic')
+    if (op.kind === 'intrinsic') {
       return lacksQuads && DERIVATIVE.test(op.name) ? b.zero(instr.type) : lowerCollective(b, instr);
+    }
     if (op.kind !== 'alu') return null;
     // WGSL's only 16-bit type.
     if (op === Op.bitcast && instr.type.bits === 16) instr.type = withBase(instr.type, 'float');

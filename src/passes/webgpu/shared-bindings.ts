@@ -39,8 +39,9 @@ export function separateInStages(stages: Module[], resources: Variable[][], mayM
     if (!mayMove) throw new UsageError(`with these bindings, ${clash}`);
     // WebGPU refuses to bind memory twice if it can be written.
     const isWritable = (mode === 'ssbo' || mode === 'image') && !(qualifiers.readonly && holder.qualifiers.readonly);
-    if (isWritable && kindOf(resource) === kindOf(holder))
+    if (isWritable && kindOf(resource) === kindOf(holder)) {
       throw module.error(`WGSL has no aliases of writable memory, and ${clash}`, deref);
+    }
     const isAtSameSlot = (other: Variable): boolean =>
       !declarations.includes(other) && slotOf(other) === slotOf(resource);
     let binding = qualifiers.binding!;

@@ -35,8 +35,9 @@ function lacking(instr: Instr, { element, image }: ImageType): string | null {
   if (has(instr, 'comparator') && !LEVEL_SOURCES.every((role) => isZero(instr.labelled(role)))) {
     return 'depth comparison at a chosen level other than 0';
   }
-  if (image.depth && !has(instr, 'comparator') && (op === Op.txb || op === Op.txd))
+  if (image.depth && !has(instr, 'comparator') && (op === Op.txb || op === Op.txd)) {
     return 'bias or gradients for a depth texture';
+  }
   if (element.base !== 'float' && usesSampler(instr) && op !== Op.tg4) {
     if (image.dim !== '2d') return `sampling of a ${image.dim} integer texture`;
     if (!isZero(instr.labelled('lod'))) return 'sampling of an integer texture at a level other than 0';
@@ -85,8 +86,9 @@ function gatherNearest(b: Builder, instr: Instr, { element }: ImageType): Value 
   const [sampler, layer, offset] = (['sampler', 'layer', 'offset'] as const).map((role) => instr.labelled(role));
   const gather = (component: number): Value =>
     b.channel(b.texture(Op.tg4, vectorOf(element, 4), { texture, sampler, coord, layer, offset }, { component }), 3);
-  if (instr.op !== Op.txl)
+  if (instr.op !== Op.txl) {
     b.module.warn('WGSL can sample only level 0 of an integer texture, so any other levels go unread', instr);
+  }
   return b.vec([0, 1, 2, 3].map(gather));
 }
 
@@ -163,8 +165,9 @@ export function legalizeTextures(module: Module): boolean {
     if (type.kind !== 'image') continue;
     // Following the handles finds every texture instruction without a walk over all the others.
     const rewrite = (change: (b: Builder, instr: Instr) => boolean): void => {
-      for (const { label, user } of deref.uses())
+      for (const { label, user } of deref.uses()) {
         if (label === 'texture' && change(builderBefore(user), user)) progress = true;
+      }
     };
     rewrite((b, instr) => lowerByPlan(b, instr, plan));
     const { dim, usage } = type.image;

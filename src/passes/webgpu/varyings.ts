@@ -106,8 +106,9 @@ class Ports {
     else if (type.kind === 'array') {
       // WebGPU has at most 32 samples, which the first word of a mask holds.
       const count = builtin === undefined ? childCount(type) : 1;
-      for (let i = 0; i < count; i++)
+      for (let i = 0; i < count; i++) {
         this.connect(b, variable, b.element(place, i), builtin ? name : `${name}_${i}`, slot);
+      }
     } else if (type.columns === 1) {
       if (isInput) b.store(place, read(name, type));
       else write(name, b.load(place));
@@ -183,8 +184,9 @@ export function legalizeVaryings(module: Module): boolean {
   for (const entry of module.entryPoints) {
     checkStage(module, entry);
     changes.push(ownFunction(module, entry), addPosition(module, entry));
-    for (const variable of entry.interface)
+    for (const variable of entry.interface) {
       changes.push(adaptBuiltin(module, entry, variable), markFlat(entry, variable));
+    }
   }
   for (const entry of module.entryPoints) for (const moved of connectTemporaries(module, entry)) temporaries.add(moved);
   for (const variable of temporaries) makeTemporary(module, variable);

@@ -9,8 +9,9 @@ import { LaneValue } from './value.ts';
 /** What an atomic leaves in memory that held `old`. */
 export function atomicResult(atomic: AtomicOp, old: LaneValue, data: LaneValue, comparand?: LaneValue): LaneValue {
   if (atomic === 'xchg') return data;
-  if (atomic === 'cmpxchg')
+  if (atomic === 'cmpxchg') {
     return (old.constant[0] === comparand!.constant[0] ? data : old).dependingOn(old, comparand!);
+  }
   return new LaneValue(old.type, evaluate(opcodeNamed(atomic)!, old.type, [old, data])).dependingOn(old, data);
 }
 

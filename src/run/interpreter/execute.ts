@@ -51,8 +51,9 @@ export function startGroup(machine: Machine, invocations: Invocations): Group {
     const { mode, initializer, deref } = variable;
     const isOwnOutput = mode === 'shader_out' && machine.entry.interface.includes(variable);
     if (initializer === null || !(isOwnOutput || mode === 'shared' || mode === 'shader_temp')) continue;
-    for (const lane of mode === 'shared' ? [0] : lanes)
+    for (const lane of mode === 'shared' ? [0] : lanes) {
       initialize(group, pointerAt(group, deref, lane), initializer, lane);
+    }
   }
   return group;
 }

@@ -71,8 +71,9 @@ export class TextureAccess {
     const level = texture.levels[this.source('lod')?.ints[0] ?? 0];
     const sample = this.source('ms_index')?.ints[0] ?? 0;
     const limits = level === undefined ? [0] : [level.width, level.height, level.depth, texture.samples];
-    if ([x, y, z, sample].every((at, i) => at >= 0 && at < limits[i]))
+    if ([x, y, z, sample].every((at, i) => at >= 0 && at < limits[i])) {
       return texelAddress(texture, level, x, y, z, sample);
+    }
     group.reportOutOfBounds(instr, lane);
     this.using(LaneValue.undefined(U32, instr));
     return null;

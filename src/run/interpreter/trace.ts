@@ -25,8 +25,9 @@ export interface Trace {
 
 function idOf(group: Group, lane: number, axis: number): number {
   const { stage } = group.machine.entry;
-  if (stage !== 'fragment')
+  if (stage !== 'fragment') {
     return group.systemValue(stage === 'compute' ? 'GlobalInvocationId' : 'VertexIndex', lane, axis);
+  }
   return Math.floor(decodeFloat(group.systemValue('FragCoord', lane, axis), 32));
 }
 

@@ -27,8 +27,9 @@ export function allocateQuadBatch(heap: Heap): QuadBatch {
 
 /** Whether the one colour only has to be turned into four bytes. */
 function isPlain({ targets: { attachments, depth }, outputs }: Draw): boolean {
-  if (attachments.length !== 1 || outputs.writesSampleMask || (depth !== undefined && !outputs.hasEarlyTests))
+  if (attachments.length !== 1 || outputs.writesSampleMask || (depth !== undefined && !outputs.hasEarlyTests)) {
     return false;
+  }
   const [{ texture, blend, writeMask = ALL_CHANNELS }] = attachments;
   const [color] = outputs.colors;
   const isVec4 = color?.slot === 0 && color.base === 'float' && color.bits === 32 && color.components === 4;

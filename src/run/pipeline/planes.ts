@@ -53,8 +53,9 @@ export class PlaneWriter {
     const { starts, values } = this;
     const { floats } = this.views;
     const isGl = this.draw.coordinates === 'gl';
-    for (let i = 0; i < 3; i++)
+    for (let i = 0; i < 3; i++) {
       values[i] = isGl ? (floats[starts[i] + 2] + floats[starts[i] + 3]) / 2 : floats[starts[i] + 2];
+    }
     this.interpolate(4 * Slot.FragCoord + 2);
     for (let i = 0; i < 3; i++) values[i] = 1;
     this.interpolate(4 * Slot.FragCoord + 3);

@@ -141,8 +141,9 @@ export class VertexStage {
     const missing = this.inputs.find(
       ({ isUsed, scalars }) => isUsed && !feeds.some((feed) => feed.scalars === scalars),
     );
-    if (missing !== undefined)
+    if (missing !== undefined) {
       throw new UsageError(`the attribute '${missing.name || missing.location}' was not given`);
+    }
     return feeds;
   }
 

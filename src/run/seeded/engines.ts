@@ -43,8 +43,9 @@ function seededQuads(heap: Heap, source: SeededSource, signature: Signature): Qu
   const planes = heap.allocate(PRIMITIVE_BYTES);
   const { words, floats } = heap.views;
   words.fill(planes, batch.planes / 4, batch.planes / 4 + batch.count);
-  for (const [i, coverage] of COVERAGE.entries())
+  for (const [i, coverage] of COVERAGE.entries()) {
     words[batch.quads / 4 + i] = packQuad(i % 3, Math.floor(i / 3), coverage);
+  }
   for (let row = 0; row < ROW_COUNT; row++) {
     const plane = (planes + row * PLANE_BYTES) / 4;
     const type = signature.inputs.get(row)?.type ?? F32;

@@ -88,8 +88,9 @@ export function runSeeded(module: Module, options: SeededOptions = {}): Outcome 
   if (groups.every(({ astray }) => astray.size === 0)) {
     const { data } = heap.views;
     for (const { name, address, type, step } of watched) {
-      if (!machine.undefinedBytes.has(address))
+      if (!machine.undefinedBytes.has(address)) {
         written.set(name, { type, step, bits: readScalar(data, address, type.bits) });
+      }
     }
   }
   return { seed, signature, written, steps: Math.max(...groups.map(({ steps }) => steps)) };

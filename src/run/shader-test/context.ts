@@ -78,11 +78,12 @@ export class GlContext {
       const { kind, components, columns } = withoutArrays(type);
       if (kind === 'image') this.units.set(texturePath(path) + (type.kind === 'array' ? '[0]' : ''), String(values[0]));
       // As in piglit, numbers that are missing are 0.
-      else
+      else {
         table.set(
           path,
           Array.from({ length: components * columns }, (_, i) => values[i] ?? 0),
         );
+      }
     }
   }
 
@@ -153,8 +154,9 @@ export class GlContext {
   ): void {
     for (let y = Math.trunc(bottom); y < Math.trunc(bottom) + Math.trunc(height); y++) {
       for (let x = Math.trunc(left); x < Math.trunc(left) + Math.trunc(width); x++) {
-        if (x < 0 || y < 0 || x >= this.width || y >= this.height)
+        if (x < 0 || y < 0 || x >= this.width || y >= this.height) {
           throw new Verdict('fail', `(${x}, ${y}) is outside the window`);
+        }
         const texel = this.framebuffer.texel(texture, x, y);
         if (expected.every((channel, i) => Math.abs(texel[i] - channel) <= this.tolerance[i])) continue;
         const found = expected.map((_, i) => Number(texel[i].toFixed(3)));

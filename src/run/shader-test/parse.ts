@@ -61,8 +61,9 @@ export function parseNumber(word: string, type = 'float'): number | bigint {
   const isHexadecimal = /^0x[\da-f]+$/i.test(word);
   if (/^(int64_t|uint64_t|[iu]64vec)/.test(type)) return word.startsWith('-') ? -BigInt(word.slice(1)) : BigInt(word);
   if (/^(u?int|bool|[iub]vec)/.test(type)) return Number.parseInt(word, /^-?0x/i.test(word) ? 16 : 10);
-  if (isHexadecimal)
+  if (isHexadecimal) {
     return type.startsWith('d') ? view(BigInt(word)).getFloat64(0, true) : view(BigInt(word)).getFloat32(0, true);
+  }
   return Number.parseFloat(word.replace(/inf(inity)?/i, 'Infinity'));
 }
 

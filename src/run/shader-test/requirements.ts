@@ -41,11 +41,13 @@ export function requirementsOf(lines: readonly Line[]): Requirements {
     const wanted = Number(digits);
     if (size !== null) [requirements.width, requirements.height] = [Number(size[1]), Number(size[2])];
     else if (name !== undefined) {
-      if (!LIMITS.has(name) || (relation === '>=' && wanted > LIMITS.get(name)!))
+      if (!LIMITS.has(name) || (relation === '>=' && wanted > LIMITS.get(name)!)) {
         throw new Verdict('skip', `needs ${text}`);
+      }
       const version = Math.round(100 * wanted);
-      if (name.startsWith('GLSL') && relation === '>=')
+      if (name.startsWith('GLSL') && relation === '>=') {
         requirements.version = `${version}${name.endsWith('ES') && version > 100 ? ' es' : ''}`;
+      }
     } else if (/^!?GL_/.test(text) && EXTENSIONS.has(text.replace('!', '').toUpperCase()) === text.startsWith('!')) {
       throw new Verdict('skip', `needs ${text}`);
     }

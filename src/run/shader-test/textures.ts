@@ -43,8 +43,9 @@ function drawn(
   sampler: Partial<Sampler> = {},
 ): Resource {
   const texture = createTexture(heap, { dim: '2d', format: texelFormat('rgba8'), width: 1, ...shape });
-  for (const [index, level] of texture.levels.entries())
+  for (const [index, level] of texture.levels.entries()) {
     fillLevel(heap.views, texture, level, (x, y, z) => texelAt(x, y, z, index));
+  }
   return { texture, sampler: { ...NEAREST, ...sampler } };
 }
 

@@ -35,8 +35,9 @@ interface Extreme {
 /** Null for a value that may be NaN and is no such chain. */
 function extremeOf(name: 'min' | 'max', x: Node): Extreme | null {
   const [ordinary, unordered] = x.args;
-  if (x.operation === ARITHMETIC.orNaN && ordinary.operation === ARITHMETIC[name])
+  if (x.operation === ARITHMETIC.orNaN && ordinary.operation === ARITHMETIC[name]) {
     return { ordinary, witness: unordered.args[0] };
+  }
   return x.range.mayBeNaN ? null : { ordinary: x, witness: null };
 }
 

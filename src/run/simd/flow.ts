@@ -277,11 +277,12 @@ export class Flow {
 
   private readPhis(block: Block): void {
     const { t } = this;
-    for (const phi of block.phis())
+    for (const phi of block.phis()) {
       t.define(
         phi,
         this.variablesOf(phi).map((variable) => t.v.read(variable)),
       );
+    }
   }
 
   private variablesOf(phi: Instr): Variable[] {

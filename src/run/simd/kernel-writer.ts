@@ -61,10 +61,11 @@ export class KernelWriter implements Operands {
     const { code } = this;
     if (node.words !== null) code.constant(node.words[lane]);
     else if (node.kernel === this.kernel.id) code.get(this.locals.get(node)!).simd(Simd.ExtractLane).byte(lane);
-    else
+    else {
       this.pushBase(node.slot!)
         .byte(Wasm.Load)
         .offset(node.slot!.offset + 4 * lane);
+    }
   }
 
   pushPrevious(node: Node): void {

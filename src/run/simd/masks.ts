@@ -47,8 +47,9 @@ export class Masks {
   /** The running lanes leave the innermost level, or all of them. */
   leave(how: 'iteration' | 'function'): void {
     const { v, current } = this;
-    for (const level of this.levels.slice(how === 'function' ? 0 : -1))
+    for (const level of this.levels.slice(how === 'function' ? 0 : -1)) {
       v.write(level, v.andNot(v.read(level), current));
+    }
   }
 
   /** To be called after code that some lanes may have left. */

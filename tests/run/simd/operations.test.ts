@@ -138,8 +138,9 @@ test('what is known of a range takes nothing from infinities, NaNs and zeros', (
   const step = fc.tuple(fc.nat(steps.length - 1), fc.nat(2), fc.nat(3));
   const isKept = (program) => {
     const build = (m, ...values) => {
-      for (const [kind, first, second] of program)
+      for (const [kind, first, second] of program) {
         values.unshift(steps[kind](m, values[first % 2], values[second] ?? values[0]));
+      }
       return values[0];
     };
     expect(disagreements(build, F32, [samples(F32, 32), samples(F32, 32)])).toEqual([]);

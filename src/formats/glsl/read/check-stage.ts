@@ -47,8 +47,9 @@ export function missingParts({ functions, layout, dialect }: Unit, needsMain: bo
       if (isDeadAndUndefined(call)) continue;
       const { signature, span } = call;
       const callee = signature.linkedTo ?? signature;
-      if (callee.body === null && !reached.has(callee))
+      if (callee.body === null && !reached.has(callee)) {
         missing.push({ span, message: `'${callee.name}' is declared, but never defined` });
+      }
       reached.add(callee);
     }
   }
@@ -64,15 +65,17 @@ function checkLayout(stage: Unit, reporter: Reporter): void {
     const output = outputs.findLast((global) => key === `xfb_stride ${global.layout?.get('xfb_buffer') ?? 0}`);
     reporter.error(output?.span ?? 0, `the ${key} must be a multiple of 4, from ${end} to ${MAX_FEEDBACK_STRIDE}`);
   }
-  if (stage.streamCall !== 0 && (layout.get('output primitive') ?? 'points') !== 'points')
+  if (stage.streamCall !== 0 && (layout.get('output primitive') ?? 'points') !== 'points') {
     reporter.error(stage.streamCall, 'only points can go to a stream other than 0');
+  }
   for (const global of stage.globals) {
     const { type } = global;
     if (type.kind !== 'array' || !isPerVertex(dialect, global)) continue;
     const count = vertexCount(stage, global);
     const fits = type.length === 0 ? (stage.highestIndices.get(type) ?? 0) < count : type.length === count;
-    if (count > 0 && !fits)
+    if (count > 0 && !fits) {
       reporter.error(global.span, `'${global.name}' has an element for each of ${count} vertices`);
+    }
     if (type.length === 0) global.type = arrayType(type.element, count);
   }
 }

@@ -37,8 +37,9 @@ export class Folder<V extends Typed> {
       case Kind.Unary:
         return unary(m, node.detail, type, this.value(a));
       case Kind.Select:
-        if ((a.facts & Fact.Specialized) === 0 || type.columns !== 1)
+        if ((a.facts & Fact.Specialized) === 0 || type.columns !== 1) {
           return this.fold(foldInteger(a) ? node.b : node.c);
+        }
         return m.emit(Op.bcsel, type, this.value(a), this.value(node.b), this.value(node.c));
       case Kind.Construct:
         if (isAggregate(type)) return node.list.length > 0 ? node.list.map((part) => this.fold(part)) : this.zero(type);

@@ -89,8 +89,9 @@ export function parseStage(units: ProgramUnit[], stage: Stage, options: GlslRead
     if (
       !(error instanceof CompileError) ||
       units.every(({ source, filename }) => findVersion(sourceText(source, filename)))
-    )
+    ) {
       throw error;
+    }
     try {
       return new Reading(units, stage, options, '110');
     } catch (other) {

@@ -170,8 +170,9 @@ export function equalTypes(a: Type, b: Type): boolean {
 
 /** Whether two shaders of one program declare the same type: structs count by their names and members. */
 export function matchingTypes(a: Type, b: Type): boolean {
-  if (a.kind === 'array' && b.kind === 'array')
+  if (a.kind === 'array' && b.kind === 'array') {
     return a.length === b.length && a.stride === b.stride && matchingTypes(a.element, b.element);
+  }
   if (a.kind !== 'struct' || b.kind !== 'struct') return a.kind === b.kind && typeName(a) === typeName(b);
   return (
     a.name === b.name &&
@@ -224,8 +225,9 @@ export function scalarConversionCost(dialect: Dialect, from: Type, to: Type): nu
   if (from.base === to.base) return to.bits === 32 || (from.base === 'float' && from.bits === 32) ? 1 : 2;
   if (from.base === 'float') return NO_CONVERSION;
   if (to.base === 'float') return to.bits === 64 ? 5 : 4;
-  if (from.bits < to.bits)
+  if (from.bits < to.bits) {
     return from.base === 'int' || from.bits < 32 || dialect.has(UINT_TO_INT64) ? 3 : NO_CONVERSION;
+  }
   if (from.base === 'uint') return NO_CONVERSION;
   // An int is as far from a uint as from a float.
   return !isPlain ? 2 : dialect.has(INT_TO_UINT) ? 4 : NO_CONVERSION;

@@ -22,8 +22,9 @@ export function helperFor(glsl: GlslDialect, builtin: string, { op, type }: Inst
 /** What follows `pack` or `unpack`, and the types that this function takes for the scalar and for the vector. */
 function packing(whole: Type, parts: Type, packs: boolean): [suffix: string, whole: Type, parts: Type] {
   const [unsignedWhole, unsignedParts] = [withBase(whole, 'uint'), withBase(parts, 'uint')];
-  if (parts.bits === 32)
+  if (parts.bits === 32) {
     return whole.base === 'float' ? ['Double2x32', whole, unsignedParts] : ['Uint2x32', unsignedWhole, unsignedParts];
+  }
   if (parts.base === 'float' && whole.bits === 32) return ['Float2x16', unsignedWhole, parts];
   return [String(packs ? whole.bits : parts.bits), unsignedWhole, unsignedParts];
 }

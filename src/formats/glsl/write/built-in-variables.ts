@@ -96,8 +96,9 @@ export class BuiltinVariables {
     const reachesFurther = deref
       .uses()
       .some(({ user }) => user.op !== Op.deref_array || !user.src(1).isConstant || user.src(1).uintAt() > 0);
-    if (location > 0 || (type.kind === 'array' && reachesFurther))
+    if (location > 0 || (type.kind === 'array' && reachesFurther)) {
       target.require('110 EXT_draw_buffers', 'several colour outputs', deref);
+    }
 
     if (index === 1) target.require('EXT_blend_func_extended', 'a second source for blending', deref);
     const name = (index === 1 ? 'gl_SecondaryFrag$EXT' : 'gl_Frag$').replace('$', isArrayed ? 'Data' : 'Color');
@@ -116,8 +117,9 @@ export class BuiltinVariables {
       target.vulkan || /Frag(Color|Data)/.test(variable.name) ? null : openglBuiltin(target, variable.name);
     if (builtin === null) return false;
     if (!target.has(builtin.feature)) {
-      if (target.es || builtin.feature.desktopStart > target.version)
+      if (target.es || builtin.feature.desktopStart > target.version) {
         target.require(builtin.feature, `the built-in '${builtin.name}'`, variable.deref);
+      }
       target.isCompatibility = true;
     }
     this.glsl.types.register(variable.type, true);
@@ -175,8 +177,9 @@ export class BuiltinVariables {
         target.require('150 ARB_fragment_coord_conventions', "'origin_upper_left'", variable.deref);
         out.line(`${layoutText([['origin_upper_left']])}in vec4 ${name};`);
       }
-      if (qualifiers.invariant && variable.mode === 'shader_out' && interpolation === '')
+      if (qualifiers.invariant && variable.mode === 'shader_out' && interpolation === '') {
         out.line(`invariant ${name};`);
+      }
     }
   }
 

@@ -44,8 +44,9 @@ export class Counters {
     };
     forEachInstr(fn.body, (instr) => {
       const { op } = instr;
-      if (op === Op.vector_extract && !this.claim(instr.src(1)))
+      if (op === Op.vector_extract && !this.claim(instr.src(1))) {
         instr.replaceWith(expandComposite(b.replacing(instr), instr));
+      }
       const isAccess =
         op.kind !== 'deref' &&
         instr.sources().some(({ def }) => def.op.kind === 'deref' && stepsOf(def).some(isForbidden));

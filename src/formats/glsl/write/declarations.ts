@@ -67,12 +67,13 @@ export class Declarations {
       const plain: [string, number][] = i === 0 || fixed !== 1 ? [[name, fixed]] : [];
       if (size.isConstant || !target.vulkan) return plain;
       const id = size.op === Op.spec_constant ? size.attrs.specId : undefined;
-      if (id === undefined)
+      if (id === undefined) {
         throw target.refusal(
           'a workgroup size that is computed from other constants',
           size,
           ': fix them with --constant',
         );
+      }
       return [...plain, [`${name}_id`, id]];
     });
     const { viewCount } = this.module.origin;
@@ -135,8 +136,9 @@ export class Declarations {
     const block = blockOf(variable);
     if (block === null) {
       const value = initializer === null ? '' : ` = ${this.initial(initializer, type).text}`;
-      if (initializer !== null && mode === 'uniform')
+      if (initializer !== null && mode === 'uniform') {
         target.require('120', `the initial value of the uniform '${name}'`, deref);
+      }
       const declared = qualifying.declaredType(variable);
       const head = qualifying.head(variable, []) + glsl.types.specifier(declared, qualifiers.precision, deref);
       out.declare(head, name + glsl.types.sizes(declared) + value);
@@ -177,8 +179,9 @@ export class Declarations {
     if (type.kind === 'array') this.target.require(ARRAY_VALUES, 'the initial value of an array');
     const parts: Expr[] = [];
     for (let index = 0; index <= childCount(type); index++) {
-      if (type.kind === 'struct')
+      if (type.kind === 'struct') {
         parts.push(...glsl.types.fillers(type, index).map((filler) => this.initial('zero', filler.type)));
+      }
       if (index === childCount(type)) break;
       const part = type.kind === 'struct' ? declaredType(type.members[index]) : type.element;
       parts.push(this.initial(Array.isArray(initializer) ? initializer[index] : initializer, part));

@@ -138,11 +138,13 @@ export class GlslDialect extends Dialect {
     }
     // The least integer has no positive twin to put a minus before.
     const isLeast = type.base === 'int' && bits === (type.bits === 64 ? 1n << 63n : 0x8000_0000);
-    if (isLeast && !this.target.isLegacy)
+    if (isLeast && !this.target.isLegacy) {
       return this.construct(type, [this.scalar(bits, withBase(type, 'uint'), false)]);
+    }
     const long = type.bits === 64 ? 'l' : '';
-    if (type.base === 'int')
+    if (type.base === 'int') {
       return this.literal(`${long ? BigInt.asIntN(64, bits as bigint) : decodeInt(bits, 32)}${long}`, type);
+    }
     const isBare = this.minify && isConverted && bits <= SMALL;
     return this.literal(unsignedDigits(bits, this.minify) + (isBare ? '' : `u${long}`), type);
   }
@@ -186,8 +188,9 @@ export class GlslDialect extends Dialect {
       return this.construct(type, [from.kind === 'pointer' ? expr : address]);
     }
     if (type.bits === 1 && expr.operator === FROM_BOOL) return expr.right!;
-    if (from.bits === 1 || type.bits === 1 || (from.base !== 'float' && type.base !== 'float'))
+    if (from.bits === 1 || type.bits === 1 || (from.base !== 'float' && type.base !== 'float')) {
       return this.convert(expr, type);
+    }
     this.target.require('330 300es ARB_shader_bit_encoding ARB_gpu_shader5', 'the bits of a float', this.current);
     const integer = from.base === 'float' ? type : from;
     this.typeName(integer);
@@ -318,8 +321,9 @@ export class GlslDialect extends Dialect {
 
   private builtin(name: string, instr: Instr): Expr {
     const { op, type } = instr;
-    if (op === Op.fsat)
+    if (op === Op.fsat) {
       return this.call(name, [this.source(instr, 0), this.number(0, type), this.number(1, type)], type);
+    }
     if (op === Op.bany || op === Op.ball) {
       const vector = this.source(instr, 0);
       if (vector.type === BOOL) return vector;
@@ -339,8 +343,9 @@ export class GlslDialect extends Dialect {
           : this.source(instr, i, isField ? 'int' : undefined),
       );
     }
-    if (name === 'frexp' || name.endsWith('Extended'))
+    if (name === 'frexp' || name.endsWith('Extended')) {
       return this.call(helperFor(this, name, instr, args[0].type), args, type);
+    }
     return this.call(name, args, type);
   }
 

@@ -69,8 +69,9 @@ export class Globals {
         !PRIVATE_MODES.includes(variable.mode) ||
         variable.deref.firstUse === null ||
         glsl.globals.has(variable.deref)
-      )
+      ) {
         continue;
+      }
       glsl.types.register(variable.type, false);
       glsl.nameGlobal(variable.deref, glsl.names.global(variable.name || 'table'));
       this.declared.push(variable);
@@ -114,8 +115,9 @@ export class Globals {
   private interfaceName(wanted: string, { deref }: Variable): string {
     const name = this.glsl.names.exact(wanted);
     const isChanged = name !== wanted && !this.target.vulkan && this.module.origin.language === 'glsl';
-    if (isChanged)
+    if (isChanged) {
       this.target.module.warn(`'${wanted}' cannot keep its name in ${this.target.name}, and becomes '${name}'`, deref);
+    }
     return name;
   }
 
@@ -127,8 +129,9 @@ export class Globals {
     const isUniform = variable?.mode === 'ubo' || (variable?.mode === 'push_const' && !target.vulkan);
     const usual: LayoutRule[] = isUniform ? ['std140'] : ['std430', 'std140'];
     const layout = fitBlock(block, usual) ?? (target.vulkan ? fitBlock(block, ['std430', 'scalar']) : null);
-    if (layout === null)
+    if (layout === null) {
       throw target.refusal(`the memory layout of '${variable?.name || block.name}'`, variable?.deref);
+    }
     if (!usual.includes(layout.rule)) target.require('EXT_scalar_block_layout', 'this memory layout');
     for (const [struct, gaps] of layout.padding) {
       if (struct !== block || !target.has(ENHANCED_LAYOUTS)) this.glsl.types.padding.set(struct, gaps);

@@ -33,8 +33,9 @@ function store(b: Builder, place: Deref, initializer: Initializer): void {
   else if (initializer === 'zero' && type.kind === 'array' && (type.length > 1 || type.specLength !== null)) {
     forEachIndex(b, type, (index) => store(b, b.element(place, index), 'zero'));
   } else {
-    for (let i = 0; i < childCount(type); i++)
+    for (let i = 0; i < childCount(type); i++) {
       store(b, b.child(place, i), Array.isArray(initializer) ? initializer[i] : initializer);
+    }
   }
 }
 

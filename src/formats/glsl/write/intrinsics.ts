@@ -37,8 +37,9 @@ export function atomicCall(
   const { target } = glsl;
   const operation = data === null ? (type.base === 'float' ? 'fadd' : 'ior') : (instr.attrs.atomic ?? 'xchg');
   const wantedBase = /^.m(in|ax)/.test(operation) ? { i: 'int', u: 'uint', f: 'float' }[operation[0]] : type.base;
-  if (wantedBase !== type.base || /^fm/.test(operation))
+  if (wantedBase !== type.base || /^fm/.test(operation)) {
     throw target.refusal(`the atomic ${operation} on '${glsl.typeName(type)}'`, instr);
+  }
   const isFloatExchange = prefix === 'imageAtomic' && operation === 'xchg';
   if (type.base === 'float' && !isFloatExchange) target.require('EXT_shader_atomic_float', 'atomics on floats', instr);
   else if (type.bits === 64) target.require('EXT_shader_atomic_int64', '64-bit atomics', instr);
@@ -61,8 +62,9 @@ function counterCall(glsl: GlslDialect, instr: Instr, place: Expr[], data: Expr 
   const step = atomic === 'iadd' && instr.src(1).isConstant ? instr.src(1).intAt() : 0;
   if (step === 1) return glsl.call('atomicCounterIncrement', place, U32);
   // This one yields the new value.
-  if (step === -1)
+  if (step === -1) {
     return glsl.binary('+', glsl.call('atomicCounterDecrement', place, U32), glsl.scalar(1, U32, false), U32);
+  }
   glsl.target.require('460 ARB_shader_atomic_counter_ops', 'this operation on an atomic counter', instr);
   const name = `atomicCounter${atomic === 'isub' ? 'Subtract' : operationName(atomic!)}${glsl.target.since(460) ? '' : 'ARB'}`;
   return glsl.call(name, [...place, data], U32);

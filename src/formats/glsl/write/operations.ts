@@ -110,8 +110,9 @@ function lowerAlu(b: Builder, instr: Instr, target: Target): Value | boolean | n
     case Op.bitcast:
       return splitBitcast(b, instr);
     default:
-      if (instr.has(Flag.NanAware) && (op === Op.fmin || op === Op.fmax || op === Op.fclamp))
+      if (instr.has(Flag.NanAware) && (op === Op.fmin || op === Op.fmax || op === Op.fclamp)) {
         return ignoreNan(b, instr);
+      }
   }
   const known = glslFunctions().get(op);
   if (known !== undefined && !isOfOtherSize(instr) && (target.has(known.needs) || isForDoubles(instr))) return null;
@@ -136,8 +137,9 @@ function lowerOperation(b: Builder, instr: Instr, target: Target): Value | boole
   if (op === Op.txl) return lowerShadowLevel(b, instr, target);
   if (op === Op.barrier) return splitBarrier(b, instr, target);
   if (op === Op.read_invocation && !instr.src(1).isConstant) instr.op = Op.shuffle;
-  if (op.kind === 'intrinsic' && PLAIN_DERIVATIVES.has(op) && !target.has(glslFunctions().get(op)!.needs))
+  if (op.kind === 'intrinsic' && PLAIN_DERIVATIVES.has(op) && !target.has(glslFunctions().get(op)!.needs)) {
     instr.op = PLAIN_DERIVATIVES.get(op)!;
+  }
   return instr.op !== op;
 }
 

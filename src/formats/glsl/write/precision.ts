@@ -38,10 +38,12 @@ function levelOfMemory(deref: Deref): Level {
 /** Whether the result is one of the operands, or is the same at any precision. */
 function onlyMoves(instr: Instr): boolean {
   const { op } = instr;
-  if (op.kind === 'intrinsic' || op === Op.mov || op === Op.column || op === Op.fneg || op === Op.fabs)
+  if (op.kind === 'intrinsic' || op === Op.mov || op === Op.column || op === Op.fneg || op === Op.fabs) {
     return op !== Op.fwidth;
-  if (op.output.base !== 'any' && op.output.base !== 'bool' && op !== Op.mat && op !== Op.transpose)
+  }
+  if (op.output.base !== 'any' && op.output.base !== 'bool' && op !== Op.mat && op !== Op.transpose) {
     return op.output.bits > 0;
+  }
   // A literal is rounded to the precision of its neighbours.
   for (let i = 0; i < instr.arity; i++) {
     const source = instr.src(i);
@@ -80,12 +82,14 @@ export function keepPrecision(fn: Func, raised: Set<Value>): void {
   forEachInstr(fn.body, (instr) => {
     const { op } = instr;
     // A texel or an input is relaxed by where it comes from, whatever variable the source put it in.
-    if ((op.kind === 'texture' || op === Op.load_deref) && instr.has(Flag.Relaxed) && isWantedHigh(instr))
+    if ((op.kind === 'texture' || op === Op.load_deref) && instr.has(Flag.Relaxed) && isWantedHigh(instr)) {
       instr.flags &= ~Flag.Relaxed;
+    }
     if (op.kind === 'deref' || instr.type.shape === 0) return;
     if (op === Op.call) return settle(instr, instr.callee.relaxed ? Level.Medium : Level.High);
-    if (op.kind === 'texture')
+    if (op.kind === 'texture') {
       return settle(instr, op.output.base === 'any' ? levelOfMemory(instr.src(0)) : Level.High);
+    }
     if (op === Op.phi && instr.block!.prev?.kind !== 'if') return;
     let best = -1;
     let level = Level.None;

@@ -49,8 +49,9 @@ export class GlslPrinter extends StatementPrinter {
     if (body.length !== 1) return false;
     const [only] = body;
     const { kind } = only;
-    if (kind === 'break' || kind === 'continue' || kind === 'exit' || (kind === 'call' && only.text === 'discard'))
+    if (kind === 'break' || kind === 'continue' || kind === 'exit' || (kind === 'call' && only.text === 'discard')) {
       return true;
+    }
     return this.minify && kind !== 'declare' && (!isFollowed || kind === 'assign' || kind === 'call');
   }
 
@@ -65,9 +66,11 @@ export class GlslPrinter extends StatementPrinter {
 
   protected override chain(arms: Arm[]): void {
     if (!this.minify) super.chain(arms);
-    else
-      for (const arm of arms)
+    else {
+      for (const arm of arms) {
         this.controlled(this.armHead(arm, arm === arms[0]), arm.whenTrue, arm.span, arm !== arms.at(-1));
+      }
+    }
   }
 
   protected case(labels: (Expr | null)[], body: readonly Statement[]): void {

@@ -52,8 +52,9 @@ export class Qualifying {
     // Stages that were matched by location must now be matched by name.
     const needsCommonName =
       this.joinsStages(variable) && !this.hasLocations(variable) && (language === 'wgsl' || name === '');
-    if (needsCommonName)
+    if (needsCommonName) {
       return `varying${qualifiers.location ?? 0}${qualifiers.component ? `_${qualifiers.component}` : ''}`;
+    }
     if (name !== '') return name;
     return mode.startsWith('shader_')
       ? `${mode.slice(7)}put${qualifiers.location ?? 0}`
@@ -84,8 +85,9 @@ export class Qualifying {
       location !== undefined &&
       this.writes(variable, 'location') &&
       this.target.has('440 310es ARB_enhanced_layouts')
-    )
+    ) {
       parts.push(['location', location]);
+    }
     if (component !== undefined && parts.length > 0) parts.push(['component', component]);
     parts.push(...this.capture({ xfbOffset, stream }));
     return layoutText(parts) + this.interpolation(variable, member);
@@ -192,8 +194,9 @@ export class Qualifying {
     const parts: LayoutPart[] = [];
     const inner = withoutArrays(type);
     if (qualifiers.inputAttachment !== undefined) parts.push(['input_attachment_index', qualifiers.inputAttachment]);
-    if (type.kind === 'array' && type.length === 0)
+    if (type.kind === 'array' && type.length === 0) {
       target.require('EXT_nonuniform_qualifier', 'an array of resources with no size', deref);
+    }
     if (
       qualifiers.binding !== undefined &&
       this.writes(variable, 'binding') &&
@@ -203,15 +206,17 @@ export class Qualifying {
       parts.push(['binding', target.vulkan ? qualifiers.binding : this.openglBinding(variable)]);
     }
     const hasLocation = qualifiers.location !== undefined && mode === 'uniform' && !target.vulkan;
-    if (hasLocation && this.writes(variable, 'location') && this.hasLocations(variable))
+    if (hasLocation && this.writes(variable, 'location') && this.hasLocations(variable)) {
       parts.push(['location', qualifiers.location]);
+    }
     if (inner.kind !== 'image' || inner.image.usage !== 'storage' || inner.image.dim === 'subpass') return parts;
     const { format } = inner.image;
     if (format !== undefined) {
       const name = formatName(format);
       if (name === 'bgra8') throw target.refusal("the texel format 'bgra8'", deref);
-      if (!ES_FORMATS.test(name))
+      if (!ES_FORMATS.test(name)) {
         target.require('420 ARB_shader_image_load_store NV_image_formats', `the texel format '${name}'`, deref);
+      }
       parts.push([name]);
     } else if (target.es || !this.imageAccess(variable).writeonly) {
       if (target.es) throw target.refusal('an image with no texel format', deref);
@@ -252,14 +257,16 @@ export class Qualifying {
       qualifiers.readonly ||
       qualifiers.writeonly ||
       (format !== undefined && (!this.target.es || format.startsWith('R32')))
-    )
+    ) {
       return qualifiers;
+    }
     const operations = operationsOn(deref);
     const reads = operations.some(({ op }) => op === Op.image_load || op === Op.image_atomic);
     if (!reads) return { ...qualifiers, writeonly: true };
     if (!this.target.es) return qualifiers;
-    if (operations.some(({ op }) => op === Op.image_store))
+    if (operations.some(({ op }) => op === Op.image_store)) {
       throw this.target.refusal(`an image of format ${format} that is both read and written`, deref);
+    }
     return { ...qualifiers, readonly: true };
   }
 }

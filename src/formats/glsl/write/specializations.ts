@@ -17,8 +17,9 @@ function expressionOf(glsl: GlslDialect, value: Value): Expr {
     const expr = glsl.operation(value);
     return expr.type === value.type ? expr : glsl.cast(expr, value.type);
   }
-  if (value.arity === 0 && !vulkan)
+  if (value.arity === 0 && !vulkan) {
     throw module.error(`'${value.name}' has no default: give it a value with --constant`, value);
+  }
   const initial = value.arity === 0 ? module.zero(value.type) : value.src(0);
   return vulkan ? glsl.scalar(evaluateSpecialization(initial).constant[0], value.type, false) : glsl.source(value, 0);
 }

@@ -22,8 +22,9 @@ export class Survey {
   readonly high = { float: false, int: false };
 
   constructor(module: Module, functions: Func[]) {
-    for (const { type, qualifiers } of module.variables)
+    for (const { type, qualifiers } of module.variables) {
       if (qualifiers.builtin === undefined) this.noteType(type, qualifiers.precision);
+    }
     for (const fn of functions) {
       for (const { type, qualifiers } of fn.locals) this.noteType(type, qualifiers.precision);
       for (const param of fn.params) this.noteValue(param);
@@ -49,8 +50,9 @@ export class Survey {
     else if (op.kind === 'texture') this.textures.push(instr);
     else if (op === Op.copy_deref || op === Op.call) this.copies.push(instr);
     else if (type.bits === 1 && type.components > 1) {
-      for (const name of ['not', 'equal', 'notEqual', 'lessThan', 'lessThanEqual', 'greaterThan', 'greaterThanEqual'])
+      for (const name of ['not', 'equal', 'notEqual', 'lessThan', 'lessThanEqual', 'greaterThan', 'greaterThanEqual']) {
         this.called.add(name);
+      }
     }
     if (op !== Op.mov && op !== Op.load_deref) this.noteValue(instr);
   }
@@ -62,9 +64,9 @@ export class Survey {
 
   private noteType(type: Type, precision: Qualifiers['precision'] = 'highp'): void {
     const inner = withoutArrays(type);
-    if (inner.kind === 'struct')
+    if (inner.kind === 'struct') {
       for (const member of inner.members) this.noteType(member.type, member.qualifiers.precision);
-    else if (precision !== 'highp') this.hasLowPrecision = true;
+    } else if (precision !== 'highp') this.hasLowPrecision = true;
     else if (inner.bits === 32) this.high[inner.base === 'float' ? 'float' : 'int'] = true;
   }
 }

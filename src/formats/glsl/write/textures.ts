@@ -117,12 +117,14 @@ class TextureCall {
     const texture = glsl.value(instr.src(0));
     const sampler = instr.labelled('sampler');
     if (sampler === null) {
-      if (type.image.usage === 'texture')
+      if (type.image.usage === 'texture') {
         this.target.require('EXT_samplerless_texture_functions', 'a texture with no sampler', instr);
+      }
       return texture;
     }
-    if (type.image.usage !== 'texture')
+    if (type.image.usage !== 'texture') {
       throw this.target.refusal('a combined sampler that is read through another sampler', instr);
+    }
     const name = imageTypeName(type, 'combined', instr.indexOfLabel('comparator') >= 0);
     const joined = glsl.call(name, [texture, glsl.value(sampler)], type);
     return (instr.src(0).flags | sampler.flags) & Flag.NonUniform ? glsl.nonUniform(joined) : joined;
@@ -193,8 +195,9 @@ class TextureCall {
       args.pop();
       return this.finish(stem, null);
     }
-    if (mode === '' || (mode === 'Lod' && (target.stage !== 'fragment' || !target.isLegacy)))
+    if (mode === '' || (mode === 'Lod' && (target.stage !== 'fragment' || !target.isLegacy))) {
       return this.finish(stem + mode, null);
+    }
     if (target.es) return this.finish(`${stem}${mode}EXT`, '@frag EXT_shader_texture_lod');
     const suffix = mode === 'Grad' && !target.has('EXT_gpu_shader4') ? 'ARB' : '';
     return this.finish(stem + mode + suffix, 'ARB_shader_texture_lod EXT_gpu_shader4');

@@ -124,10 +124,12 @@ export class Types {
 
   /** Whether one can be assigned to the other. */
   areSame(a: Type, b: Type): boolean {
-    if (a.kind === 'array' && b.kind === 'array')
+    if (a.kind === 'array' && b.kind === 'array') {
       return a.specLength === b.specLength && this.areSame(a.element, b.element);
-    if (a.kind === 'struct' && b.kind === 'struct')
+    }
+    if (a.kind === 'struct' && b.kind === 'struct') {
       return this.byType.has(a) && this.byType.get(a) === this.byType.get(b);
+    }
     return a.kind === 'numeric' ? a === b : a.kind !== 'pointer' || (b.kind === 'pointer' && a.pointee === b.pointee);
   }
 
@@ -141,11 +143,12 @@ export class Types {
     const sampler = inner.kind === 'sampler' ? (inner.comparison ? 'samplerShadow' : 'sampler') : null;
     name = inner.kind === 'image' ? imageTypeName(inner) : (sampler ?? builtinTypeName(inner));
     const named = namedTypes().get(name);
-    if (named === undefined)
+    if (named === undefined) {
       throw this.target.refusal(
         inner.kind === 'numeric' ? `a vector of ${inner.components} components` : `the type '${name}'`,
         at,
       );
+    }
     if (!named.isKeyword) this.target.requireVulkan(`the type '${name}'`, at);
     this.target.require(named.feature, `the type '${name}'`, at);
     this.builtinNames.set(inner, name);

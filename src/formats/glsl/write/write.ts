@@ -68,8 +68,9 @@ class Writer {
   write(): { code: string; map?: string } {
     const { glsl, module, target, functions, survey } = this;
     const { defaults } = glsl.types;
-    for (const kind of ['float', 'int'] as const)
+    for (const kind of ['float', 'int'] as const) {
       defaults.set(kind, target.es && !survey.high[kind] && target.stage === 'fragment' ? 'mediump' : 'highp');
+    }
     settleValueTypes(module.specializations);
     const globals = new Globals(glsl);
     globals.nameInterface();
@@ -112,8 +113,9 @@ class Writer {
       glsl.counters = new Counters();
       glsl.counters.prepare(fn, target);
     }
-    if (target.hasPrecision && (this.survey.hasLowPrecision || (target.es && target.stage === 'fragment')))
+    if (target.hasPrecision && (this.survey.hasLowPrecision || (target.es && target.stage === 'fragment'))) {
       keepPrecision(fn, glsl.raised);
+    }
     const { params, returnType, body } = rebuildFunction(fn, glsl);
     const list = params.map(({ param, name }) => {
       if (param.op === Op.param) return types.declare(param.type, name, param.has(Flag.Relaxed) ? 'mediump' : 'highp');
@@ -135,8 +137,9 @@ class Writer {
       if (type !== 'float' && type !== 'int') return undefined;
       return target.stage !== 'fragment' ? 'highp' : type === 'int' ? 'mediump' : undefined;
     };
-    for (const [type, precision] of glsl.types.defaults)
+    for (const [type, precision] of glsl.types.defaults) {
       if (precision !== builtIn(type)) out.line(`precision ${precision} ${type};`);
+    }
   }
 }
 

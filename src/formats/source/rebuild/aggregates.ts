@@ -16,8 +16,9 @@ export function joinParts(statements: Statement[], dialect: Dialect): Assignment
   if (container === null || !isAggregate(container.type)) return null;
   const { type, text: name } = container;
   const count = childCount(type);
-  if (count > Math.min(MOST_PARTS, statements.length) || (type.kind === 'array' && type.specLength !== null))
+  if (count > Math.min(MOST_PARTS, statements.length) || (type.kind === 'array' && type.specLength !== null)) {
     return null;
+  }
   const parts = statements.slice(-count) as Assignment[];
   const isPart = ({ kind, target }: Assignment, index: number): boolean =>
     kind === 'assign' &&

@@ -34,8 +34,9 @@ export function copiesAfter(block: Block, outline: Outline): Copy[] {
   const add = (phi: Instr, from: Edge): void => {
     const { local } = nodeOf(phi);
     const source = phi.labelled(from)!;
-    if (local !== null && localOf(source) !== local)
+    if (local !== null && localOf(source) !== local) {
       copies.push({ local, source, order: orderOf(phi, source), reads: [], saved: null });
+    }
   };
   for (const [phi, from] of hoisted ?? []) add(phi, from);
   const before = firstPhi?.block?.prev?.prev;

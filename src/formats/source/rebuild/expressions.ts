@@ -122,10 +122,11 @@ export abstract class Expressions extends Syntax {
       return this.compare(comparison[first], this.source(instr, first), this.source(instr, 1 - first), type);
     }
     if (op === Op.fneg || op === Op.ineg) return this.unary('-', this.source(instr, 0));
-    if (op === Op.inot)
+    if (op === Op.inot) {
       return type === BOOL
         ? this.not(this.source(instr, 0))
         : this.unary(type.bits === 1 ? '!' : '~', this.source(instr, 0));
+    }
     if (op === Op.frcp) return this.binary('/', this.number(1, type), this.source(instr, 0), type);
     if (CONVERSIONS.includes(op)) return this.convert(this.source(instr, 0), type);
     if (op === Op.mat) return this.matrix(this.sources(instr), type);
@@ -322,8 +323,9 @@ export abstract class Expressions extends Syntax {
   path(deref: Deref): Expr {
     const parent = deref.src(0);
     const { type } = deref;
-    if (parent.type.kind === 'struct')
+    if (parent.type.kind === 'struct') {
       return this.postfix(this.value(parent), `.${this.memberName(parent.type, deref.imm)}`, type);
+    }
     const index = deref.src(1);
     const container = this.value(parent);
     // A built-in or a member of a buffer may be declared with another base than the IR gives it.
@@ -375,8 +377,9 @@ export abstract class Expressions extends Syntax {
     }
     const base = operator === '<<' || operator === '>>' ? this.shiftCount(instr) : undefined;
     const right = shortensRight ? this.firstChannel(instr, 1, base) : this.source(instr, 1, base);
-    if (operator === '+' && right.operator === '-' && right.left === null)
+    if (operator === '+' && right.operator === '-' && right.left === null) {
       return this.binary('-', left, right.right!, type);
+    }
     const commutes = operator === '+' || op === Op.fmul || op === Op.imul;
     const precedence = operator === '+' ? Precedence.Sum : Precedence.Product;
     const savesBrackets = commutes && right.precedence === precedence && left.precedence > precedence;

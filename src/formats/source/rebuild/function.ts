@@ -320,8 +320,9 @@ class Emitter {
     const { statements } = this.scope;
     const joined = joinParts(statements, this.dialect);
     const before = statements.at(-2);
-    if (joined === null || before?.kind !== 'declare' || before.local.expr !== joined.target || before.value !== null)
+    if (joined === null || before?.kind !== 'declare' || before.local.expr !== joined.target || before.value !== null) {
       return;
+    }
     statements.pop();
     before.value = joined.value;
     before.local.isMutable = changesAfter(variable, joined.stores);
@@ -386,8 +387,9 @@ class Emitter {
   private copies(block: Block): void {
     const { dialect } = this;
     const copies = copiesAfter(block, this.outline);
-    for (const { local, source } of copies)
+    for (const { local, source } of copies) {
       if (source.op === Op.undef && local.expr === null) this.declare(local, null);
+    }
     const textOf = ({ source, local }: Copy): Expr => dialect.read(source, source.type.components, local.type);
     const make = (copy: Copy): void => {
       const { local, source, saved } = copy;

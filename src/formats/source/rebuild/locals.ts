@@ -16,8 +16,9 @@ import { Local, nodeOf, type Outline, Role, type Site } from './outline.ts';
 
 export function assignLocals(fn: Func, outline: Outline, dialect: Dialect): void {
   const named: Instr[] = [];
-  for (const param of fn.params)
+  for (const param of fn.params) {
     nodeOf(param).local = new Local(param, param.op === Op.param ? param.name : param.variable!.name, param.type);
+  }
   for (const { end } of outline.stretches) {
     for (let instr = end.block.first; instr !== null; instr = instr.next) {
       const node = nodeOf(instr);
@@ -81,8 +82,9 @@ class Coalescer {
       if (value.op === Op.phi || this.joinOperand(value, value) || name === '' || earlier === undefined) continue;
       // The source used its variable again. A loop's counter is left to its loop.
       const isInScope = this.outline.of(earlier.block!).scope.end >= nodeOf(value).position;
-      if (isInScope && !inLoopHeads.has(localOf(earlier)) && !inLoopHeads.has(localOf(value)))
+      if (isInScope && !inLoopHeads.has(localOf(earlier)) && !inLoopHeads.has(localOf(value))) {
         this.join(value, earlier);
+      }
     }
   }
 

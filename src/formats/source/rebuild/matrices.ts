@@ -54,7 +54,8 @@ export function joinColumns(mat: Instr, needsName: (value: Value) => boolean): v
   for (const sum of replaced.reverse()) {
     const sources = sum.sources().map(({ def }) => def);
     sum.remove();
-    for (const source of sources)
+    for (const source of sources) {
       if (source.op === Op.column && source.firstUse === null && source.block !== null) source.remove();
+    }
   }
 }

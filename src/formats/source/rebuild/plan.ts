@@ -178,8 +178,9 @@ class Planner {
       node.size = isSelection(instr) || instr.op === Op.load_deref ? 0 : 1;
       for (let i = 0; i < instr.arity; i++) {
         const source = instr.src(i);
-        if (source.floats || source.op === Op.phi || (i > 0 && instr.op === Op.vec && source === instr.src(i - 1)))
+        if (source.floats || source.op === Op.phi || (i > 0 && instr.op === Op.vec && source === instr.src(i - 1))) {
           continue;
+        }
         const child = nodeOf(source);
         if (child.wantsName) continue;
         if (!hasOneUser(source) && !isSelection(source) && !dialect.isAlwaysNested(source)) continue;
@@ -251,13 +252,15 @@ class Planner {
   private roleOf(instr: Instr, node: Node): Role {
     const { op } = instr;
     const { effect, mentions } = node;
-    if (mentions === 0)
+    if (mentions === 0) {
       return effect & Effect.Changes || op.kind === 'jump' || op.kind === 'branch' ? Role.Statement : Role.Dead;
+    }
     if (op.kind === 'deref' || this.conditionals.guarded.has(instr)) return Role.Nested;
     if (node.wantsName) return Role.Named;
     if (isSelection(instr) || this.dialect.isAlwaysNested(instr)) return Role.Nested;
-    if (op === Op.load_deref && (effect & Effect.Changes) === 0)
+    if (op === Op.load_deref && (effect & Effect.Changes) === 0) {
       return this.canNestLoad(instr, node) ? Role.Nested : Role.Named;
+    }
     if (mentions > 1) return Role.Named;
     const root = node.root!;
     if (root.block !== node.block && (effect !== Effect.None || !this.canSink(node, root))) return Role.Named;

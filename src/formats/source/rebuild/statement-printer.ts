@@ -50,8 +50,9 @@ export abstract class StatementPrinter extends Printer {
         break;
       case 'switch':
         this.open(this.head('switch', statement.selector), statement.span);
-        for (const { labels, body } of statement.cases)
+        for (const { labels, body } of statement.cases) {
           this.case(labels, body.at(-1)?.kind === 'break' ? body.slice(0, -1) : body);
+        }
         this.close();
         break;
       case 'for':
@@ -112,8 +113,9 @@ export abstract class StatementPrinter extends Printer {
     const { type } = target;
     const counts =
       precedence === Precedence.Sum && type.components === 1 && (type.base !== 'float' || this.dialect.features.commas);
-    if (counts && operand.isLiteral && /^1(\.0?|[ui])?$/.test(operand.text))
+    if (counts && operand.isLiteral && /^1(\.0?|[ui])?$/.test(operand.text)) {
       return this.dialect.postfix(target, operator + operator, type).text;
+    }
     return `${target.text} ${operator}= ${operand.text}`;
   }
 }

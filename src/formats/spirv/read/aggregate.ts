@@ -62,8 +62,9 @@ export class Aggregate {
     }
     // A part may be less aligned than the whole.
     const partAttrs = attrs && { ...attrs, align: undefined };
-    for (const [i, part] of (this.content as readonly Part[]).entries())
+    for (const [i, part] of (this.content as readonly Part[]).entries()) {
       storePart(b, b.child(destination, i), part, partAttrs);
+    }
   }
 
   private constantTable(b: Builder): Deref | null {

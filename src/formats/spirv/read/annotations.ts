@@ -112,9 +112,9 @@ export class Annotations {
     if (decoration === Decoration.RelaxedPrecision) this.flags[id] |= Flag.Relaxed;
     else if (decoration === Decoration.NoContraction) this.flags[id] |= Flag.Exact;
     else if (decoration === Decoration.NonUniform) this.flags[id] |= Flag.NonUniform;
-    else if (HINTS.has(decoration) || (decoration === Decoration.FPRoundingMode && source.word(3) === ROUND_TO_EVEN))
+    else if (HINTS.has(decoration) || (decoration === Decoration.FPRoundingMode && source.word(3) === ROUND_TO_EVEN)) {
       return;
-    else if (
+    } else if (
       decoration === Decoration.FPRoundingMode ||
       source.opcode === Spv.DecorateId ||
       !DECORATIONS.find(decoration)
@@ -167,8 +167,9 @@ export class Annotations {
     else if (decoration === Decoration.RestrictPointer) qualifiers.restrictPointer = true;
     else if (decoration === Decoration.BuiltIn) {
       qualifiers.builtin = BUILT_INS.find(this.operand(entry))?.name;
-      if (qualifiers.builtin === undefined)
+      if (qualifiers.builtin === undefined) {
         throw this.source.error(`unknown built-in ${this.operand(entry)}`, entry.at);
+      }
     } else if (!HINTS.has(decoration)) {
       const words = [decoration, ...this.source.words.subarray(entry.start, entry.end)];
       qualifiers.spirvDecorations = [words, ...(qualifiers.spirvDecorations ?? [])];

@@ -26,8 +26,9 @@ interface Form {
 
 /** By opcode. All of these are in the core of SPIR-V, whose numbers are small. */
 const FORMS = new Array<Form | undefined>(256).fill(undefined);
-for (const [opcode, op] of [...OPERATIONS, ...LOGICAL_OPERATIONS])
+for (const [opcode, op] of [...OPERATIONS, ...LOGICAL_OPERATIONS]) {
   FORMS[opcode] = { op, swapped: false, negated: false };
+}
 for (const [opcode, op] of SWAPPED_COMPARISONS) FORMS[opcode] = { op, swapped: true, negated: false };
 for (const [opcode, ordered] of NEGATED_COMPARISONS) FORMS[opcode] = { ...FORMS[ordered]!, negated: true };
 

@@ -65,9 +65,9 @@ export class Blocks {
     this.byId.set(block.id, block);
     for (r.seek(block.start); !isTerminator(r.opcode); r.seek(r.at + r.count)) {
       if (r.opcode === Spv.LoopMerge || r.opcode === Spv.SelectionMerge) block.mergeAt = r.at;
-      else if (r.opcode === Spv.Label || r.opcode === Spv.FunctionEnd)
+      else if (r.opcode === Spv.Label || r.opcode === Spv.FunctionEnd) {
         throw r.fault('the block before it has no terminator');
-      else if (r.opcode === Spv.Phi) this.addPhi();
+      } else if (r.opcode === Spv.Phi) this.addPhi();
     }
     block.endAt = r.at;
     r.seek(r.at + r.count);

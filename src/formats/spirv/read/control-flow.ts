@@ -174,9 +174,9 @@ class FunctionReader {
       if (r.opcode !== Spv.Unreachable) throw r.fault('a continue construct must end at its loop');
     } else if (r.opcode === Spv.Kill || r.opcode === Spv.TerminateInvocation) b.terminate();
     else if (r.opcode === Spv.Unreachable) b.return(returnType === VOID ? undefined : b.undef(returnType));
-    else if ((r.opcode === Spv.ReturnValue) !== (result || returnType !== VOID))
+    else if ((r.opcode === Spv.ReturnValue) !== (result || returnType !== VOID)) {
       throw r.fault('it does not fit its function');
-    else if (returnType !== VOID) b.return(r.operand(1, returnType) as Value);
+    } else if (returnType !== VOID) b.return(r.operand(1, returnType) as Value);
     else {
       if (result) storePart(b, params.at(-1)!, r.operand(1, params.at(-1)!.type));
       if (b.block.list.parent !== null) b.return();
@@ -229,8 +229,9 @@ class FunctionReader {
     const cases = new Map<BasicBlock, Case>();
     const caseAt = (index: number): Case => {
       const target = blocks.at(index);
-      if (!cases.has(target))
+      if (!cases.has(target)) {
         cases.set(target, { values: [], isDefault: false, target, fallsTo: null, isFallenInto: false });
+      }
       return cases.get(target)!;
     };
     const seen = new Set<Bits>();

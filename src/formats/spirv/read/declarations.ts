@@ -243,7 +243,8 @@ export function readGlobalVariable(r: Reader): void {
 
 /** The three sizes of a constant that is decorated WorkgroupSize. */
 export function workgroupSizeOf(r: Reader, vector: Value): Value[] {
-  if (!isValueType(vector.type) || vector.type.components !== 3)
+  if (!isValueType(vector.type) || vector.type.components !== 3) {
     throw r.fault('WorkgroupSize is not a vector of three');
+  }
   return vector.op === Op.vec ? vector.sources().map((use) => r.b.read(use)) : r.b.channels(vector);
 }

@@ -79,8 +79,9 @@ function readCall(r: Reader): void {
   const { b } = r;
   const type = r.type(1);
   const returnsAggregate = isAggregate(type);
-  if (r.count - 4 + Number(returnsAggregate) !== callee.params.length)
+  if (r.count - 4 + Number(returnsAggregate) !== callee.params.length) {
     throw r.fault('it has the wrong number of arguments');
+  }
   const args = callee.params.map((param, i): Instr => {
     if (i + 4 === r.count) return b.fn.addLocal('', type).deref;
     const entity = r.entity(i + 4);

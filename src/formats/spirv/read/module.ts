@@ -166,8 +166,9 @@ class ModuleReader {
     r.seek(offset);
     // The IR's stages are in the order of the first execution models.
     const stage = STAGES[r.word(1)];
-    if (stage === undefined)
+    if (stage === undefined) {
       throw r.error(`the execution model ${EXECUTION_MODELS.nameOf(r.word(1))} is not supported`);
+    }
     const entry = r.module.addEntryPoint(r.string(3), stage, declareFunction(r, 2));
     entry.span = offset;
     if (stage === 'compute') entry.workgroupSize = this.workgroupSize;

@@ -76,8 +76,9 @@ export function declareFunction(r: Reader, index: number): Func {
   const caller = r.at;
   r.seek(entry.offset);
   const result = r.type(1);
-  if (result.kind === 'image' || result.kind === 'sampler')
+  if (result.kind === 'image' || result.kind === 'sampler') {
     throw r.fault('returning an image or a sampler is not supported');
+  }
   // glslang puts the parameter types after the name.
   const mangled = r.annotations.name(r.id(2));
   const name = mangled.includes('(') ? mangled.slice(0, mangled.indexOf('(')) : mangled;

@@ -224,8 +224,9 @@ export class Emitter extends Globals {
         width === 1 ? first : undefined,
       );
     }
-    if (value.mark !== this.mark && value.op !== Op.column)
+    if (value.mark !== this.mark && value.op !== Op.column) {
       throw this.module.error('a value is used where SPIR-V cannot see it', value);
+    }
     const whole = this.whole(value, type);
     if (width === 1) return this.op(Spv.CompositeExtract, typeId, whole, first);
     const isSplat = own.components === 1;

@@ -57,16 +57,18 @@ export class Features {
     }
     this.extensions = new Set(this.isGiven ? extensions : []);
     const limit = VERSION_LIMITS.get(targetEnv);
-    if (limit === undefined)
+    if (limit === undefined) {
       throw new UsageError(`the target environment must be one of ${[...VERSION_LIMITS.keys()].join(', ')}`);
+    }
     this.limit = limit;
     this.needVersion(this.version, 'the input');
     if (!this.isGiven) this.need('Shader');
   }
 
   needVersion(version: string, what: string): void {
-    if (version > this.limit)
+    if (version > this.limit) {
       throw this.module.error(`${what} needs SPIR-V ${version}, which ${this.targetEnv} has not got`);
+    }
     if (version > this.version) this.version = version;
   }
 
@@ -74,8 +76,9 @@ export class Features {
     if (capability === undefined || this.capabilities.has(capability)) return;
     this.capabilities.add(capability);
     const [extension = '', core = '1.0'] = CAPABILITIES.find(capability)!.needs;
-    if (capability.startsWith('GroupNonUniform') || capability === 'QuadControlKHR')
+    if (capability.startsWith('GroupNonUniform') || capability === 'QuadControlKHR') {
       this.needVersion('1.3', capability);
+    }
     if (core !== '' && core <= this.version) return;
     if (extension !== '') this.extensions.add(extension);
     else this.needVersion(core, capability);

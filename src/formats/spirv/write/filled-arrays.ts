@@ -59,11 +59,12 @@ export function writeAsPartOfArray(w: Emitter, store: Instr): boolean {
   if (element === 0) w.fillings.set(array, storesFrom(store));
   const stores = w.fillings.get(array);
   if (stores?.[element] !== store) return false;
-  if (element === stores.length - 1)
+  if (element === stores.length - 1) {
     writeFilling(
       w,
       array,
       stores.map((each) => each.src(1)),
     );
+  }
   return true;
 }

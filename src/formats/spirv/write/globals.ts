@@ -192,18 +192,19 @@ export class Globals {
 
   private numericType(type: NumericType): number {
     const { base, bits, components, columns } = type;
-    if ((base === 'bool') !== (bits === 1) || components > 4)
+    if ((base === 'bool') !== (bits === 1) || components > 4) {
       throw this.module.error('SPIR-V has no type for a lowered value');
+    }
     const part = components > 1 ? this.type(childType(type)) : 0;
     const id = this.newId();
-    if (part !== 0)
+    if (part !== 0) {
       this.declarations.emit(
         columns > 1 ? Spv.TypeMatrix : Spv.TypeVector,
         id,
         part,
         columns > 1 ? columns : components,
       );
-    else if (base === 'bool') this.declarations.emit(Spv.TypeBool, id);
+    } else if (base === 'bool') this.declarations.emit(Spv.TypeBool, id);
     else if (base === 'float') this.declarations.emit(Spv.TypeFloat, id, bits);
     else this.declarations.emit(Spv.TypeInt, id, bits, base === 'int' ? 1 : 0);
     this.features.declareScalar(type);
@@ -237,8 +238,9 @@ export class Globals {
     if (forward) this.declarePointer(forward, StorageClass.PhysicalStorageBuffer, id);
     this.unfinished.delete(type);
     this.name(id, type.name);
-    if (type.block && usage !== Usage.Plain)
+    if (type.block && usage !== Usage.Plain) {
       this.decorate(id, usage === Usage.BufferBlock ? Decoration.BufferBlock : Decoration.Block);
+    }
     type.members.forEach(({ name, offset, matrixStride, rowMajor, qualifiers }, i) => {
       const { annotations } = this;
       if (name !== '' && !this.options.strip) this.names.emitString(Spv.MemberName, name, id, i);
@@ -276,8 +278,9 @@ export class Globals {
     if (value.mark === this.mark) return value.note as number;
     const { type } = value;
     if (value.op === Op.undef) return this.define(value, this.intern(Spv.Undef, [], this.type(type)));
-    if (!value.isConstant)
+    if (!value.isConstant) {
       throw this.module.error('SPIR-V cannot compute this when it specialises: fix its inputs with --constant', value);
+    }
     const typeId = this.type(type);
     if (type.components === 1) return this.define(value, this.scalar(typeId, type, value.constant[0], false));
     const partType = childType(type);

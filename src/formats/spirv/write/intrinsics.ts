@@ -75,9 +75,9 @@ export function writeIntrinsic(w: Emitter, instr: Instr): boolean {
   else if (op === Op.barrier) writeBarrier(w, instr);
   else if (op === Op.debug_printf) writePrintf(w, instr);
   else if (SCANS.includes(op)) writeScan(w, instr);
-  else if (op === Op.array_length)
+  else if (op === Op.array_length) {
     finish(w, instr, Spv.ArrayLength, [pointer(w, instr.src(0).src(0)), instr.src(0).imm]);
-  else if (op === Op.deref_address) {
+  } else if (op === Op.deref_address) {
     instr.type = pointerType(instr.src(0).type);
     w.define(instr, pointer(w, instr.src(0)));
   } else if (op === Op.shader_clock) {

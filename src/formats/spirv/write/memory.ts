@@ -42,8 +42,9 @@ function needNonUniformIndexing(w: Emitter, { type, mode }: Deref): void {
     mode as string
   ];
   if (resource.kind === 'image' && resource.image.dim === 'subpass') kind = 'InputAttachment';
-  if (resource.kind === 'image' && resource.image.dim === 'buffer')
+  if (resource.kind === 'image' && resource.image.dim === 'buffer') {
     kind = `${mode === 'image' ? 'Storage' : 'Uniform'}TexelBuffer`;
+  }
   if (kind !== undefined) w.features.declare(`${kind}ArrayNonUniformIndexing`);
 }
 

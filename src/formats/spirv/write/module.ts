@@ -127,8 +127,9 @@ function write(module: Module, options: WriteOptions): Uint32Array {
   const entries = new Section();
   for (const entry of module.entryPoints) writeEntryPoint(w, entry, entries);
   // Entry points that share a function share its modes.
-  for (const entry of new Map(module.entryPoints.map((entry) => [entry.fn, entry])).values())
+  for (const entry of new Map(module.entryPoints.map((entry) => [entry.fn, entry])).values()) {
     writeModes(w, entry, entries);
+  }
 
   const sections = [writeHeader(w), entries, w.strings, w.names, w.annotations, w.declarations, w.code];
   const start = [MAGIC, 0x10000 | (Number(w.features.version[2]) << 8), 0, w.bound, 0];

@@ -148,9 +148,9 @@ function writeQuery(w: Emitter, instr: Instr): void {
   const { dim, multisampled } = (texture.type as ImageType).image;
   const typeId = w.type(instr.type);
   w.features.need('ImageQuery');
-  if (op === Op.lod)
+  if (op === Op.lod) {
     w.result(instr, w.op(Spv.ImageQueryLod, typeId, sampledImage(w, instr), labelled(w, instr, 'coord')));
-  else if (op === Op.txs && !multisampled && dim !== 'buffer' && dim !== 'rect') {
+  } else if (op === Op.txs && !multisampled && dim !== 'buffer' && dim !== 'rect') {
     w.result(instr, w.op(Spv.ImageQuerySizeLod, typeId, image(w, texture), labelled(w, instr, 'lod') || w.uint(0)));
   } else {
     const isSize = op === Op.txs || op === Op.image_size;
@@ -182,8 +182,9 @@ export function writeTexture(w: Emitter, instr: Instr): void {
   const info = (texture.type as ImageType).image;
   if (op === Op.tex || op === Op.txb || op === Op.txl || op === Op.txd || op === Op.tg4) writeSample(w, instr);
   else if (op === Op.txf || op === Op.txf_ms || op === Op.image_load) {
-    if (op === Op.image_load && formatOf(info) === 'Unknown' && info.dim !== 'subpass')
+    if (op === Op.image_load && formatOf(info) === 'Unknown' && info.dim !== 'subpass') {
       w.features.declare('StorageImageReadWithoutFormat');
+    }
     writeRead(w, instr, op === Op.image_load ? Spv.ImageRead : Spv.ImageFetch, [
       image(w, texture),
       labelled(w, instr, 'coord'),

@@ -101,10 +101,12 @@ export class Interface {
     if (stage !== 'geometry') return;
     const input = INPUT_PRIMITIVES.get(properties.get('GS_INPUT_PRIMITIVE') ?? '');
     const output = OUTPUT_PRIMITIVES.get(properties.get('GS_OUTPUT_PRIMITIVE') ?? '');
-    if (!input)
+    if (!input) {
       throw this.errorAt('GS_INPUT_PRIMITIVE', 'a geometry shader needs a primitive as its GS_INPUT_PRIMITIVE');
-    if (!output)
+    }
+    if (!output) {
       throw this.errorAt('GS_OUTPUT_PRIMITIVE', 'a geometry shader needs a primitive as its GS_OUTPUT_PRIMITIVE');
+    }
     this.vertexCount = input[1];
     addMode(input[0]);
     addMode('Invocations', this.count('GS_INVOCATIONS', 1) || 1);
@@ -118,8 +120,9 @@ export class Interface {
 
   private count(property: string, fallback: number): number {
     const text = this.program.properties.get(property) ?? String(fallback);
-    if (!/^\d+$/.test(text) || Number(text) >= 2 ** 32)
+    if (!/^\d+$/.test(text) || Number(text) >= 2 ** 32) {
       throw this.errorAt(property, `${property} takes a count, not ${text}`);
+    }
     return Number(text);
   }
 
@@ -136,8 +139,9 @@ export class Interface {
   private streamOf(declared: Declaration): Qualifiers {
     const { file, mask, streams } = declared;
     const [stream, ...others] = streams.filter((_, channel) => (mask >> channel) & 1);
-    if (others.some((other) => other !== stream))
+    if (others.some((other) => other !== stream)) {
       throw this.b.module.error('the channels of an output must go to one stream', declared);
+    }
     if (stream === 0) return {};
     if (file === 'OUT' && this.program.stage === 'geometry') return { stream };
     throw this.b.module.error("only a geometry shader's outputs have streams", declared);

@@ -58,8 +58,9 @@ class Coalescer {
       for (const source of step.sources) this.touch(source, maskOf(source.swizzle), position);
       if (step.texelOffset !== null) this.touch(step.texelOffset, maskOf(step.texelOffset.swizzle), position);
       if (destination !== null) this.touch(destination, destination.mask, position + 0.5);
-      if ((destination === null && step.layout === Layout.Effect) || usesOutputsOtherwise(step))
+      if ((destination === null && step.layout === Layout.Effect) || usesOutputsOtherwise(step)) {
         this.runStart = position;
+      }
       if (destination === null) this.depth += Number(OPENERS.includes(opcode)) - Number(CLOSERS.includes(opcode));
     });
   }

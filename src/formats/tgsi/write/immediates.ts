@@ -26,8 +26,9 @@ class Packer {
     operand.index = this.choose(words);
     const held = this.add(operand.index, words);
     let swizzle = 0;
-    for (let channel = 0; channel < 4; channel++)
+    for (let channel = 0; channel < 4; channel++) {
       swizzle = appendChannel(swizzle, held.indexOf(source[componentOf(operand.swizzle, channel)] ?? 0));
+    }
     operand.swizzle = swizzle;
   }
 

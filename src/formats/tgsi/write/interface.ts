@@ -277,8 +277,9 @@ export class Interface {
     const value = values.float(store.use(0));
     const [operand, channel] = this.locate(store, 'OUT');
     const shift = [0, 1, 2, 3].reduce((swizzle, i) => appendChannel(swizzle, Math.max(0, i - channel)), 0);
-    if (store.attrs.builtin !== undefined)
+    if (store.attrs.builtin !== undefined) {
       assignStream(this.place(store, 'OUT', 0).declared, 0b1111, store.attrs.stream);
+    }
     values.code.move(masked(operand, wordMask(store.imm, type.bits) << channel), swizzled(value, shift));
   }
 }

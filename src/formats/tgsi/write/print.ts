@@ -77,8 +77,9 @@ function formatDeclaration(declared: Declaration): string {
 
 function formatImmediate(words: number[], index: number): string {
   const floats = words.map((word) => decodeFloat(word, 32));
-  if (!words.every(looksLikeFloat) || !floats.every(Number.isFinite))
+  if (!words.every(looksLikeFloat) || !floats.every(Number.isFinite)) {
     return `IMM[${index}] UINT32 {${words.join(', ')}}`;
+  }
   return `IMM[${index}] FLT32 {${floats.map((float) => formatFloat(float, 32)).join(', ')}}`;
 }
 

@@ -37,8 +37,9 @@ function narrow(step: Step, readers: Readers): boolean {
   readers.count(step, -1);
   if (needed === 0) return false;
   destination.mask = needed;
-  if (layout === Layout.Channelwise)
+  if (layout === Layout.Channelwise) {
     for (const source of step.sources) source.swizzle = narrowed(source.swizzle, needed);
+  }
   readers.count(step, 1);
   return true;
 }

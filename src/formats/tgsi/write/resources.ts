@@ -154,8 +154,9 @@ export class Resources {
     // So that the reflection tells each index.
     for (const variable of variables) {
       const binding = this.firstUnits.get(variable);
-      if (variable.qualifiers.set !== 0 || variable.qualifiers.binding !== binding)
+      if (variable.qualifiers.set !== 0 || variable.qualifiers.binding !== binding) {
         variable.qualifiers = { ...variable.qualifiers, set: 0, binding };
+      }
     }
   }
 

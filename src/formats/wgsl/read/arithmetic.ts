@@ -18,8 +18,9 @@ export function applyBinary<V extends Typed>(m: Algebra<V>, node: Expression, a:
   const type = node.type.numeric!;
   const mayDivideByZero = op === Token.Slash && right.constant === null;
   const opcode = opcodeFor(mayDivideByZero ? TOTAL_DIVISION : FAMILIES[op], left.type.numeric!);
-  if (left.type.columns > 1 || right.type.columns > 1)
+  if (left.type.columns > 1 || right.type.columns > 1) {
     return op === Token.Star ? matrixProduct(m, type, a, b) : perColumn(m, opcode, a, b);
+  }
   return op === Token.Greater || op === Token.LessEqual ? m.emit(opcode, type, b, a) : m.emit(opcode, type, a, b);
 }
 

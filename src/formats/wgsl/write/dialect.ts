@@ -132,8 +132,9 @@ export class Wgsl extends Spelling {
   private argumentsOf(instr: Instr): Expr[] {
     const { op } = instr;
     const args = this.sources(instr);
-    if (op === Op.flrp && instr.type.components > 1 && this.isSplat(instr.use(2)))
+    if (op === Op.flrp && instr.type.components > 1 && this.isSplat(instr.use(2))) {
       args[2] = this.firstChannel(instr, 2);
+    }
     return args;
   }
 

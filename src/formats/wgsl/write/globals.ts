@@ -73,8 +73,9 @@ export class Globals {
     for (const value of this.overrides) {
       if (value.op !== Op.spec_constant) wgsl.nameGlobal(value, wgsl.names.global(value.name || 'derived'));
     }
-    for (const resource of this.resources)
+    for (const resource of this.resources) {
       if (resource.name === '') wgsl.nameGlobal(resource.deref, wgsl.names.global(wantedName(resource)));
+    }
     for (const variable of [...this.resources.filter(isBuffer), ...this.privates]) this.typeOf(variable);
     for (const variable of this.privates) {
       const { deref, type } = variable;
@@ -117,8 +118,9 @@ export class Globals {
     }
     const { specId } = override.attrs;
     if (specId !== undefined && specId > 0xffff) wgsl.refuse(`override ids above 65535, as ${specId} is`);
-    if (arity > 0 && !isFiniteConstant(override.src(0), type))
+    if (arity > 0 && !isFiniteConstant(override.src(0), type)) {
       wgsl.refuse('infinity or NaN as the default of an override');
+    }
     const declared = specId === undefined ? head : `@id(${specId}) ${head}`;
     return arity === 0 ? declared : `${declared} = ${wgsl.source(override, 0).text}`;
   }
@@ -135,8 +137,9 @@ export class Globals {
     const { mode, deref, type, initializer } = variable;
     this.wgsl.span = deref.span;
     const keyword = mode === 'shared' ? 'var<workgroup>' : 'var<private>';
-    if (initializer === null || initializer === 'zero' || mode === 'shared')
+    if (initializer === null || initializer === 'zero' || mode === 'shared') {
       return this.head(keyword, deref, this.typeOf(variable));
+    }
     const isConstant = mode === 'constant' && everyValue(initializer, type, (value) => value.block === null);
     // The type keeps a scalar from being an abstract number.
     const head = this.head(isConstant ? 'const' : keyword, deref, type.components === 1 ? this.typeOf(variable) : null);

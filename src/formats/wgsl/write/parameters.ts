@@ -24,8 +24,9 @@ function argumentNeedsInlining(call: Instr, index: number): boolean {
   if (arg.op.kind !== 'deref' || passing(param) === 'result') return false;
   const { type, mode } = arg;
   // A storage texture's access is part of its type, and arrays of handles are about to be split.
-  if (holdsHandle(type))
+  if (holdsHandle(type)) {
     return mode === 'image' || type.kind === 'array' || type.kind === 'struct' || !sameType(type, param.type);
+  }
   if (passing(param) === 'in') return holdsUnsizedArray(type);
   if (mode !== 'function_temp') return true;
   const isAlias = (other: Instr, at: number): boolean =>

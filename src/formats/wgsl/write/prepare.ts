@@ -31,8 +31,9 @@ function inlineWhatWgslCannotCall(module: Module): void {
   const builtins = module.variables.filter(({ qualifiers }) => UNIFORM_BUILTINS.includes(qualifiers.builtin ?? ''));
   const readsBuiltins = ({ callee }: Instr): boolean =>
     builtins.some((builtin) => isUsedIn(builtin, new Set([callee])));
-  if (builtins.length > 0 || passesDerefs(module))
+  if (builtins.length > 0 || passesDerefs(module)) {
     inlineWhere(module, (call) => needsInlining(call) || readsBuiltins(call));
+  }
 }
 
 /** Does in one walk what two passes do, and gathers the instructions that later steps look at. */

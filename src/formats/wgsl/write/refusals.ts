@@ -28,6 +28,7 @@ export function checkLimits(module: Module): void {
     throw module.error(`WGSL has no arrays of over ${MAX_ARRAY_LENGTH} elements outside storage buffers`, deref);
   };
   module.variables.forEach(check);
-  for (const { locals } of module.functions)
+  for (const { locals } of module.functions) {
     for (const local of locals) if (local.type.kind !== 'numeric') check(local);
+  }
 }

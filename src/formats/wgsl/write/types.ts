@@ -59,8 +59,9 @@ export class Types {
       case 'numeric':
         return isAtomic ? this.atomicName(type) : (this.numeric.get(type) ?? this.numericName(type));
       case 'array':
-        if (type.specLength !== null)
+        if (type.specLength !== null) {
           this.context.refuse('arrays sized by overrides, but for shared ones: fix the size with --constant');
+        }
         return this.arrayName(type, type.length === 0 ? '' : String(type.length), isLaidOut, isAtomic);
       case 'struct':
         return this.declaration(type, isLaidOut).name;
@@ -122,10 +123,12 @@ export class Types {
 
   private dimensionOf({ image: { dim, arrayed, multisampled, usage } }: ImageType): string {
     const canBeArrayed = (dim === '2d' && !multisampled) || (dim === 'cube' && usage !== 'storage');
-    if (dim === 'buffer' || dim === 'subpass')
+    if (dim === 'buffer' || dim === 'subpass') {
       this.context.refuse(dim === 'buffer' ? 'texel buffers' : 'subpass inputs');
-    if (usage === 'storage' && (dim === 'cube' || multisampled))
+    }
+    if (usage === 'storage' && (dim === 'cube' || multisampled)) {
       this.context.refuse('cube or multisampled storage images');
+    }
     if (arrayed && !canBeArrayed) this.context.refuse(`arrays of ${multisampled ? 'multisampled' : dim} images`);
     return arrayed ? `${dim}_array` : multisampled ? `multisampled_${dim}` : dim;
   }
@@ -140,8 +143,9 @@ export class Types {
   private storageTextureName(type: ImageType, { name, qualifiers }: Variable): string {
     const dimension = this.dimensionOf(type);
     const format = WEBGPU_FORMATS.get(type.image.format ?? '');
-    if (format === undefined)
+    if (format === undefined) {
       this.context.refuse(`storage images without a format of its own, such as rgba8: give '${name}' one`);
+    }
     const access = qualifiers.readonly ? 'read' : qualifiers.writeonly ? 'write' : 'read_write';
     return `texture_storage_${dimension}<${format}, ${access}>`;
   }

@@ -47,8 +47,9 @@ function nameEverything(wgsl: Wgsl, globals: Globals, functions: Func[]): void {
   for (const fn of functions) {
     if (!wgsl.functionNames.has(fn)) wgsl.functionNames.set(fn, names.global(fn.name));
     for (const { type } of fn.params) if (type.kind === 'struct' || type.kind === 'array') wgsl.typeName(type);
-    for (const { type, deref } of fn.locals)
+    for (const { type, deref } of fn.locals) {
       if (type.kind !== 'numeric' && deref.firstUse !== null) wgsl.typeName(type);
+    }
   }
 }
 

@@ -51,8 +51,9 @@ export class Equation<V> {
   private term(color: BlendColor, factor: BlendFactor, channel: number): V {
     const { b } = this;
     const { of, isAlpha, isInverted } = parseFactor(factor);
-    if (of === 'one' || (of === 'saturated' && channel === 3))
+    if (of === 'one' || (of === 'saturated' && channel === 3)) {
       return isInverted ? b.float(0) : this.operand(color, channel);
+    }
     const plain =
       of === 'saturated'
         ? b.fmin(this.operand('src', 3), b.fsub(1, this.operand('dst', 3)))

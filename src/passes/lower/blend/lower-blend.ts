@@ -61,8 +61,9 @@ class BlendLowering {
     const { builtin, location: first = 0, dualSource, framebufferFetch, component = 0 } = access.attrs;
     if (builtin !== undefined || framebufferFetch) return;
     const offset = offsetOf(access).def;
-    if (!offset.isConstant)
+    if (!offset.isConstant) {
       throw this.module.error('lower_blend cannot follow an output that is indexed at run time', access);
+    }
     const location = first + offset.uintAt();
     const target = this.state.targets[location];
     if (!target) return;

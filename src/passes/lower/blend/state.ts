@@ -68,8 +68,9 @@ export function logicOpOf({ logicOp }: BlendState): number | undefined {
 
 /** The shader sees an sRGB attachment as linear, so only logic operations care. */
 export function formatOf({ format }: BlendTarget): TexelFormat & { isSrgb: boolean } {
-  if (typeof format === 'string')
+  if (typeof format === 'string') {
     return { ...texelFormat(format.replace(/srgb$/i, '')), isSrgb: /srgb$/i.test(format) };
+  }
   const isWidth = (width: number): boolean => Number.isInteger(width) && width >= 1 && width <= 32;
   const fits =
     /^([us]norm|float|[us]int)$/.test(format?.kind) && format.bits?.length <= 4 && format.bits.every(isWidth);

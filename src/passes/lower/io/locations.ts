@@ -28,8 +28,9 @@ export function fixupIoLocations(module: Module, { mode = 'shader_out', taken = 
   for (const variable of module.entry.interface) {
     const { location } = variable.qualifiers;
     if (variable.mode !== mode || location === undefined || ordered[location] === location) continue;
-    if (!ordered.includes(location))
+    if (!ordered.includes(location)) {
       throw module.error(`'${variable.name}' is at location ${location}, which is not listed as taken`);
+    }
     variable.qualifiers = { ...variable.qualifiers, location: ordered.indexOf(location) };
     progress = true;
   }

@@ -64,8 +64,9 @@ export function lowerIoToTemporaries(module: Module, options: TemporaryOptions =
     return variable.mode === 'shader_in' ? needsInputCopy(variable, entry) : stage !== 'tess_control';
   });
   if (chosen.length === 0) return false;
-  if (module.functions.length > 1)
+  if (module.functions.length > 1) {
     throw module.error('inputs and outputs cannot be copied until functions are inlined');
+  }
   const b = new Builder(fn);
   const exits = exitsOf(entry);
   for (const variable of chosen) {

@@ -68,8 +68,9 @@ class Captures {
 
   /** Lays the scalars of a part out from `offset` on, and returns where they end. */
   private add(part: IoPart, buffer: number, offset: number): number {
-    if (buffer >= BUFFERS)
+    if (buffer >= BUFFERS) {
       throw this.module.error(`transform feedback has ${BUFFERS} buffers, and no buffer ${buffer}`);
+    }
     if (part.type.components !== 1) {
       for (let i = 0; i < childCount(part.type); i++) offset = this.add(childPart(part, i), buffer, offset);
       return offset;

@@ -41,8 +41,9 @@ function atomic(access: TextureAccess): LaneValue {
   return group.machine.context.heap.exclusively(() => {
     const old = read(access, address);
     const data = access.source('data');
-    if (data !== undefined)
+    if (data !== undefined) {
       write(access, address, atomicResult(instr.attrs.atomic!, old, data, access.source('compare')));
+    }
     return old;
   });
 }

@@ -86,8 +86,9 @@ function vectorInSlot(group: Group, pointer: Pointer, slot: number): [Pointer, n
     return vectorInSlot(group, childPointer(group, pointer, Math.floor(slot / stride)), slot % stride);
   }
   let [index, rest] = [0, slot];
-  while (index < childCount(type) - 1 && rest >= slotCount(childType(type, index)))
+  while (index < childCount(type) - 1 && rest >= slotCount(childType(type, index))) {
     rest -= slotCount(childType(type, index++));
+  }
   return vectorInSlot(group, childPointer(group, pointer, index), rest);
 }
 

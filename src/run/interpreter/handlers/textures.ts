@@ -31,8 +31,9 @@ function lookupOf(access: TextureAccess): Lookup {
   const lookup = new Lookup(access.views, access.texture, access.sampler, access.dim, [...spatial, ...layer]);
   lookup.offset = access.source('offset')?.ints ?? [];
   const comparator = access.source('comparator')?.floats[0];
-  if (comparator !== undefined)
+  if (comparator !== undefined) {
     lookup.comparator = Math.fround(comparator / (access.source('projector')?.floats[0] ?? 1));
+  }
   return lookup;
 }
 
@@ -43,8 +44,9 @@ function implicitLod(access: TextureAccess, lookup: Lookup, lanes: Lanes): numbe
   const [ddx, ddy] = [Axis.X, Axis.Y].map((axis) =>
     difference(instr, lane, lanes, axis, isFine, (other) => projectedCoord(group, instr, other)),
   );
-  if (hasLevels(texture, sampler) || sampler.minFilter !== sampler.magFilter || instr.op === Op.lod)
+  if (hasLevels(texture, sampler) || sampler.minFilter !== sampler.magFilter || instr.op === Op.lod) {
     access.using(ddx.dependingOn(ddy));
+  }
   return lookup.lodOf(ddx.floats, ddy.floats);
 }
 

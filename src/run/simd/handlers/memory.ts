@@ -72,8 +72,9 @@ function rangeOf(t: Translator, access: Instr): Range {
   }
   const bytes = explicitSize(variable.type);
   const size = v.int(bytes);
-  if (!isScratch(access))
+  if (!isScratch(access)) {
     return { address: v.int(t.allocate(variable, bytes, (at) => initialize(t, variable, at))), size };
+  }
   // The words of a vector's four lanes alternate.
   const start = t.allocate(variable, 4 * bytes * stage.capacity);
   const ofVector = v.imul(v.andNot(stage.lanes, 3), bytes);
@@ -149,9 +150,9 @@ function store(t: Translator, instr: Instr): void {
   itemsOf(t, instr, type).forEach(({ addresses, inBounds, shape }, i) => {
     if (!(instr.imm & (1 << (type.bits === 64 ? i >> 1 : i)))) return;
     if (shape === 'row') v.effect(STORE_QUAD, [addresses, words[i], v.and(writers, inBounds)]);
-    else if (shape !== 'adjacent')
+    else if (shape !== 'adjacent') {
       v.scatter(v.select(v.and(writers, inBounds), addresses, t.sink), words[i], itemBytes(type));
-    else {
+    } else {
       const to = v.select(inBounds, addresses, t.sink);
       v.effect(STORE_VECTOR, [to, v.select(writers, words[i], v.loadVector(to, 'mutable'))], [0, 0]);
     }

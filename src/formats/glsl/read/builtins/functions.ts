@@ -34,8 +34,9 @@ function overloadsFor(name: string, kind: Type): readonly Signature[] {
 export function builtinOverloads(word: Word, args: readonly { type: Type }[]): readonly Signature[] {
   for (let i = 0; i < args.length; i++) {
     const { type } = args[i];
-    if (type.kind === 'image' || (type.bits > 1 && type.bits !== 32))
+    if (type.kind === 'image' || (type.bits > 1 && type.bits !== 32)) {
       return overloadsFor(word.text, type.kind === 'image' ? type : U64);
+    }
   }
   word.builtins ??= overloadsFor(word.text, F32);
   return word.builtins;

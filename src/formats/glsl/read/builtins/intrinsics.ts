@@ -54,8 +54,9 @@ const clustered =
 
 const checkCluster: Check = (p, { list }) => {
   const size = list[list.length - 1];
-  if (size.isKnown && !Number.isInteger(Math.log2(foldInteger(size))))
+  if (size.isKnown && !Number.isInteger(Math.log2(foldInteger(size)))) {
     p.error(size.span, 'a cluster size is a power of 2');
+  }
 };
 
 function subgroups(): Record<string, BuiltinFunction> {

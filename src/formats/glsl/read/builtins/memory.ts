@@ -40,8 +40,9 @@ const checkOrdering: Check = (p, { list, span, signature: { name, parameters } }
   if (values.length === 0) return;
   const scopes = values.splice(0, name === 'controlBarrier' ? 2 : 1);
   const orders = ORDERS.get(name) ?? [0, Semantics.Acquire, Semantics.Release, Semantics.AcquireRelease];
-  if (scopes.some((scope) => SCOPES[scope - 1] === undefined))
+  if (scopes.some((scope) => SCOPES[scope - 1] === undefined)) {
     p.error(span, "a scope is one of the 'gl_Scope' constants");
+  }
   if (!orders.includes(values[1] & ANY_ORDER)) p.error(span, `'${name}' cannot have these semantics`);
 };
 
@@ -108,8 +109,9 @@ const atomic =
     const operands = rest.splice(0, operation === 'cmpxchg' ? 2 : 1).reverse();
     const attrs = { ...atomicAttributes(operation, returnType), ...(rest.length > 0 && orderingOf(rest)) };
     // A swap that fails only reads.
-    if (rest.length > 3 && attrs.semantics && rest[4].intAt() & Semantics.Acquire)
+    if (rest.length > 3 && attrs.semantics && rest[4].intAt() & Semantics.Acquire) {
       attrs.failSemantics = (attrs.semantics & ALL_MEMORY) | Semantics.Acquire;
+    }
     return b.intrinsic(Op.deref_atomic, returnType, [memory, ...operands], attrs);
   };
 
@@ -124,9 +126,10 @@ const checkAtomic: Check = (p, call) => {
   const { name } = call.signature;
   const root = rootOf(memory);
   const mode = root.kind === Kind.Variable ? root.definition.mode : null;
-  if (mode !== 'ssbo' && mode !== 'shared' && root.kind !== Kind.Dereference)
+  if (mode !== 'ssbo' && mode !== 'shared' && root.kind !== Kind.Dereference) {
     p.error(memory.span, `the first argument of '${name}' must be in a buffer or in shared memory`);
-  else if (qualifiersOf(memory) & Is.ReadOnly && name !== 'atomicLoad') p.error(memory.span, 'this memory is readonly');
+  } else if (qualifiersOf(memory) & Is.ReadOnly && name !== 'atomicLoad')
+    p.error(memory.span, 'this memory is readonly');
   checkOrdering(p, call);
 };
 

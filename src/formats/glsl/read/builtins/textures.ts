@@ -177,8 +177,9 @@ function passOn({ b }: CallSite, op: Opcode, type: Type, sources: TextureSources
 function checkArguments(p: Parser, call: Node, op: Opcode, roles: Role[]): void {
   roles.forEach((role, i) => {
     const arg = call.list[i];
-    if (role === 'component' && arg.isKnown && foldInteger(arg) >>> 0 > 3)
+    if (role === 'component' && arg.isKnown && foldInteger(arg) >>> 0 > 3) {
       p.error(arg.span, 'a component is 0, 1, 2 or 3');
+    }
     if (role !== 'offset' || (op === Op.tg4 && p.dialect.has(GPU_SHADER_5))) return;
     const limit = op === Op.tg4 ? 32 : 8;
     if (arg.facts & Fact.Varies) p.error(arg.span, 'a texel offset must be a constant expression');
@@ -189,8 +190,9 @@ function checkArguments(p: Parser, call: Node, op: Opcode, roles: Role[]): void 
   const image = rootOf(call.list[0]);
   if (op !== Op.image_atomic || image.kind !== Kind.Variable) return;
   const format = image.definition.layout?.get('format');
-  if (format !== undefined && !/^r32/.test(String(format)))
+  if (format !== undefined && !/^r32/.test(String(format))) {
     p.error(image.span, 'atomics need the format r32i, r32ui or r32f');
+  }
 }
 
 /** Takes the comparator and the projector out of the coordinate, which holds them in GLSL. */
@@ -349,7 +351,8 @@ export function textureOverloads(name: string, type: ImageType): Signature[] {
   const parts = TEXTURE_NAME.exec(plainName);
   const isForStorage = !plainName.startsWith('tex');
   if (parts !== null) addTextureOverloads(all, parts);
-  else if (isForStorage === (type.image.usage === 'storage'))
+  else if (isForStorage === (type.image.usage === 'storage')) {
     (isForStorage ? addImageOverloads : addQueryOverloads)(all, plainName);
+  }
   return all.signatures;
 }

@@ -88,8 +88,9 @@ function flattened(e: Emitter, array: Node): Value {
  */
 function canShare({ list, signature }: Node, index: number): boolean {
   const root = rootOf(list[index]);
-  if (root.kind !== Kind.Variable || root.definition.mode !== 'function_temp' || signature.builtin !== null)
+  if (root.kind !== Kind.Variable || root.definition.mode !== 'function_temp' || signature.builtin !== null) {
     return false;
+  }
   const isWritten = (signature.linkedTo ?? signature).variables[index]?.isWritten;
   if (isWritten && !(signature.parameters[index].passing & Passing.Out)) return false;
   return list.every((other, i) => {
@@ -136,8 +137,9 @@ export function functionOf(e: Emitter, declared: Signature, at: { span: number }
       return;
     }
     const mode = modeOfParameter(type);
-    if (mode === 'uniform' && variable.isWritten)
+    if (mode === 'uniform' && variable.isWritten) {
       throw e.module.error('writing to a parameter that holds a texture is not supported', variable);
+    }
     const direction = passing === Passing.In ? 'in' : passing === Passing.Out ? 'out' : 'inout';
     const param = fn.addDerefParam(variable.name, mode === 'ssbo' ? withElement(type, U32, 4) : type, mode, direction);
     Object.assign(param.qualifiers, flagsOf(is), isRelaxed(precision) && { precision: PRECISION_NAMES[precision] });

@@ -66,8 +66,9 @@ export function emitValue(e: Emitter, node: Node): Value {
 /** Whether it is a constructor that converts nothing, such as `vec3(0.0)`, which the builder folds faster. */
 function isOfLiterals({ kind, list, type: { base, bits } }: Node): boolean {
   if (kind !== Kind.Construct) return false;
-  for (const { kind, type } of list)
+  for (const { kind, type } of list) {
     if (kind !== Kind.Literal || type.base !== base || type.bits !== bits) return false;
+  }
   return true;
 }
 
@@ -95,8 +96,9 @@ function isInMemory(node: Node): boolean {
 
 function emitElement(e: Emitter, node: Node): Value {
   const { a: whole, b: index, type } = node;
-  if (whole.type.kind === 'array' || (whole.type.columns > 1 && !index.isKnown))
+  if (whole.type.kind === 'array' || (whole.type.columns > 1 && !index.isKnown)) {
     return load(e, node, emitPlace(e, node));
+  }
   // The index may write to the vector, which is read afterwards, as an array would be.
   if (index.facts & Fact.HasEffects) return load(e, node, emitPlace(e, node));
   if (whole.type.columns > 1 && isInMemory(whole)) return load(e, node, emitPlace(e, node));
@@ -155,13 +157,15 @@ function costOf(node: Node, limit: number): number {
   const { kind, a, b } = node;
   if (node.isKnown) return 0;
   if (limit < 0) return 1;
-  if (kind === Kind.Variable)
+  if (kind === Kind.Variable) {
     return node.definition.mode === 'ssbo' || node.definition.mode === 'shared' ? limit + 1 : 0;
+  }
   if (kind === Kind.Swizzle || kind === Kind.Member || (kind === Kind.Index && b.isKnown)) return costOf(a, limit);
   if (kind === Kind.Unary) return costOf(a, limit - 1) + 1;
   const divides = node.type.base !== 'float' && (node.detail === Tok.Divide || node.detail === Tok.Remainder);
-  if ((kind !== Kind.Binary && kind !== Kind.Logical) || divides || a.type.columns !== 1 || b.type.columns !== 1)
+  if ((kind !== Kind.Binary && kind !== Kind.Logical) || divides || a.type.columns !== 1 || b.type.columns !== 1) {
     return limit + 1;
+  }
   return costOf(a, limit - 1) + costOf(b, limit - 1) + 1;
 }
 
@@ -320,9 +324,9 @@ export function emitDeclaration(e: Emitter, node: Node): void {
   }
   const { flags } = e;
   if (variable.is & Is.Precise) e.flags |= Flag.Exact;
-  if (variable.isWritten || variable.type.shape === 0 || variable.is & Is.Precise)
+  if (variable.isWritten || variable.type.shape === 0 || variable.is & Is.Precise) {
     emitInto(e, initializer, placeOfVariable(e, variable, node));
-  else {
+  } else {
     variable.ir = emitValue(e, initializer);
     if (variable.ir.name === '' && !variable.ir.floats) variable.ir.name = variable.name;
   }

@@ -49,8 +49,9 @@ const DEFAULT_MODES: Partial<Record<Stage, [key: string, name: string, ...operan
 function addModes(entry: EntryPoint, { layout, feedbackEnds, workgroupSize }: Unit, module: Module): void {
   const { modes, stage } = entry;
   for (const [key, value] of layout) modes.push(...modesOf(key, value));
-  for (const [key, name, ...operands] of DEFAULT_MODES[stage] ?? [])
+  for (const [key, name, ...operands] of DEFAULT_MODES[stage] ?? []) {
     if (!layout.has(key)) modes.push({ name, operands });
+  }
   if (feedbackEnds.size > 0) modes.push({ name: 'Xfb', operands: [] });
   if (stage !== 'compute') return;
   const size = (axis: string, i: number): Value =>
@@ -64,8 +65,9 @@ function initializeGlobals(e: Emitter): void {
   adjustInstanceId(e);
   for (const global of e.unit.globals) {
     const { initializer, mode, span } = global;
-    if (mode === 'shader_temp' && initializer !== null && !initializer.isKnown)
+    if (mode === 'shader_temp' && initializer !== null && !initializer.isKnown) {
       emitInto(e, initializer, emitPlace(e, reference(global, span)));
+    }
   }
 }
 

@@ -30,8 +30,9 @@ export function pascalCase(id: unknown): string {
 function qualifiersOf({ unit }: Emitter, definition: Definition): Qualifiers {
   const { is, layout, precision, more, name } = definition;
   const qualifiers = flagsOf(is);
-  if (precision && !more?.builtin && (unit.dialect.es || isRelaxed(precision)))
+  if (precision && !more?.builtin && (unit.dialect.es || isRelaxed(precision))) {
     qualifiers.precision = PRECISION_NAMES[precision];
+  }
   if (is & Is.Smooth && name.startsWith('gl_')) qualifiers.smooth = true;
   if (more?.builtin) qualifiers.builtin = more.builtin;
   else if (definition.depth === 0 && /^gl_(Secondary)?Frag(Color|Data)/.test(name)) {
@@ -120,8 +121,9 @@ function addCounters(e: Emitter, counters: Definition[]): void {
 export function addInterface(e: Emitter): void {
   const { globals } = e.unit;
   const counters: Definition[] = [];
-  for (const builtin of globals)
+  for (const builtin of globals) {
     if (builtin.depth === 0 && builtin.mode === 'uniform' && builtin.isUsed) addGlobal(e, builtin);
+  }
   for (const global of globals) {
     const { mode, depth, is } = global;
     if (mode === 'shader_temp' || mode === 'shared' || global.ir !== null) continue;

@@ -21,23 +21,26 @@ function checkPipeline(stages: LinkedStage[]): void {
     if (!has('vertex')) throw first.error(`a ${dialect.stage} shader needs a vertex shader`);
   }
   for (const { module, unit } of stages) {
-    if ((dialect.es || unit.dialect.es) && unit.dialect.version !== dialect.version)
+    if ((dialect.es || unit.dialect.es) && unit.dialect.version !== dialect.version) {
       throw module.error(`version ${module.origin.version} cannot be linked with version ${first.origin.version}`);
+    }
   }
   const setsPosition = first.variables.some(({ qualifiers }) => qualifiers.builtin === 'Position');
-  if (has('vertex') && !dialect.since(140, 100) && !setsPosition)
+  if (has('vertex') && !dialect.since(140, 100) && !setsPosition) {
     throw first.error('before GLSL 1.40 a vertex shader must write gl_Position');
+  }
 }
 
 /** What one unit may leave to another, but a whole stage may not. */
 function checkWholeStage(linker: Linker, { module, unit }: LinkedStage): void {
-  if (unit.dialect.stage === 'compute' && ![...unit.layout.keys()].some((id) => id.startsWith('local_size')))
+  if (unit.dialect.stage === 'compute' && ![...unit.layout.keys()].some((id) => id.startsWith('local_size'))) {
     linker.report(
       'tolerated',
       module,
       0,
       "a compute shader must declare its size, as in 'layout(local_size_x = 1) in;'",
     );
+  }
   for (const { mode, more } of unit.globals) {
     const members = mode === 'ssbo' ? more!.members : [];
     const open = members.find(({ type }) => isUnsized(type) && !unit.highestIndices.has(type));

@@ -20,8 +20,9 @@ export function growToMatch(first: Variable, second: Variable): void {
   if (first.type.kind !== 'array' || second.type.kind !== 'array') return;
   const shorter = first.type.length < second.type.length ? first : second;
   const length = Math.max(childCount(first.type), childCount(second.type));
-  if (shorter.qualifiers.implicitSize || shorter.name === 'gl_TexCoord')
+  if (shorter.qualifiers.implicitSize || shorter.name === 'gl_TexCoord') {
     shorter.deref.type = arrayType(childType(shorter.type), length);
+  }
 }
 
 function bitsOf(initializer: Initializer): string {
@@ -31,8 +32,9 @@ function bitsOf(initializer: Initializer): string {
 
 function matchUniform(linker: Linker, first: Variable, second: Variable): void {
   if (first.qualifiers.implicitSize || second.qualifiers.implicitSize) growToMatch(first, second);
-  if (!matchingTypes(first.type, second.type))
+  if (!matchingTypes(first.type, second.type)) {
     linker.blame('error', second, `is ${aType(second.type)} here, but differs in another stage`, first);
+  }
   const { es, version } = linker.stages[0].unit.dialect;
   for (const field of ['location', 'set', 'binding', 'precision'] as const) {
     const [a, b] = [first.qualifiers[field], second.qualifiers[field]];
@@ -43,8 +45,9 @@ function matchUniform(linker: Linker, first: Variable, second: Variable): void {
     else if (isUsed(first) && isUsed(second)) linker.blame('error', second, message, first);
     else if (version >= 300) linker.blame('tolerated', second, message, first);
   }
-  if (first.initializer && second.initializer && bitsOf(first.initializer) !== bitsOf(second.initializer))
+  if (first.initializer && second.initializer && bitsOf(first.initializer) !== bitsOf(second.initializer)) {
     linker.blame('error', second, 'has another initial value in another stage', first);
+  }
 }
 
 function copiedInto(module: Module, initializer: Initializer): Initializer {
@@ -67,8 +70,9 @@ function checkLocations(linker: Linker): void {
   located.sort((a, b) => a.qualifiers.location! - b.qualifiers.location!);
   for (let i = 1; i < located.length; i++) {
     const { name, qualifiers, type } = located[i - 1];
-    if (qualifiers.location! + leafCount(type) > located[i].qualifiers.location!)
+    if (qualifiers.location! + leafCount(type) > located[i].qualifiers.location!) {
       linker.blame('error', located[i], `has a location that '${name}' has too`);
+    }
   }
 }
 

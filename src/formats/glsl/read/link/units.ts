@@ -33,8 +33,9 @@ function mergeTypes(stage: Unit, first: Definition, second: Definition): string 
     if (a.length + b.length === 0) stage.highestIndices.set(a, length - 1);
     else first.type = a.length > 0 ? a : b;
   } else if (!matchingTypes(a, b)) return `is declared as both '${typeName(a)}' and '${typeName(b)}'`;
-  if (matchingTypes(a, b) && !matchingTypes(first.more?.storedType ?? a, second.more?.storedType ?? b))
+  if (matchingTypes(a, b) && !matchingTypes(first.more?.storedType ?? a, second.more?.storedType ?? b)) {
     return 'has different layouts';
+  }
   first.more?.members.forEach(({ type }, i) => {
     if (!isUnsized(type)) return;
     const indices = [type, second.more!.members[i].type].map((array) => stage.highestIndices.get(array) ?? 0);
@@ -47,8 +48,9 @@ function mergeLayouts(first: Definition, second: Definition): string | null {
   const isSet = ({ isUsed, more }: Definition): boolean => isUsed || more?.isRedeclared === true;
   const formOf = ({ layout, more }: Definition): string =>
     [more?.isRedeclared, ...(layout?.keys() ?? [])].sort().join();
-  if (first.name === 'gl_FragCoord' && isSet(first) && isSet(second) && formOf(first) !== formOf(second))
+  if (first.name === 'gl_FragCoord' && isSet(first) && isSet(second) && formOf(first) !== formOf(second)) {
     return 'must be declared in the same way in each unit that uses it';
+  }
   for (const [id, value] of second.layout ?? []) {
     if ((first.layout?.get(id) ?? value) !== value) return `is declared with different values of '${id}'`;
     first.layout = new Map([...(first.layout ?? []), [id, value]]);
@@ -59,13 +61,15 @@ function mergeLayouts(first: Definition, second: Definition): string | null {
 /** Why two declarations of one global cannot be the same variable, or null. The first takes on what the second adds. */
 function mergeGlobal(stage: Unit, first: Definition, second: Definition): string | null {
   if (first.mode !== second.mode) return 'is declared with different storage qualifiers';
-  if ((first.is ^ second.is) & (Is.Invariant | Is.Auxiliary | Is.Flat | Is.NoPerspective) && first.depth > 0)
+  if ((first.is ^ second.is) & (Is.Invariant | Is.Auxiliary | Is.Flat | Is.NoPerspective) && first.depth > 0) {
     return 'is declared with different qualifiers';
+  }
   const fault = mergeTypes(stage, first, second) ?? mergeLayouts(first, second);
   if (fault !== null) return fault;
   const [x, y] = [first.initializer, second.initializer];
-  if (x !== null && y !== null && !(x.isKnown && y.isKnown && bitsOf(fold(x)) === bitsOf(fold(y))))
+  if (x !== null && y !== null && !(x.isKnown && y.isKnown && bitsOf(fold(x)) === bitsOf(fold(y)))) {
     return 'has different initialisers';
+  }
   first.initializer ??= y;
   first.is |= second.is;
   first.isUsed ||= second.isUsed;
@@ -88,8 +92,9 @@ function mergePerVertex(stage: Unit, units: Unit[], reporter: Reporter): void {
     if (kept === undefined) continue;
     stage.perVertex.set(mode, kept);
     const form = perVertexUse(stage, mode);
-    if (units.some((unit) => (perVertexUse(unit, mode) ?? form) !== form))
+    if (units.some((unit) => (perVertexUse(unit, mode) ?? form) !== form)) {
       reporter.error(kept[0].span, 'each unit that uses gl_PerVertex must declare it in the same way');
+    }
   }
 }
 
@@ -104,8 +109,9 @@ function linkFunctions(functions: Signature[], reporter: Reporter): void {
       matchingTypes(signature.returnType, definition.returnType) &&
       signature.parameters.every(({ passing }, i) => passing === definition.parameters[i].passing);
     if (signature.body !== null) reporter.error(signature.span, `'${signature.name}' is defined in two units`, notes);
-    else if (!agrees)
+    else if (!agrees) {
       reporter.error(signature.span, `this declaration of '${signature.name}' does not match its definition`, notes);
+    }
     signature.linkedTo = definition;
   }
 }
@@ -117,11 +123,13 @@ export function mergeUnits(units: Unit[], reporter: Reporter): Unit {
   for (const unit of units) {
     if (unit.dialect.es !== stage.dialect.es) reporter.error(0, 'GLSL ES and desktop GLSL cannot be linked');
     for (const [type, index] of unit.highestIndices) stage.highestIndices.set(type, index);
-    for (const [key, end] of unit.feedbackEnds)
+    for (const [key, end] of unit.feedbackEnds) {
       stage.feedbackEnds.set(key, Math.max(end, stage.feedbackEnds.get(key) ?? 0));
+    }
     for (const [key, value] of unit.layout) {
-      if ((stage.layout.get(key) ?? value) !== value)
+      if ((stage.layout.get(key) ?? value) !== value) {
         reporter.error(0, `the units of the stage disagree on the ${key}`);
+      }
       stage.layout.set(key, value);
     }
     unit.workgroupSize.forEach((size, i) => {
@@ -132,10 +140,11 @@ export function mergeUnits(units: Unit[], reporter: Reporter): Unit {
       const first = globals.get(keyOf(global));
       const fault = first === undefined ? null : mergeGlobal(stage, first, global);
       if (first === undefined) globals.set(keyOf(global), global);
-      else if (fault !== null)
+      else if (fault !== null) {
         reporter.error(global.span || first.span, `'${global.name || typeName(global.type)}' ${fault}`, [
           { span: first.span, message: 'it is also declared here' },
         ]);
+      }
     }
     stage.functions.push(...unit.functions);
   }

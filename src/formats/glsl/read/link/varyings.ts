@@ -50,8 +50,9 @@ function checkColors(linker: Linker): void {
   for (const pattern of [/^gl_(Front|Back)?Color$/, /^gl_(Front|Back)?SecondaryColor$/]) {
     const [first, ...others] = varyings.filter((variable) => pattern.test(variable.name) && isUsed(variable));
     const odd = others.find((other) => interpolationOf(other) !== interpolationOf(first));
-    if (odd !== undefined)
+    if (odd !== undefined) {
       linker.blame('error', odd, `must have the interpolation qualifier of '${first.name}'`, first);
+    }
   }
 }
 
@@ -65,8 +66,12 @@ function checkBuiltins(linker: Linker, { unit: producer }: LinkedStage, { unit, 
   } else if (unit.dialect.version === 100) {
     for (const { name, is, span } of unit.globals) {
       const source = is & Is.Invariant ? DERIVED_INPUTS.get(name) : undefined;
-      if (source === undefined || producer.globals.some((output) => output.name === source && output.is & Is.Invariant))
+      if (
+        source === undefined ||
+        producer.globals.some((output) => output.name === source && output.is & Is.Invariant)
+      ) {
         continue;
+      }
       linker.report('error', module, span, `'${name}' can be invariant only if '${source}' is`);
     }
   }
@@ -106,8 +111,9 @@ function sourceOf(input: Varying, outputs: Varying[], namesake: Varying | undefi
 
 /** Where a location joins the two, names do not count, and an input may read only the start of a vector. */
 function fitsByLocation(written: Type, read: Type): boolean {
-  if (written.columns === 1 && read.columns === 1)
+  if (written.columns === 1 && read.columns === 1) {
     return scalarOf(written) === scalarOf(read) && written.components >= read.components;
+  }
   if (written.kind !== read.kind || childCount(written) !== childCount(read)) return false;
   if (written.kind === 'numeric') return written === read;
   if (written.kind !== 'struct' || read.kind !== 'struct') return fitsByLocation(childType(written), childType(read));
@@ -126,10 +132,12 @@ function matchVarying(linker: Linker, dialect: Dialect, output: Varying, input: 
     const message = `is ${aType(read)} here, but the ${stage} shader writes a different '${typeName(written)}'`;
     linker.blame('error', variable, message, source);
   }
-  if (isUsed(variable) && source.qualifiers.stream)
+  if (isUsed(variable) && source.qualifiers.stream) {
     linker.blame('error', variable, 'is read, but only stream 0 reaches a fragment shader', source);
-  if (isUsed(variable) && !isUsed(source) && !dialect.since(130, 100))
+  }
+  if (isUsed(variable) && !isUsed(source) && !dialect.since(130, 100)) {
     linker.blame('tolerated', variable, `is read, but the ${stage} shader never writes it`, source);
+  }
   const mustAgree = {
     patch: true,
     flat: !dialect.since(440, 310),

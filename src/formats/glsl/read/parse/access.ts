@@ -31,8 +31,9 @@ const VECTOR_LENGTH = feature('420 310es ARB_shading_language_420pack');
 export function named(p: Parser, word: Word, span: Span): Node {
   const definition = word.definition ?? lookUp(p, word) ?? failUndeclared(p, word, span, 'name');
   if (definition.kind === 'variable') return reference(definition, span);
-  if (definition.shadowed?.kind === 'variable' && p.dialect.version === 110 && definition.kind === 'function')
+  if (definition.shadowed?.kind === 'variable' && p.dialect.version === 110 && definition.kind === 'function') {
     return reference(definition.shadowed, span);
+  }
   if (definition.kind !== 'member') p.fail(span, `'${word.text}' is a ${definition.kind}, not a value`);
   const { block, index } = definition.particulars;
   return memberOf(reference(block!, span), definition, index, span);
@@ -77,8 +78,9 @@ function swizzled(p: Parser, base: Node, word: Word, span: Span): Node {
     let swizzle = 0;
     for (let i = 0; i < text.length; i++) {
       const component = letters.indexOf(text[i]);
-      if (component < 0 || i > 3)
+      if (component < 0 || i > 3) {
         p.fail(span, `'${text}' is no swizzle: use up to four letters of xyzw, of rgba or of stpq`);
+      }
       swizzle = appendChannel(swizzle, component);
     }
     word.swizzle = swizzle;
@@ -104,15 +106,17 @@ export function indexed(p: Parser, base: Node, index: Node, span: Span): Node {
   const { type } = base;
   if (type.kind === 'pointer') return binaryOperation(p, Tok.Plus, span, base, index);
   if (type.kind !== 'array' && type.components <= 1) p.fail(span, `${aType(type)} cannot be indexed`);
-  if (!isScalar(index.type) || !isInteger(index.type))
+  if (!isScalar(index.type) || !isInteger(index.type)) {
     p.fail(index.span, `an index must be an integer, not '${typeName(index.type)}'`);
+  }
   if (index.isKnown) {
     const value = foldInteger(index);
     const isBuiltin = rootOf(base).definition?.depth === 0 && !isRootPerVertex(p, base);
     const count = childCount(type) || (isBuiltin ? MAX_BUILTIN_LENGTH : Infinity);
     const isSpecialized = type.kind === 'array' && type.specLength !== null;
-    if (value < 0 || (value >= count && !isSpecialized))
+    if (value < 0 || (value >= count && !isSpecialized)) {
       p.fail(index.span, `the index ${value} is out of range for '${typeName(type)}'`);
+    }
     if (type.columns === 1) return swizzleOf(base, broadcast(value), span);
     if (isUnsized(type)) p.unit.highestIndices.set(type, Math.max(value, p.unit.highestIndices.get(type) ?? 0));
   } else if (type.kind === 'array') checkVariableIndex(p, base, type, index);
@@ -138,13 +142,15 @@ function checkVariableIndex(p: Parser, base: Node, type: ArrayType, index: Node)
   const isResource = (isOpaque(element) && element !== ATOMIC_UINT) || mode === 'ubo' || mode === 'ssbo';
   if (type.length === 0 && p.unit.highestIndices.get(type) !== RUN_TIME) {
     if (isResource && dialect.has(NONUNIFORM)) p.unit.highestIndices.set(type, RUN_TIME);
-    else if (!isRootPerVertex(p, base))
+    else if (!isRootPerVertex(p, base)) {
       p.fail(index.span, 'an array must have its size before it is indexed by a variable');
+    }
   }
   if ((index.facts & Fact.Varies) === 0) return;
   const isOwnColor = dialect.stage === 'fragment' && mode === 'shader_out' && base.definition.depth > 0;
-  if (isOwnColor && dialect.isModernEs)
+  if (isOwnColor && dialect.isModernEs) {
     p.error(index.span, 'in GLSL ES an array of fragment outputs takes only constant indices');
+  }
   const isFree = mode === 'ssbo' || isStorageImage(element) ? !dialect.es : !dialect.since(130, 300);
   if (isResource && !isFree && !dialect.has(NONUNIFORM)) {
     p.require(GPU_SHADER_5, index.span, 'a variable index into an array of textures or blocks');
@@ -160,8 +166,9 @@ export function lengthOf(p: Parser, base: Node, span: Span): Node {
     const isLinked =
       (p.dialect.since(430) || p.dialect.extensions.has('ARB_shader_storage_buffer_object')) &&
       !isRootPerVertex(p, base);
-    if (type.length === 0 && p.unit.highestIndices.get(type) !== RUN_TIME && !isLinked)
+    if (type.length === 0 && p.unit.highestIndices.get(type) !== RUN_TIME && !isLinked) {
       p.fail(span, 'this array has no size yet');
+    }
     const node = operation(Kind.Length, I32, span, 0, base);
     node.facts |= Fact.Varies;
     node.precision = Precision.High;

@@ -35,10 +35,12 @@ export function layOutBlock(p: Parser, block: Definition, type: StructType): Typ
     }
     if (offset !== undefined) {
       const alignment = layout.alignmentOf(member.type, rowMajor);
-      if (Number(offset) % alignment !== 0)
+      if (Number(offset) % alignment !== 0) {
         p.error(span, `the offset of '${member.name}' must be a multiple of ${alignment}`);
-      if (Number(offset) < end && !isVulkanBlock(p, ids))
+      }
+      if (Number(offset) < end && !isVulkanBlock(p, ids)) {
         p.error(span, `the offset of '${member.name}' must be at least ${end}, where the member before it ends`);
+      }
     }
     const placed = layout.layOutMember(member, alignUp(Number(offset ?? end), Number(align ?? 1)), rowMajor);
     if (is & Is.Memory) Object.assign(placed.qualifiers, flagsOf(is & Is.Memory));

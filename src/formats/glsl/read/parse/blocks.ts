@@ -85,8 +85,9 @@ function checkInstanceArray(p: Parser, block: Definition, span: Span): void {
   const { dialect } = p;
   const isForVertices = isPerVertex(dialect, block);
   const isRepeated = !isForVertices || type.element.kind === 'array';
-  if (isRepeated && particulars.members.some((member) => member.layout?.has('location')))
+  if (isRepeated && particulars.members.some((member) => member.layout?.has('location'))) {
     p.error(span, 'the members of an array of blocks cannot have locations');
+  }
   let inner = type.element;
   while (inner.kind === 'array' && inner.length > 0) inner = inner.element;
   const mayBeUnsized = isForVertices || dialect.has(NONUNIFORM) || (mode !== 'ubo' && dialect.since(150));
@@ -112,8 +113,9 @@ function checkBlock(p: Parser, { mode, span, layout }: Definition, qualifiers: Q
   if (mode === 'ubo' && layout!.get('packing') === 'std430' && !p.dialect.extensions.has('EXT_scalar_block_layout')) {
     p.error(span, "'std430' on a uniform block needs GL_EXT_scalar_block_layout");
   }
-  if (mode === 'push_const' && (layout!.has('binding') || layout!.has('set')))
+  if (mode === 'push_const' && (layout!.has('binding') || layout!.has('set'))) {
     p.error(span, 'push constants have no binding and no set');
+  }
 }
 
 function checkMember(p: Parser, block: Definition, qualifiers: Qualifiers, member: Definition): void {
@@ -128,8 +130,9 @@ function checkMember(p: Parser, block: Definition, qualifiers: Qualifiers, membe
   else if (holdsHandle(member.type)) p.error(member.span, `${aType(member.type)} cannot be in a block`);
   for (const id of ['stream', 'xfb_buffer']) {
     const own = member.layout?.get(id);
-    if (own !== undefined && own !== (block.layout!.get(id) ?? 0))
+    if (own !== undefined && own !== (block.layout!.get(id) ?? 0)) {
       p.error(member.span, `a member has the '${id}' of its block`);
+    }
   }
 }
 

@@ -45,8 +45,9 @@ export function call(p: Parser, word: Word, span: Span, args: Node[]): Node {
     signature = exactMatch(p.dialect, builtins, args) ?? bestMatch(p, span, [...own, ...builtins], args);
     if (signature === null && text === 'ftransform' && args.length === 0) return fixedTransform(p, span);
     signature ??= failToMatch(p, word, span, [...own, ...builtins], args);
-    if (own.length > 0 && signature.builtin !== null && !p.dialect.since(130, 100))
+    if (own.length > 0 && signature.builtin !== null && !p.dialect.since(130, 100)) {
       p.tolerate(span, `in ${p.dialect.name} the shader's '${text}' hides the built-in one`);
+    }
   }
   return callOf(p, signature, span, args);
 }
@@ -98,8 +99,9 @@ export function callOf(p: Parser, signature: Signature, span: Span, args: Node[]
 
 function checkArgument(p: Parser, signature: Signature, { passing, is }: Parameter, arg: Node): void {
   if (passing & Passing.Out) markWritten(p, arg);
-  if (passing & Passing.Constant && !arg.isKnown)
+  if (passing & Passing.Constant && !arg.isKnown) {
     p.fail(arg.span, `this argument of '${signature.name}' must be constant`);
+  }
   if (arg.type.shape !== 0) return;
   if (holdsUnsizedArray(arg.type)) p.fail(arg.span, 'an array without a size cannot be an argument');
   if (arg.kind === Kind.Construct && isOpaque(arg.type) && signature.builtin === null) {
@@ -115,8 +117,9 @@ function checkArgument(p: Parser, signature: Signature, { passing, is }: Paramet
 /** `interpolateAt...(v.xy)` is `interpolateAt...(v).xy`, and likewise for an index into a vector. */
 function interpolatedWhole(p: Parser, { name }: Signature, span: Span, [part, ...rest]: Node[]): Node | null {
   if (part.kind !== Kind.Swizzle && !(part.kind === Kind.Index && part.a.type.columns === 1)) return null;
-  if (part.kind === Kind.Swizzle && !p.dialect.since(440))
+  if (part.kind === Kind.Swizzle && !p.dialect.since(440)) {
     p.error(part.span, 'before GLSL 4.40 a swizzle cannot be interpolated');
+  }
   const whole = call(p, p.intern(name), span, [part.a, ...rest]);
   return part.kind === Kind.Swizzle
     ? swizzleOf(whole, part.detail, span)

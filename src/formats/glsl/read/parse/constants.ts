@@ -52,8 +52,9 @@ function specialize(module: Module, node: Node): Folded<Value> {
 }
 
 function checkCalls(p: Parser, { facts, span }: Node): void {
-  if (facts & Fact.CallsBuiltin && p.dialect.version === 110)
+  if (facts & Fact.CallsBuiltin && p.dialect.version === 110) {
     p.tolerate(span, 'in GLSL 1.10 a constant expression cannot call a function');
+  }
 }
 
 /** Gives a variable the value of a constant expression for good, or with `constant_id` as its default. */

@@ -29,8 +29,9 @@ const NULL_INITIALIZER = feature('EXT_null_initializer');
 
 export function constructed(p: Parser, type: Type, span: Span, args: Node[]): Node {
   if (args.length === 0) p.fail(span, `the constructor of '${typeName(type)}' needs arguments`);
-  if (type.kind === 'pointer' || (args[0].type.kind === 'pointer' && type.kind === 'numeric'))
+  if (type.kind === 'pointer' || (args[0].type.kind === 'pointer' && type.kind === 'numeric')) {
     return address(p, type, span, args);
+  }
   if (type.kind === 'numeric') return numeric(p, type, span, args);
   if (type.kind === 'image') return combined(p, type, span, args);
   if (type.kind === 'void' || holdsHandle(type)) p.fail(span, `${aType(type)} cannot be constructed`);
@@ -54,8 +55,9 @@ function numeric(p: Parser, type: Type, span: Span, args: Node[]): Node {
     }
     if (arg.kind === Kind.Literal && type.base === 'float') args[i] = converted(arg, scalarOf(type));
   }
-  if (given < needed && given !== 1)
+  if (given < needed && given !== 1) {
     p.fail(span, `${aType(type)} has ${needed} components, and these are only ${given}`);
+  }
   if (args[0].kind === Kind.Literal && args[0].type === type) return args[0];
   return gathering(Kind.Construct, type, span, args);
 }
@@ -75,8 +77,9 @@ function combined(p: Parser, type: ImageType, span: Span, args: Node[]): Node {
   const textureName = typeName(type).replace('sampler', 'texture').replace('Shadow', '');
   const fits =
     args.length === 2 && typeName(args[0].type) === textureName && /^sampler(Shadow)?$/.test(typeName(args[1].type));
-  if (type.image.usage !== 'combined' || !fits)
+  if (type.image.usage !== 'combined' || !fits) {
     p.fail(span, `${aType(type)} is made only of a texture like it and a sampler`);
+  }
   const node = gathering(Kind.Construct, type, span, args);
   node.precision = args[0].precision;
   return node;
@@ -110,8 +113,9 @@ export function parseInitializer(p: Parser, type: Type): Node {
   if (!p.accept(Tok.LeftBrace)) return parseAssignment(p);
   if (p.accept(Tok.RightBrace)) {
     p.require(NULL_INITIALIZER, span, 'an empty initialiser');
-    if (leafCount(type) > MAX_SPLIT_VALUES)
+    if (leafCount(type) > MAX_SPLIT_VALUES) {
       p.fail(span, `an empty initialiser sets at most ${MAX_SPLIT_VALUES} values`);
+    }
     return gathering(Kind.Construct, type, span, NO_NODES);
   }
   p.require(PACK_420, span, 'an initialiser list');
@@ -119,8 +123,9 @@ export function parseInitializer(p: Parser, type: Type): Node {
   p.enter();
   const parts: Node[] = [];
   do {
-    if (parts.length === childCount(type) && !isUnsized(type))
+    if (parts.length === childCount(type) && !isUnsized(type)) {
       p.fail(p.token.span, `${aType(type)} has only ${parts.length} parts`);
+    }
     parts.push(parseInitializer(p, childType(type, parts.length)));
   } while (p.accept(Tok.Comma) && !p.at(Tok.RightBrace));
   p.expect(Tok.RightBrace);

@@ -56,8 +56,9 @@ export function parseDeclaration(p: Parser): Node | null {
   const { span: typeSpan, word: first } = token;
   if (qualifiers.is !== Is.Plain) {
     if (p.fn === null && p.at(Tok.Semicolon)) return setDefaultLayout(p, qualifiers);
-    if (p.fn === null && qualifiers.is & Is.Subroutine && qualifiers.is & Is.Uniform)
+    if (p.fn === null && qualifiers.is & Is.Subroutine && qualifiers.is & Is.Uniform) {
       return parseSubroutineUniforms(p, qualifiers);
+    }
     if (p.fn !== null && p.at(Tok.LeftParen) && qualifiers.is === Is.NonUniform) {
       p.pending = nonUniform(p, typeSpan, parseArguments(p));
       return null;
@@ -72,16 +73,18 @@ export function parseDeclaration(p: Parser): Node | null {
     p.pending = constructed(p, type, typeSpan, parseArguments(p));
     return null;
   }
-  if (p.at(Tok.Semicolon) || (first!.kind === Tok.Struct && !p.at(Tok.Name)))
+  if (p.at(Tok.Semicolon) || (first!.kind === Tok.Struct && !p.at(Tok.Name))) {
     return declareNothing(p, qualifiers, type, typeSpan);
+  }
 
   let result: Node | null = null;
   for (let isFirst = true; isFirst || p.accept(Tok.Comma); isFirst = false) {
     const { span } = token;
     const word = p.expectName();
     if (isFirst && p.at(Tok.LeftParen)) {
-      if (first!.kind === Tok.Struct && p.dialect.isModernEs)
+      if (first!.kind === Tok.Struct && p.dialect.isModernEs) {
         p.error(typeSpan, 'a struct cannot be defined in a return type');
+      }
       return parseFunction(p, qualifiers, type, word, span) ? FUNCTION_DEFINITION : null;
     }
     const node = parseVariable(p, qualifiers, type, word, span);
@@ -155,8 +158,9 @@ function checkUnsized(p: Parser, { type, span, mode }: Definition): void {
   if (type.kind !== 'array') return;
   if (holdsUnsizedArray(type.element)) p.fail(span, 'only the first size of an array can be left out');
   const isSizedElsewhere = mode === 'shader_in' || mode === 'shader_out' || p.dialect.has(NONUNIFORM);
-  if (type.length === 0 && p.dialect.es && !(isSizedElsewhere && p.dialect.version > 300))
+  if (type.length === 0 && p.dialect.es && !(isSizedElsewhere && p.dialect.version > 300)) {
     p.fail(span, 'this array needs a size');
+  }
 }
 
 function parseValue(p: Parser, variable: Definition): Node {
@@ -165,16 +169,18 @@ function parseValue(p: Parser, variable: Definition): Node {
   if (variable.type.shape === 0) {
     variable.type = withSizesOf(variable.type, given.type);
     if (variable.type.kind === 'array') p.require(ARRAY_VALUES, span, 'initialising an array');
-    if (p.dialect.es || variable.type.kind === 'array' || holdsHandle(variable.type))
+    if (p.dialect.es || variable.type.kind === 'array' || holdsHandle(variable.type)) {
       checkWhole(p, variable.type, span);
+    }
   }
   const value = given.type === variable.type ? given : convertedFor(p, given, variable.type, `'${variable.name}'`);
   const varies = (value.facts & Fact.Varies) !== 0;
   variable.facts |= value.facts & Fact.NonUniform;
   if (is & Is.Const) {
     if (!varies) makeConstant(p, variable, value);
-    else if (p.fn === null || !p.dialect.has(PACK_420))
+    else if (p.fn === null || !p.dialect.has(PACK_420)) {
       p.fail(value.span, `the value of '${variable.name}' must be a constant expression`);
+    }
   } else if (mode === 'uniform') {
     p.require(UNIFORM_INITIALIZERS, span, 'initialising a uniform');
     if (!value.isKnown) p.fail(value.span, 'the initial value of a uniform must be a constant expression');

@@ -133,15 +133,16 @@ function parsePostfix(p: Parser, primary: Node): Node {
       p.advance();
       node = indexed(p, node, parseExpression(p), span);
       p.expect(Tok.RightBracket);
-    } else if (kind === Tok.LeftParen && node.kind === Kind.Index)
+    } else if (kind === Tok.LeftParen && node.kind === Kind.Index) {
       node = callSubroutine(p, node, span, parseArguments(p));
-    else if (kind === Tok.Increment || kind === Tok.Decrement) {
+    } else if (kind === Tok.Increment || kind === Tok.Decrement) {
       p.advance();
       node = step(p, Kind.PostUpdate, kind, span, node);
     } else {
       p.nesting = nesting;
-      if (p.hasWriteOnlyMemory && kind !== Tok.Assign && kind !== Tok.Comma && kind !== Tok.RightParen)
+      if (p.hasWriteOnlyMemory && kind !== Tok.Assign && kind !== Tok.Comma && kind !== Tok.RightParen) {
         checkReadable(p, node);
+      }
       return node;
     }
   }

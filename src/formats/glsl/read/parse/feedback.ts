@@ -50,8 +50,9 @@ export function placeFeedback(p: Parser): void {
   const outputs = globals.filter(({ mode, layout }) => mode === 'shader_out' && layout !== null);
   const captures = outputs.flatMap((output) => capturesOf(p, output));
   for (const { buffer, start, end, part } of captures.sort((a, b) => a.start - b.start)) {
-    if (start < (feedbackEnds.get(buffer) ?? 0))
+    if (start < (feedbackEnds.get(buffer) ?? 0)) {
       p.error(part.span, `'${part.name}' overlaps another output in transform feedback`);
+    }
     feedbackEnds.set(buffer, end);
   }
 }

@@ -35,10 +35,12 @@ export function parseFunction(p: Parser, qualifiers: Qualifiers, returnType: Typ
     throw thrown;
   }
   const hasBody = p.at(Tok.LeftBrace);
-  if (p.fn !== null && (hasBody || p.dialect.version !== 110))
+  if (p.fn !== null && (hasBody || p.dialect.version !== 110)) {
     p.fail(span, `a function cannot be declared inside another${hasBody ? `; does '${p.fn.name}' lack a '}'?` : ''}`);
-  if (word.text === 'main' && (returnType !== VOID || variables.length > 0))
+  }
+  if (word.text === 'main' && (returnType !== VOID || variables.length > 0)) {
     p.error(span, "'main' takes and returns nothing");
+  }
 
   const declared = new Signature(word.text, returnType, variables.map(parameterOf), span);
   declared.precision = precision;
@@ -63,8 +65,9 @@ export function parseFunction(p: Parser, qualifiers: Qualifiers, returnType: Typ
   if (p.dialect.version === 100) p.openScope();
   const { length: errors } = p.reporter.errors;
   signature.body = parseBlock(p);
-  if (returnType !== VOID && !p.hasReturned && p.reporter.errors.length === errors)
+  if (returnType !== VOID && !p.hasReturned && p.reporter.errors.length === errors) {
     p.error(span, `'${word.text}' never returns a value`);
+  }
   p.closeScopes(1);
   p.fn = null;
   return true;

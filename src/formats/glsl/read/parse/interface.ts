@@ -68,8 +68,9 @@ function declareVarying(p: Parser, variable: Definition, qualifiers: Qualifiers)
   sizePerVertex(p, variable);
   const { type } = variable;
   checkVarying(p, variable, mode, is, isPerVertex(p.dialect, variable) && type.kind === 'array' ? type.element : type);
-  if (variable.layout?.has('component') && !variable.layout.has('location'))
+  if (variable.layout?.has('component') && !variable.layout.has('location')) {
     p.error(span, "'component' needs a 'location'");
+  }
   if (variable.layout?.has('index') && !variable.layout.has('location')) p.error(span, "'index' needs a 'location'");
   if (Number(variable.layout?.get('index')) > 1) p.error(span, "'index' is 0 or 1");
 }
@@ -92,8 +93,9 @@ export function checkVarying(p: Parser, { span, layout }: Definition, mode: Vari
   const refuse = (): void =>
     p.error(span, `${isInput ? 'an input' : 'an output'} of a ${stage} shader cannot be ${aType(type)}`);
   if (contains(type, (part) => part.bits === 1 || part.kind === 'pointer' || isOpaque(part))) refuse();
-  if (element.kind === 'numeric' && element.base !== 'float')
+  if (element.kind === 'numeric' && element.base !== 'float') {
     p.require(INTEGERS, span, 'an input or an output that is an integer');
+  }
 
   const isAttribute = isInput && stage === 'vertex';
   if (isAttribute || (!isInput && stage === 'fragment')) {
@@ -148,8 +150,9 @@ function checkUniform(p: Parser, variable: Definition, layout: LayoutIds): void 
   refuse('format', isStorageImage(element), 'images');
   refuse('input_attachment_index', isSubpass, 'subpass inputs');
   refuse('location', element !== ATOMIC_UINT, 'uniforms that are no atomic counters');
-  if (isSubpass && !layout.has('input_attachment_index'))
+  if (isSubpass && !layout.has('input_attachment_index')) {
     p.error(span, "a subpass input needs an 'input_attachment_index'");
+  }
   if (element === ATOMIC_UINT) placeCounter(p, variable, layout);
   else if (contains(type, (part) => part === ATOMIC_UINT)) p.error(span, 'an atomic counter cannot be in a struct');
   if (element.kind !== 'image' || element.image.usage !== 'storage' || isSubpass) return;
@@ -157,8 +160,9 @@ function checkUniform(p: Parser, variable: Definition, layout: LayoutIds): void 
   const format = layout.get('format')?.toString();
   if (format === undefined) {
     if (p.dialect.es) p.error(span, 'an image needs a format, as in layout(rgba8)');
-    else if (!(is & Is.WriteOnly))
+    else if (!(is & Is.WriteOnly)) {
       p.require(FORMATLESS_LOADS, span, 'an image that has no format and is not writeonly');
+    }
     return;
   }
   const base = format.endsWith('ui') ? 'uint' : format.endsWith('i') ? 'int' : 'float';

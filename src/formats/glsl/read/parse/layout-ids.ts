@@ -128,12 +128,14 @@ export function parseLayout(p: Parser, qualifiers: Qualifiers): void {
       rules().get(name) ??
       p.fail(span, `there is no layout qualifier '${word.text}'${didYouMean(name, rules().keys())}`);
     p.advance();
-    if (p.accept(Tok.Assign) !== rule.takesValue)
+    if (p.accept(Tok.Assign) !== rule.takesValue) {
       p.fail(span, `'${name}' ${rule.takesValue ? 'needs a' : 'takes no'} value`);
+    }
     const value = rule.takesValue ? parseValue(p, name) : name;
     if (rule.takesValue && inThisList.has(name)) p.require(REPEATED_IDS, span, `a second '${name}'`);
-    if (rule.key === 'primitive' && inThisList.has(name) && !p.dialect.has(REPEATED_IDS))
+    if (rule.key === 'primitive' && inThisList.has(name) && !p.dialect.has(REPEATED_IDS)) {
       p.tolerate(span, `'${name}' appears twice`);
+    }
     if (STAGE_WIDE.test(rule.key) && (layout.get(rule.key) ?? value) !== value) {
       p.error(span, `'${name}' contradicts '${layout.get(rule.key)}'`);
     }
@@ -150,8 +152,9 @@ function parseValue(p: Parser, name: string): number {
   if (node.kind !== Kind.Literal) p.require(ENHANCED_LAYOUTS, node.span, 'an expression in a layout qualifier');
   const [least, most] = [AT_LEAST_ONE.test(name) ? 1 : 0, LIMITS.get(name) ?? 2 ** 31 - 1];
   if (value < least || value > most) p.fail(node.span, `'${name}' must be from ${least} to ${most}, not ${value}`);
-  if (name.endsWith('align') && !Number.isInteger(Math.log2(value)))
+  if (name.endsWith('align') && !Number.isInteger(Math.log2(value))) {
     p.fail(node.span, `'${name}' must be a power of 2`);
+  }
   return value;
 }
 

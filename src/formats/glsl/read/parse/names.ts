@@ -50,10 +50,12 @@ export function failUndeclared(p: Parser, word: Word, span: Span, expected: 'nam
     const { feature } = builtins.find((builtin) => dialect.isForStage(builtin.feature)) ?? builtins[0];
     p.fail(span, `'${text}' ${dialect.has(feature) ? 'was left out of gl_PerVertex' : dialect.whyNot(feature, text)}`);
   }
-  if (expected === 'name' && builtinFunctionNames().includes(text))
+  if (expected === 'name' && builtinFunctionNames().includes(text)) {
     p.fail(span, `'${text}' is a function, not a value`);
-  if (expected === 'function' && isDefinedLater(p, text))
+  }
+  if (expected === 'function' && isDefinedLater(p, text)) {
     p.fail(span, `'${text}' must be declared before it is called: move it up, or give it a prototype`);
+  }
   const candidates = p.preprocessor.scanner.words
     .filter((known) => known.definition ?? known.macro)
     .map(({ text }) => text);

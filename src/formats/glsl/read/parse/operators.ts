@@ -63,8 +63,9 @@ export function checkWhole(p: Parser, type: Type, span: Span): void {
   if (holdsHandle(type) || holdsUnsizedArray(type) || (type.kind === 'struct' && type.block)) {
     p.fail(span, `${aType(type)} cannot be used as a whole`);
   }
-  if (type.kind === 'array' || (p.dialect.es && contains(type, ({ kind }) => kind === 'array')))
+  if (type.kind === 'array' || (p.dialect.es && contains(type, ({ kind }) => kind === 'array'))) {
     p.require(ARRAY_VALUES, span, 'using an array as a whole');
+  }
 }
 
 const isNumber = (type: Type): boolean => type.kind === 'numeric' && type.bits > 1;
@@ -119,8 +120,9 @@ function typedOperation(p: Parser, operator: Tok, span: Span, left: Node, right:
     if (!isEquality) return left.type.kind === 'pointer' ? offsetPointer(p, operator, span, left, right) : null;
     if (!equalTypes(left.type, right.type) || left.type.kind === 'void') return null;
     if (left.type.shape === 0) checkWhole(p, left.type, span);
-    if (leafCount(left.type) > MAX_SPLIT_VALUES)
+    if (leafCount(left.type) > MAX_SPLIT_VALUES) {
       p.fail(span, `more than ${MAX_SPLIT_VALUES} values cannot be compared at once`);
+    }
     return operation(Kind.Binary, BOOL, span, operator, left, right);
   }
   if (operator === Tok.Remainder || (operator >= Tok.ShiftLeft && operator <= Tok.BitOr)) {
@@ -166,8 +168,9 @@ function arithmeticType(operator: Tok, a: Type, b: Type): Type | null {
 /** A buffer reference plus or minus a number of blocks. */
 function offsetPointer(p: Parser, operator: Tok, span: Span, pointer: Node, count: Node): Node | null {
   const { type } = pointer;
-  if ((operator !== Tok.Plus && operator !== Tok.Minus) || !isInteger(count.type) || count.type.components > 1)
+  if ((operator !== Tok.Plus && operator !== Tok.Minus) || !isInteger(count.type) || count.type.components > 1) {
     return null;
+  }
   p.require(POINTER_ARITHMETIC, span, 'arithmetic on a buffer reference');
   const size = literal(U64, BigInt(p.referenceSizes.get(type) ?? 0), span);
   return operation(

@@ -54,8 +54,9 @@ export function bestMatch(p: Parser, span: Span, overloads: Signature[], args: N
   const mayRank = dialect.has(BEST_MATCH) || viable.some(({ signature }) => signature.builtin !== null);
   const isTied = ({ signature, costs }: (typeof viable)[0]): boolean =>
     costs.join() === best!.costs.join() && !sameParameters(signature, best!.signature);
-  if (best !== undefined && (mayRank || best.costs.every((cost) => cost === 0)) && !viable.some(isTied))
+  if (best !== undefined && (mayRank || best.costs.every((cost) => cost === 0)) && !viable.some(isTied)) {
     return best.signature;
+  }
   const notes = notesOn(viable.map(({ signature }) => signature));
   return p.fail(span, `the call '${describeCall(overloads[0].name, args)}' fits more than one overload`, notes);
 }
@@ -87,8 +88,9 @@ function distance({ parameters }: Signature, args: Node[]): number {
 
 function hintOn(dialect: Dialect, nearest: Signature | undefined, args: Node[]): string {
   const first = args[0]?.type;
-  if (nearest === undefined && first?.kind === 'image' && first.image.usage === 'texture')
+  if (nearest === undefined && first?.kind === 'image' && first.image.usage === 'texture') {
     return '; combine the texture with a sampler, as in sampler2D(texture, sampler)';
+  }
   const needsFloat = ({ type }: Node, i: number): boolean =>
     isInteger(type) && nearest?.parameters[i]?.type.base === 'float';
   return args.some(needsFloat) ? conversionHint(dialect) : '';

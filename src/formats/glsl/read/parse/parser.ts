@@ -123,8 +123,9 @@ export class Parser {
 
   expectName(): Word {
     const { word, kind, span } = this.token;
-    if (kind === Tok.Qualifier)
+    if (kind === Tok.Qualifier) {
       this.fail(span, `'${word!.text}' is a keyword of ${this.dialect.name}, so it cannot be a name`);
+    }
     if (kind !== Tok.Name) this.failExpecting('a name');
     this.advance();
     return word!;

@@ -25,24 +25,29 @@ export function markWritten(p: Parser, target: Node): void {
   let root = target;
   let vertexIndex: Node | null = null;
   for (; root.kind === Kind.Swizzle || root.kind === Kind.Member || root.kind === Kind.Index; root = root.a) {
-    if (root.kind === Kind.Swizzle && repeats(root.detail))
+    if (root.kind === Kind.Swizzle && repeats(root.detail)) {
       p.fail(root.span, 'a swizzle that repeats a component cannot be written');
+    }
     vertexIndex = root.kind === Kind.Index ? root.b : null;
   }
-  if (root.kind !== Kind.Variable && root.kind !== Kind.Dereference)
+  if (root.kind !== Kind.Variable && root.kind !== Kind.Dereference) {
     p.fail(target.span, 'this expression cannot be written');
-  if (target.type.shape === 0 && holdsHandle(target.type))
+  }
+  if (target.type.shape === 0 && holdsHandle(target.type)) {
     p.fail(target.span, `${aType(target.type)} cannot be written`);
+  }
   if (root.kind === Kind.Variable) {
     const variable = root.definition;
     variable.isWritten = true;
     if (variable.mode === 'function_temp' && (variable.is & Is.Const) === 0) return;
     const reason = variable.is & Is.Const ? 'a constant' : READ_ONLY.get(variable.mode);
-    if (reason !== undefined)
+    if (reason !== undefined) {
       p.fail(target.span, `'${variable.name || typeName(variable.type)}' is ${reason}, and cannot be written`);
+    }
     const isOwnVertex = vertexIndex?.kind === Kind.Variable && vertexIndex.definition.name === 'gl_InvocationID';
-    if (!isOwnVertex && isPerVertex(p.dialect, variable))
+    if (!isOwnVertex && isPerVertex(p.dialect, variable)) {
       p.error(target.span, 'only the vertex gl_InvocationID can be written');
+    }
   }
   if (qualifiersOf(target) & Is.ReadOnly) p.error(target.span, 'this memory is readonly');
 }

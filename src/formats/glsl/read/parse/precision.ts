@@ -31,8 +31,9 @@ export class DefaultPrecisions {
       defaults.float = Precision.None;
       defaults.int = Precision.Medium;
     }
-    for (const name of ['sampler2D', 'samplerCube', 'samplerExternalOES'])
+    for (const name of ['sampler2D', 'samplerCube', 'samplerExternalOES']) {
       defaults.opaque.set(typeNamed(name), Precision.Low);
+    }
     defaults.opaque.set(ATOMIC_UINT, Precision.High);
     return defaults;
   }

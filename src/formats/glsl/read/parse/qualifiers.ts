@@ -69,8 +69,9 @@ function checkAddition(p: Parser, before: Is, added: Is, span: Span): void {
   if (before === Is.Centroid && p.dialect.extensions.has('EXT_gpu_shader4')) return;
   const rank = ORDER.findIndex((group) => group & added);
   for (let later = rank + 1; rank >= 0 && later < ORDER.length; later++) {
-    if (before & ORDER[later])
+    if (before & ORDER[later]) {
       p.require(ANY_ORDER, span, `'${qualifierName(added)}' after '${qualifierName(before & ORDER[later])}'`);
+    }
   }
 }
 

@@ -59,14 +59,16 @@ export function redeclare(p: Parser, declared: Definition, qualifiers: Qualifier
     [...p.dialect.extensions].some((extension) => extension.endsWith('separate_shader_objects'));
   const isPerVertexOutput = builtinVariables().get(name)?.[0].isPerVertex && old.mode === 'shader_out';
   if (p.fn !== null || !(REDECLARABLE.test(name) || (isPerVertexOutput && isSeparate))) return false;
-  if (isPerVertexOutput && p.unit.perVertex.has('shader_out'))
+  if (isPerVertexOutput && p.unit.perVertex.has('shader_out')) {
     p.fail(span, `'${name}' was already declared in gl_PerVertex`);
+  }
   const isLegacyInput = name === 'gl_FragCoord' && (qualifiers.is & Is.Storage) === 0;
   const mode = modeOf(p, qualifiers.is, type);
   const isOutput = old.mode === 'shader_out';
   const hasItsMode = mode === (isOutput ? 'shader_out' : 'shader_in') || isLegacyInput;
-  if (!hasItsMode || !sizesOrMatches(old.type, type))
+  if (!hasItsMode || !sizesOrMatches(old.type, type)) {
     p.fail(span, `'${name}' is ${isOutput ? 'an output' : 'an input'} of type '${typeName(old.type)}'`);
+  }
   allowOnly(p, qualifiers, Is.Storage | VARYING_QUALIFIERS, 'a built-in');
   checkLayout(p, qualifiers, name, mode === 'shader_out' ? 'out' : name);
   if (name === 'gl_FragCoord' || name === 'gl_FragDepth') redeclareFragmentLayout(p, old, qualifiers);
@@ -77,11 +79,13 @@ export function redeclare(p: Parser, declared: Definition, qualifiers: Qualifier
 
 function redeclareFragmentLayout(p: Parser, old: Definition, { layout, span }: Qualifiers): void {
   const ids = (of: typeof layout): string => [...(of?.values() ?? [])].sort().join();
-  if (old.name === 'gl_FragCoord' && layout === null)
+  if (old.name === 'gl_FragCoord' && layout === null) {
     checkLayout(p, { ids: [{ name: 'origin_upper_left', span }] }, old.name);
+  }
   if (!old.particulars.isRedeclared && old.isUsed) p.error(span, `'${old.name}' must be declared before it is used`);
-  if (old.particulars.isRedeclared && ids(old.layout) !== ids(layout))
+  if (old.particulars.isRedeclared && ids(old.layout) !== ids(layout)) {
     p.error(span, `'${old.name}' was declared with another layout`);
+  }
   const depth = layout?.get('depth');
   if (depth !== undefined) setStageLayout(p, 'depth', depth, span);
 }
@@ -101,8 +105,9 @@ export function redeclarePerVertex(p: Parser, block: Definition): null {
   const { span, mode, type } = block;
   const { stage } = p.dialect;
   const instance = mode === 'shader_in' ? 'gl_in' : stage === 'tess_control' ? 'gl_out' : '';
-  if (stage === 'fragment' || (mode !== 'shader_in' && mode !== 'shader_out'))
+  if (stage === 'fragment' || (mode !== 'shader_in' && mode !== 'shader_out')) {
     p.fail(span, 'there is no such gl_PerVertex in this stage');
+  }
   if (block.name !== instance || (type.kind === 'array' && type.element.kind === 'struct') !== (instance !== '')) {
     p.fail(span, `this gl_PerVertex must ${instance ? `be declared as '${instance}[]'` : 'have no instance name'}`);
   }
@@ -111,8 +116,9 @@ export function redeclarePerVertex(p: Parser, block: Definition): null {
   const isTouched = words.some(
     ({ definition }) => definition !== null && (definition.isUsed || definition.more?.isRedeclared),
   );
-  if (isTouched || p.unit.perVertex.has(mode))
+  if (isTouched || p.unit.perVertex.has(mode)) {
     p.fail(span, 'gl_PerVertex must be declared once, and before any of it is used');
+  }
 
   const kept = block.particulars.members.map((member) => {
     const builtin = all.find(({ word }) => word === member.word);

@@ -48,8 +48,9 @@ export function sizePerVertex(p: Parser, variable: Definition, span = variable.s
       other.mode === mode && isPerVertex(p.dialect, other) && other.type.kind === 'array' && other.type.length > 0,
   );
   const expected = count || (peer?.type.kind === 'array' ? peer.type.length : type.length);
-  if (type.length !== expected)
+  if (type.length !== expected) {
     p.error(span, `'${name}' has ${type.length} elements, but there are ${expected} vertices`);
+  }
 }
 
 export function resize(p: Parser, variable: Definition, type: Type, span: Span): void {

@@ -56,8 +56,9 @@ export function parseArraySizes(p: Parser, element: Type): Type {
     const size = parseAssignment(p);
     length = constantInteger(p, size, 'the size of an array', Fact.Specialized);
     if (length <= 0) p.fail(size.span, `the size of an array must be positive, not ${length}`);
-    if (size.kind === Kind.Sequence && p.dialect.since(120, 300))
+    if (size.kind === Kind.Sequence && p.dialect.since(120, 300)) {
       p.fail(size.span, 'the size of an array cannot be a sequence');
+    }
     if (size.facts & Fact.Specialized) specLength = specializedSize(p, size);
   }
   p.expect(Tok.RightBracket);
@@ -100,8 +101,9 @@ export function parseMembers(
   p.expect(Tok.LeftBrace);
   do {
     const qualifiers = parseQualifiers(p);
-    if (p.at(Tok.Struct) && p.dialect.version !== 110)
+    if (p.at(Tok.Struct) && p.dialect.version !== 110) {
       p.error(p.token.span, 'a struct cannot be defined inside another, or in a block');
+    }
     const type = parseType(p);
     do {
       const { span } = p.token;
@@ -125,8 +127,9 @@ export function parseMembers(
 export function structOf(p: Parser, name: string, members: Definition[], isBlock: boolean, span: Span): Type {
   const fields = members.map(({ name, type, precision, is }): Member => {
     const field = member(name, type);
-    if (precision && (p.dialect.es || precision !== Precision.High))
+    if (precision && (p.dialect.es || precision !== Precision.High)) {
       field.qualifiers.precision = PRECISION_NAMES[precision];
+    }
     if (is & Is.Precise) field.qualifiers.precise = true;
     return field;
   });
@@ -137,8 +140,9 @@ export function structOf(p: Parser, name: string, members: Definition[], isBlock
     depth > MAX_TYPE_DEPTH ||
     (part.kind === 'array' && isTooBig(part.element, depth + 1)) ||
     (part.kind === 'struct' && part.members.some((inner) => isTooBig(inner.type, depth + 1)));
-  if (isTooBig(type, 0))
+  if (isTooBig(type, 0)) {
     p.fail(span, `this struct has over ${MAX_TYPE_MEMBERS} members in all, or nests over ${MAX_TYPE_DEPTH} deep`);
+  }
   p.members.set(type, members);
   return type;
 }

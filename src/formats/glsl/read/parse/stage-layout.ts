@@ -22,15 +22,17 @@ export function setDefaultLayout(p: Parser, qualifiers: Qualifiers): null {
   const setsSize = (ids: Map<string, unknown>): boolean => [...'xyz'].some((axis) => ids.has(`local_size_${axis}`));
   const ids = new Map(layout);
   // A size that a declaration leaves out is 1, and must agree with the other declarations too.
-  if (setsSize(ids) && !p.preprocessor.isForVulkan)
+  if (setsSize(ids) && !p.preprocessor.isForVulkan) {
     for (const axis of 'xyz') ids.set(`local_size_${axis}`, ids.get(`local_size_${axis}`) ?? 1);
+  }
   for (const [id, value] of ids) {
     if (id === 'primitive') setStageLayout(p, `${storage === Is.In ? 'input' : 'output'} primitive`, value, span);
     else if (id === 'xfb_stride') setStageLayout(p, `xfb_stride ${defaults.get('xfb_buffer') ?? 0}`, value, span);
     else if (!INHERITED.includes(id)) setStageLayout(p, id, value, span);
   }
-  if (ids.has('primitive') || ids.has('vertices'))
+  if (ids.has('primitive') || ids.has('vertices')) {
     for (const variable of p.unit.globals) sizePerVertex(p, variable, span);
+  }
   return null;
 }
 

@@ -187,8 +187,9 @@ function parseReturn(p: Parser): Node {
     const value = parseExpression(p);
     if (returnType === VOID) p.fail(value.span, `'${name}' returns nothing`);
     node.a = convertedFor(p, value, returnType, `the result of '${name}'`);
-    if (!equalTypes(value.type, returnType) && !p.dialect.has(PACK_420))
+    if (!equalTypes(value.type, returnType) && !p.dialect.has(PACK_420)) {
       p.tolerate(value.span, `converting a result ${p.dialect.whyNot(PACK_420)}`);
+    }
   } else if (returnType !== VOID) p.error(node.span, `'${name}' must return ${aType(returnType)}`);
   p.hasReturned = true;
   p.expect(Tok.Semicolon);

@@ -75,8 +75,9 @@ export function addSubroutine(p: Parser, signature: Signature, qualifiers: Quali
     const fits =
       sameParameters(type, signature) &&
       type.parameters.every(({ passing }, i) => passing === signature.parameters[i].passing);
-    if (!fits || !equalTypes(type.returnType, signature.returnType))
+    if (!fits || !equalTypes(type.returnType, signature.returnType)) {
       p.fail(span, `'${name}' does not fit the subroutine type '${type.name}'`);
+    }
   }
   p.subroutines.push({ signature, types, index });
 }
@@ -104,8 +105,9 @@ export function parseSubroutineUniforms(p: Parser, qualifiers: Qualifiers): null
 /** A call through a subroutine uniform, or an element of an array of them. */
 export function callSubroutine(p: Parser, selector: Node, span: Span, args: Node[]): Node {
   const { kind, definition } = rootOf(selector);
-  if (kind !== Kind.Variable || !(definition.is & Is.Subroutine) || selector.type !== U32)
+  if (kind !== Kind.Variable || !(definition.is & Is.Subroutine) || selector.type !== U32) {
     p.fail(span, 'this is not a function');
+  }
   const [signature, dispatcher] = definition.particulars.overloads;
   if (bestMatch(p, span, [signature], args) === null) failToMatch(p, definition.word!, span, [signature], args);
   return callOf(p, dispatcher, span, [selector, ...args]);
@@ -119,8 +121,9 @@ export function finishSubroutines(p: Parser): void {
     while (taken.has(free)) free++;
     subroutine.index ??= free++;
     const { name, span } = subroutine.signature;
-    if (p.unit.functions.filter((other) => other.name === name).length > 1)
+    if (p.unit.functions.filter((other) => other.name === name).length > 1) {
       p.error(span, 'a subroutine cannot be overloaded');
+    }
   }
   for (const type of p.subroutineTypes.values()) {
     const { dispatcher } = type;

@@ -44,8 +44,9 @@ export function parseSwitch(p: Parser): Node {
     endsInLabel = isLabel;
   }
   // Only GLSL 4.40 and 4.50 do without this rule.
-  if (endsInLabel && (!p.dialect.since(440) || p.dialect.since(460)))
+  if (endsInLabel && (!p.dialect.since(440) || p.dialect.since(460))) {
     p.error(token.span, 'the last label of a switch needs a statement');
+  }
   p.switches--;
   p.closeScopes(depth);
   p.nesting--;
@@ -73,13 +74,15 @@ function parseLabel(p: Parser, selector: Node, seen: Map<number | null, Span>): 
       conversionCost(p.dialect, label.type, selector.type),
       conversionCost(p.dialect, selector.type, label.type),
     );
-    if (cost === NO_CONVERSION)
+    if (cost === NO_CONVERSION) {
       p.error(label.span, `this switch is on ${aType(selector.type)}, not ${aType(label.type)}`);
+    }
   }
   const key = value !== null && label.type.bits === 32 ? value | 0 : value;
   const first = seen.get(key);
-  if (first !== undefined)
+  if (first !== undefined) {
     p.error(span, 'this label appears twice', [{ span: first, message: 'it first appears here' }]);
+  }
   seen.set(key, span);
   p.expect(Tok.Colon);
   return label;

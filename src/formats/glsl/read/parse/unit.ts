@@ -62,8 +62,9 @@ function checkOutputs(p: Parser): void {
   if (
     dialect.stage !== 'tess_control' &&
     lengthOf('gl_ClipDistance') + lengthOf('gl_CullDistance') > MAX_BUILTIN_LENGTH
-  )
+  ) {
     p.error(span, `there are at most ${MAX_BUILTIN_LENGTH} clip and cull distances in all`);
+  }
   const { invariantAll } = p.preprocessor;
   if (dialect.stage !== 'fragment') {
     if (invariantAll !== 0) for (const output of outputs) output.is |= Is.Invariant;
@@ -72,6 +73,7 @@ function checkOutputs(p: Parser): void {
   if (invariantAll !== 0 && dialect.isModernEs) p.error(invariantAll, 'in a fragment shader not all can be invariant');
   const own = outputs.filter(({ depth }) => depth > 0);
   const mixed = own.find(({ isWritten }) => isWritten && (written('gl_FragColor') ?? written('gl_FragData')));
-  if (mixed !== undefined)
+  if (mixed !== undefined) {
     p.error(mixed.span, `a shader that writes '${mixed.name}' cannot also write gl_FragColor or gl_FragData`);
+  }
 }

@@ -88,8 +88,9 @@ export class Expander {
 
   /** Makes `earlier` the current token again, with the one that is current now to follow it. */
   private putBack(earlier: Token): void {
-    if (this.token.kind > Tok.Newline)
+    if (this.token.kind > Tok.Newline) {
       this.pending = new Pending([this.scanner.capture()], null, 0, false, this.pending);
+    }
     this.token.copy(earlier);
   }
 
@@ -192,8 +193,9 @@ export class Expander {
         if (result.length > MAX_EXPANDED_TOKENS) this.count(result.length, start);
       }
       const gaveTokens = result.length > first;
-      if (pastesLeft && hasLeft && gaveTokens)
+      if (pastesLeft && hasLeft && gaveTokens) {
         result.splice(first - 1, 2, this.paste(result[first - 1], result[first]));
+      }
       hasLeft = gaveTokens || (pastesLeft && hasLeft);
     }
     return result;

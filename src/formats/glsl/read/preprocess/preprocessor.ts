@@ -222,8 +222,9 @@ export class Preprocessor {
     for (; token.kind !== Tok.Newline; scanner.scan()) {
       const copy = scanner.capture();
       if (parameters !== null && copy.word !== null) copy.parameter = parameters.indexOf(copy.word);
-      if (copy.kind === Tok.Hash && !this.dialect.has(VULKAN))
+      if (copy.kind === Tok.Hash && !this.dialect.has(VULKAN)) {
         reporter.tolerate(copy.span, `the macros of ${this.dialect.name} have no operator '#'`);
+      }
       body.push(copy);
     }
     const macro = new Macro(word.text, span, parameters?.length ?? -1, body);
@@ -272,8 +273,9 @@ export class Preprocessor {
         holds = readCondition(this) !== 0n;
         if (this.token.kind !== Tok.Newline) this.failExpecting('an operator');
       } else {
-        if (name === 'ifdef' || name === 'ifndef')
+        if (name === 'ifdef' || name === 'ifndef') {
           holds = (this.readMacroName(false).macro !== null) === (name === 'ifdef');
+        }
         this.endLine();
       }
     } catch (thrown) {
@@ -366,8 +368,9 @@ export class Preprocessor {
     const text = this.scanner.skipLine().replace(/\s+|\/[/*].*/g, '');
     if (text === 'once') this.includedOnce.add(this.files[this.files.length - 1].name);
     else if (text === 'STDGLinvariant(all)') this.invariantAll = span;
-    else if (this.braces > 0 && /^(debug|optimize)\(/.test(text))
+    else if (this.braces > 0 && /^(debug|optimize)\(/.test(text)) {
       this.reporter.tolerate(span, 'this pragma can stand only outside functions');
+    }
   }
 
   private line(): void {
@@ -377,8 +380,9 @@ export class Preprocessor {
     let name: string | undefined;
     if (token.kind === Tok.String) {
       name = token.text.slice(1, -1);
-      if (!this.dialect.has(NAMED_LINES))
+      if (!this.dialect.has(NAMED_LINES)) {
         this.reporter.tolerate(token.span, `a file name in #line ${this.dialect.whyNot(NAMED_LINES)}`);
+      }
       expander.next();
     } else if (token.kind !== Tok.Newline) this.sourceNumber = Number(BigInt.asUintN(31, readCondition(this)));
     if (token.kind !== Tok.Newline || line < 0 || line >= 2 ** 31) this.failExpecting('a line number and a source');

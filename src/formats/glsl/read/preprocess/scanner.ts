@@ -115,8 +115,9 @@ export class Scanner {
     const { input } = this;
     const { codes, at: start } = input;
     let at = start;
-    for (let code = codes[at]; !endsLine(code); code = codes[at])
+    for (let code = codes[at]; !endsLine(code); code = codes[at]) {
       at = this.startsComment(at) ? this.endOfComment(at) : at + 1;
+    }
     input.at = at;
     return input.text.slice(start, at);
   }

@@ -99,13 +99,15 @@ export function applyFilters(c: Checker, attributes: readonly Attribute[], mayRe
     if (name !== 'diagnostic') continue;
     const severity: Severity = SEVERITIES.indexOf(chooseName(c, args[0], 'severity', SEVERITIES));
     const rule = args[1].word.text;
-    if (chosen.has(rule) && (!mayRepeat || chosen.get(rule) !== severity))
+    if (chosen.has(rule) && (!mayRepeat || chosen.get(rule) !== severity)) {
       c.fail(args[1], `'${rule}' has a severity already`);
+    }
     chosen.set(rule, severity);
     const filter = RULES.get(rule);
     if (filter !== undefined) c.filters = { ...c.filters, [filter]: severity };
-    else if (!rule.includes('.'))
+    else if (!rule.includes('.')) {
       c.reporter.warn(args[1].span, `unknown diagnostic rule '${rule}'${didYouMean(rule, RULES.keys())}`);
+    }
   }
 }
 
@@ -113,8 +115,9 @@ export function applyFilters(c: Checker, attributes: readonly Attribute[], mayRe
 export function integerOf(c: Checker, { name, args: [arg] }: Attribute, least = 0, most = 0x7fff_ffff): number {
   const role = `the argument of '@${name}'`;
   const type = checkValue(c, arg);
-  if (type.kind !== 'scalar' || !type.isOf(Domain.Integer))
+  if (type.kind !== 'scalar' || !type.isOf(Domain.Integer)) {
     c.fail(arg, `${role} must be i32 or u32, but is ${type.name}`);
+  }
   c.requirePhase(arg, Phase.Constant, role);
   c.makeConcrete(arg);
   const value = arg.constant![0] as number;

@@ -20,13 +20,14 @@ export function checkCall(c: Checker, node: Expression): void {
   }
   for (const arg of node.args) checkValue(c, arg);
   if (builtin !== undefined) checkBuiltinCall(c, node, builtin);
-  else if (declaration === null || declaration.kind === 'struct' || declaration.kind === 'alias')
+  else if (declaration === null || declaration.kind === 'struct' || declaration.kind === 'alias') {
     checkConstructor(c, node);
-  else if (declaration.kind === 'function') checkFunctionCall(c, node, declaration);
-  else
+  } else if (declaration.kind === 'function') checkFunctionCall(c, node, declaration);
+  else {
     c.fail(node, `the ${declaration.kind} '${text}' cannot be called`, [
       { span: declaration.span, message: 'it is declared here' },
     ]);
+  }
 }
 
 function checkBuiltinCall(c: Checker, node: Expression, builtin: Builtin): void {

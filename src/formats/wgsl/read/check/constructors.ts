@@ -71,8 +71,9 @@ function checkParts(c: Checker, node: Expression): void {
   const { args, type } = node;
   const isStruct = type.kind === 'struct';
   const count = isStruct ? type.members.length : type.length;
-  if (args.length !== count)
+  if (args.length !== count) {
     c.fail(node, `${type.name} needs ${count} value${count > 1 ? 's' : ''}, not ${args.length}`);
+  }
   if (type.size > MAX_VALUE_BYTES) c.fail(node, `a value takes at most ${MAX_VALUE_BYTES} bytes`);
   if (type.valueCount > MAX_CONSTANT_VALUES) c.fail(node, `a constructor takes at most ${MAX_CONSTANT_VALUES} values`);
   args.forEach((arg, i) => {

@@ -53,8 +53,9 @@ export function checkValue(c: Checker, node: Expression): WgslType {
 export function checkLoad(c: Checker, reference: Expression): void {
   const { type } = reference;
   if (type.holds & Holds.Atomic) c.fail(startOf(reference), `${type.name} can only be used by the atomic functions`);
-  if (!type.isConstructible)
+  if (!type.isConstructible) {
     c.fail(startOf(reference), `${type.name} cannot be read whole, since it has no fixed size`);
+  }
   c.touch(reference.root!, Touch.Read);
 }
 
@@ -83,8 +84,9 @@ function checkName(c: Checker, node: Expression): void {
   const { text } = node.word;
   const declaration = c.lookUp(node);
   if (declaration === null) {
-    if (isPredeclaredType(text) || BUILTINS.has(text))
+    if (isPredeclaredType(text) || BUILTINS.has(text)) {
       c.fail(node, `'${text}' is not a value; are parentheses missing?`);
+    }
     c.unknown(node, 'name');
   }
   if (node.template.length > 0) c.fail(node, `'${text}' takes no template arguments`);
@@ -170,8 +172,9 @@ function checkBase(c: Checker, node: Expression): WgslType {
 function checkIndex(c: Checker, node: Expression): void {
   const { left, right } = node;
   let base = checkBase(c, node);
-  if (base.kind !== 'array' && base.kind !== 'vector' && base.kind !== 'matrix')
+  if (base.kind !== 'array' && base.kind !== 'vector' && base.kind !== 'matrix') {
     c.fail(right, `${base.name} cannot be indexed`);
+  }
   const indexType = checkValue(c, right);
   if (indexType.kind !== 'scalar' || !indexType.isOf(Domain.Integer)) {
     c.fail(startOf(right), `an index must be i32 or u32, but is ${indexType.name}`);
@@ -200,7 +203,7 @@ function checkMember(c: Checker, node: Expression): void {
   }
   const { members } = base;
   const index = base.memberIndex(text);
-  if (index < 0)
+  if (index < 0) {
     c.fail(
       node,
       `${base.name} has no member '${text}'${didYouMean(
@@ -208,6 +211,7 @@ function checkMember(c: Checker, node: Expression): void {
         members.map(({ name }) => name),
       )}`,
     );
+  }
   node.op = index;
   node.type = members[index].type!;
   if (node.left.constant !== null) node.constant = partOf(node.left.constant, base, index);
@@ -229,8 +233,9 @@ function swizzleNamed(letters: string): Swizzle {
 function checkSwizzle(c: Checker, node: Expression, vector: WgslType): void {
   const { left } = node;
   const swizzle = swizzleNamed(node.word.text);
-  if (swizzle < 0 || maskOf(swizzle) >> vector.width !== 0)
+  if (swizzle < 0 || maskOf(swizzle) >> vector.width !== 0) {
     c.fail(node, `${vector.name} has no component '${node.word.text}'`);
+  }
   node.kind = Expr.Swizzle;
   node.op = swizzle;
   node.type = shaped(vector, widthOf(swizzle));

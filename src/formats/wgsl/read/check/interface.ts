@@ -75,8 +75,9 @@ export function checkIoAttributes(c: Checker, item: Declaration): void {
         checkBuiltinValue(c, item, attribute);
         break;
       case 'location':
-        if (!type.isOf(Domain.Number))
+        if (!type.isOf(Domain.Number)) {
           c.fail(attribute, `a location holds a number or a vector of numbers, not ${type.name}`);
+        }
         if (item.attribute('builtin')) c.fail(attribute, 'a built-in value has no location');
         qualifiers.location = integerOf(c, attribute);
         break;
@@ -91,8 +92,9 @@ export function checkIoAttributes(c: Checker, item: Declaration): void {
         Object.assign(qualifiers, interpolationOf(c, attribute, type));
         break;
       case 'invariant':
-        if (item.attribute('builtin')?.args[0].word.text !== 'position')
+        if (item.attribute('builtin')?.args[0].word.text !== 'position') {
           c.fail(attribute, "only the position can be '@invariant'");
+        }
         qualifiers.invariant = true;
     }
   }
@@ -142,8 +144,9 @@ export function checkLocations(c: Checker, items: readonly Declaration[]): void 
     if (blended !== undefined && (located.length !== 2 || location !== 0 || index === undefined)) {
       c.fail(item, "with '@blend_src', there must be just two outputs, both at location 0, with sources 0 and 1");
     }
-    if (blended !== undefined && item.type !== blended.type)
+    if (blended !== undefined && item.type !== blended.type) {
       c.fail(item, 'the two sources of a blend must have one type');
+    }
     if (taken.has(location + (index ?? 0))) c.fail(item.attribute('location')!, `location ${location} is used twice`);
     taken.add(location + (index ?? 0));
   }
@@ -157,8 +160,9 @@ export function ioItems(declaration: Declaration): readonly Declaration[] {
 function checkSide(c: Checker, fn: Declaration, declarations: readonly Declaration[], side: Side): Set<string> {
   const builtins = new Set<string>();
   for (const { type, attributes } of declarations) {
-    if (type!.kind === 'struct' && attributes.length > 0)
+    if (type!.kind === 'struct' && attributes.length > 0) {
       c.fail(attributes[0], 'the members of a struct take the attributes');
+    }
   }
   const items = ([] as Declaration[]).concat(...declarations.map(ioItems));
   const refuse = (item: Declaration, message: string): never =>
@@ -175,9 +179,9 @@ function checkSide(c: Checker, fn: Declaration, declarations: readonly Declarati
       builtins.add(builtin);
     } else if (qualifiers?.location === undefined) refuse(item, `a ${side} needs '@location' or '@builtin'`);
     else if (fn.stage === 'compute') refuse(item, 'a compute shader has no locations');
-    else if (qualifiers.index !== undefined && side !== 'fragment output')
+    else if (qualifiers.index !== undefined && side !== 'fragment output') {
       refuse(item, `a ${side} cannot have '@blend_src'`);
-    else if (
+    } else if (
       (side === 'vertex output' || side === 'fragment input') &&
       item.type!.domain & Domain.Integer &&
       !qualifiers.flat
@@ -236,8 +240,9 @@ export function checkReach(c: Checker, fn: Declaration): void {
     if (binding === undefined && variable.space !== 'immediate') continue;
     const slot = binding === undefined ? 'the immediate data' : `group ${set}, binding ${binding}`;
     const other = slots.get(slot);
-    if (other !== undefined)
+    if (other !== undefined) {
       c.fail(variable, `'${fn.name}' uses both '${other.name}' and '${variable.name}' as ${slot}`);
+    }
     slots.set(slot, variable);
   }
 }

@@ -51,8 +51,9 @@ export function checkUnary(c: Checker, node: Expression): void {
 function foldUnary(node: Expression, operand: readonly Scalar[]): Constant {
   const { op, type } = node;
   if (op === Token.Minus && type.domain & Domain.Float) return operand.map((value) => -value);
-  if (op === Token.Minus && type.scalar === ABSTRACT_INT)
+  if (op === Token.Minus && type.scalar === ABSTRACT_INT) {
     return operand.map((value) => BigInt.asIntN(64, -(value as bigint)));
+  }
   return fromDatum(applyUnary(evaluator, node, toDatum(operand, type)), type);
 }
 

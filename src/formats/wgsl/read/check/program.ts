@@ -67,8 +67,9 @@ function checkStruct(c: Checker, declaration: Declaration): WgslType {
   struct.valueCount = 0;
   let end = 0;
   members.forEach((member, i) => {
-    if (struct.memberIndex(member.name) !== i)
+    if (struct.memberIndex(member.name) !== i) {
       c.fail(member, `'${struct.name}' has two members called '${member.name}'`);
+    }
     const type = typeNamed(c, member.typeName!);
     const mayBeUnsized = i === members.length - 1 && type.kind === 'array';
     if (type.holds & (Holds.Opaque | Holds.OverrideArray)) c.fail(member.typeName!, `${type.name} cannot be a member`);

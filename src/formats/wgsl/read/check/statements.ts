@@ -244,8 +244,9 @@ export class BodyChecker {
     this.hasReturned = true;
     statement.behaviours = Behaviour.Return;
     if (this.enclosing.some(({ kind }) => kind === 'continuing')) c.fail(statement, 'a continuing block cannot return');
-    if (value === null)
+    if (value === null) {
       return type === VOID ? Behaviour.Return : c.fail(statement, `'${fn.name}' must return ${type.name}`);
+    }
     if (type === VOID) c.fail(statement, `'${fn.name}' returns no value`);
     if (checkValue(c, value) !== type) c.convert(value, type, `the result of '${fn.name}'`);
     return Behaviour.Return;

@@ -142,8 +142,9 @@ export function addressSpaceNamed(c: Checker, node: Expression): AddressSpace {
 
 /** The access mode that is written, or else the default of the address space. */
 export function accessModeNamed(c: Checker, node: Expression | undefined, space: AddressSpace): AccessMode {
-  if (node === undefined)
+  if (node === undefined) {
     return space === 'function' || space === 'private' || space === 'workgroup' ? 'read_write' : 'read';
+  }
   const access = enumerant(c, node, 'an access mode', ACCESS_MODES);
   if (space !== 'storage') c.fail(node, "only the 'storage' address space takes an access mode");
   if (access === 'write') c.fail(node, "the access mode of storage is 'read' or 'read_write'");

@@ -335,8 +335,9 @@ export class FlowGraph {
       if ((collective === 'subgroup') !== (this.scope === 'subgroup')) this.hasOtherScope = true;
       else {
         require(this.control, `'${word.text}' must be called in uniform control flow`);
-        if (uniformArgument >= 0)
+        if (uniformArgument >= 0) {
           require(args[uniformArgument], `argument ${uniformArgument + 1} of '${word.text}' must be uniform`);
+        }
       }
     }
     const readsWritable = call.builtin === TEXTURE_LOAD && call.args[0].type.access === 'read_write';

@@ -70,8 +70,9 @@ function checkVariable(c: Checker, variable: Declaration, type: WgslType): void 
   const isHandle = type.kind === 'texture' || type.kind === 'sampler';
   if (template.length > 2) c.fail(template[2], 'a variable takes only an address space and an access mode');
   if (template.length > 0) variable.space = addressSpaceNamed(c, template[0]);
-  else if (isGlobal)
+  else if (isGlobal) {
     variable.space = isHandle ? 'handle' : c.fail(variable, `'${name}' needs an address space, as in 'var<private>'`);
+  }
   const { space } = variable;
   if (isGlobal === (space === 'function')) {
     c.fail(template[0], `a variable in '${space}' must be declared ${isGlobal ? 'inside' : 'outside'} a function`);

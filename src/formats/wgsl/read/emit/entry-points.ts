@@ -70,8 +70,9 @@ export class EntryEmitter extends BodyEmitter {
   private input(item: Declaration): Value {
     const { b } = this;
     const { name, builtin, type } = item;
-    if (builtin === '')
+    if (builtin === '') {
       return b.load(this.addVariable(name, type!.numeric!, 'shader_in', this.varyingQualifiers(item, 'fragment')));
+    }
     const irName = builtin === 'position' ? 'FragCoord' : BUILTIN_VALUES.get(builtin)!.name;
     if (builtin === 'global_invocation_index' || builtin === 'workgroup_index') return this.linearIndex(irName);
     return this.systemValue(name, irName, type!.numeric!);
@@ -97,8 +98,9 @@ export class EntryEmitter extends BodyEmitter {
     const builtin = BUILTIN_VALUES.get(item.builtin)?.name;
     const qualifiers = builtin === undefined ? this.varyingQualifiers(item, 'vertex') : { builtin, ...item.qualifiers };
     const depthMode = item.attribute('builtin')?.args[1]?.word.text;
-    if (depthMode !== undefined)
+    if (depthMode !== undefined) {
       this.entry.modes.push({ name: depthMode === 'less' ? 'DepthLess' : 'DepthGreater', operands: [] });
+    }
     const name = item.kind === 'member' ? item.name : item.builtin || 'color';
     return this.addVariable(name, this.globals.types.of(item.type!), 'shader_out', qualifiers);
   }

@@ -59,12 +59,13 @@ export class ExpressionEmitter {
   /** The memory behind a reference, a pointer or a handle, or that which holds a struct or an array. */
   protected place(node: Expression): Deref {
     const { b } = this;
-    if (node.constant !== null)
+    if (node.constant !== null) {
       return this.globals.table(
         node.constant,
         node.type,
         node.declaration?.kind === 'const' ? node.declaration.name : '',
       );
+    }
     switch (node.kind) {
       case Expr.Name: {
         const deref = node.declaration!.ir!;

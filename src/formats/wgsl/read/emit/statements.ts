@@ -142,12 +142,13 @@ export class BodyEmitter extends ExpressionEmitter {
   private loop({ value, body, rest }: Statement): void {
     const { b } = this;
     const loop = b.pushLoop();
-    if (value !== null)
+    if (value !== null) {
       b.if(
         this.value(value),
         () => {},
         () => b.break(),
       );
+    }
     this.statement(body);
     if (rest !== null && body.behaviours & (Behaviour.Next | Behaviour.Continue)) {
       b.enter(loop.addContinueList());

@@ -119,8 +119,9 @@ export class Lexer {
     while (word !== null && !this.spells(word.text, start, end)) word = word.next;
     if (word === null) {
       const spelling = text.slice(start, end);
-      if (text.charCodeAt(start) === Char.Underscore && spelling.startsWith('__'))
+      if (text.charCodeAt(start) === Char.Underscore && spelling.startsWith('__')) {
         this.reporter.error(this.file.start + start, "a name may not start with '__'");
+      }
       word = new Word(spelling, KEYWORDS.get(spelling) ?? token, table[slot]);
       table[slot] = word;
     }
