@@ -210,3 +210,16 @@ test('a message shows no control character, and no half of a character', () => {
   expect(() => compile('nir 1 \x1b[31m', { from: 'nir' })).toThrow("found 'U+001B'");
   expect(() => compile('nir 1 😀', { from: 'nir' })).toThrow("found '😀'");
 });
+
+test('gl_SecondaryFragDataEXT is not indexed past its end', () => {
+  const source = glsl('layout(location = 4, index = 1) out vec4 b;', 'b = vec4(0);');
+  expect(firstError(source, { filename: 'a.frag', to: 'glsl', glslVersion: '100' }).message).toContain('second source');
+});
+
+test('a reference to a refused block can still be offset', () => {
+  const declarations =
+    '#extension GL_EXT_buffer_reference2 : require\nlayout(buffer_reference) buffer R { sampler2D s; };';
+  expect(firstError(glsl(declarations, 'R r; r = r + 1;'), { filename: 'a.comp' }).message).toContain(
+    'cannot be in a block',
+  );
+});

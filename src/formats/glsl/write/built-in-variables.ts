@@ -100,6 +100,7 @@ export class BuiltinVariables {
       target.require('110 EXT_draw_buffers', 'several colour outputs', deref);
     }
 
+    if (index === 1 && location > 0) throw target.refusal('a second source for any but the first colour', deref);
     if (index === 1) target.require('EXT_blend_func_extended', 'a second source for blending', deref);
     const name = (index === 1 ? 'gl_SecondaryFrag$EXT' : 'gl_Frag$').replace('$', isArrayed ? 'Data' : 'Color');
     const whole = isArrayed && type.kind !== 'array' ? `${name}[${location}]` : name;

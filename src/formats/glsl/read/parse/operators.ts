@@ -172,7 +172,8 @@ function offsetPointer(p: Parser, operator: Tok, span: Span, pointer: Node, coun
     return null;
   }
   p.require(POINTER_ARITHMETIC, span, 'arithmetic on a buffer reference');
-  const size = literal(U64, BigInt(p.referenceSizes.get(type) ?? 0), span);
+  // A block with a refused member has NaN for its size.
+  const size = literal(U64, BigInt(p.referenceSizes.get(type) || 0), span);
   return operation(
     Kind.Binary,
     type,
