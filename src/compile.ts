@@ -15,6 +15,7 @@ import { type Diagnostic, UsageError } from './ir/diagnostics.ts';
 import type { Module } from './ir/module.ts';
 import { validate } from './ir/validate.ts';
 import { extractEntryPoint } from './passes/entry-point.ts';
+import { checkBindings } from './passes/interface/assign-bindings.ts';
 import type { BlendState } from './passes/lower/blend/state.ts';
 import { lowerDefinedBehaviour } from './passes/lower/defined-behaviour.ts';
 import type { PassCall } from './passes/manager.ts';
@@ -82,18 +83,6 @@ function observerFor(options: CompileOptions): Observer | undefined {
       throw error;
     }
   };
-}
-
-const isIndex = (value: number | undefined): boolean => value === undefined || (Number.isInteger(value) && value >= 0);
-
-/** They often come from a JSON file, which no type has checked. */
-export function checkBindings({ bindings }: CompileOptions): void {
-  for (const [name, place] of Object.entries(bindings ?? {})) {
-    if (typeof place === 'object' && place !== null && [place.set, place.binding, place.location].every(isIndex)) {
-      continue;
-    }
-    throw new UsageError(`the place of '${name}' must be like {"set": 0, "binding": 1} or {"location": 2}`);
-  }
 }
 
 export function read(reader: Reader, source: Source, options: CompileOptions): Module {

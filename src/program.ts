@@ -3,7 +3,6 @@
 import {
   type CompileOptions,
   type CompileResult,
-  checkBindings,
   improve,
   interpret,
   optimizerOptions,
@@ -15,7 +14,7 @@ import type { ProgramUnit, Reader, Source } from './formats/format.ts';
 import { STAGES, type Stage } from './ir/attributes.ts';
 import { UsageError } from './ir/diagnostics.ts';
 import type { Module } from './ir/module.ts';
-import { isResource } from './passes/interface/assign-bindings.ts';
+import { checkBindings, isResource } from './passes/interface/assign-bindings.ts';
 import { sameInStages, shareResources } from './passes/interface/share-resources.ts';
 import { matchVaryingNames } from './passes/interface/varying-names.ts';
 import { linkStages } from './passes/link/link.ts';

@@ -33,7 +33,7 @@ export interface Context {
   readonly heap: Heap;
   /** Has every resource that the entry point uses. */
   readonly bindings: Bindings;
-  /** After this many iterations of its loops in all, a group of invocations throws `stepBudgetError`. */
+  /** After this many iterations of its loops in all, or this many calls, a group of invocations throws `stepBudgetError`. */
   readonly maxSteps: number;
 }
 
@@ -119,7 +119,9 @@ function placeOf(loop: Loop): Instr | undefined {
   return undefined;
 }
 
-export function stepBudgetError(module: Module, maxSteps: number, loop: Loop): Error {
-  const message = `loops still run after ${maxSteps} steps: if they do end, raise 'maxSteps' (--max-steps)`;
-  return new StepBudgetError(module.error(message, placeOf(loop)).diagnostics);
+/** @param at The loop or the call that takes one step too many. */
+export function stepBudgetError(module: Module, maxSteps: number, at: Loop | Instr): Error {
+  const [what, place] = 'op' in at ? ['calls', at] : ['loops', placeOf(at)];
+  const message = `${what} still run after ${maxSteps} steps: if they do end, raise 'maxSteps' (--max-steps)`;
+  return new StepBudgetError(module.error(message, place).diagnostics);
 }

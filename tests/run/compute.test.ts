@@ -129,3 +129,10 @@ describe.each(ENGINES)('on the %s engine', (engine) => {
     expect(data[0]).toBe(1);
   });
 });
+
+test('calls that double at each level run out of steps', () => {
+  const levels = Array.from({ length: 40 }, (_, i) => `fn f${i + 1}(n: u32) -> u32 { return f${i}(f${i}(n)); }`);
+  const declarations = `fn f0(n: u32) -> u32 { return n * n + 1; } ${levels.join(' ')}`;
+  const run = () => compute('data[0] = f40(data[0]);', new Uint32Array(1), { declarations, maxSteps: 100 });
+  expect(run).toThrow(/calls still run after 100 steps/);
+});

@@ -1,8 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { expect, test } from 'vitest';
 import { compile } from '../../src/index.ts';
 import { FORMATS } from '../mutation/mutants.ts';
 import { liveBytes, Soak } from './soak.ts';
+
+// While V8 optimises a function on another thread, it holds on to whatever that function last saw.
+setFlagsFromString('--no-opt');
 
 const soak = new Soak(50);
 

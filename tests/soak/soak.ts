@@ -60,7 +60,10 @@ export class Soak {
 /** What the process holds on to, in the JavaScript heap and in buffers. */
 export function liveBytes(): number {
   setFlagsFromString('--expose-gc');
-  runInNewContext('gc')();
+  const collect = runInNewContext('gc');
+  // Array buffers are freed on another thread, which the second collection waits for.
+  collect();
+  collect();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
   return heapUsed + arrayBuffers;
 }

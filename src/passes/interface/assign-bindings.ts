@@ -11,9 +11,15 @@ import { UsageError } from '../../ir/diagnostics.ts';
 import type { Module, Variable } from '../../ir/module.ts';
 import { withoutArrays } from '../../ir/types.ts';
 
+export interface Placement {
+  set?: number;
+  binding?: number;
+  location?: number;
+}
+
 export interface BindingOptions {
   /** Where resources and varyings go if the source does not say. A block is known by either of its names. */
-  bindings?: Record<string, { set?: number; binding?: number; location?: number }>;
+  bindings?: Record<string, Placement>;
 }
 
 /** What two stages know a variable by: for a block its own name, and not that of its instance. */
@@ -22,18 +28,23 @@ export function interfaceName({ name, type }: Variable): string {
   return element.kind === 'struct' && element.block ? element.name : name;
 }
 
-export function chosenFor(
-  variable: Variable,
-  { bindings }: BindingOptions,
-): NonNullable<BindingOptions['bindings']>[string] {
-  const name = bindings
-    ? [interfaceName(variable), variable.name].find((name) => Object.hasOwn(bindings, name))
-    : undefined;
-  const chosen = name === undefined ? {} : bindings![name];
+/** It often comes from a JSON file, which no type has checked. */
+function checked(name: string, place: Placement): Placement {
   const isValid = ([field, value]: [string, number]): boolean =>
     ['set', 'binding', 'location'].includes(field) && (value === undefined || value === value >>> 0);
-  if (typeof chosen === 'object' && chosen !== null && Object.entries(chosen).every(isValid)) return chosen;
-  throw new UsageError(`the binding of '${name}' must be an object with whole numbers for set, binding or location`);
+  if (typeof place === 'object' && place !== null && Object.entries(place).every(isValid)) return place;
+  throw new UsageError(
+    `the place of '${name}' must be like {"set": 0, "binding": 1} or {"location": 2}, in whole numbers`,
+  );
+}
+
+export function checkBindings({ bindings = {} }: BindingOptions): void {
+  for (const [name, place] of Object.entries(bindings)) checked(name, place);
+}
+
+export function chosenFor(variable: Variable, { bindings = {} }: BindingOptions): Placement {
+  const name = [interfaceName(variable), variable.name].find((name) => Object.hasOwn(bindings, name));
+  return name === undefined ? {} : checked(name, bindings[name]);
 }
 
 export function isResource({ mode, type }: Variable): boolean {

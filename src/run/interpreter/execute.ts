@@ -144,7 +144,10 @@ class Execution {
 
   private call(call: Instr, lanes: Lanes): Lanes {
     const { group } = this;
-    const { params, locals, body, returnType } = call.callee;
+    const { params, locals, body, returnType, module } = call.callee;
+    const { maxSteps } = group.machine.context;
+    // Calls that double at each level take as long as an endless loop.
+    if (++group.calls > maxSteps) throw stepBudgetError(module, maxSteps, call);
     for (const lane of lanes) {
       params.forEach((param, i) => {
         if (param.op.kind === 'deref') group.pointersOf(param)[lane] = pointerAt(group, call.src(i), lane);

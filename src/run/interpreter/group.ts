@@ -23,6 +23,7 @@ export class Group {
   readonly astray = new Set<number>();
   /** Iterations of loops so far. */
   steps = 0;
+  calls = 0;
   private readonly values: (LaneValue[] | undefined)[] = [];
   private readonly pointers: (Pointer[] | undefined)[] = [];
   private readonly memories = new Map<unknown, LocalMemory>();
