@@ -29,7 +29,7 @@ export function interfaceName({ name, type }: Variable): string {
 }
 
 /** It often comes from a JSON file, which no type has checked. */
-function checked(name: string, place: Placement): Placement {
+function checked(name: string, place: Placement = {}): Placement {
   const isValid = ([field, value]: [string, number]): boolean =>
     ['set', 'binding', 'location'].includes(field) && (value === undefined || value === value >>> 0);
   if (typeof place === 'object' && place !== null && Object.entries(place).every(isValid)) return place;

@@ -34,6 +34,9 @@ describe('one shader', () => {
     expect(() => compile(fragment, { filename: 'a.frag', bindings: { uv: { location: -1 } } })).toThrow(
       /whole numbers/,
     );
+    expect(placesIn(compile(fragment, { filename: 'a.frag', bindings: { ...bindings, uv: undefined } }))).toEqual(
+      placesIn(compile(fragment, { filename: 'a.frag', bindings: { ...bindings, uv: {} } })),
+    );
   });
 
   test.each([false, true])('reads bools and structs from the gathered block (optimised: %s)', (optimize) => {
