@@ -11,6 +11,7 @@ import { afterConstruct, type Cursor, endOfList } from '../../ir/cursor.ts';
 import { deleteConstruct, extractList, reinsert } from '../../ir/edit.ts';
 import type { Instr, Value } from '../../ir/instr.ts';
 import * as Op from '../../ir/ops.ts';
+import { holdsJump } from './nest-jumps.ts';
 
 export function dropNegation(node: If): boolean {
   const { condition } = node;
@@ -42,7 +43,11 @@ export function phiAsCondition(b: Builder, phi: Instr): Value | null {
 export function twinBefore(node: If): If | null {
   const earlier = node.prev.prev;
   if (earlier?.kind !== 'if' || earlier.condition !== node.condition || node.prev.firstAfterPhis !== null) return null;
-  return [...earlier.lists, ...node.lists].every((list) => list.last.jump === null) ? earlier : null;
+  if ([...earlier.lists, ...node.lists].some((list) => list.last.jump !== null)) return null;
+  // Once joined, a nested break or continue would pass by the phis between the ifs, which its target may read.
+  const skipsPhis =
+    node.prev.first !== null && [Op.jump_break, Op.jump_continue].some((op) => holdsJump(node.lists, op));
+  return skipsPhis ? null : earlier;
 }
 
 /** Moves the arms of `node` to the ends of those of `earlier`. Returns the gap before each arm's new code. */

@@ -28,7 +28,7 @@ export function alwaysJumps({ last }: CfList): boolean {
   return last.jump !== null || (last.prev?.kind === 'if' && last.prev.lists.every(alwaysJumps));
 }
 
-function holdsJump(lists: CfList[], op: Opcode): boolean {
+export function holdsJump(lists: CfList[], op: Opcode): boolean {
   return lists.some((list) => jumpsOf(list, op).length > 0);
 }
 
