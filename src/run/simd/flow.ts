@@ -257,7 +257,9 @@ export class Flow {
     const isPartial = isShared && (exits & (target === loop.next ? Exit.PartialBreak : Exit.PartialContinue)) !== 0;
     for (const phi of target.phis()) {
       const value = phi.labelled(edge)!;
-      if (value.op === Op.undef || value === presumed.get(phi) || (isPartial && !phi.divergent)) continue;
+      // Even an undef is written on entry: a slot is kept between iterations only if it is touched outside the loop.
+      const isIdle = value.op === Op.undef && edge !== loop;
+      if (isIdle || value === presumed.get(phi) || (isPartial && !phi.divergent)) continue;
       this.writePhi(phi, value, isPartial ? masks.current : v.ones);
     }
   }

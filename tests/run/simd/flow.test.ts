@@ -1,5 +1,7 @@
 /** Masks, subsets and uniform values, on seeded nests of branches, loops and jumps. */
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { readNir } from '../../../src/formats/nir/index.ts';
 import { readWgsl } from '../../../src/formats/wgsl/index.ts';
 import { differenceBetweenEngines } from '../../../src/run/index.ts';
 import { SeededSource } from '../../../src/run/seeded/source.ts';
@@ -67,3 +69,8 @@ test(
   },
   1000 * PROGRAMS,
 );
+
+test('a value that starts undefined keeps its place from one iteration to the next', () => {
+  const text = readFileSync(new URL('undefined-start.nir', import.meta.url), 'utf8');
+  expect(differenceBetweenEngines(readNir(text), readNir(text))).toBeNull();
+});
