@@ -10,7 +10,7 @@ import type { Instr, Use, Value } from '../../ir/instr.ts';
 import type { Module } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { componentsOf } from '../../ir/swizzle.ts';
-import { type BaseType, childCount, withBase } from '../../ir/types.ts';
+import { type BaseType, BOOL, childCount, withBase } from '../../ir/types.ts';
 import { expandComposite } from '../lower/composites.ts';
 import { foldLoad } from '../opt/constant-folding.ts';
 import { rewriteDeeply } from '../pass.ts';
@@ -147,8 +147,17 @@ export function avoidConstantError(b: Builder, instr: Instr): Value | boolean | 
   return fold(b, instr) ?? (shieldOverrides(b, instr) || limitOperands(b, instr) || sawThrough);
 }
 
+/** `true || x` and `false && x` are constant expressions too. */
+function shortCircuited(b: Builder, instr: Instr): Value | null {
+  const left = instr.type === BOOL && isKnown(instr.src(0)) ? known(b, instr.use(0)) : null;
+  return left === b.bool(instr.op === Op.ior) ? left : null;
+}
+
 function limitOperands(b: Builder, instr: Instr): Value | boolean | null {
   switch (instr.op) {
+    case Op.ior:
+    case Op.iand:
+      return shortCircuited(b, instr);
     case Op.idiv:
     case Op.udiv:
     case Op.idiv_total:
