@@ -36,16 +36,26 @@ export class Layout {
     return this.widened(this.vectorAlignment(type, rowMajor ? type.columns : type.components));
   }
 
-  /** With the padding that ends an array, a matrix or a struct. A run-time array counts as empty. */
+  /**
+   * With the padding that ends an array, a matrix or a struct; under `scalar` the next member may lie in that padding,
+   * as glslang has it. A run-time array counts as empty.
+   */
   sizeOf(type: Type, rowMajor = false): number {
-    if (type.kind === 'array') return type.length * this.strideOf(type.element, rowMajor);
+    if (type.kind === 'array')
+      return this.sizeOfArray(type.length, this.sizeOf(type.element, rowMajor), this.alignmentOf(type, rowMajor));
     if (type.kind === 'struct') {
       const last = this.layOutStruct(type, rowMajor).members.at(-1);
       const end = last === undefined ? 0 : last.offset + this.sizeOf(last.type, last.rowMajor);
-      return alignUp(end, this.alignmentOf(type, rowMajor));
+      return this.sizeOfArray(1, end, this.alignmentOf(type, rowMajor));
     }
     if (type.columns <= 1) return type.components * componentSize(type);
     return this.matrixStrideOf(type, rowMajor) * (rowMajor ? type.components : type.columns);
+  }
+
+  /** The size of `length` elements of `size` bytes. */
+  sizeOfArray(length: number, size: number, alignment: number): number {
+    const stride = alignUp(size, alignment);
+    return length * stride - (length && this.rule === 'scalar' ? stride - size : 0);
   }
 
   /** The stride of an array of `element`. */

@@ -41,3 +41,11 @@ test.each([
 test('a bool is stored as a word, and marked', () => {
   expect(layOut(inner, 'std430').members[1]).toMatchObject({ type: U32, qualifiers: { boolean: true } });
 });
+
+test('under the scalar rule a member may lie in the padding that ends a struct or an array', () => {
+  const record = structType('Record', [member('wide', numericType('int', 64, 3)), member('narrow', U32)]);
+  const members = [record, U32, arrayType(record, 2), U32].map((type, i) => member(`m${i}`, type));
+  const laidOut = layOut(structType('Data', members), 'scalar');
+  expect(laidOut.members.map(({ offset }) => offset)).toEqual([0, 28, 32, 92]);
+  expect(laidOut.members[2].type.stride).toBe(32);
+});

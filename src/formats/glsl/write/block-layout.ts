@@ -44,7 +44,7 @@ class Fitter {
     const { layout } = this;
     if (type.kind === 'struct') {
       const end = this.padding.get(type)?.get(type.members.length)?.to ?? this.endOf(type, rowMajor);
-      return layout.rule === 'scalar' ? end : alignUp(end, layout.alignmentOf(type, rowMajor));
+      return layout.sizeOfArray(1, end, layout.alignmentOf(type, rowMajor));
     }
     if (type.kind !== 'array') {
       const fits =
@@ -55,9 +55,10 @@ class Fitter {
     }
     const { element, length } = type;
     const alignment = layout.alignmentOf(type, rowMajor);
-    const natural = alignUp(this.sizeOf(element, member, rowMajor), alignment);
+    const size = this.sizeOf(element, member, rowMajor);
+    const natural = alignUp(size, alignment);
     const stride = type.stride || natural;
-    if (stride === natural) return length * stride;
+    if (stride === natural) return layout.sizeOfArray(length, size, alignment);
     const canPad = element.kind === 'struct' && stride > natural && stride % alignment === 0;
     return canPad && this.pad(element, element.members.length, this.endOf(element, rowMajor), stride)
       ? length * stride
