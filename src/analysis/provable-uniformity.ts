@@ -8,6 +8,7 @@ import type { Deref, Instr, Value } from '../ir/instr.ts';
 import type { Func, Module, Variable } from '../ir/module.ts';
 import { Trait } from '../ir/ops/define.ts';
 import * as Op from '../ir/ops.ts';
+import { readsBetterSwapped } from './arm-order.ts';
 
 /** The jumps that leave a list, as a mask. */
 const enum Escape {
@@ -90,8 +91,12 @@ class Walk {
       for (const phi of construct.header.phis()) if (this.instr(phi, atEnd)) this.taint(phi);
       this.escapes &= Escape.Return;
     } else {
-      for (const list of construct.lists) {
-        if (!this.list(list, control || this.isVarying(construct.condition))) continue;
+      const isIf = construct.kind === 'if';
+      let apart = control || this.isVarying(construct.condition);
+      for (const list of isIf && readsBetterSwapped(construct) ? [...construct.lists].reverse() : construct.lists) {
+        if (!this.list(list, apart)) continue;
+        // What follows an arm that jumps is written after the if, not in an `else`.
+        apart ||= isIf && list.last.jump !== null;
         list.mark = this.varies;
         atEnd = true;
       }
