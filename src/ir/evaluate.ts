@@ -77,21 +77,30 @@ export function swizzleDatum(datum: Datum, swizzle: Swizzle): Datum {
 }
 
 /** The value of a constant or a specialisation when every specialisation constant has its default, or else 0. */
-export function evaluateSpecialization(value: Value, known = new Map<Value, Datum>()): Datum {
+export function evaluateSpecialization(value: Value): Datum {
   if (value.isConstant) return value;
-  let datum = known.get(value);
-  if (datum === undefined) {
-    const sources = value
-      .sources()
-      .map(({ def, swizzle }) => swizzleDatum(evaluateSpecialization(def, known), swizzle));
-    const { op, type, imm } = value;
-    datum =
-      op.kind === 'alu'
-        ? { type, constant: evaluate(op, type, sources, imm) }
-        : (sources[0] ?? evaluator.literal(type, 0));
-    known.set(value, datum);
+  const known = new Map<Value, Datum>();
+  // A chain of them can be longer than the call stack.
+  const stack = [value];
+  while (stack.length > 0) {
+    const top = stack[stack.length - 1];
+    const unknown = top.sources().find(({ def }) => !def.isConstant && !known.has(def));
+    if (unknown !== undefined) {
+      stack.push(unknown.def);
+      continue;
+    }
+    const { op, type, imm } = stack.pop()!;
+    const sources = top.sources().map(({ def, swizzle }) => swizzleDatum(known.get(def) ?? def, swizzle));
+    const datum = op.kind === 'alu' ? { type, constant: evaluate(op, type, sources, imm) } : sources[0];
+    known.set(top, datum ?? evaluator.literal(type, 0));
   }
-  return datum;
+  return known.get(value)!;
+}
+
+/** What the length of an array or a side of a workgroup comes to by default, or null if that is no size. */
+export function defaultSize(size: Value): number | null {
+  const count = Number(evaluateSpecialization(size).constant[0]);
+  return count >= 1 && count < 2 ** 31 ? count : null;
 }
 
 class Evaluator extends Algebra<Datum> {

@@ -4,13 +4,15 @@
  *     %count = spec_constant 4u [specId=7]
  *     var @tile: array<f32, 4, %count>         with 7 = 16     →     var @tile: array<f32, 16>
  */
-import { encode } from '../ir/bits.ts';
+import { decode, encode } from '../ir/bits.ts';
 import { UsageError } from '../ir/diagnostics.ts';
-import { evaluateSpecialization } from '../ir/evaluate.ts';
+import { defaultSize } from '../ir/evaluate.ts';
 import type { Instr, Value } from '../ir/instr.ts';
+import { explicitSize } from '../ir/layout.ts';
 import type { Initializer, Module } from '../ir/module.ts';
 import * as Op from '../ir/ops.ts';
-import type { Type } from '../ir/types.ts';
+import { TypeSizes } from '../ir/type-limits.ts';
+import { type ArrayType, isAggregate, type StructType, type Type } from '../ir/types.ts';
 import { foldAlu } from './opt/constant-folding.ts';
 
 export interface SpecializeOptions {
@@ -35,6 +37,64 @@ function givenValue(module: Module, constant: Instr, given: Map<string, number |
   return module.constant(type, [encode(value, type)]);
 }
 
+/** Offsets and strides were set for the default lengths, and are part of the interface, so they stay. */
+function overlapsItself(type: ArrayType | StructType): boolean {
+  if (type.kind === 'array') return type.stride > 0 && explicitSize(type.element) > type.stride;
+  return type.members.some(({ type: part, offset }) => {
+    const end = offset + explicitSize(part);
+    return (
+      isAggregate(part) && offset >= 0 && type.members.some((other) => other.offset > offset && other.offset < end)
+    );
+  });
+}
+
+/** Gives arrays and workgroups the sizes that follow from the values that were fixed. */
+class Resizer {
+  private readonly seen = new Set<Type>();
+  private readonly grown = new Set<Type>();
+  private readonly sizes = new TypeSizes();
+
+  constructor(
+    private readonly module: Module,
+    private readonly fixed: ReadonlyMap<Value, Value>,
+  ) {}
+
+  /** One that is still open may be anything by default, since the pipeline can set it. */
+  size(size: Value, what: string): Value {
+    const value = this.fixed.get(size);
+    if (value === undefined) return size;
+    if (defaultSize(value) !== null) return value;
+    throw this.refusal(`${what} is ${decode(value.constant[0], size.type)}`, size);
+  }
+
+  resize(type: Type, at: Value): void {
+    if (type.kind === 'numeric' || this.seen.has(type)) return;
+    this.seen.add(type);
+    if (type.kind === 'pointer') this.resize(type.pointee, at);
+    if (!isAggregate(type)) return;
+    const parts = type.kind === 'array' ? [type.element] : type.members.map((member) => member.type);
+    for (const part of parts) this.resize(part, at);
+    if (type.kind === 'array' && type.specLength !== null) this.setLength(type, type.specLength);
+    if (parts.some((part) => this.grown.has(part))) {
+      this.grown.add(type);
+      if (overlapsItself(type)) throw this.refusal('an array outgrows its place in a buffer', at);
+    }
+    const excess = this.sizes.add(type);
+    if (excess !== null && this.grown.has(type)) throw this.refusal(excess, at);
+  }
+
+  private setLength(type: ArrayType, specLength: Value): void {
+    const size = this.size(specLength, 'the length of an array');
+    const length = defaultSize(size) ?? 1;
+    if (length > type.length) this.grown.add(type);
+    Object.assign(type, { length, specLength: size.isConstant ? null : size });
+  }
+
+  private refusal(fault: string, at: Value): Error {
+    return this.module.error(`with these constants ${fault}`, at);
+  }
+}
+
 export function fixSpecializations(module: Module, { constants = {}, all = false }: SpecializeOptions = {}): boolean {
   const given = new Map(Object.entries(constants));
   const instrs = module.specializations.start.instructions();
@@ -57,35 +117,20 @@ export function fixSpecializations(module: Module, { constants = {}, all = false
   }
   if (fixed.size === 0) return false;
 
-  const seen = new Set<Type>();
-  const fixType = (type: Type): void => {
-    if (type.kind === 'numeric' || seen.has(type)) return;
-    seen.add(type);
-    if (type.kind === 'struct') for (const member of type.members) fixType(member.type);
-    if (type.kind === 'pointer') fixType(type.pointee);
-    if (type.kind !== 'array') return;
-    fixType(type.element);
-    if (type.specLength === null) return;
-    const size = fixed.get(type.specLength) ?? type.specLength;
-    const length = Number(evaluateSpecialization(size).constant[0]);
-    if (length < 1 || length >= 2 ** 31) {
-      throw module.error(`with these constants an array has ${length | 0} elements`, type.specLength);
-    }
-    Object.assign(type, { length, specLength: size.isConstant ? null : size });
-  };
+  const resizer = new Resizer(module, fixed);
   const fixInitializer = (part: Initializer): Initializer =>
     part === 'zero' ? part : 'op' in part ? (fixed.get(part) ?? part) : part.map(fixInitializer);
 
   for (const variable of module.variables) {
-    fixType(variable.type);
+    resizer.resize(variable.type, variable.deref);
     variable.initializer &&= fixInitializer(variable.initializer);
   }
   for (const fn of module.functions) {
-    for (const { type } of [...fn.params, ...fn.locals]) fixType(type);
+    for (const value of [...fn.params, ...fn.locals.map(({ deref }) => deref)]) resizer.resize(value.type, value);
     fn.invalidate('controlFlow');
   }
   for (const entry of module.entryPoints) {
-    entry.workgroupSize &&= entry.workgroupSize.map((size) => fixed.get(size) ?? size);
+    entry.workgroupSize &&= entry.workgroupSize.map((size) => resizer.size(size, 'a workgroup size'));
   }
   return true;
 }

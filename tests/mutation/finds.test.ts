@@ -56,12 +56,6 @@ test.each([
   ],
   ['nir', nir('', 'specializations { var @v: shader_in f32 }'), 2, 'expected an opcode'],
   [
-    'wgsl',
-    'override n = 2147483647u; var<workgroup> a: array<u32, n>; fn f() { a[0] = 1; }',
-    1,
-    'by default this array has',
-  ],
-  [
     'glsl',
     '#version 450\nvoid f() { for (int i = { 0; i < 2; i++) {} while (false) } }\nvoid main() {}',
     2,
@@ -112,7 +106,6 @@ test.each([
   ['a.frag', glsl('layout(location = 0, index = 1) out vec4 b;'), 'wgsl', 'blends two sources only if'],
   ['a.comp', glsl('layout(local_size_x = 65536, local_size_y = 65536) in;'), 'wgsl', 'has no workgroups of'],
   ['a.comp', glsl('shared float a[65536];', 'a[0] = 1.0;'), 'wgsl', 'no arrays of over 65535 elements'],
-  ['a.wgsl', 'override n = 4294967295u; @compute @workgroup_size(n) fn f() {}', 'glsl', 'a workgroup size of'],
   [
     'a.vert',
     glsl('layout(location = 1) in mat2 a; layout(location = 2) in vec4 b;'),

@@ -232,6 +232,29 @@ test('vertex streams', () => {
   expect(readTgsi(text).variables.find(({ name }) => name === 'out1').qualifiers.stream).toBe(2);
 });
 
+test('outputs of two streams that share a location', () => {
+  const text = roundTrip(
+    'a.geom',
+    `layout(points) in; layout(points, max_vertices = 2) out; in vec4 a[];
+    layout(location = 0) out vec2 p; layout(location = 0, component = 2, stream = 1) out vec2 q;
+    void main() { p = a[0].xy; EmitStreamVertex(0); q = a[0].wz; EmitStreamVertex(1); }`,
+  );
+  expect(
+    readTgsi(text)
+      .entry.interface.slice(1)
+      .map(({ qualifiers }) => qualifiers),
+  ).toEqual([{ location: 0 }, { location: 0, component: 2, stream: 1 }]);
+});
+
+test('a vertex that turns out to be past the last is the last', () => {
+  const source = `#version 450
+    layout(lines) in; layout(points, max_vertices = 1) out; in vec4 a[]; out vec4 p;
+    void main() { int i = 7; p = a[i]; EmitVertex(); }`;
+  const text = toTgsi(source, 'a.geom');
+  expect(text).toContain('MOV OUT[0], IN[1][0]');
+  validate(readTgsi(text));
+});
+
 test('each reading of the clock stays', () => {
   const body = 'out uvec4 o; void main() { o = uvec4(clock2x32ARB(), unpackUint2x32(clockARB())); }';
   const extensions = '#extension GL_ARB_shader_clock : require\n#extension GL_ARB_gpu_shader_int64 : require\n';

@@ -1,5 +1,5 @@
 /** Prints what stands before the functions: specialisations, execution modes, types and variables. */
-import { evaluateSpecialization } from '../../../ir/evaluate.ts';
+import { defaultSize } from '../../../ir/evaluate.ts';
 import { Instr } from '../../../ir/instr.ts';
 import type { Initializer, Module, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
@@ -13,7 +13,7 @@ import { holdsCounters } from './intrinsics.ts';
 import { modeQualifiers } from './modes.ts';
 import { GlslPrinter } from './printer.ts';
 import { blockOf, isBuffer, layoutText } from './qualifiers.ts';
-import { printSpecializations } from './specializations.ts';
+import { noSize, printSpecializations } from './specializations.ts';
 import type { Target } from './target.ts';
 import { declaredType } from './types.ts';
 
@@ -61,9 +61,9 @@ export class Declarations {
     const subjects = modeQualifiers(target, entry);
     const sizes = (entry.workgroupSize ?? []).flatMap((size, i): [string, number][] => {
       const name = `local_size_${'xyz'[i]}`;
-      // An override without a default counts as 0, which is no size.
-      const fixed = Number(evaluateSpecialization(size).constant[0]) || 1;
-      if (fixed >= 2 ** 31) throw target.refusal(`a workgroup size of ${fixed}`, size);
+      const count = defaultSize(size);
+      if (count === null && (size.isConstant || !target.vulkan)) throw noSize(target, size, 'a workgroup size');
+      const fixed = count ?? 1;
       const plain: [string, number][] = i === 0 || fixed !== 1 ? [[name, fixed]] : [];
       if (size.isConstant || !target.vulkan) return plain;
       const id = size.op === Op.spec_constant ? size.attrs.specId : undefined;

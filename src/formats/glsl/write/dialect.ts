@@ -16,6 +16,7 @@ import { glslFunctions, isForDoubles } from './functions.ts';
 import { requireExtensions, specialIntrinsic } from './intrinsics.ts';
 import type { GlslNames } from './names.ts';
 import { choosesResource } from './operations.ts';
+import { lengthText } from './specializations.ts';
 import type { Target } from './target.ts';
 import { textureCall } from './textures.ts';
 import { declaredType, Types } from './types.ts';
@@ -75,7 +76,7 @@ export class GlslDialect extends Dialect {
     minify: boolean,
   ) {
     super(names, minify);
-    this.types = new Types(target, names, (length) => this.global(length).text);
+    this.types = new Types(target, names, (length) => lengthText(this, length));
   }
 
   typeName(type: Type): string {

@@ -1,15 +1,48 @@
 /** Specialisation constants, and the expressions on them. For OpenGL they are constants with their defaults. */
-import { evaluateSpecialization } from '../../../ir/evaluate.ts';
+import { decode } from '../../../ir/bits.ts';
+import { defaultSize, evaluateSpecialization } from '../../../ir/evaluate.ts';
 import type { Value } from '../../../ir/instr.ts';
+import type { Module } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import type { Printer } from '../../source/rebuild/printer.ts';
 import type { Expr } from '../../source/rebuild/syntax.ts';
 import type { GlslDialect } from './dialect.ts';
 import { layoutText } from './qualifiers.ts';
+import type { Target } from './target.ts';
 
 /** What Vulkan can compute when it makes a pipeline. Anything else waits until the shader runs. */
 const CONSTANT_OPERATIONS =
   /^(i(add|sub|mul|div|mod|neg|not|and|or|xor|eq|ne|lt|ge|sh.)|u(div|mod|lt|ge|shr)|[iu]2[iu]|b2i|bcsel|mov|vec)$/;
+
+/** Those that Vulkan cannot compute when it makes a pipeline. */
+function waitingValues({ specializations }: Module): Set<Value> {
+  const waiting = new Set<Value>();
+  for (const value of specializations.start.instructions()) {
+    const isComputable =
+      CONSTANT_OPERATIONS.test(value.op.name) && !value.sources().some(({ def }) => waiting.has(def));
+    if (value.op !== Op.spec_constant && !isComputable) waiting.add(value);
+  }
+  return waiting;
+}
+
+export function noSize(target: Target, size: Value, what: string): Error {
+  const advice = size.isConstant ? '' : ': set its constants with --constant';
+  const count = decode(evaluateSpecialization(size).constant[0], size.type);
+  return target.refusal(`${what} of ${count}`, size, advice);
+}
+
+/** What stands between the brackets of an array whose length is specialised. */
+export function lengthText(glsl: GlslDialect, length: Value): string {
+  const { target } = glsl;
+  if (target.vulkan && waitingValues(target.module).has(length)) {
+    throw target.refusal('this length before the shader runs', length, ': fix its inputs with --constant');
+  }
+  const { text } = glsl.global(length);
+  if (defaultSize(length) !== null) return text;
+  if (!target.vulkan) throw noSize(target, length, 'an array length');
+  // The pipeline has to set it, but the default must give a length too.
+  return `int(${text}) > 0 ? int(${text}) : 1`;
+}
 
 function expressionOf(glsl: GlslDialect, value: Value): Expr {
   const { module, vulkan } = glsl.target;
@@ -27,12 +60,9 @@ function expressionOf(glsl: GlslDialect, value: Value): Expr {
 export function printSpecializations(out: Printer, glsl: GlslDialect): void {
   const { module, vulkan } = glsl.target;
   const { types } = glsl;
-  const waiting = new Set<Value>();
+  const waiting = vulkan ? waitingValues(module) : new Set();
   for (const value of module.specializations.start.instructions()) {
     const isSettable = vulkan && value.op === Op.spec_constant;
-    const isComputable =
-      CONSTANT_OPERATIONS.test(value.op.name) && !value.sources().some(({ def }) => waiting.has(def));
-    if (vulkan && !isSettable && !isComputable) waiting.add(value);
     const layout = isSettable ? layoutText([['constant_id', value.attrs.specId]]) : '';
     const declarator = types.declare(value.type, glsl.global(value).text);
     out.line(`${layout}${waiting.has(value) ? '' : 'const '}${declarator} = ${expressionOf(glsl, value).text};`);

@@ -1,7 +1,7 @@
 /** Types, constants and global variables. */
 import type { Qualifiers, VariableMode } from '../../../ir/attributes.ts';
 import { type Bits, encodeInt } from '../../../ir/bits.ts';
-import { evaluateSpecialization } from '../../../ir/evaluate.ts';
+import { defaultSize } from '../../../ir/evaluate.ts';
 import { Instr, type Value } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import {
@@ -72,10 +72,9 @@ function readArrayType(r: Reader): ArrayType {
   const stride = r.annotations.number(r.id(1), Decoration.ArrayStride);
   if (r.opcode === Spv.TypeRuntimeArray) return arrayType(element, 0, stride);
   const length = r.value(3);
-  let count = length.op === Op.undef ? 0 : Number(evaluateSpecialization(length).constant[0]);
-  // A default of 0 leaves the length to the pipeline.
-  if (!length.isConstant && length.op !== Op.undef) count = Math.max(count, 1);
-  if (length.type.base === 'float' || length.type.components > 1 || count < 1 || count >= 2 ** 31) {
+  // A default that is no length leaves it to the pipeline.
+  const count = defaultSize(length) ?? (length.isConstant || length.op === Op.undef ? null : 1);
+  if (count === null || length.type.base === 'float' || length.type.components > 1) {
     throw r.misuse(3, 'a positive integer');
   }
   return arrayType(element, count, stride, length.isConstant ? null : length);

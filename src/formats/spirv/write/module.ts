@@ -1,7 +1,7 @@
 /** Writes a module: everything else first, and then the header, which must know what that used. */
 
 import { STAGES } from '../../../ir/attributes.ts';
-import { evaluateSpecialization } from '../../../ir/evaluate.ts';
+import { defaultSize } from '../../../ir/evaluate.ts';
 import type { EntryPoint, Module, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { U32, vectorOf, withoutArrays } from '../../../ir/types.ts';
@@ -62,7 +62,6 @@ function writeWorkgroupSize(w: Emitter, { workgroupSize, fn }: EntryPoint, secti
     return;
   }
   w.isSpecializing = true;
-  for (const value of size) w.constant(value);
   const ids = size.map((value) => w.whole(value, U32));
   if (w.features.version >= '1.6' || w.module.entryPoints.filter(({ stage }) => stage === 'compute').length > 1) {
     w.features.needVersion('1.2', 'a specialised workgroup size for one of several entry points');
@@ -71,10 +70,7 @@ function writeWorkgroupSize(w: Emitter, { workgroupSize, fn }: EntryPoint, secti
     // The built-in overrides the mode.
     const vector = w.opList(Spv.CompositeConstruct, w.type(vectorOf(U32, 3)), ids);
     w.decorate(vector, Decoration.BuiltIn, BUILT_INS.find('WorkgroupSize')!.value);
-    section.emitList(Spv.ExecutionMode, [
-      ...mode('LocalSize'),
-      ...size.map((value) => Number(evaluateSpecialization(value).constant[0]) || 1),
-    ]);
+    section.emitList(Spv.ExecutionMode, [...mode('LocalSize'), ...size.map((value) => defaultSize(value) ?? 1)]);
   }
   w.isSpecializing = false;
 }
@@ -121,6 +117,10 @@ function writeHeader(w: Emitter): Section {
 function write(module: Module, options: WriteOptions): Uint32Array {
   const w = new Emitter(module, options);
   const prologue = writeSpecializations(w);
+  // Functions are about to compute those of the prologue for themselves, which is too late for a size.
+  for (const { workgroupSize } of module.entryPoints) {
+    for (const size of workgroupSize ?? []) if (!size.isConstant) w.constant(size);
+  }
   for (const entry of module.entryPoints) declareInterface(w, entry);
   for (const variable of module.variables) if (variable.mode !== 'constant') w.variable(variable);
   for (const fn of module.functions) writeFunction(w, fn, prologue);

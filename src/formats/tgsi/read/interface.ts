@@ -52,6 +52,18 @@ const KNOWN_PROPERTIES = [
 /** Built-ins of which an earlier stage writes the input. */
 const PASSED_ON = ['Position', 'PointSize', 'ClipDistance', 'CullDistance'];
 
+/** The declaration once for each run of channels that go to one stream, with the channel at which that starts. */
+function splitByStream(declared: Declaration): [part: Declaration, start: number][] {
+  const parts: [Declaration, number][] = [];
+  for (const [channel, stream] of declared.streams.entries()) {
+    if (((declared.mask >> channel) & 1) === 0) continue;
+    const [part] = parts.at(-1) ?? [];
+    if (part?.streams[0] === stream) part.mask |= 1 << channel;
+    else parts.push([{ ...declared, mask: 1 << channel, streams: Array(4).fill(stream) }, part ? channel : 0]);
+  }
+  return parts;
+}
+
 export class Interface {
   private readonly locations = new Set<string>();
   private readonly builtins = new Map<string, Variable>();
@@ -140,7 +152,7 @@ export class Interface {
     const { file, mask, streams } = declared;
     const [stream, ...others] = streams.filter((_, channel) => (mask >> channel) & 1);
     if (others.some((other) => other !== stream)) {
-      throw this.b.module.error('the channels of an output must go to one stream', declared);
+      throw this.b.module.error('the channels of a built-in must go to one stream', declared);
     }
     if (stream === 0) return {};
     if (file === 'OUT' && this.program.stage === 'geometry') return { stream };
@@ -175,15 +187,32 @@ export class Interface {
   }
 
   private varying(declared: Declaration, location: number, qualifiers: Qualifiers): Storage {
-    const { file, first, last, mask } = declared;
+    const { file, first, last } = declared;
     for (let i = location; i <= location + last - first; i++) {
       if (this.locations.has(file + i)) throw this.b.module.error(`two declarations share location ${i}`, declared);
       this.locations.add(file + i);
     }
-    const vector = vectorOf(F32, 32 - Math.clz32(mask));
+    const parts = splitByStream(declared).map(([part, start]) => {
+      const placed = start > 0 ? { location, component: start } : { location };
+      return { start, storage: this.varyingPart(part, start, { ...placed, ...qualifiers }) };
+    });
+    if (parts.length === 1) return parts[0].storage;
+    const holderOf = (channel: number): Storage => parts.findLast(({ start }) => start <= channel)!.storage;
+    return {
+      load: (address, channels) => this.b.vec(channels.map((channel) => holderOf(channel).load(address, [channel]))),
+      store(address, scalars): void {
+        for (const { storage } of parts) storage.store!(address, scalars);
+      },
+    };
+  }
+
+  private varyingPart(declared: Declaration, start: number, qualifiers: Qualifiers): Storage {
+    const { file, first, last, mask } = declared;
+    const vector = vectorOf(F32, 32 - Math.clz32(mask) - start);
     const type = last > first ? arrayType(vector, last - first + 1) : vector;
-    const variable = this.addVariable(declared, file.toLowerCase() + first, type, { location, ...qualifiers });
-    return this.vector(declared, 0, (address) => {
+    const name = file.toLowerCase() + first + (start > 0 ? 'xyzw'[start] : '');
+    const variable = this.addVariable(declared, name, type, qualifiers);
+    return this.vector(declared, start, (address) => {
       const deref = this.vertexOf(declared, variable, address);
       return last > first ? this.b.element(deref, address.element) : deref;
     });

@@ -49,6 +49,7 @@ export class Interface {
   private arrayCount = 0;
   private clipCount = 0;
   private cullCount = 0;
+  private vertexCount = 1;
 
   constructor(
     private readonly module: Module,
@@ -65,11 +66,14 @@ export class Interface {
   /** Adds the declarations to the program, those that an indirect access spans as one. */
   finish(): void {
     for (const registers of this.registers.values()) {
-      let next = 0;
+      let whole: Declaration | undefined;
       for (const declared of registers.values()) {
-        if (declared.first < next) continue;
-        this.program.declarations.push(declared);
-        next = declared.last + 1;
+        if (whole === undefined || declared.first > whole.last) {
+          whole = declared;
+          this.program.declarations.push(whole);
+        } else if (whole.streams.some((stream, channel) => stream !== declared.streams[channel])) {
+          throw this.module.error('TGSI cannot index outputs that share their locations with those of another stream');
+        }
       }
     }
   }
@@ -123,7 +127,11 @@ export class Interface {
     if (entry.stage === 'compute') {
       for (const [i, size] of this.workgroupSize().entries()) properties.set(WORKGROUP_PROPERTIES[i], String(size));
     }
-    for (const [name, [mode]] of INPUT_PRIMITIVES) if (entry.mode(mode)) properties.set('GS_INPUT_PRIMITIVE', name);
+    for (const [name, [mode, vertexCount]] of INPUT_PRIMITIVES) {
+      if (!entry.mode(mode)) continue;
+      properties.set('GS_INPUT_PRIMITIVE', name);
+      this.vertexCount = vertexCount;
+    }
     for (const [name, mode] of OUTPUT_PRIMITIVES) if (entry.mode(mode)) properties.set('GS_OUTPUT_PRIMITIVE', name);
     if (entry.stage === 'geometry') {
       properties.set('GS_MAX_OUTPUT_VERTICES', String(entry.mode('OutputVertices')?.[0] ?? 1));
@@ -242,7 +250,7 @@ export class Interface {
     }
     if (access.op === Op.load_per_vertex_input) {
       const vertex = access.src(0);
-      operand.dimension = vertex.isConstant ? vertex.uintAt() : 0;
+      operand.dimension = vertex.isConstant ? Math.min(vertex.uintAt(), this.vertexCount - 1) : 0;
       if (!vertex.isConstant) {
         operand.dimensionIndirect = values.code.address(AddressRegister.Dimension, values.plain(access.use(0)));
       }

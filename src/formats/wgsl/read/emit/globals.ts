@@ -1,12 +1,11 @@
 /** What the functions of a module share: types, constants, overrides and module-scope variables. */
 import type { Qualifiers, VariableMode } from '../../../../ir/attributes.ts';
-import { type Bits, decode, encode } from '../../../../ir/bits.ts';
+import { type Bits, encode } from '../../../../ir/bits.ts';
 import { Builder } from '../../../../ir/builder.ts';
-import { evaluateSpecialization } from '../../../../ir/evaluate.ts';
+import { defaultSize } from '../../../../ir/evaluate.ts';
 import { type Deref, Instr, type Value } from '../../../../ir/instr.ts';
 import type { Func, Initializer, Module } from '../../../../ir/module.ts';
 import * as Op from '../../../../ir/ops.ts';
-import { MAX_VALUE_BYTES } from '../check/type-names.ts';
 import { type Constant, type Scalar, ZERO } from '../constants.ts';
 import type { Declaration, Expression } from '../syntax/tree.ts';
 import { type AddressSpace, partType, type WgslType } from '../types.ts';
@@ -41,10 +40,7 @@ function contentsOf(initializer: Initializer): string {
 export class Globals {
   readonly types = new TypeTable((length) => {
     const value = this.specialization(length);
-    const [bits] = evaluateSpecialization(value).constant;
-    const fallback = Math.max(1, decode(bits, length.type.numeric!));
-    if (fallback > MAX_VALUE_BYTES) throw this.module.error(`by default this array has ${fallback} elements`, length);
-    return { value, fallback };
+    return { value, fallback: defaultSize(value) ?? 1 };
   });
   readonly functions = new Map<Declaration, Func>();
   /** The variables of constant structs and arrays, by their values and by their contents as text. */
