@@ -8,6 +8,7 @@ import { printModule } from '../../src/ir/index.ts';
 import { Choices } from '../../tests/random/choices.ts';
 import { type ProgramOptions, randomProgram } from '../../tests/random/program.ts';
 import { randomSource } from '../../tests/random/source/program.ts';
+import { randomUniformityProgram, wgslUnlessUnprovable } from '../../tests/random/uniformity.ts';
 import { failureOf, type Report, rows, save, scratchFolder, tool } from '../suite.ts';
 
 const FIRST_SEED = Number(process.env.SEED ?? 0);
@@ -74,6 +75,9 @@ export default function randomValidity(report: Report): void {
       return null;
     });
     if (refusal !== null) report(name, refusal);
+    const [proof, language] = randomUniformityProgram(choices);
+    const wgsl = wgslUnlessUnprovable(proof, { ...language, optimize: !choices.oneIn(3), minify: choices.oneIn(3) });
+    if (wgsl !== null) pathsByJudge.get(byTint)!.push(save(`${folder}/${seed}.uniformity.wgsl`, wgsl));
   }
   for (const [judge, paths] of pathsByJudge) {
     if (paths.length > 0) for (const [i, fault] of judge(paths).entries()) report(basename(paths[i]), fault);

@@ -8,7 +8,7 @@ import type { Deref, Instr, Value } from '../ir/instr.ts';
 import type { Func, Module, Variable } from '../ir/module.ts';
 import { Trait } from '../ir/ops/define.ts';
 import * as Op from '../ir/ops.ts';
-import { readsBetterSwapped } from './arm-order.ts';
+import { VOID } from '../ir/types.ts';
 
 /** The jumps that leave a list, as a mask. */
 const enum Escape {
@@ -23,6 +23,9 @@ export const UNIFORM_BUILTINS: readonly string[] = ['WorkgroupId', 'NumWorkgroup
 /** A value that goes round loops for longer than this is taken to vary, which keeps the time linear. */
 const MOST_ROUNDS = 12;
 
+/** A longer `else if` chain is written as parts in a row, so that the jumps of its early arms count for the late ones. */
+export const LONGEST_CHAIN = 48;
+
 /** Calls that nest deeper than this are taken to be made under varying control, which keeps the stack small. */
 const DEEPEST_CALL = 64;
 
@@ -31,6 +34,21 @@ export interface Uniformity {
   faults: Set<Instr>;
   /** The trusted loads that are made under varying control, or from a varying address. */
   varyingLoads: Set<Instr>;
+  /** Whether control was taken to vary somewhere only because a long chain will be cut. */
+  isSpoiltByCut: boolean;
+}
+
+/** Where these take an undefined value nothing is assigned, so their variable keeps whatever it held before. */
+export const skipsUndefs = ({ op }: Instr): boolean => op === Op.phi || op === Op.vec;
+
+/**
+ * Control goes on after a `discard`, by a path that the IR lacks. On it a variable may hold a value of the list, or lack
+ * that of a phi, unless the list is the arm of an if and computes nothing.
+ */
+function discardsUntidily({ first, last, parent }: CfList): boolean {
+  if (last.jump?.op !== Op.jump_terminate) return false;
+  const computes = ({ op, type }: Instr): boolean => type !== VOID && op.kind !== 'deref';
+  return parent!.kind !== 'if' || first !== last || first.instructions().some(computes);
 }
 
 /** One function, under one assumption about its arguments and the control at its call. */
@@ -40,6 +58,10 @@ class Walk {
   private changed = false;
   private escapes = Escape.None;
   private round = 0;
+  /** How many ifs and switches stand round the place that is walked. */
+  private depth = 0;
+  /** Whether invocations that enter some arm together may not end it together. */
+  private hasPartingArm = false;
   /** Whether its result, or what it leaves behind a pointer, may vary. */
   yieldsVarying = false;
 
@@ -91,20 +113,33 @@ class Walk {
       for (const phi of construct.header.phis()) if (this.instr(phi, atEnd)) this.taint(phi);
       this.escapes &= Escape.Return;
     } else {
-      const isIf = construct.kind === 'if';
-      let apart = control || this.isVarying(construct.condition);
-      for (const list of isIf && readsBetterSwapped(construct) ? [...construct.lists].reverse() : construct.lists) {
-        if (!this.list(list, apart)) continue;
-        // What follows an arm that jumps is written after the if, not in an `else`.
-        apart ||= isIf && list.last.jump !== null;
-        list.mark = this.varies;
-        atEnd = true;
-      }
+      atEnd = this.arms(construct, control || this.isVarying(construct.condition));
       if (construct.kind === 'switch') this.escapes &= ~Escape.Break;
     }
     const comeTogether = this.escapes === Escape.None;
     this.escapes |= outer;
     return comeTogether ? control : atEnd;
+  }
+
+  /** Returns whether control varies at the end of any. */
+  private arms({ lists }: Construct, control: boolean): boolean {
+    const followsCut = !control && this.hasPartingArm && this.depth >= LONGEST_CHAIN - 1;
+    this.analysis.isSpoiltByCut ||= followsCut;
+    let atEnd = false;
+    this.depth++;
+    for (const list of lists) {
+      const mayLeak = discardsUntidily(list);
+      if (mayLeak) this.escapes |= Escape.Return;
+      if (!this.list(list, control || followsCut) && !mayLeak) continue;
+      list.mark = this.varies;
+      atEnd = true;
+    }
+    this.depth--;
+    if (atEnd && !control && !this.hasPartingArm) {
+      this.hasPartingArm = true;
+      this.changed = true;
+    }
+    return atEnd;
   }
 
   /** Returns whether it varies. */
@@ -113,7 +148,7 @@ class Walk {
     let varying = control;
     for (let i = 0; i < instr.arity && !varying; i++) {
       const { def, label } = instr.use(i);
-      varying = this.isVarying(def);
+      varying = this.isVarying(def) || (def.op === Op.undef && skipsUndefs(instr));
       if (op === Op.phi && !(label instanceof Loop)) varying ||= this.isVarying(label as Instr | CfList);
     }
     if (op.kind === 'alu' || op.kind === 'deref' || op === Op.phi) return varying;
@@ -164,6 +199,7 @@ class Walk {
 class Analysis implements Uniformity {
   readonly faults = new Set<Instr>();
   readonly varyingLoads = new Set<Instr>();
+  isSpoiltByCut = false;
   /** The functions that are called under varying control. */
   readonly calledApart = new Set<Func>();
   private depth = 0;

@@ -18,6 +18,7 @@ import { type ProgramOptions, randomProgram } from './program.ts';
 import { randomSource } from './source/program.ts';
 import type { Language } from './source/values.ts';
 import { type Log, Trial, translate } from './trial.ts';
+import { checkUniformity } from './uniformity.ts';
 
 /** Makes a program and tries it. Returns the fault, or throws it. */
 export type Property = (choices: Choices, log: Log) => string | null;
@@ -189,4 +190,5 @@ export const PROPERTIES: Record<string, Property> = {
   },
   'glsl-source': fromSource('glsl'),
   'wgsl-source': fromSource('wgsl'),
+  uniformity: checkUniformity,
 };

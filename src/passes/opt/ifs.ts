@@ -11,7 +11,7 @@ import { afterConstruct, type Cursor, endOfList } from '../../ir/cursor.ts';
 import { deleteConstruct, extractList, reinsert } from '../../ir/edit.ts';
 import type { Instr, Value } from '../../ir/instr.ts';
 import * as Op from '../../ir/ops.ts';
-import { holdsJump } from './nest-jumps.ts';
+import { holdsJump, jumpsEarly } from './nest-jumps.ts';
 
 export function dropNegation(node: If): boolean {
   const { condition } = node;
@@ -24,7 +24,7 @@ export function dropNegation(node: If): boolean {
 export function unnestArm(node: If): boolean {
   const [thenJumps, elseJumps] = [node.thenList.last.jump !== null, node.elseList.last.jump !== null];
   const arm = thenJumps ? node.elseList : node.thenList;
-  if (thenJumps === elseJumps || arm.isEmpty) return false;
+  if (thenJumps === elseJumps || arm.isEmpty || jumpsEarly(node.lists[1 - arm.index])) return false;
   for (const phi of node.next.phis()) phi.replaceWith(phi.src(0));
   reinsert(extractList(arm), afterConstruct(node));
   return true;

@@ -13,6 +13,7 @@ import type { Instr, Value } from '../../ir/instr.ts';
 import type { Opcode } from '../../ir/ops/define.ts';
 import { jump_break } from '../../ir/ops/structure.ts';
 import * as Op from '../../ir/ops.ts';
+import { someInstr } from '../../ir/walk.ts';
 
 /** Each jump nests the rest one deeper. */
 const MAX_JUMPS = 64;
@@ -30,6 +31,14 @@ export function alwaysJumps({ last }: CfList): boolean {
 
 export function holdsJump(lists: CfList[], op: Opcode): boolean {
   return lists.some((list) => jumpsOf(list, op).length > 0);
+}
+
+/**
+ * Whether an arm holds a jump before its end. The code of the other arm must then stay in it: after the if, WGSL would
+ * take it that only some invocations get there, and refuse a barrier or a derivative.
+ */
+export function jumpsEarly(arm: CfList): boolean {
+  return !arm.isOneBlock && someInstr(arm, (instr) => instr.op.kind === 'jump' && instr !== arm.last.jump);
 }
 
 function isNestable(list: CfList, op: Opcode, hasRest: boolean): boolean {

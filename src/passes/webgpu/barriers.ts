@@ -5,7 +5,7 @@
  * to signal each other. Where the proof fails, what the branches depend on is declared so that WGSL trusts it: buffers
  * as read-only, private variables as locals, and loads of shared memory as uniform ones. What still fails is refused.
  */
-import { findUniformityFaults } from '../../analysis/provable-uniformity.ts';
+import { findUniformityFaults, skipsUndefs } from '../../analysis/provable-uniformity.ts';
 import { operationsOn } from '../../analysis/resource-use.ts';
 import { type Qualifiers, Semantics } from '../../ir/attributes.ts';
 import type { Instr } from '../../ir/instr.ts';
@@ -91,6 +91,14 @@ function spareBarrier(load: Instr, side: 'prev' | 'next'): Instr | null {
   return neighbour?.op === Op.barrier && ((neighbour.attrs.semantics ?? 0) & OTHER_MEMORY) === 0 ? neighbour : null;
 }
 
+function defineUndefs(module: Module): void {
+  rewriteInstrs(module, (b, instr) => {
+    const undefs = skipsUndefs(instr) ? instr.sources().filter(({ def }) => def.op === Op.undef) : [];
+    for (const use of undefs) use.set(b.zero(use.def.type), use.swizzle);
+    return undefs.length > 0;
+  });
+}
+
 /** WGSL trusts a storage buffer only if it is declared read-only. */
 function makeBuffersReadonly(module: Module): void {
   for (const buffer of module.variables) {
@@ -147,12 +155,13 @@ export function legalizeBarriers(module: Module): boolean {
   if (fault === undefined) return merged;
   // The reader of WGSL has made the proof already, with a finer analysis.
   const isProved = module.origin.language === 'wgsl';
-  for (const help of isProved ? [makeLoadsUniform] : [makeBuffersReadonly, makePrivatesLocal, makeLoadsUniform]) {
+  const declarations = isProved ? [] : [makeBuffersReadonly, makePrivatesLocal];
+  for (const help of [defineUndefs, ...declarations, makeLoadsUniform]) {
     help(module);
     fault = findFault();
     if (fault === undefined) return true;
   }
-  if (isProved) return true;
+  if (isProved && !findUniformityFaults(module).isSpoiltByCut) return true;
   throw module.error(
     'WGSL cannot prove that the whole workgroup reaches this barrier: ' +
       'let the branches before it depend only on uniforms, buffers that are only read, shared memory and the workgroup id',

@@ -108,6 +108,9 @@ describe('the check of derivative uniformity', () => {
     'for (float x = 0.0; x < limit; x++) color += texture(map, uv + x);',
     'for (float x = 0.0; x < uv.x; x++) color += x; color += texture(map, uv);',
     'color = look(limit) + look(2.0 * limit);',
+    'if (uv.x > 0.5) { color.x = 1.0; discard; } color += texture(map, uv);',
+    'if (limit > 0.0) { if (uv.x > 0.5) return; color.x = 1.0; return; } else color = texture(map, uv);',
+    'if (limit > 0.0) { if (uv.x > 0.5) return; else discard; } else color = texture(map, uv);',
   ])('stays on for %s', (body) => expect(isOff(body)).toBe(false));
 
   test.each([
@@ -115,7 +118,43 @@ describe('the check of derivative uniformity', () => {
     'if (uv.x > 0.5) return; color = texture(map, uv);',
     'for (float x = 0.0; x < limit; x++) { color += texture(map, uv + x); if (color.x > 1.0) break; }',
     'color = look(limit) + look(uv.x);',
+    'float x = limit * 3.0; switch (int(x)) { case 0: x += uv.x; color.x = x * x; discard; case 1: x = 2.0; } if (x > 2.0) color += texture(map, uv);',
   ])('is turned off for %s', (body) => expect(isOff(body)).toBe(true));
+});
+
+describe.each([true, false])('a barrier that WGSL can prove stays so, with optimize: %s', (optimize) => {
+  const compute = (body) =>
+    wgsl(
+      `@group(0) @binding(0) var<uniform> alike: u32; @group(0) @binding(1) var<storage, read_write> result: u32;
+      @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) own: u32) { ${body} }`,
+      { optimize },
+    );
+
+  test.each([
+    'if alike > 0 { if own > 0 { return; } result = 1; return; } else { workgroupBarrier(); }',
+    'if alike > 0 { workgroupBarrier(); } else { if own > 0 { return; } result = 1; return; }',
+    'if alike > 0 { if own > 0 { result = 1; return; } else { return; } } else { workgroupBarrier(); }',
+    'switch alike { case 0: {} default: { if alike > 2 { if own > 0 { break; } return; } else { workgroupBarrier(); } } }',
+  ])('%s', (body) => expect(compute(body)).toContain('workgroupBarrier'));
+
+  test('or is refused, at the end of a chain that must be cut after an arm that only some leave', () => {
+    const arms = Array.from({ length: 50 }, (_, arm) => `if alike * ${arm} > 99 { result += ${arm}; } else `).join('');
+    const chain = (first) => compute(`if alike > 70 { ${first} } else ${arms} { workgroupBarrier(); }`);
+    expect(chain('if own > 0 { result = 1; }')).toContain('workgroupBarrier');
+    expect(() => chain('if own > 0 { return; }')).toThrow('WGSL cannot prove');
+  });
+});
+
+test('a variable that steers to a barrier takes over no varying value where it is unset', () => {
+  const source = `#version 450
+    layout(local_size_x = 4) in; layout(binding = 0) uniform A { int alike; }; layout(binding = 1) buffer B { int result; };
+    void main() {
+      { int x = int(gl_LocalInvocationIndex) * 3; result = x * x; }
+      int x;
+      if (alike > 0) { x = alike * 2; result += x; }
+      if (x > 2) barrier();
+    }`;
+  expect(toWgsl(source, { filename: 'a.comp' })).toContain('workgroupBarrier');
 });
 
 test('a loop that only a discard ends still ends', () => {

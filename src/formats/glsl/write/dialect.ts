@@ -27,6 +27,7 @@ const FEATURES: Features = {
   mutableParameters: true,
   commas: true,
   continuing: false,
+  provesUniformity: false,
 };
 
 const VECTOR_COMPARISONS = new Map([

@@ -4,11 +4,10 @@
  *     if (a) … else if (b) … else undecided = true;
  *     if (undecided) { undecided = false; if (c) … else … }
  */
+import { LONGEST_CHAIN } from '../../../analysis/provable-uniformity.ts';
 import { BOOL } from '../../../ir/types.ts';
 import { assignment, type Branch, branch, type Declaration, type Statement } from './statements.ts';
 import type { Syntax } from './syntax.ts';
-
-export const LONGEST_CHAIN = 48;
 
 function nextArm({ whenFalse }: Branch): Branch | null {
   const last = whenFalse.at(-1);

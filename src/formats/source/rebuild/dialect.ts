@@ -26,6 +26,8 @@ export interface Features {
   commas: boolean;
   /** `loop { … continuing { … break if c; } }` in place of `do … while` and `for (;;)`. */
   continuing: boolean;
+  /** The text must prove that invocations are together. After a jump that only some of them take, it cannot. */
+  provesUniformity: boolean;
 }
 
 export abstract class Dialect extends Expressions {

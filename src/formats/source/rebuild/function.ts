@@ -1,4 +1,5 @@
 /** Rebuilds one function as statements: nested expressions, variables in place of phis, and loops as people write them. */
+import { LONGEST_CHAIN } from '../../../analysis/provable-uniformity.ts';
 import { settleValueTypes } from '../../../analysis/value-types.ts';
 import type { Block, CfList, Construct, Loop } from '../../../ir/control-flow.ts';
 import type { Span } from '../../../ir/diagnostics.ts';
@@ -9,7 +10,7 @@ import { componentOf, fullMask, swizzleOfMask, widthOf } from '../../../ir/swizz
 import { BOOL, type Type, VOID, vectorOf } from '../../../ir/types.ts';
 import { accessesOf } from '../../../passes/lower/derefs.ts';
 import { joinParts } from './aggregates.ts';
-import { cutChains, LONGEST_CHAIN } from './chains.ts';
+import { cutChains } from './chains.ts';
 import type { Dialect } from './dialect.ts';
 import { type Copy, copiesAfter, inSafeOrder } from './edge-copies.ts';
 import { countWrites, isLocal } from './effects.ts';

@@ -3,6 +3,8 @@ import type { Block, CfList, Construct, Edge, Loop } from '../../../ir/control-f
 import { Flag, type Instr } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import type { Type } from '../../../ir/types.ts';
+import { jumpsEarly } from '../../../passes/opt/nest-jumps.ts';
+import type { Features } from './dialect.ts';
 import { Effect } from './effects.ts';
 import type { Statement } from './statements.ts';
 import type { Expr } from './syntax.ts';
@@ -133,10 +135,12 @@ export class Outline {
   }
 
   /** The scope that a list shares, if it needs no braces: the `else` after a jump, or a plain end of a loop. */
-  sharedScope({ parent, index }: CfList): Scope | null {
+  sharedScope({ parent, index }: CfList, features: Features): Scope | null {
     if (parent === null || index !== 1 || parent.kind === 'switch') return null;
     if (parent.kind === 'loop') return this.continued.has(parent) ? null : this.of(parent.header).scope;
-    return parent.thenList.last.jump === null ? null : this.of(parent.prev).scope;
+    const { thenList } = parent;
+    const needsElse = thenList.last.jump === null || (features.provesUniformity && jumpsEarly(thenList));
+    return needsElse ? null : this.of(parent.prev).scope;
   }
 
   /** Calls `visit` with each statement that mentions a value. */

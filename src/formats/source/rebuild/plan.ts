@@ -122,7 +122,9 @@ class Planner {
     const { outline } = this;
     const { list } = block;
     const before = block.prev?.prev ?? null;
-    const scope = before ? outline.of(before).scope : (outline.sharedScope(list) ?? new Scope(list.parent));
+    const scope = before
+      ? outline.of(before).scope
+      : (outline.sharedScope(list, this.dialect.features) ?? new Scope(list.parent));
     const around = before ?? list.parent?.prev;
     const loop =
       before === null && list.parent?.kind === 'loop' ? list.parent : around ? outline.of(around).loop : null;

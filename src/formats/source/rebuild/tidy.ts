@@ -1,5 +1,4 @@
 /** Reshapes a function's ifs into those that a person would write, before any text is made. */
-import { readsBetterSwapped } from '../../../analysis/arm-order.ts';
 import { Builder } from '../../../ir/builder.ts';
 import type { CfList, If } from '../../../ir/control-flow.ts';
 import { deleteConstruct } from '../../../ir/edit.ts';
@@ -44,6 +43,12 @@ export function tidy(fn: Func, dialect: Dialect): Conditionals {
     }
   }
   return conditionals;
+}
+
+/** An arm that jumps comes first, since the other then needs no `else`. Of two that jump, the plain one does. */
+function readsBetterSwapped({ thenList, elseList, prev }: If): boolean {
+  if (elseList.last.jump === null || prev.jump !== null) return false;
+  return thenList.last.jump === null || (elseList.isOneBlock && !thenList.isOneBlock);
 }
 
 /** Whether a choice between two scalar booleans is `&&` or `||`. */

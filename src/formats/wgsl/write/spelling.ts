@@ -22,6 +22,7 @@ export abstract class Spelling extends Dialect {
     mutableParameters: false,
     commas: false,
     continuing: true,
+    provesUniformity: true,
   };
 
   scalar(bits: Bits, type: Type, isConverted: boolean): Expr {
