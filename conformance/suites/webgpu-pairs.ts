@@ -13,6 +13,12 @@ const SAMPLE_STEP = 6;
 /** WGSL has neither, so these are the refusals that a WebGL program may meet. */
 const ALLOWED_REFUSAL = /WGSL has no built-in Point(Size|Coord)/;
 
+const SHADERS = `${import.meta.dirname}/../browser/shaders`;
+/** What no program of the corpus does. */
+const OWN_PROGRAMS = [
+  { path: 'integer textures', files: [`${SHADERS}/cover.vert`, `${SHADERS}/integer-textures.frag`] },
+];
+
 function translate([vertex, fragment]: string[]): Stage[] {
   const stages = compileProgram({ vertex, fragment }, { from: 'glsl', to: 'wgsl', coordinates: 'gl' });
   return Object.values(stages).map(({ code, reflection }) => ({ code: code as string, reflection }));
@@ -23,11 +29,13 @@ const suite: Suite = async (report) => {
     .filter(({ client, stage, pair }) => client.startsWith('webgl') && stage === 'frag' && pair !== null)
     .filter(({ path }, index) =>
       process.env.ONLY ? path.match(process.env.ONLY) : process.env.FULL || index % SAMPLE_STEP === 0,
-    );
+    )
+    .map(({ path, file, pair }) => ({ path, files: [`${SHARED}/corpus/${pair}`, file] }))
+    .concat(OWN_PROGRAMS);
   const counts = { refused: 0, flat: 0, varied: 0 };
   await withPage({ script: `${import.meta.dirname}/../browser/pairs/page.ts` }, async (call) => {
-    for (const [index, { path, file, pair }] of programs.entries()) {
-      const glsl = [`${SHARED}/corpus/${pair}`, file].map((source) => readFileSync(source, 'utf8'));
+    for (const [index, { path, files }] of programs.entries()) {
+      const glsl = files.map((source) => readFileSync(source, 'utf8'));
       try {
         const { failure, variety, excused } = await call<Comparison>('compare', glsl, translate(glsl), index % 2 === 0);
         report(path, failure);

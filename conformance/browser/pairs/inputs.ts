@@ -64,6 +64,18 @@ export function texels(seed: number, name: string, kind: Base | 'depth', level: 
   return kind === 'int' ? Int8Array.from(bytes) : Uint8Array.from(bytes);
 }
 
+/** How an integer texture is sampled. The address modes are 0 to clamp, 1 to repeat and 2 to mirror. */
+export function integerSampler(seed: number, name: string) {
+  const random = randomStream(seed, `${name} sampler`);
+  const below = (count: number): number => Math.floor(count * random());
+  return {
+    addressModeU: below(3),
+    addressModeV: below(3),
+    lodMinClamp: below(4) === 0 ? 1 : 0,
+    lodMaxClamp: 2 + below(2),
+  };
+}
+
 export type Dimension = '2d' | '2d-array' | 'cube' | '3d';
 
 export function layerCount(dimension: Dimension, level: number): number {

@@ -5,6 +5,7 @@ import {
   type Base,
   type Dimension,
   type Draw,
+  integerSampler,
   layerCount,
   PICTURE_SIZE,
   type Shape,
@@ -47,6 +48,16 @@ export function link(vertex: string, fragment: string): WebGLProgram {
   return program;
 }
 
+function setIntegerSampler(target: number, state: ReturnType<typeof integerSampler>): void {
+  const modes = [gl.CLAMP_TO_EDGE, gl.REPEAT, gl.MIRRORED_REPEAT];
+  gl.texParameteri(target, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
+  gl.texParameteri(target, gl.TEXTURE_MIN_FILTER, gl.NEAREST_MIPMAP_NEAREST);
+  gl.texParameteri(target, gl.TEXTURE_WRAP_S, modes[state.addressModeU]);
+  gl.texParameteri(target, gl.TEXTURE_WRAP_T, modes[state.addressModeV]);
+  gl.texParameterf(target, gl.TEXTURE_MIN_LOD, state.lodMinClamp);
+  gl.texParameterf(target, gl.TEXTURE_MAX_LOD, state.lodMaxClamp);
+}
+
 function bindTexture(seed: number, name: string, typeName: string): void {
   const kind = typeName.includes('SHADOW') ? 'depth' : baseOf(typeName);
   const [dimension, target]: [Dimension, number] = typeName.includes('ARRAY')
@@ -61,7 +72,7 @@ function bindTexture(seed: number, name: string, typeName: string): void {
     int: [gl.RGBA8I, gl.RGBA_INTEGER, gl.BYTE],
     uint: [gl.RGBA8UI, gl.RGBA_INTEGER, gl.UNSIGNED_BYTE],
   }[kind as string] ?? [gl.RGBA8, gl.RGBA, gl.UNSIGNED_BYTE];
-  const levels = kind === 'float' ? TEXTURE_LEVELS : 1;
+  const levels = kind === 'depth' ? 1 : TEXTURE_LEVELS;
   gl.bindTexture(target, gl.createTexture());
   for (let level = 0; level < levels; level++) {
     const size = TEXTURE_SIZE >> level;
@@ -76,9 +87,8 @@ function bindTexture(seed: number, name: string, typeName: string): void {
       }
     }
   }
-  const filter = kind === 'float' || kind === 'depth' ? gl.LINEAR : gl.NEAREST;
-  gl.texParameteri(target, gl.TEXTURE_MAG_FILTER, filter);
-  gl.texParameteri(target, gl.TEXTURE_MIN_FILTER, levels > 1 ? gl.LINEAR_MIPMAP_LINEAR : filter);
+  gl.texParameteri(target, gl.TEXTURE_MIN_FILTER, levels > 1 ? gl.LINEAR_MIPMAP_LINEAR : gl.LINEAR);
+  if (kind === 'int' || kind === 'uint') setIntegerSampler(target, integerSampler(seed, name));
   if (kind === 'depth') gl.texParameteri(target, gl.TEXTURE_COMPARE_MODE, gl.COMPARE_REF_TO_TEXTURE);
 }
 

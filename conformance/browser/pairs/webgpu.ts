@@ -6,6 +6,7 @@ import {
   type Base,
   type Dimension,
   type Draw,
+  integerSampler,
   layerCount,
   PICTURE_SIZE,
   TEXTURE_LEVELS,
@@ -67,7 +68,7 @@ function textureFor(device: GPUDevice, name: string, layout: GPUTextureBindingLa
   const texture = device.createTexture({
     size: [TEXTURE_SIZE, TEXTURE_SIZE, layerCount(dimension, 0)],
     dimension: dimension === '3d' ? '3d' : '2d',
-    mipLevelCount: kind === 'float' ? TEXTURE_LEVELS : 1,
+    mipLevelCount: kind === 'depth' ? 1 : TEXTURE_LEVELS,
     format,
     usage: GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST,
   });
@@ -86,8 +87,13 @@ function textureFor(device: GPUDevice, name: string, layout: GPUTextureBindingLa
 
 function resourceFor(device: GPUDevice, entry: GPUBindGroupLayoutEntry, info: ResourceInfo, seed: number) {
   if (entry.texture) return textureFor(device, info.standsFor ?? info.name, entry.texture, seed);
+  if (entry.sampler?.type === 'non-filtering') {
+    const { addressModeU, addressModeV, ...clamps } = integerSampler(seed, info.standsFor!);
+    const modes = ['clamp-to-edge', 'repeat', 'mirror-repeat'] as const;
+    return device.createSampler({ addressModeU: modes[addressModeU], addressModeV: modes[addressModeV], ...clamps });
+  }
   if (entry.sampler) {
-    const filter = entry.sampler.type === 'non-filtering' ? 'nearest' : 'linear';
+    const filter = 'linear';
     const wrapping = { addressModeU: 'repeat', addressModeV: 'repeat', addressModeW: 'repeat' } as const;
     const compare = entry.sampler.type === 'comparison' ? 'less-equal' : undefined;
     return device.createSampler({ minFilter: filter, magFilter: filter, mipmapFilter: filter, compare, ...wrapping });
@@ -96,6 +102,15 @@ function resourceFor(device: GPUDevice, entry: GPUBindGroupLayoutEntry, info: Re
   if (info.standsFor === 'coordinates') new Float32Array(bytes).set([-1, PICTURE_SIZE]);
   else if (info.standsFor !== 'gl_DrawID') fill(new DataView(bytes), 0, info.type, '', seed);
   return { buffer: bufferWith(device, bytes, GPUBufferUsage.UNIFORM) };
+}
+
+/** The overrides that hold the state of the samplers of integer textures. */
+function constantsOf({ overrides }: Reflection, seed: number): Record<string, number> {
+  const entries = overrides.map(({ name }) => {
+    const [texture, member] = name.split('_sampler_');
+    return [name, Reflect.get(integerSampler(seed, texture), member)];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** All attributes in one buffer, with four words for each. */
@@ -153,9 +168,14 @@ export async function drawWithWebGpu(device: GPUDevice, [vertex, fragment]: Stag
   );
   const pipeline = device.createRenderPipeline({
     layout: device.createPipelineLayout({ bindGroupLayouts: layouts }),
-    vertex: { module: device.createShaderModule({ code: vertex.code }), buffers: [vertexLayout] },
+    vertex: {
+      module: device.createShaderModule({ code: vertex.code }),
+      constants: constantsOf(vertex.reflection, draw.seed),
+      buffers: [vertexLayout],
+    },
     fragment: {
       module: device.createShaderModule({ code: fragment.code }),
+      constants: constantsOf(fragment.reflection, draw.seed),
       targets: colors.map((color) => color && { format: color.format }),
     },
     primitive: { cullMode: draw.cullsBack ? 'front' : 'none' },

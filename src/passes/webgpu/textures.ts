@@ -2,8 +2,8 @@
  * Brings each texture instruction into the form of a WGSL function, or refuses it. Arrays of them must be split first.
  *
  * Rectangle textures become 2D ones, and so do 1D ones if the module does more with them than WGSL can.
- * The layer becomes an integer of its own, a depth texture yields one component, and sizes are unsigned. An integer
- * texture, which WGSL can only gather from, is gathered at the corner of the texel that holds the coordinate.
+ * The layer becomes an integer of its own, a depth texture yields one component, and sizes are unsigned. Sampling an
+ * integer texture is spelt out.
  */
 import { operationsOn, usesSampler } from '../../analysis/resource-use.ts';
 import type { TextureSource } from '../../ir/attributes.ts';
@@ -12,13 +12,14 @@ import type { Instr, Value } from '../../ir/instr.ts';
 import { EntryPoint, type Module, type Variable } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { componentOf } from '../../ir/swizzle.ts';
-import { coordinateCount, type ImageType, scalarOf, U32, vectorOf, withBase } from '../../ir/types.ts';
+import { coordinateCount, type ImageType, scalarOf, withBase } from '../../ir/types.ts';
 import { defaultLod, implicitLod, offset, oneDimensional, rect, tg4Offsets, txp } from '../lower/tex/language-steps.ts';
 import { lowerByPlan } from '../lower/tex/lowering.ts';
 import { has } from '../lower/tex/queries.ts';
 import { makeTwoDimensional } from '../lower/tex/rectangles.ts';
 import { builderBefore } from '../scatter.ts';
 import { handlesOf } from './depth-textures.ts';
+import { extentOf, type SamplerStates, sampleIntegers, samplesIntegers } from './integer-sampling.ts';
 
 const LEVEL_SOURCES: TextureSource[] = ['bias', 'lod', 'ddx', 'ddy'];
 
@@ -26,7 +27,7 @@ const isZero = (value: Value | null): boolean =>
   value === null || (value.isConstant && value.constant.every((bits) => !bits));
 
 /** What WGSL lacks for an instruction, if anything. */
-function lacking(instr: Instr, { element, image }: ImageType): string | null {
+function lacking(instr: Instr, { image }: ImageType): string | null {
   const { op } = instr;
   if (op === Op.lod) return 'query for the level of detail';
   if (op === Op.image_atomic) return 'atomic operations on images';
@@ -38,10 +39,7 @@ function lacking(instr: Instr, { element, image }: ImageType): string | null {
   if (image.depth && !has(instr, 'comparator') && (op === Op.txb || op === Op.txd)) {
     return 'bias or gradients for a depth texture';
   }
-  if (element.base !== 'float' && usesSampler(instr) && op !== Op.tg4) {
-    if (image.dim !== '2d') return `sampling of a ${image.dim} integer texture`;
-    if (!isZero(instr.labelled('lod'))) return 'sampling of an integer texture at a level other than 0';
-  }
+  if (samplesIntegers(instr) && image.dim !== '2d') return `sampling of a ${image.dim} integer texture`;
   return null;
 }
 
@@ -62,34 +60,16 @@ function splitLayer(b: Builder, instr: Instr, { image }: ImageType): boolean {
   return true;
 }
 
-function sizeInTexels(b: Builder, texture: Value): Value {
-  const type = vectorOf(U32, coordinateCount((texture.type as ImageType).image));
-  return b.convert(Op.u2f, b.swizzle(b.texture(Op.txs, type, { texture, lod: b.int(0) }), 'xy'));
-}
-
 /** WGSL takes only small constant offsets. A gather reads level 0, so any other can go into its coordinate. */
 function absorbOffset(b: Builder, instr: Instr): boolean {
   const offset = instr.labelled('offset');
   const fits = (_: unknown, i: number): boolean => offset!.intAt(i) >= -8 && offset!.intAt(i) <= 7;
   if (offset === null || (offset.isConstant && offset.constant.every(fits))) return false;
   if (instr.op !== Op.tg4) throw b.module.error('WGSL has no texel offsets but constant ones from -8 to 7', instr);
-  const shift = b.fdiv(b.convert(Op.i2f, offset), sizeInTexels(b, instr.src(0)));
+  const shift = b.fdiv(b.convert(Op.i2f, offset), b.swizzle(extentOf(b, instr.src(0)), 'xy'));
   instr.setLabelled('coord', b.fadd(instr.labelled('coord')!, shift));
   instr.setLabelled('offset', null);
   return true;
-}
-
-function gatherNearest(b: Builder, instr: Instr, { element }: ImageType): Value {
-  const texture = instr.src(0);
-  const scale = sizeInTexels(b, texture);
-  const coord = b.fdiv(b.fadd(b.ffloor(b.fmul(instr.labelled('coord')!, scale)), 1), scale);
-  const [sampler, layer, offset] = (['sampler', 'layer', 'offset'] as const).map((role) => instr.labelled(role));
-  const gather = (component: number): Value =>
-    b.channel(b.texture(Op.tg4, vectorOf(element, 4), { texture, sampler, coord, layer, offset }, { component }), 3);
-  if (instr.op !== Op.txl) {
-    b.module.warn('WGSL can sample only level 0 of an integer texture, so any other levels go unread', instr);
-  }
-  return b.vec([0, 1, 2, 3].map(gather));
 }
 
 /** Leaves a comparison that passed `lacking` with no more than an implicit level or level 0. */
@@ -112,7 +92,7 @@ function narrowToDepth(b: Builder, instr: Instr): boolean {
   return true;
 }
 
-function legalize(b: Builder, instr: Instr): boolean {
+function legalize(b: Builder, instr: Instr, states: SamplerStates): boolean {
   const type = instr.src(0).type as ImageType;
   const lack = lacking(instr, type);
   if (lack !== null) throw b.module.error(`WGSL has no ${lack}`, instr);
@@ -122,8 +102,8 @@ function legalize(b: Builder, instr: Instr): boolean {
     return !wasUnsigned;
   }
   const changed = [splitLayer(b, instr, type), absorbOffset(b, instr)].includes(true);
-  if (type.element.base !== 'float' && usesSampler(instr) && instr.op !== Op.tg4) {
-    instr.replaceWith(gatherNearest(b, instr, type));
+  if (samplesIntegers(instr)) {
+    instr.replaceWith(sampleIntegers(b, instr, states));
     return true;
   }
   if (!type.image.depth) return changed;
@@ -159,6 +139,7 @@ export function legalizeTextures(module: Module): boolean {
   // The functions of a library may be called from a fragment shader.
   const entry = fragment ?? module.entryPoints[0] ?? new EntryPoint('', 'fragment', module.specializations);
   const plan = { steps, options, entry };
+  const states: SamplerStates = new Map();
   let progress = false;
   for (const handle of handles) {
     const { type, deref } = handle;
@@ -179,7 +160,7 @@ export function legalizeTextures(module: Module): boolean {
     }
     // What was valid WGSL keeps the access that its bind group layouts were written for.
     if (module.origin.language !== 'wgsl' && narrowAccess(handle)) progress = true;
-    rewrite(legalize);
+    rewrite((b, instr) => legalize(b, instr, states));
   }
   return progress;
 }

@@ -323,3 +323,19 @@ test('a function that ends in a loop still ends in a return, which Firefox deman
     @compute @workgroup_size(1) fn main() { _ = first(1); }`;
   expect(wgsl(source, { optimize: false })).toContain('  }\n  return 0;\n}');
 });
+
+test('each sampler of an integer texture has its own state, though a function takes it', () => {
+  const source = `#version 300 es
+    precision highp float; uniform highp usampler2D ids, tiles; in vec2 uv; out uvec4 color;
+    uvec4 inner(highp usampler2D map) { return textureLod(map, uv, 2.0); }
+    uvec4 outer(highp usampler2D map) { return inner(map); }
+    void main() { color = outer(ids) + outer(tiles) + texture(ids, uv); }`;
+  const { code, reflection } = compile(source, { filename: 'a.frag', to: 'wgsl', optimize: false });
+  readWgsl(code);
+  const members = { addressModeU: 0, addressModeV: 0, lodMinClamp: 0, lodMaxClamp: 32 };
+  expect(reflection.overrides.map((override) => [override.name, override.default])).toEqual(
+    ['ids', 'tiles'].flatMap((name) =>
+      Object.entries(members).map(([key, value]) => [`${name}_sampler_${key}`, value]),
+    ),
+  );
+});

@@ -1,12 +1,13 @@
 /** Gives every buffer, texture and sampler a type, an access and a binding that WebGPU takes. */
 import { keepResources, operationsOn } from '../../../analysis/resource-use.ts';
-import type { Module, Variable } from '../../../ir/module.ts';
+import type { Func, Module, Variable } from '../../../ir/module.ts';
 import { Trait } from '../../../ir/ops/define.ts';
 import type { StructType } from '../../../ir/types.ts';
 import { assignBindings, type BindingOptions, chosenFor } from '../../../passes/interface/assign-bindings.ts';
 import { addStandInUniforms } from '../../../passes/webgpu/added-uniforms.ts';
 import { splitCombinedSamplers } from '../../../passes/webgpu/combined-samplers.ts';
 import { typeDepthTextures } from '../../../passes/webgpu/depth-textures.ts';
+import { samplesIntegers } from '../../../passes/webgpu/integer-sampling.ts';
 import { restateMemory } from '../../../passes/webgpu/memory.ts';
 import { splitResourceArrays } from '../../../passes/webgpu/resource-arrays.ts';
 import { separateBindings } from '../../../passes/webgpu/shared-bindings.ts';
@@ -47,12 +48,20 @@ function placeStandIns(module: Module, options: BindingOptions): void {
   separateBindings(module, { mayMove: false });
 }
 
+/** The state of a sampler that reads integers is in overrides of its own, so the callee must know which one it gets. */
+function takesIntegerSampler({ params }: Func): boolean {
+  return params.some(
+    (param) => param.type.kind === 'sampler' && param.uses().some(({ user }) => samplesIntegers(user)),
+  );
+}
+
 export function prepareResources(module: Module, options: BindingOptions): void {
   assignBindings(module, options);
   separateBindings(module);
   splitResourceArrays(module);
   splitCombinedSamplers(module);
   while (typeDepthTextures(module) && inlineWhere(module, needsInlining));
+  if (module.functions.some(takesIntegerSampler)) inlineWhere(module, ({ callee }) => takesIntegerSampler(callee));
   legalizeTextures(module);
   addStandInUniforms(module);
   keepResources(module);

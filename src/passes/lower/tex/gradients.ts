@@ -20,16 +20,20 @@ function faceGradients(b: Builder, direction: Value, gradients: Value[]): Value[
 }
 
 /**
- * log2 of the longer gradient, in texels.
- * @param size Of the first level, as 32-bit floats; null if the coordinates count texels already.
+ * log2 of the longer of the steps to the next pixel along x and y, in texels.
+ * @param size Of the first level, as 32-bit floats; null if the steps count texels already.
  */
+export function levelOfSteps(b: Builder, steps: Value[], size: Value | null): Value {
+  const [alongX, alongY] = steps.map((step) => {
+    const texels = size === null ? step : b.fmul(step, size);
+    return texels.type.components === 1 ? b.fmul(texels, texels) : b.fdot(texels, texels);
+  });
+  return b.fmul(b.flog2(b.fmax(alongX, alongY)), 0.5);
+}
+
 export function levelOfGradients(b: Builder, txd: Instr, size: Value | null): Value {
   const single = (value: Value): Value => sizedLike(b, b.float(0), value);
   let gradients = [single(txd.labelled('ddx')!), single(txd.labelled('ddy')!)];
   if (txd.attrs.dim === 'cube') gradients = faceGradients(b, single(leading(b, txd.labelled('coord')!, 3)), gradients);
-  const [alongX, alongY] = gradients.map((gradient) => {
-    const texels = size === null ? gradient : b.fmul(gradient, size);
-    return texels.type.components === 1 ? b.fmul(texels, texels) : b.fdot(texels, texels);
-  });
-  return b.fmul(b.flog2(b.fmax(alongX, alongY)), 0.5);
+  return levelOfSteps(b, gradients, size);
 }
