@@ -12,14 +12,11 @@ declare module '*&wgsl' {
 }
 
 declare module '*?glsl' {
-  export const code: string;
-  export const reflection: import('nir-ts').Reflection;
-  const shader: { code: typeof code; reflection: typeof reflection };
-  export default shader;
+  export { code, default, reflection } from '*?wgsl';
 }
 
 declare module '*&glsl' {
-  export { code, default, reflection } from '*?glsl';
+  export { code, default, reflection } from '*?wgsl';
 }
 
 declare module '*?spirv' {

@@ -46,7 +46,7 @@ export class Layout {
     if (type.kind === 'struct') {
       const last = this.layOutStruct(type, rowMajor).members.at(-1);
       const end = last === undefined ? 0 : last.offset + this.sizeOf(last.type, last.rowMajor);
-      return this.sizeOfArray(1, end, this.alignmentOf(type, rowMajor));
+      return this.withTailPadding(end, this.alignmentOf(type, rowMajor));
     }
     if (type.columns <= 1) return type.components * componentSize(type);
     return this.matrixStrideOf(type, rowMajor) * (rowMajor ? type.components : type.columns);
@@ -54,8 +54,12 @@ export class Layout {
 
   /** The size of `length` elements of `size` bytes. */
   sizeOfArray(length: number, size: number, alignment: number): number {
-    const stride = alignUp(size, alignment);
-    return length * stride - (length && this.rule === 'scalar' ? stride - size : 0);
+    return length && this.withTailPadding((length - 1) * alignUp(size, alignment) + size, alignment);
+  }
+
+  /** The size of an array or a struct whose last part ends at `end`. */
+  withTailPadding(end: number, alignment: number): number {
+    return this.rule === 'scalar' ? end : alignUp(end, alignment);
   }
 
   /** The stride of an array of `element`. */

@@ -44,7 +44,7 @@ class Fitter {
     const { layout } = this;
     if (type.kind === 'struct') {
       const end = this.padding.get(type)?.get(type.members.length)?.to ?? this.endOf(type, rowMajor);
-      return layout.sizeOfArray(1, end, layout.alignmentOf(type, rowMajor));
+      return layout.withTailPadding(end, layout.alignmentOf(type, rowMajor));
     }
     if (type.kind !== 'array') {
       const fits =
