@@ -1,8 +1,9 @@
 /** Bundles each subpath that package.json exports, and the command line. */
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { buildCommand } from './build-command.ts';
 import { buildPlayground } from './build-playground.ts';
+import { shortenMembers } from './shorten-members.ts';
 
 const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
 const subpaths = Object.values<{ default: string }>(exports).filter((subpath) => subpath.default !== undefined);
@@ -19,12 +20,19 @@ const PARTS = [
 
 // Chunks are named by their content, so stale ones would pile up.
 for (const chunks of ['dist/chunks', 'dist/cli']) rmSync(chunks, { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   ...shared,
   entryPoints: [...subpaths.map((subpath) => subpath.default.replace('dist', 'src').replace(/js$/, 'ts')), ...PARTS],
   outbase: 'src',
   splitting: true,
   chunkNames: 'chunks/[hash]',
+  metafile: true,
 });
+// Profiles and stack traces read better with NAMES=1.
+if (!process.env.NAMES) {
+  const paths = Object.keys(metafile.outputs);
+  const shortened = shortenMembers(paths.map((path) => readFileSync(path, 'utf8')));
+  for (const [i, path] of paths.entries()) writeFileSync(path, shortened[i]);
+}
 await buildCommand();
 await buildPlayground();
