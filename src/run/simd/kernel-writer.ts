@@ -16,6 +16,7 @@ const enum Local {
   End,
   Kept,
   Frame,
+  NextFrame,
   Leader,
   IsKept,
   FirstVector,
@@ -35,7 +36,10 @@ export class KernelWriter implements Operands {
     const { code, kernel } = this;
     if (kernel.varying) {
       for (const node of this.mostUsedUniforms()) this.keep(node);
-      code.open(Wasm.Loop).get(Local.List).byte(Wasm.Load).offset(0).set(Local.Frame);
+      // Each frame's address is loaded an iteration ahead, so that no operand waits for it.
+      code.get(Local.List).byte(Wasm.Load).offset(0).set(Local.NextFrame);
+      code.open(Wasm.Loop).get(Local.NextFrame).set(Local.Frame);
+      code.get(Local.List).byte(Wasm.Load).offset(4).set(Local.NextFrame);
     }
     for (const node of kernel.nodes) this.writeNode(node);
     if (kernel.varying) {

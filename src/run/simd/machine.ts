@@ -32,7 +32,8 @@ export class Machine {
     const plan = schedule(graph, stride, Parameter.End * SLOT_BYTES);
     const { functions, hostCalls, listCount } = emit(graph, plan, 4 * capacity);
     this.common = heap.allocate(plan.commonBytes);
-    this.list = heap.allocate(4 * capacity * listCount);
+    // A kernel reads one entry past the end of its list.
+    this.list = heap.allocate(4 * capacity * listCount + 4);
     const frames = heap.allocate(plan.frameBytes);
     this.words = heap.views.words;
     for (const { words, slot } of plan.constants) this.words.set(words!, (this.common + slot!.offset) / 4);
