@@ -58,7 +58,7 @@ export async function render(input: string, flags: RenderFlags): Promise<void> {
   const pipeline = new RenderPipeline(device, null, entry, coordinates, options);
   const table = pipeline.fragment.resources;
   const startTime = setUp(table, new Map(Object.entries(await resourcesOf(flags, coordinates === 'gl'))), flags);
-  pipeline.fragment.bind();
+  pipeline.prepare(framebuffer, {});
 
   const isAnimation = FRAME_NUMBER.test(output);
   let fastest = Infinity;

@@ -10,6 +10,7 @@ import { Heap } from './heap.ts';
 import type { InterpreterOptions } from './interpreter/machine.ts';
 import { type Trace, tracing } from './interpreter/trace.ts';
 import { type Job, TaskRunner, taskCount } from './jobs.ts';
+import { isPlain } from './pipeline/fragments.ts';
 import type { ResourceTable, ResourceValue } from './resource-table.ts';
 import { type JobWorker, type ShaderDescription, shareJob } from './threads.ts';
 
@@ -65,7 +66,8 @@ export class LoadedShader {
   private readonly program: Program;
   private readonly text: string;
   private readonly engine: EngineName;
-  private bound: Bound | undefined;
+  /** By whether it paints. */
+  private readonly bound = new Map<boolean, Bound>();
 
   constructor(
     private readonly device: Device,
@@ -84,7 +86,7 @@ export class LoadedShader {
 
   run(job: Job): void {
     const { heap, workers, options } = this.device;
-    const { runner, description } = this.bind();
+    const { runner, description } = this.bind('draw' in job && isPlain(job.draw));
     const count = taskCount(job);
     const run = (task: number): void => {
       runner.run(job, task);
@@ -95,17 +97,19 @@ export class LoadedShader {
   }
 
   /** Running does it when it is needed. */
-  bind(): Bound {
+  bind(paints = false): Bound {
     const { version } = this.resources;
-    if (this.bound?.version === version) return this.bound;
+    const known = this.bound.get(paints);
+    if (known?.version === version) return known;
     const { heap, maxSteps, workers } = this.device;
-    const { bindings } = this.resources;
-    this.bound = { version, runner: new TaskRunner(heap, this.program.bind({ heap, bindings, maxSteps })) };
+    const context = { bindings: this.resources.bindings, maxSteps, paints };
+    const bound: Bound = { version, runner: new TaskRunner(heap, this.program.bind({ heap, ...context })) };
     if (workers.length > 0) {
       const id = crypto.randomUUID();
-      this.bound.description = { id, memory: heap.memory, text: this.text, engine: this.engine, bindings, maxSteps };
+      bound.description = { id, memory: heap.memory, text: this.text, engine: this.engine, ...context };
     }
-    return this.bound;
+    this.bound.set(paints, bound);
+    return bound;
   }
 }
 

@@ -35,6 +35,8 @@ export interface Context {
   readonly bindings: Bindings;
   /** After this many iterations of its loops in all, or this many calls, a group of invocations throws `stepBudgetError`. */
   readonly maxSteps: number;
+  /** A fragment shader will be run by `paintQuads`, if it has that, and else by `shadeQuads`. */
+  readonly paints?: boolean;
 }
 
 /** The pipeline calls only the method for the shader's stage. */
@@ -94,6 +96,9 @@ export const PRIMITIVE_BYTES = ROW_COUNT * PLANE_BYTES;
 /** This plane and the next hold, in `a`, the integer x and y of the origin. */
 export const ORIGIN_ROW = 4 * Slot.FragCoord;
 export const ALL_COVERED = 15;
+export const QUAD_X_SHIFT = 4;
+export const QUAD_Y_SHIFT = 18;
+export const QUAD_COORDINATE_MASK = 0x3fff;
 
 /**
  * FragCoord's x and y are the pixel's plus 0.5, and `ddy` is towards greater y. Plain derivatives are fine ones, and
@@ -103,7 +108,7 @@ export const ALL_COVERED = 15;
  * @param coverage A bit for each lane.
  */
 export function packQuad(x: number, y: number, coverage: number): number {
-  return coverage | (x << 4) | (y << 18);
+  return coverage | (x << QUAD_X_SHIFT) | (y << QUAD_Y_SHIFT);
 }
 
 export const DEFAULT_MAX_STEPS = 1 << 20;

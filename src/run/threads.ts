@@ -22,6 +22,7 @@ export interface ShaderDescription {
   readonly engine: EngineName;
   readonly bindings: Bindings;
   readonly maxSteps: number;
+  readonly paints: boolean;
 }
 
 export interface Message {

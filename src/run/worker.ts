@@ -11,9 +11,11 @@ export function createJobHandler(): (message: unknown) => void {
   return (message) => {
     const { shader, job, counters } = message as Message;
     if (last?.id !== shader.id) {
-      const { id, memory, text, engine, bindings, maxSteps } = shader;
+      const { id, memory, text, engine, ...context } = shader;
       const heap = new Heap(memory);
-      const bound = engineNamed(engine).compile(readNir(text)).bind({ heap, bindings, maxSteps });
+      const bound = engineNamed(engine)
+        .compile(readNir(text))
+        .bind({ heap, ...context });
       last = { id, heap, runner: new TaskRunner(heap, bound) };
     }
     const { heap, runner } = last;

@@ -15,6 +15,7 @@ import { ALL_CHANNELS, type Draw } from './state.ts';
 
 const BATCH_QUADS = BATCH_LANES / 4;
 const BATCH_PRIMITIVES = 64;
+const NEXT_QUAD = packQuad(1, 0, 0);
 
 export function allocateQuadBatch(heap: Heap): QuadBatch {
   return {
@@ -26,7 +27,8 @@ export function allocateQuadBatch(heap: Heap): QuadBatch {
 }
 
 /** Whether the one colour only has to be turned into four bytes. */
-function isPlain({ targets: { attachments, depth }, outputs }: Draw): boolean {
+export function isPlain({ targets, outputs }: Pick<Draw, 'targets' | 'outputs'>): boolean {
+  const { attachments, depth } = targets;
   if (attachments.length !== 1 || outputs.writesSampleMask || (depth !== undefined && !outputs.hasEarlyTests)) {
     return false;
   }
@@ -36,8 +38,8 @@ function isPlain({ targets: { attachments, depth }, outputs }: Draw): boolean {
   return isVec4 && texture.texelBytes === 4 && blend === undefined && writeMask === ALL_CHANNELS;
 }
 
-function writeRow(ints: Int32Array, at: number, length: number, first: number): void {
-  for (let i = 0; i < length; i++) ints[at + i] = (first + packQuad(i, 0, 0)) | 0;
+function writeRow(ints: Int32Array, start: number, length: number, first: number): void {
+  for (let at = start, quad = first; at < start + length; at++, quad = (quad + NEXT_QUAD) | 0) ints[at] = quad;
 }
 
 export class FragmentQueue {

@@ -7,6 +7,7 @@ import type { ResourceTable } from '../resource-table.ts';
 import type { Comparison } from '../resources.ts';
 import { Slot } from '../slots.ts';
 import { type CompatibilityState, clipPlanesOf, colorVarying, isColor, placeBuiltinVaryings } from './compatibility.ts';
+import { isPlain } from './fragments.ts';
 import type { Framebuffer } from './framebuffer.ts';
 import type { Coordinates, Draw, FragmentOutputs, Topology, VertexTable } from './state.ts';
 import { Columns, fragmentOutputsOf, interpolatedWordsOf, varyingFor, type Word, wordsOf } from './varyings.ts';
@@ -79,9 +80,14 @@ export class RenderPipeline {
     return [...(this.vertex === null ? [] : [this.vertex.loaded.resources]), this.fragment.resources];
   }
 
+  /** Compiles now what the first such draw would have to. */
+  prepare(framebuffer: Framebuffer, state: DrawState): void {
+    this.fragment.bind(isPlain(this.destinationOf(framebuffer, state)));
+  }
+
   draw(framebuffer: Framebuffer, geometry: Geometry, state: DrawState & CompatibilityState): void {
     const { vertex, coordinates } = this;
-    const { topology = 'triangles', cull = 'none', frontFace = 'ccw', depth, blend, writeMask } = state;
+    const { topology = 'triangles', cull = 'none', frontFace = 'ccw' } = state;
     const columns = new Columns();
     const varyings = this.inputs.map((word) =>
       isColor(word) ? colorVarying(word, columns, state) : varyingFor(word, columns),
@@ -90,21 +96,6 @@ export class RenderPipeline {
     const hasPointSize = vertex?.written.some(({ row }) => row === 4 * Slot.PointSize);
     const pointSizeColumn = hasPointSize ? columns.add(4 * Slot.PointSize) : undefined;
     const vertices = vertex?.stage.run(vertex.loaded.shader, geometry, columns) ?? this.coveringTriangle(columns);
-    const attachments = framebuffer.colors.map((texture, i) => ({
-      texture,
-      blend: Array.isArray(blend) ? blend[i] : blend,
-      writeMask,
-    }));
-    const { width, height } = framebuffer;
-    const depthTest = depth && {
-      texture: framebuffer.depth,
-      compare: depth.compare ?? 'less',
-      write: depth.write ?? true,
-    };
-    const targets = { width, height, attachments, depth: depthTest };
-    const outputs = this.broadcasts
-      ? { ...this.outputs, colors: attachments.map(() => this.outputs.colors[0]) }
-      : this.outputs;
     this.fragment.run({
       draw: {
         coordinates,
@@ -116,11 +107,27 @@ export class RenderPipeline {
         hasBarycentrics: this.hasBarycentrics,
         pointSizeColumn,
         clipPlanes,
-        outputs,
-        targets,
+        ...this.destinationOf(framebuffer, state),
       },
     });
     for (const table of this.tables) table.download();
+  }
+
+  private destinationOf(framebuffer: Framebuffer, state: DrawState): Pick<Draw, 'targets' | 'outputs'> {
+    const { depth, blend, writeMask } = state;
+    const attachments = framebuffer.colors.map((texture, i) => ({
+      texture,
+      blend: Array.isArray(blend) ? blend[i] : blend,
+      writeMask,
+    }));
+    const { width, height } = framebuffer;
+    const depthTest = depth && {
+      texture: framebuffer.depth,
+      compare: depth.compare ?? 'less',
+      write: depth.write ?? true,
+    };
+    const colors = this.broadcasts ? attachments.map(() => this.outputs.colors[0]) : this.outputs.colors;
+    return { targets: { width, height, attachments, depth: depthTest }, outputs: { ...this.outputs, colors } };
   }
 
   private coveringTriangle({ rows }: Columns): VertexTable {

@@ -7,7 +7,7 @@ import { divide, divideSigned, divideUnsigned, highProduct, modulo, remainder } 
 import { type Node, Rate } from './graph.ts';
 import * as math from './math.ts';
 import { ARITHMETIC } from './operations.ts';
-import { SIGN_BIT } from './ranges.ts';
+import { SIGN_BIT, union } from './ranges.ts';
 import type { Words } from './translator.ts';
 import { LANES, type Vectors } from './vectors.ts';
 
@@ -41,7 +41,16 @@ function extremeOf(name: 'min' | 'max', x: Node): Extreme | null {
   return x.range.mayBeNaN ? null : { ordinary: x, witness: null };
 }
 
+/** Without their signs, floats are in the order of their bits, and NaNs come last. */
+function ofMagnitudes(v: Vectors, name: 'min' | 'max', [a, b]: Words): Node {
+  const chosen = name === 'min' ? v.imin(a, b) : v.imin(v.max(a, b), v.max(b, a));
+  chosen.range = union(a.range, b.range);
+  chosen.bound = Math.max(a.bound, b.bound);
+  return chosen;
+}
+
 function ignoringNaN(v: Vectors, name: 'min' | 'max', sources: Words): Node {
+  if (sources.every(({ bound, range }) => bound < SIGN_BIT && range.mayBeNaN)) return ofMagnitudes(v, name, sources);
   // The first operand must not be NaN. Failing that, it is best a uniform one, whose share is computed once.
   const [one, other] = sources;
   const isReversed = extremeOf(name, one) === null && (extremeOf(name, other) !== null || other.rate < one.rate);

@@ -10,7 +10,7 @@ import type { Graph, HostCall, Node, Region, Step } from './graph.ts';
 import { KernelWriter } from './kernel-writer.ts';
 import { NARROW } from './operations.ts';
 import type { Schedule } from './schedule.ts';
-import { Code, HOST_FUNCTION, Wasm, type WasmFunction } from './wasm.ts';
+import { Code, HOST_FUNCTION, ValueType, Wasm, type WasmFunction } from './wasm.ts';
 
 /** The locals of `run`. The ends of the subsets' lists follow them. */
 const enum Driver {
@@ -48,7 +48,8 @@ class DriverWriter {
     this.code = new Code();
     for (const step of steps) this.step(step);
     const code = this.code.constant(0);
-    this.functions.push({ params, hasResult: true, integers: this.deepest, vectors: 0, code, exportAs });
+    const locals = new Array(this.deepest).fill(ValueType.Integer);
+    this.functions.push({ params, hasResult: true, locals, code, exportAs });
   }
 
   private step(step: Step): void {

@@ -48,7 +48,7 @@ class CompiledShader implements Shader {
     this.groups = kind === 'compute' ? layOutWorkgroups(module, context.heap) : null;
     let stage: Stage;
     if (this.groups !== null) stage = new ComputeStage(v, this.groups);
-    else stage = kind === 'vertex' ? new VertexStage(v, CAPACITY) : new FragmentStage(v);
+    else stage = kind === 'vertex' ? new VertexStage(v, CAPACITY) : new FragmentStage(v, context.paints);
     const translator = new Translator(module, context, v, stage);
     this.loops = translate(translator);
     this.cleared = translator.cleared;
@@ -96,7 +96,7 @@ class CompiledShader implements Shader {
     const { machine } = this;
     machine.begin();
     machine.set(Parameter.Target, target);
-    machine.set(Parameter.TargetWidth, width);
+    machine.set(Parameter.TargetRowBytes, 4 * width);
     machine.setUp();
     forEachChunk(machine, batch, (vectors) => this.run(vectors));
   }

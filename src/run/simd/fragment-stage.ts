@@ -1,9 +1,17 @@
 /** Quads as vectors: their pixels, their interpolated inputs, and what becomes of their coverage and colours. */
-import { ORIGIN_ROW, PLANE_BYTES, type QuadBatch } from '../engine.ts';
+import {
+  ORIGIN_ROW,
+  PLANE_BYTES,
+  QUAD_COORDINATE_MASK,
+  QUAD_X_SHIFT,
+  QUAD_Y_SHIFT,
+  type QuadBatch,
+} from '../engine.ts';
 import { type Interpolation, Slot } from '../slots.ts';
 import { type Node, Rate, Variable } from './graph.ts';
 import type { Machine } from './machine.ts';
-import { STORE_LANE, STORE_QUAD } from './operations.ts';
+import { STORE_LANE } from './operations.ts';
+import { LOAD_ENTRY, PAINT } from './quad-operations.ts';
 import { CAPACITY, Parameter, Stage } from './stages.ts';
 import { packBytes } from './textures/texels.ts';
 import type { Words } from './translator.ts';
@@ -29,19 +37,17 @@ export class FragmentStage extends Stage {
   private readonly fromOrigin: Words;
   /** The clip-space w at the centre. */
   private readonly depthScale: Node;
-  private readonly paintedAddresses: Node;
   private hasDiscarded = false;
 
-  constructor(v: Vectors) {
+  /** @param paints Whether its colour goes straight to the pixels of `Target`, instead of to the rows of `Outputs`. */
+  constructor(
+    v: Vectors,
+    private readonly paints = false,
+  ) {
     super(v, CAPACITY);
-    this.planes = v.loadSplat(v.iadd(this.parameter(Parameter.Planes), this.lanes), 'fixed');
+    this.planes = v.pure(LOAD_ENTRY, [this.parameter(Parameter.Planes), this.lanes]);
     this.fromOrigin = [0, 1].map((axis) => v.fromInt(v.isub(this.pixel(axis), this.coefficient(ORIGIN_ROW + axis, 0))));
     this.depthScale = v.div(1, this.plane(4 * Slot.FragCoord + 3, this.fromOrigin));
-    this.paintedAddresses = this.pixelAddresses(
-      this.parameter(Parameter.Target),
-      this.parameter(Parameter.TargetWidth),
-      4,
-    );
     v.write(this.covered, this.coverage);
   }
 
@@ -74,13 +80,11 @@ export class FragmentStage extends Stage {
   }
 
   override finish(outputs: ReadonlyMap<number, Node>): void {
-    const { v } = this;
-    v.addStep({ kind: 'if', test: this.parameter(Parameter.Target) });
-    this.paint(outputs);
-    v.mark('else');
-    super.finish(outputs);
-    if (this.hasDiscarded) this.writeCoverage(v.read(this.covered));
-    v.mark('end');
+    if (this.paints) this.paint(outputs);
+    else {
+      super.finish(outputs);
+      if (this.hasDiscarded) this.writeCoverage(this.v.read(this.covered));
+    }
   }
 
   /** Of each lane's pixel, in a picture whose texels are `texelBytes` apart. */
@@ -94,28 +98,25 @@ export class FragmentStage extends Stage {
     const bits = v.and(covered, v.constant(COVERAGE_BITS));
     const pairs = v.or(bits, v.swizzle(bits, [1, 0, 3, 2]));
     const word = v.or(v.andNot(this.quad, 15), v.or(pairs, v.broadcast(pairs, 2)));
-    v.effect(STORE_LANE, [this.quadAddress, word], [0, 2]);
+    v.effect(STORE_LANE, [v.iadd(this.inputs, this.lanes), word], [0, 2]);
   }
 
   private paint(outputs: ReadonlyMap<number, Node>): void {
     const { v } = this;
     const colour = [0, 1, 2, 3].map((row) => outputs.get(row) ?? v.zero);
-    const covered = this.hasDiscarded ? v.read(this.covered) : this.coverage;
-    v.effect(STORE_QUAD, [this.paintedAddresses, packBytes(v, colour), covered]);
-  }
-
-  private get quadAddress(): Node {
-    return this.v.iadd(this.inputs, this.lanes);
+    const target = [Parameter.Target, Parameter.TargetRowBytes].map((parameter) => this.parameter(parameter));
+    const survivors = this.hasDiscarded ? [v.read(this.covered)] : [];
+    v.effect(PAINT, [this.inputs, this.lanes, ...target, packBytes(v, colour), ...survivors]);
   }
 
   /** It is loaded again where it is needed, which is cheaper than keeping what comes of it. */
   private get quad(): Node {
-    return this.v.loadSplat(this.quadAddress, 'fixed');
+    return this.v.pure(LOAD_ENTRY, [this.inputs, this.lanes]);
   }
 
   private pixel(axis: number): Node {
     const { v } = this;
-    const corner = v.and(v.ushr(this.quad, axis === 0 ? 3 : 17), 0x7ffe);
+    const corner = v.and(v.ushr(this.quad, [QUAD_X_SHIFT, QUAD_Y_SHIFT][axis] - 1), QUAD_COORDINATE_MASK << 1);
     const pixel = v.or(corner, v.constant(axis === 0 ? [0, 1, 0, 1] : [0, 0, 1, 1]));
     // Quads come row by row.
     pixel.isStepped = axis === 1;

@@ -8,18 +8,13 @@
 import type { Node, Slot } from './graph.ts';
 import { GIVEN, type Operands } from './operations.ts';
 import type { Kernel } from './schedule.ts';
-import { Code, Simd, Wasm, type WasmFunction } from './wasm.ts';
+import { Code, Simd, ValueType, Wasm, type WasmFunction } from './wasm.ts';
 
-const enum Local {
+const enum Param {
   Common,
   List,
   End,
   Kept,
-  Frame,
-  NextFrame,
-  Leader,
-  IsKept,
-  FirstVector,
 }
 
 /** Uniform values beyond this many are loaded in each iteration, since they would not stay in registers. */
@@ -27,68 +22,95 @@ const MOST_HOISTED = 10;
 
 export class KernelWriter implements Operands {
   readonly code = new Code();
-  private readonly locals = new Map<Node, number>();
-  private vectorCount = 0;
+  private readonly params: number;
+  private readonly locals: ValueType[] = [];
+  /** The locals that hold the nodes, and the lanes of them that have been needed as integers. */
+  private readonly vectors = new Map<Node, number>();
+  private readonly lanes = new Map<Node, number[]>();
+  private readonly frame: number;
 
-  constructor(private readonly kernel: Kernel) {}
-
-  write(): WasmFunction {
-    const { code, kernel } = this;
-    if (kernel.varying) {
-      for (const node of this.mostUsedUniforms()) this.keep(node);
-      // Each frame's address is loaded an iteration ahead, so that no operand waits for it.
-      code.get(Local.List).byte(Wasm.Load).offset(0).set(Local.NextFrame);
-      code.open(Wasm.Loop).get(Local.NextFrame).set(Local.Frame);
-      code.get(Local.List).byte(Wasm.Load).offset(4).set(Local.NextFrame);
-    }
-    for (const node of kernel.nodes) this.writeNode(node);
-    if (kernel.varying) {
-      code.get(Local.List).constant(4).byte(Wasm.Add).tee(Local.List);
-      code.get(Local.End).byte(Wasm.LessUnsigned).indexed(Wasm.BrIf, 0).byte(Wasm.End);
-    }
-    const hasResult = kernel.nodes.at(-1)!.isFilter;
-    if (hasResult) code.get(Local.Kept);
-    const params = hasResult ? Local.Frame : kernel.varying ? Local.Kept : Local.List;
-    return { params, hasResult, integers: Local.FirstVector - params, vectors: this.vectorCount, code };
+  constructor(private readonly kernel: Kernel) {
+    this.params = 1 + (kernel.nodes.at(-1)!.isFilter ? Param.Kept : kernel.varying ? Param.End : Param.Common);
+    this.frame = this.newLocal(ValueType.Integer);
   }
 
-  push(node: Node): void {
+  write(): WasmFunction {
+    const { code, kernel, params, locals } = this;
+    if (kernel.varying) this.beginLoop();
+    for (const node of kernel.nodes) this.writeNode(node);
+    if (kernel.varying) this.endLoop();
+    const hasResult = params > Param.Kept;
+    if (hasResult) code.get(Param.Kept);
+    return { params, hasResult, locals, code };
+  }
+
+  newLocal(type: ValueType): number {
+    return this.params + this.locals.push(type) - 1;
+  }
+
+  push(node: Node): Code {
     this.keep(node);
-    this.code.get(this.locals.get(node)!);
+    return this.code.get(this.vectors.get(node)!);
   }
 
   keep(node: Node): void {
-    if (!this.locals.has(node)) this.loadSlot(node.slot!).set(this.newLocal(node));
+    if (!this.vectors.has(node)) this.loadSlot(node.slot!).set(this.newVector(node));
   }
 
   pushLane(node: Node, lane: number): void {
     const { code } = this;
+    if (!this.lanes.has(node)) this.lanes.set(node, []);
+    const known = this.lanes.get(node)!;
     if (node.words !== null) code.constant(node.words[lane]);
-    else if (node.kernel === this.kernel.id) code.get(this.locals.get(node)!).simd(Simd.ExtractLane).byte(lane);
+    else if (lane in known) code.get(known[lane]);
     else {
-      this.pushBase(node.slot!)
-        .byte(Wasm.Load)
-        .offset(node.slot!.offset + 4 * lane);
+      known[lane] = this.newLocal(ValueType.Integer);
+      this.fetchLane(node, lane).tee(known[lane]);
     }
   }
 
+  fetchLane(node: Node, lane: number): Code {
+    if (node.kernel === this.kernel.id) return this.code.get(this.vectors.get(node)!).simd(Simd.ExtractLane).byte(lane);
+    const { offset } = node.slot!;
+    return this.pushBase(node.slot!)
+      .byte(Wasm.Load)
+      .offset(offset + 4 * lane);
+  }
+
   pushPrevious(node: Node): void {
-    const previous = Local.FirstVector + this.vectorCount++;
-    this.code.get(previous).get(this.locals.get(node)!).set(previous);
+    const previous = this.newLocal(ValueType.Vector);
+    this.code.get(previous).get(this.vectors.get(node)!).set(previous);
   }
 
   keepVector(): void {
     const { code } = this;
-    code.get(Local.Kept).get(Local.Frame).byte(Wasm.Store).offset(0);
-    code.constant(2).byte(Wasm.Shl).get(Local.Kept).byte(Wasm.Add).set(Local.Kept);
+    code.get(Param.Kept).get(this.frame).byte(Wasm.Store).offset(0);
+    code.constant(2).byte(Wasm.Shl).get(Param.Kept).byte(Wasm.Add).set(Param.Kept);
   }
 
   keepLeader({ slot }: Node): void {
-    const { code } = this;
-    code.get(Local.Leader).byte(Wasm.Eqz).byte(Wasm.Or).tee(Local.IsKept);
+    const { code, frame } = this;
+    const [leader, isKept] = [this.newLocal(ValueType.Integer), this.newLocal(ValueType.Integer)];
+    code.get(leader).byte(Wasm.Eqz).byte(Wasm.Or).tee(isKept);
     this.keepVector();
-    code.get(Local.Frame).get(Local.Leader).get(Local.IsKept).byte(Wasm.Select).set(Local.Leader);
-    code.get(Local.Frame).get(Local.Leader).byte(Wasm.Store).offset(slot!.offset);
+    code.get(frame).get(leader).get(isKept).byte(Wasm.Select).set(leader);
+    code.get(frame).get(leader).byte(Wasm.Store).offset(slot!.offset);
+  }
+
+  /** Each frame's address is loaded an iteration ahead, so that no operand waits for it. */
+  private beginLoop(): void {
+    const { code } = this;
+    const nextFrame = this.newLocal(ValueType.Integer);
+    for (const node of this.mostUsedUniforms()) this.keep(node);
+    code.get(Param.List).byte(Wasm.Load).offset(0).set(nextFrame);
+    code.open(Wasm.Loop).get(nextFrame).set(this.frame);
+    code.get(Param.List).byte(Wasm.Load).offset(4).set(nextFrame);
+  }
+
+  private endLoop(): void {
+    const { code } = this;
+    code.get(Param.List).constant(4).byte(Wasm.Add).tee(Param.List);
+    code.get(Param.End).byte(Wasm.LessUnsigned).indexed(Wasm.BrIf, 0).byte(Wasm.End);
   }
 
   private writeNode(node: Node): void {
@@ -96,7 +118,7 @@ export class KernelWriter implements Operands {
     if (operation === GIVEN) this.loadSlot(variable!.slot);
     else operation.write(this, node);
     if (!operation.yieldsValue) return;
-    const local = this.newLocal(node);
+    const local = this.newVector(node);
     this.code.set(local);
     const home = operation !== GIVEN && variable !== null ? variable.slot : slot;
     if (home !== null) this.pushBase(home).get(local).simd(Simd.Store).offset(home.offset);
@@ -110,14 +132,14 @@ export class KernelWriter implements Operands {
     return [...uses.keys()].sort((a, b) => uses.get(b)! - uses.get(a)!).slice(0, MOST_HOISTED);
   }
 
-  private newLocal(node: Node): number {
-    const local = Local.FirstVector + this.vectorCount++;
-    this.locals.set(node, local);
+  private newVector(node: Node): number {
+    const local = this.newLocal(ValueType.Vector);
+    this.vectors.set(node, local);
     return local;
   }
 
   private pushBase({ varying }: Slot): Code {
-    return this.code.get(varying ? Local.Frame : Local.Common);
+    return this.code.get(varying ? this.frame : Param.Common);
   }
 
   private loadSlot(slot: Slot): Code {

@@ -16,7 +16,7 @@ const DEPTHS = [15, 24, 33, 45, 60, 90, Number.POSITIVE_INFINITY];
 const ISSUE_WIDTH = 3;
 const WAITING_ROOM = 35;
 /** In cycles for each vector. */
-const KERNEL_COST = 3;
+const KERNEL_COST = 1.5;
 const LOAD_COST = 0.25;
 const STORE_COST = 0.3;
 

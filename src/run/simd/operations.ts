@@ -1,15 +1,18 @@
 /** What a node of the graph can do to vectors of four 32-bit lanes, how it is written, and what it costs. */
 import type { Node } from './graph.ts';
-import { type Code, Simd, Wasm } from './wasm.ts';
+import { type Code, Simd, ValueType, Wasm } from './wasm.ts';
 
 /** Gives an operation its operands. */
 export interface Operands {
   readonly code: Code;
-  push(node: Node): void;
+  newLocal(type: ValueType): number;
+  push(node: Node): Code;
   /** Must come before a branch in which the node is pushed. */
   keep(node: Node): void;
   /** Pushes one lane as an integer. */
   pushLane(node: Node, lane: number): void;
+  /** The same inside a branch, where it cannot be kept for later. */
+  fetchLane(node: Node, lane: number): Code;
   /** Pushes what the node was in the vector before this one. */
   pushPrevious(node: Node): void;
   /** Pops an integer, and puts this vector on the list that the kernel makes if that is 1. */
@@ -28,7 +31,7 @@ export interface Operation {
   write(operands: Operands, node: Node): void;
 }
 
-function operation(latency: number, cost: number, write: Operation['write'], yieldsValue = true): Operation {
+export function operation(latency: number, cost: number, write: Operation['write'], yieldsValue = true): Operation {
   return { latency, cost, literals: 'integer', yieldsValue, write };
 }
 
@@ -180,9 +183,8 @@ export const GATHER_NEXT = operation(3, 2, (operands, { args: [addresses, distan
   operands.push(areApart);
   code.simd(Simd.AnyTrue).open(Wasm.If, true);
   for (const lane of [3, 2, 1, 0]) {
-    operands.pushLane(addresses, lane);
-    operands.pushLane(distances, lane);
-    code.byte(Wasm.Add);
+    operands.fetchLane(addresses, lane);
+    operands.fetchLane(distances, lane).byte(Wasm.Add);
   }
   code.simd(Simd.Load32Zero).offset(0);
   for (const lane of [1, 2, 3]) code.itemAccess(Simd.Load32Lane, 0, lane);
@@ -191,7 +193,7 @@ export const GATHER_NEXT = operation(3, 2, (operands, { args: [addresses, distan
   code.byte(Wasm.End);
 });
 
-function store(cost: number, write: Operation['write']): Operation {
+export function store(cost: number, write: Operation['write']): Operation {
   return operation(1, cost, write, false);
 }
 
@@ -201,33 +203,41 @@ export const STORE_VECTOR = store(1, (operands, { args, imm: [lane, offset] }) =
   operands.code.simd(Simd.Store).offset(offset);
 });
 
-function storeItem(operands: Operands, { args }: Node, lane: number, instruction: number, item: number): void {
-  operands.pushLane(args[0], lane);
-  operands.push(args[1]);
-  operands.code.itemAccess(instruction, 0, item);
-}
-
 /** The low 2^`imm[1]` bytes of one lane. */
-export const STORE_LANE = store(3, (operands, node) => {
-  const [lane, sizeLog2] = node.imm;
-  storeItem(operands, node, lane, Simd.Store8Lane + sizeLog2, lane << (2 - sizeLog2));
+export const STORE_LANE = store(3, (operands, { args, imm: [lane, sizeLog2] }) => {
+  operands.pushLane(args[0], lane);
+  operands.push(args[1]).itemAccess(Simd.Store8Lane + sizeLog2, 0, lane << (2 - sizeLog2));
 });
 
-/** The lanes that the third operand allows, as two rows of two words. */
-export const STORE_QUAD = store(7, (operands, node) => {
+/** Pops a bit for each lane. Writes the code to store all of them at once, and else each whose bit is set. */
+export function storeSome(operands: Operands, storeAll: () => void, storeLane: (lane: number) => void): void {
   const { code } = operands;
-  operands.keep(node.args[1]);
-  operands.push(node.args[2]);
-  code.simd(Simd.AllTrue).open(Wasm.If);
-  for (const row of [0, 1]) storeItem(operands, node, 2 * row, Simd.Store64Lane, row);
+  const bits = operands.newLocal(ValueType.Integer);
+  code.tee(bits).constant(0b1111).byte(Wasm.Eq).open(Wasm.If);
+  storeAll();
   code.byte(Wasm.Else);
   for (let lane = 0; lane < 4; lane++) {
-    operands.pushLane(node.args[2], lane);
-    code.open(Wasm.If);
-    storeItem(operands, node, lane, Simd.Store32Lane, lane);
+    const bit = 1 << lane;
+    code.get(bits).constant(bit).byte(Wasm.And).open(Wasm.If);
+    storeLane(lane);
     code.byte(Wasm.End);
   }
   code.byte(Wasm.End);
+}
+
+/** The lanes that the third operand allows, of four words that lie in a row. */
+export const STORE_ROW = store(4, (operands, { args: [addresses, words, allowed] }) => {
+  operands.keep(words);
+  operands.push(allowed).simd(Simd.Bitmask);
+  const pushOperands = (lane: number): Code => {
+    operands.fetchLane(addresses, lane);
+    return operands.push(words);
+  };
+  storeSome(
+    operands,
+    () => pushOperands(0).simd(Simd.Store).offset(0),
+    (lane) => pushOperands(lane).itemAccess(Simd.Store32Lane, 0, lane),
+  );
 });
 
 function keepIfAny(operands: Operands, { args }: Node): void {

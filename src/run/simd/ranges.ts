@@ -64,7 +64,7 @@ const extreme =
     return b.mayBeNaN ? union(chosen, a) : chosen;
   };
 
-function union(a: FloatRange, b: FloatRange): FloatRange {
+export function union(a: FloatRange, b: FloatRange): FloatRange {
   return between(Math.min(a.low, b.low), Math.max(a.high, b.high), a.mayBeNaN || b.mayBeNaN);
 }
 
@@ -98,7 +98,7 @@ const RULES = new Map<Operation, (a: Node, b: Node) => FloatRange>([
   [ARITHMETIC.fromInt, ofInteger],
   [ARITHMETIC.fromUint, ({ bound }) => between(0, bound, false)],
   [ARITHMETIC.orNaN, ({ range }) => between(range.low, range.high, true)],
-  [ARITHMETIC.and, (a, b) => (b.word === SIGN_BIT - 1 ? absolute(a.range) : ANY_FLOAT)],
+  [ARITHMETIC.andNot, (a, b) => (b.word === SIGN_BIT ? absolute(a.range) : ANY_FLOAT)],
   [ARITHMETIC.xor, (a, b) => (b.word === SIGN_BIT ? negated(a.range) : ANY_FLOAT)],
   // Each lane comes whole from one of the two.
   [ARITHMETIC.bitselect, (a, b) => union(a.range, b.range)],
@@ -126,5 +126,6 @@ export function strideOf({ operation, args, imm }: Node): number {
 export function boundOf({ operation, args: [a, b], imm }: Node): number {
   if (operation === ARITHMETIC.ushr) return a.bound >>> (imm[0] ?? 0);
   if (operation === ARITHMETIC.and) return Math.min(a.bound, b.bound);
+  if (operation === ARITHMETIC.andNot) return Math.min(a.bound, ~(b.word ?? 0) >>> 0);
   return operation === ARITHMETIC.or ? Math.min(a.bound + b.bound, ALL_ONES) : ALL_ONES;
 }

@@ -20,9 +20,9 @@ export const enum Parameter {
   /** The lanes that are left. */
   Count,
   // These hold for all of it.
-  /** The address of the pixels to paint, or 0 to write rows. */
+  /** The address of the pixels to paint. */
   Target,
-  TargetWidth,
+  TargetRowBytes,
   GridX,
   GridY,
   GridZ,

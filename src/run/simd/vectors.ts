@@ -87,8 +87,9 @@ export class Vectors extends WithArithmetic {
     return isNegation(x) ? x.args[0] : this.xor(x, SIGN_BIT);
   }
 
+  /** Of the logical operations, V8 does only `andNot` without moving floats to the integer units and back. */
   abs(x: Node): Node {
-    return this.and(x, ~SIGN_BIT);
+    return x.bound < SIGN_BIT ? x : this.andNot(isNegation(x) ? x.args[0] : x, SIGN_BIT);
   }
 
   /** NaN gives `low`. */
@@ -179,6 +180,10 @@ export class Vectors extends WithArithmetic {
     return mutability === 'fixed' ? this.pure(operation, args, imm) : this.ordered(operation, args, imm);
   }
 
+  private negatedProduct(a: Node, b: Node): Node {
+    return b.rate < a.rate || isNegation(b) ? this.mul(a, this.neg(b)) : this.neg(this.mul(a, b));
+  }
+
   /** The exact identities that masks, addresses and lowered operations keep meeting. */
   private simplified(operation: Operation, a: Node, b: Node): Node | null {
     const { zero, ones } = this;
@@ -221,7 +226,10 @@ export class Vectors extends WithArithmetic {
         if (b === zero) return a;
         return isNegation(b) ? this.add(a, b.args[0]) : null;
       case mul:
-        if (a === b && isNegation(a)) return this.mul(a.args[0], a.args[0]);
+        if (a === b && isAbsolute(a)) return this.mul(a.args[0], a.args[0]);
+        // A negation moves outwards, until a sum, a uniform factor or another negation takes it in.
+        if (isNegation(a) && a.rate >= b.rate) return this.negatedProduct(a.args[0], b);
+        if (isNegation(b) && b.rate >= a.rate) return this.negatedProduct(b.args[0], a);
         return this.floatOf(b) === 1 ? a : this.floatOf(a) === 1 ? b : null;
       case min:
         return a.range.high <= b.range.low ? a : null;
@@ -245,6 +253,10 @@ function hasExactReciprocal(word = 0): boolean {
 
 function isNegation({ operation, args }: Node): boolean {
   return operation === xor && args[1].word === SIGN_BIT;
+}
+
+function isAbsolute({ operation, args }: Node): boolean {
+  return operation === andNot && args[1].word === SIGN_BIT;
 }
 
 export function isPowerOfTwo(value: number | undefined): boolean {

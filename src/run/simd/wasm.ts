@@ -23,8 +23,11 @@ export const enum Wasm {
   LessUnsigned = 0x49,
   Add = 0x6a,
   Sub = 0x6b,
+  Mul = 0x6c,
+  And = 0x71,
   Or = 0x72,
   Shl = 0x74,
+  ShrUnsigned = 0x76,
   SimdPrefix = 0xfd,
   AtomicPrefix = 0xfe,
 }
@@ -33,6 +36,7 @@ export const enum Wasm {
 export const enum Simd {
   Load = 0,
   Load8Splat = 7,
+  Load32Splat = 9,
   Store = 11,
   Shuffle = 13,
   ExtractLane = 27,
@@ -46,7 +50,12 @@ export const enum Simd {
   Store32Lane = 90,
   Store64Lane = 91,
   Load32Zero = 92,
-  AllTrue = 163,
+  Bitmask = 164,
+}
+
+export const enum ValueType {
+  Integer = 0x7f,
+  Vector = 0x7b,
 }
 
 /** What is imported or exported. */
@@ -58,8 +67,6 @@ const enum Kind {
 const HAS_MAXIMUM = 1;
 const IS_SHARED = 2;
 const FUNCTION_TYPE = 0x60;
-const I32 = 0x7f;
-const V128 = 0x7b;
 const NO_RESULT = 0x40;
 
 export class Code {
@@ -101,7 +108,7 @@ export class Code {
 
   /** Opens a block, a loop or an if. */
   open(construct: Wasm, yieldsVector = false): this {
-    return this.byte(construct).byte(yieldsVector ? V128 : NO_RESULT);
+    return this.byte(construct).byte(yieldsVector ? ValueType.Vector : NO_RESULT);
   }
 
   simd(instruction: number): this {
@@ -135,12 +142,11 @@ export class Code {
   }
 }
 
-/** Parameters are 32-bit integers, and the locals after them more such integers and then vectors. */
+/** Its parameters and its result are 32-bit integers. */
 export interface WasmFunction {
   readonly params: number;
   readonly hasResult: boolean;
-  readonly integers: number;
-  readonly vectors: number;
+  readonly locals: readonly ValueType[];
   readonly code: Code;
   readonly exportAs?: string;
 }
@@ -172,7 +178,7 @@ export function assemble(
     types.byte(FUNCTION_TYPE);
     for (const count of [index >> 1, index & 1]) {
       types.byte(count);
-      for (let i = 0; i < count; i++) types.byte(I32);
+      for (let i = 0; i < count; i++) types.byte(ValueType.Integer);
     }
   }
   out.byte(Section.Type).sized(types);
@@ -187,12 +193,13 @@ export function assemble(
   const signatures = new Code().unsigned(functions.length);
   const exports = new Code().unsigned(functions.filter(({ exportAs }) => exportAs !== undefined).length);
   const bodies = new Code().unsigned(functions.length);
-  functions.forEach(({ params, hasResult, integers, vectors, code, exportAs }, i) => {
+  functions.forEach(({ params, hasResult, locals, code, exportAs }, i) => {
     signatures.unsigned(typeIndex(params, hasResult));
     if (exportAs !== undefined) exports.name(exportAs).indexed(Kind.Function, i + 1);
-    const locals = new Code().unsigned(2).unsigned(integers).byte(I32).unsigned(vectors).byte(V128);
-    bodies.unsigned(locals.bytes.length + code.bytes.length + 1);
-    bodies.append(locals).append(code).byte(Wasm.End);
+    const declarations = new Code().unsigned(locals.length);
+    for (const type of locals) declarations.unsigned(1).byte(type);
+    bodies.unsigned(declarations.bytes.length + code.bytes.length + 1);
+    bodies.append(declarations).append(code).byte(Wasm.End);
   });
   out.byte(Section.Function).sized(signatures);
   out.byte(Section.Export).sized(exports);

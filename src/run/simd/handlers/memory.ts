@@ -11,7 +11,7 @@ import { atomicResult } from '../../interpreter/atomics.ts';
 import { LaneValue } from '../../interpreter/value.ts';
 import { updateScalar } from '../../scalars.ts';
 import { type HostFunction, type Node, Rate } from '../graph.ts';
-import { ATOMIC, ATOMIC_INSTRUCTIONS, STORE_QUAD, STORE_VECTOR } from '../operations.ts';
+import { ATOMIC, ATOMIC_INSTRUCTIONS, STORE_ROW, STORE_VECTOR } from '../operations.ts';
 import { choicesOf } from '../resources.ts';
 import {
   acting,
@@ -149,7 +149,7 @@ function store(t: Translator, instr: Instr): void {
   const writers = isScratch(instr) ? t.masks.current : t.writers;
   itemsOf(t, instr, type).forEach(({ addresses, inBounds, shape }, i) => {
     if (!(instr.imm & (1 << (type.bits === 64 ? i >> 1 : i)))) return;
-    if (shape === 'row') v.effect(STORE_QUAD, [addresses, words[i], v.and(writers, inBounds)]);
+    if (shape === 'row') v.effect(STORE_ROW, [addresses, words[i], v.and(writers, inBounds)]);
     else if (shape !== 'adjacent') {
       v.scatter(v.select(v.and(writers, inBounds), addresses, t.sink), words[i], itemBytes(type));
     } else {
