@@ -2,7 +2,7 @@
 import type { Builder } from './builder.ts';
 import { type Block, type CfList, type Construct, type Edge, edgeTarget, If, Loop, Switch } from './control-flow.ts';
 import { addJump, insertConstruct } from './edit.ts';
-import type { Instr, Value } from './instr.ts';
+import { Flag, type Instr, type Value } from './instr.ts';
 import type { Module } from './module.ts';
 
 /** Copies code within one module. A value that is neither copied nor mapped stands for itself. */
@@ -63,7 +63,7 @@ export class Cloner {
 
   private withoutSources(instr: Instr): Instr {
     const copy = this.module.create(instr.op, instr.type);
-    copy.flags = instr.flags;
+    copy.flags = instr.flags & ~Flag.Settled;
     copy.imm = instr.imm;
     copy.data = instr.data;
     copy.name = instr.name;

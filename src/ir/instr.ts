@@ -24,6 +24,8 @@ export const enum Flag {
   Uniform = 16,
   /** Usable anywhere, outside all control flow: constants, undefs, variables, parameters and specialisations. */
   Floating = 32,
+  /** The optimiser found no rewrite for it, and its sources are still the same. */
+  Settled = 64,
   /** The flags that a rewrite passes on to what it builds. */
   Inherited = Exact | Relaxed | NonUniform | NanAware,
 }
@@ -71,6 +73,7 @@ export class Use {
   /** Reads another value. The swizzle stays unless one is given. */
   set(def: Value, swizzle = this.swizzle): void {
     this.unlink();
+    this.user.flags &= ~Flag.Settled;
     this.def = def;
     this.swizzle = swizzle;
     this.prev = null;

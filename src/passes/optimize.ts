@@ -106,7 +106,7 @@ class Optimizer {
     let hasNewLoops = true;
     this.promote(fn);
     for (let round = 0, changed = true; changed && round < MAX_ROUNDS; round++) {
-      const sweep = new Sweep(fn, Step.All, options);
+      const sweep = new Sweep(fn, round === 0 ? Step.All : Step.All | Step.OnlyChanged, options);
       this.ran('simplify', sweep.progress);
       changed = this.promote(fn) || sweep.isUnsettled;
       if (sweep.mutableLoads > 0 && this.ran('copy_prop_vars', propagateVariables(fn), fn)) changed = true;

@@ -4,6 +4,7 @@
  *     %1 = fadd %a, %b
  *     %2 = fadd %b, %a     →     %1
  */
+import type { Attributes } from '../../ir/attributes.ts';
 import { Flag, type Instr } from '../../ir/instr.ts';
 import { Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
@@ -36,8 +37,16 @@ function isRepeat(a: Instr, b: Instr): boolean {
   return sameAttributes(a, b);
 }
 
+function isPartOf(part: Attributes, whole: Attributes): boolean {
+  for (const key in part) {
+    const [x, y] = [part[key as keyof Attributes], whole[key as keyof Attributes]];
+    if (x !== y && (typeof x !== 'object' || JSON.stringify(x) !== JSON.stringify(y))) return false;
+  }
+  return true;
+}
+
 export function sameAttributes(a: Instr, b: Instr): boolean {
-  return a.data === b.data || JSON.stringify(a.attrs) === JSON.stringify(b.attrs);
+  return a.data === b.data || (isPartOf(a.attrs, b.attrs) && isPartOf(b.attrs, a.attrs));
 }
 
 /** Makes `kept` fit to stand for `dropped` too. */
@@ -49,6 +58,9 @@ export function mergeFlags(kept: Instr, dropped: Instr): void {
 /**
  * The instructions that a walk has passed. One is available while the walk is still in its list and has not moved
  * it, which the walk shows by keeping `mark` on both. That needs no dominator tree, so control flow may change.
+ *
+ * Two alike have the same youngest source, and most values have one user. So the first instruction is kept in the
+ * `note` of that source, which is at hand, and only the others are hashed.
  */
 export class ValueTable {
   private slots: (Instr | undefined)[];
@@ -64,6 +76,27 @@ export class ValueTable {
 
   /** An available instruction that `instr` repeats. If there is none, `instr` is entered. */
   find(instr: Instr): Instr | null {
+    const keeper = this.youngestSource(instr);
+    if (keeper === null) return this.findHashed(instr);
+    const known = keeper.note as Instr | null;
+    if (known !== null && known !== instr && this.isAvailable(known)) {
+      return isRepeat(known, instr) ? known : this.findHashed(instr);
+    }
+    keeper.note = instr;
+    return null;
+  }
+
+  /** Of those that the walk has passed. A boolean's `note` is the walk's own. */
+  private youngestSource(instr: Instr): Instr | null {
+    let youngest: Instr | null = null;
+    for (let i = 0; i < instr.arity; i++) {
+      const def = instr.src(i);
+      if (def.mark === this.mark && def.type.bits !== 1 && (youngest === null || def.id > youngest.id)) youngest = def;
+    }
+    return youngest;
+  }
+
+  private findHashed(instr: Instr): Instr | null {
     const { slots } = this;
     const mask = slots.length - 1;
     let vacant = -1;

@@ -9,7 +9,7 @@
 import { Builder } from '../../ir/builder.ts';
 import type { Block } from '../../ir/control-flow.ts';
 import { after, beforeJump } from '../../ir/cursor.ts';
-import type { Instr, Use } from '../../ir/instr.ts';
+import { Flag, type Instr, type Use } from '../../ir/instr.ts';
 import type { Func, Module } from '../../ir/module.ts';
 import { TIED, Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
@@ -66,6 +66,7 @@ function narrow(b: Builder, instr: Instr, mask: number): void {
   }
   const places = componentsOf(kept);
   instr.type = vectorOf(instr.type, places.length);
+  instr.flags &= ~Flag.Settled;
   if (instr.op === Op.vec && places.length === 1) instr.op = Op.mov;
   for (let use = instr.firstUse; use !== null; use = use.next) {
     use.swizzle = swizzleOf(componentsOf(use.swizzle).map((component) => places.indexOf(component)));

@@ -39,6 +39,8 @@ export const enum Step {
   /** Drops unused instructions as it meets them. */
   Unused = 1024,
   All = 2047,
+  /** For a sweep after one with all steps: tries no rewrite where that found none, and nothing near has changed. */
+  OnlyChanged = 2048,
 }
 
 export interface SweepOptions extends RuleOptions {
@@ -68,7 +70,7 @@ function untouchable({ entryPoints, origin: { capabilities } }: Module): ((instr
 /** Most of what a module ever made is gone by the end, and most of the rest is in its entry point. */
 function expectedSize(fn: Func): number {
   const { entryPoints, idBound } = fn.module;
-  return entryPoints.length === 1 && entryPoints[0].fn === fn ? idBound / 3 : 32;
+  return entryPoints.length === 1 && entryPoints[0].fn === fn ? idBound / 8 : 16;
 }
 
 export class Sweep {
@@ -127,6 +129,7 @@ export class Sweep {
       if (result === null) {
         instr.mark = this.mark;
         instr.note = null;
+        if (this.steps === Step.All) instr.flags |= Flag.Settled;
         instr = instr.next;
         continue;
       }
@@ -162,15 +165,17 @@ export class Sweep {
 
   private alu(instr: Instr): Value | null {
     const { b, steps } = this;
+    let isSettled = this.does(Step.OnlyChanged);
     for (let i = 0; i < instr.arity; i++) {
       const use = instr.use(i);
       if (steps & Step.CopyProp && propagateCopy(b, use)) this.progress = true;
+      isSettled &&= use.def.has(Flag.Settled | Flag.Floating);
       const known = this.knownValue(use.def);
       if (known === null) continue;
       use.set(b.swizzle(known, use.swizzle), use.width);
       this.progress = true;
     }
-    if (this.isUntouchable?.(instr)) return null;
+    if ((isSettled && instr.has(Flag.Settled)) || this.isUntouchable?.(instr)) return null;
     return (
       (steps & Step.Fold ? foldAlu(this.module, instr) : null) ??
       (steps & Step.CopyProp ? simplifyMove(b, instr) : null) ??
@@ -204,7 +209,7 @@ export class Sweep {
 
   /** Inside an arm, the condition of its if is a constant. */
   private knownValue(value: Value): Value | null {
-    return value.mark === this.mark ? (value.note as Value | null) : null;
+    return value.type.bits === 1 && value.mark === this.mark ? (value.note as Value | null) : null;
   }
 
   private arm(node: If, index: number, { block, next }: Cursor): void {

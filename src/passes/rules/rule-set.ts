@@ -3,7 +3,6 @@
  * nothing to load. They are then sorted by the opcodes that they need in the first two sources, and most
  * instructions find an empty list.
  */
-import type { Bits } from '../../ir/bits.ts';
 import type { Instr, Use, Value } from '../../ir/instr.ts';
 import { OPCODES, Opcode, Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
@@ -58,7 +57,7 @@ class OpcodeRules {
   private readonly classes = new Uint8Array(OPCODES.length);
   private readonly classCount: number;
   /** The 32-bit numbers that the first two sources are compared with. */
-  private readonly numbers: Bits[];
+  private readonly numbers: Uint32Array;
   /** By the classes of the first two sources. */
   private readonly lists: (Candidate | null)[];
 
@@ -70,7 +69,7 @@ class OpcodeRules {
       if (op instanceof Opcode) this.classes[op.index] = i;
     });
     this.classCount = classes.length;
-    this.numbers = [...new Set(terms.filter(({ isNumber }) => isNumber).map(({ bits32 }) => bits32))];
+    this.numbers = Uint32Array.from(new Set(terms.filter(({ isNumber }) => isNumber).map(({ bits32 }) => Number(bits32))));
     this.lists = classes.flatMap((first) => {
       const some = all.filter(({ pattern }) => mayMatch(pattern.sources[0], first));
       return classes.map((second) =>
@@ -89,7 +88,8 @@ class OpcodeRules {
   private classOf({ def, swizzle }: Use): number {
     if (def.op !== Op.constant || def.type.bits !== 32) return this.classes[def.op.index];
     const bits = def.constant[componentOf(swizzle, 0)];
-    for (const number of this.numbers) if (number === bits) return this.classes[def.op.index];
+    const { numbers } = this;
+    for (let i = 0; i < numbers.length; i++) if (numbers[i] === bits) return this.classes[def.op.index];
     return OTHER_CONSTANT;
   }
 }
@@ -117,8 +117,9 @@ export class RuleSet {
   /** The rules that might match an instruction with at least one source. */
   candidates(instr: Instr, fastMath: boolean): Candidate | null {
     const at = 2 * instr.op.index + (fastMath ? 1 : 0);
-    if (this.byOpcode[at] === undefined) this.byOpcode[at] = this.rulesOf(instr.op, fastMath);
-    return this.byOpcode[at]?.candidates(instr) ?? null;
+    let rules = this.byOpcode[at];
+    if (rules === undefined) rules = this.byOpcode[at] = this.rulesOf(instr.op, fastMath);
+    return rules === null ? null : rules.candidates(instr);
   }
 
   private rulesOf({ name }: Opcode, fastMath: boolean): OpcodeRules | null {
