@@ -3,6 +3,7 @@
 import { stageOfFile } from './formats/detect.ts';
 import {
   type FormatName,
+  type Output,
   type Reader,
   type ReadOptions,
   type Source,
@@ -91,7 +92,7 @@ export function read(reader: Reader, source: Source, options: CompileOptions): M
     throw new UsageError(`there is no stage '${stage}'; there are ${STAGES.join(', ')}`);
   }
   checkBindings(options);
-  const module = reader.read(source, withOptions(options, { stage }));
+  const module = reader.read(source, stage === options.stage ? options : withOptions(options, { stage }));
   observerFor(options)?.('read', module);
   return module;
 }
@@ -161,8 +162,15 @@ class Result {
   readonly #module: Module;
   #reflection: Reflection | undefined;
 
-  constructor(module: Module) {
+  declare readonly map?: string;
+
+  constructor(
+    module: Module,
+    readonly code: Output['code'],
+    map: string | undefined,
+  ) {
     this.#module = module;
+    if (map !== undefined) this.map = map;
     this.warnings = module.warnings;
     Object.defineProperty(this, 'reflection', Result.#lazyReflection);
   }
@@ -170,8 +178,9 @@ class Result {
 
 /** Writes a module. The writer lowers it in place, so that the reflection describes what was written. */
 export function write(writer: Writer, module: Module, options: CompileOptions): CompileResult {
-  const output = writer.write(module, withOptions(options, { observe: observerFor(options) }));
-  return Object.assign(new Result(module), output);
+  const observe = observerFor(options);
+  const { code, map } = writer.write(module, observe ? withOptions(options, { observe }) : options);
+  return new Result(module, code, map);
 }
 
 export function compileWith(parts: Parts, source: Source, options: CompileOptions): CompileResult {

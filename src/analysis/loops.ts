@@ -74,13 +74,15 @@ function hasContinue(list: CfList): boolean {
 export function tripCount(loop: Loop, known: Set<Value>, limit: number): TripCount | null {
   const exits = exitsOf(loop).filter(({ exit }) => known.has(exit.condition));
   if (exits.length === 0) return null;
-  const counters = loop.header.phis().filter((phi) => known.has(phi));
+  const needed = new Set(exits.map(({ exit }) => exit.condition));
+  for (const value of needed) for (let i = 0; i < value.arity; i++) needed.add(value.src(i));
+  // In program order, so that sources come first.
+  const computed = [...known].filter((value) => needed.has(value) && value.op !== Op.phi);
+  const counters = loop.header.phis().filter((phi) => needed.has(phi));
   let values = new Map<Value, Datum>(counters.map((phi) => [phi, phi.labelled(loop)!]));
   const datumOf = (value: Value): Datum => values.get(value) ?? value;
   for (let trips = 0; trips <= limit; trips++) {
-    // The set is in program order, so sources come first.
-    for (const instr of known) {
-      if (instr.op === Op.phi) continue;
+    for (const instr of computed) {
       const sources = instr.sources().map(({ def, swizzle }) => swizzleDatum(datumOf(def), swizzle));
       values.set(instr, { type: instr.type, constant: evaluate(instr.op, instr.type, sources, instr.imm) });
     }

@@ -32,6 +32,7 @@ export function settleValueTypes(fn: Func): void {
 export function wantedType(use: Use, index: number): Type {
   const { user, def } = use;
   const { op } = user;
+  if (op.kind === 'alu' && def.type.base === 'float' && op.input(index).base === 'float') return def.type;
   if (def.op.kind === 'deref') return def.type;
   if (op === Op.store_deref || op === Op.deref_atomic || op === Op.deref_atomic_store) return user.src(0).type;
   if (op === Op.call) return user.callee.params[index].type;

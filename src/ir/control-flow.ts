@@ -74,12 +74,16 @@ export class Block {
 
   /** Unlinks an instruction and keeps its sources, so that it can be inserted elsewhere. */
   detach(instr: Instr): void {
-    const { prev, next } = instr;
+    this.join(instr.prev, instr.next);
+    instr.block = null;
+  }
+
+  /** Makes two instructions neighbours, where null stands for an end of the block. */
+  join(prev: Instr | null, next: Instr | null): void {
     if (prev === null) this.first = next;
     else prev.next = next;
     if (next === null) this.last = prev;
     else next.prev = prev;
-    instr.block = null;
   }
 }
 

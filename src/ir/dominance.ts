@@ -1,7 +1,7 @@
 /** The control-flow graph and its dominator tree. They live beside the IR because the validator needs them. */
 
 import { type Block, edgeTarget, fallEdge } from './control-flow.ts';
-import { newList } from './list.ts';
+import { appended, newList } from './list.ts';
 import type { Analysis, Func } from './module.ts';
 
 /** The blocks in program order, the end block last. It also sets each block's `index`. */
@@ -22,29 +22,38 @@ export const predecessors: Analysis<Block[][]> = {
   reads: 'controlFlow',
   compute(fn: Func): Block[][] {
     const blocks = fn.analyse(blockOrder);
-    const all = blocks.map((): Block[] => newList());
+    const all = new Array<Block[]>(blocks.length);
+    const add = ({ index }: Block, from: Block): void => {
+      all[index] = appended(all[index], from);
+    };
     for (let i = 0; i < blocks.length - 1; i++) {
       const block = blocks[i];
       const edge = block.jump ?? fallEdge(block);
-      if (edge !== null) all[edgeTarget(edge).index].push(block);
-      else for (const list of block.next!.lists) all[list.first.index].push(block);
+      if (edge !== null) add(edgeTarget(edge), block);
+      else for (const list of block.next!.lists) add(list.first, block);
     }
+    for (let i = 0; i < blocks.length; i++) all[i] ??= newList();
     return all;
   },
 };
 
+const NO_BLOCKS: readonly Block[] = [];
+
 export class Dominance {
   /** By block index: the immediate dominator; null for the first block and for unreachable ones. */
-  readonly parents: (Block | null)[] = newList();
+  readonly parents: (Block | null)[];
   /** A block dominates those whose number lies in its `preorder` and the `size` - 1 after it. 0 is unreachable. */
-  private readonly preorder: number[] = [];
-  private readonly size: number[] = [];
-  private frontiers: Block[][] | null = null;
+  private readonly preorder: number[];
+  private readonly size: number[];
+  private frontiers: (Block[] | undefined)[] | null = null;
 
   constructor(
     private readonly blocks: Block[],
     private readonly predecessors: Block[][],
   ) {
+    this.parents = new Array(blocks.length);
+    this.preorder = new Array(blocks.length);
+    this.size = new Array(blocks.length);
     const { parents, preorder, size } = this;
     // Program order puts every forward edge's source first, and back edges change no dominator: one pass will do.
     for (const block of blocks) {
@@ -54,9 +63,9 @@ export class Dominance {
         const from = incoming[i];
         if (from.index < block.index && size[from.index] > 0) parent = parent ? this.common(parent, from) : from;
       }
-      parents.push(parent);
-      size.push(parent !== null || block.index === 0 ? 1 : 0);
-      preorder.push(block.index === 0 ? 1 : 0);
+      parents[block.index] = parent;
+      size[block.index] = parent !== null || block.index === 0 ? 1 : 0;
+      preorder[block.index] = block.index === 0 ? 1 : 0;
     }
     for (let i = blocks.length - 1; i > 0; i--) if (size[i] > 0) size[parents[i]!.index] += size[i];
     const used = blocks.map(() => 1);
@@ -97,16 +106,16 @@ export class Dominance {
   /** The joins where `block`'s dominance ends. */
   frontier(block: Block): readonly Block[] {
     this.frontiers ??= this.findFrontiers();
-    return this.frontiers[block.index];
+    return this.frontiers[block.index] ?? NO_BLOCKS;
   }
 
-  private findFrontiers(): Block[][] {
-    const frontiers = this.blocks.map((): Block[] => newList());
+  private findFrontiers(): (Block[] | undefined)[] {
+    const frontiers = new Array<Block[] | undefined>(this.blocks.length);
     for (const join of this.blocks) {
       for (let from of this.predecessors[join.index]) {
         if (!this.isReachable(from)) continue;
-        while (from !== this.parents[join.index] && frontiers[from.index].at(-1) !== join) {
-          frontiers[from.index].push(join);
+        while (from !== this.parents[join.index] && frontiers[from.index]?.at(-1) !== join) {
+          frontiers[from.index] = appended(frontiers[from.index], join);
           from = this.parents[from.index]!;
         }
       }

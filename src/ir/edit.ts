@@ -46,11 +46,13 @@ export function removeJump(jump: Instr): void {
 
 /** Moves the instructions from `first` up to `stop` into `to`, before `next`. */
 function moveInstrs(first: Instr | null, stop: Instr | null, to: Block, next: Instr | null): void {
-  for (let instr = first, following: Instr | null; instr !== stop; instr = following) {
-    following = instr!.next;
-    instr!.block!.detach(instr!);
-    to.insert(instr!, next);
-  }
+  if (first === null || first === stop) return;
+  const from = first.block!;
+  let last = first;
+  for (last.block = to; last.next !== stop; last.block = to) last = last.next!;
+  from.join(first.prev, stop);
+  to.join(next === null ? to.last : next.prev, first);
+  to.join(last, next);
 }
 
 /** Makes `block` the one before `construct`, or the last of its list. */

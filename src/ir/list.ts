@@ -11,6 +11,13 @@ export function newList<Item>(): Item[] {
   return EMPTY.slice();
 }
 
+/** Adds to a list that most owners never need, or need for one item only, and returns it. */
+export function appended<Item>(list: Item[] | null | undefined, item: Item): Item[] {
+  if (list === null || list === undefined) return listOf(item);
+  list.push(item);
+  return list;
+}
+
 /** Like `newList`, with one item and no room to spare. */
 export function listOf<Item>(item: Item): Item[] {
   return [item].slice();

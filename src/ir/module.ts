@@ -66,6 +66,8 @@ export class Func {
   relaxed = false;
   /** Only the passes that end a pipeline set it, so the validator catches registers that another pass leaves. */
   form: Form = 'ssa';
+  /** Scratch for the running pass: compare with a number from `Module.newMark()`. */
+  mark = 0;
   private analyses: Map<Analysis<unknown>, unknown> | null = null;
 
   constructor(

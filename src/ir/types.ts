@@ -237,12 +237,17 @@ export function withoutArrays(type: Type): Type {
 /** Whether any part that is neither an array nor a struct passes `test`. */
 export function someLeaf(type: Type, test: (leaf: Type) => boolean): boolean {
   const inner = withoutArrays(type);
-  return inner.kind === 'struct' ? inner.members.some((part) => someLeaf(part.type, test)) : test(inner);
+  if (inner.kind !== 'struct') return test(inner);
+  for (const part of inner.members)
+    if (part.type.shape !== 0 ? test(part.type) : someLeaf(part.type, test)) return true;
+  return false;
 }
+
+const isHandle = ({ kind }: Type): boolean => kind === 'image' || kind === 'sampler';
 
 /** Whether it is a texture or a sampler, or has one inside. */
 export function holdsHandle(type: Type): boolean {
-  return someLeaf(type, ({ kind }) => kind === 'image' || kind === 'sampler');
+  return someLeaf(type, isHandle);
 }
 
 export function holdsUnsizedArray(type: Type): boolean {

@@ -1,5 +1,7 @@
 /** The rules that one instruction can be checked against by itself: its sources and its result fit its opcode. */
+
 import type { VariableMode } from './attributes.ts';
+import { check } from './check.ts';
 import type { Instr, Use } from './instr.ts';
 import type { Func } from './module.ts';
 import { FREE, type Opcode, type OperandType, TIED, Trait } from './ops/define.ts';
@@ -8,11 +10,6 @@ import { fullMask, maskOf } from './swizzle.ts';
 import { childCount, childType, isValueType, numericType, sameStructure, sameType, type Type, VOID } from './types.ts';
 import { validateTexture } from './validate-texture.ts';
 
-/** Reports the rule if the condition is false. */
-export type Check = (condition: boolean, rule: string) => void;
-
-const WIDTHS = [1, 2, 3, 4, 5, 8, 16];
-const SIZES = [1, 8, 16, 32, 64];
 const SCANS = [Op.reduce, Op.inclusive_scan, Op.exclusive_scan];
 const WHOLE_LOADS = [
   Op.load_deref,
@@ -28,16 +25,18 @@ const LOGIC = [Op.inot, Op.iand, Op.ior, Op.ixor, Op.ieq, Op.ine, Op.ball_iequal
 const READ_ONLY_MODES = ['shader_in', 'system_value', 'uniform', 'ubo', 'push_const', 'constant'];
 
 export function isWritable(mode: VariableMode): boolean {
-  return !READ_ONLY_MODES.includes(mode);
+  return mode === 'function_temp' || !READ_ONLY_MODES.includes(mode);
 }
 
+const isLegalWidth = (width: number): boolean => width <= 5 || width === 8 || width === 16;
+const isLegalSize = (bits: number): boolean => bits === 32 || bits === 1 || bits === 16 || bits === 64 || bits === 8;
 const isDeref = (instr: Instr): boolean => instr.op.kind === 'deref';
 
-export function validateInstr(instr: Instr, fn: Func, check: Check): void {
+export function validateInstr(instr: Instr, fn: Func): void {
   const { op, type } = instr;
   if (op.kind !== 'deref' && type !== VOID) {
     check(isValueType(type), 'a value is a scalar, a vector, a matrix or an address');
-    check(WIDTHS.includes(type.components) && SIZES.includes(type.bits), 'a value has a legal width and bit size');
+    check(isLegalWidth(type.components) && isLegalSize(type.bits), 'a value has a legal width and bit size');
   }
   for (let i = 0; i < instr.arity; i++) {
     const use = instr.use(i);
@@ -46,16 +45,16 @@ export function validateInstr(instr: Instr, fn: Func, check: Check): void {
     check(maskOf(use.swizzle) <= fullMask(use.def.type.components), 'a swizzle reads components that exist');
     check(use.def.type.columns <= 1 || use.isWhole, 'a matrix is not swizzled');
   }
-  if (op === Op.call) validateCall(instr, check);
-  else if (op.kind === 'texture') validateTexture(instr, check);
+  if (op === Op.call) validateCall(instr);
+  else if (op.kind === 'texture') validateTexture(instr);
   else if (op === Op.jump_return) {
     const shape = instr.arity === 0 ? 0 : instr.src(0).type.shape;
     check(instr.arity <= 1 && shape === fn.returnType.shape, "a return has the function's result");
   } else {
-    validateSignature(instr, check);
-    if (op.kind === 'alu') validateShapes(instr, check);
-    else if (op.kind === 'deref') validateDeref(instr, check);
-    else if (op.kind === 'intrinsic' && op.inputs[0]?.base === 'deref') validateAccess(instr, check);
+    validateSignature(instr);
+    if (op.kind === 'alu') validateShapes(instr);
+    else if (op.kind === 'deref') validateDeref(instr);
+    else if (op.kind === 'intrinsic' && op.inputs[0]?.base === 'deref') validateAccess(instr);
     else if (op === Op.spec_constant) check(instr.arity <= 1, 'a specialisation constant has at most one default');
     else if (SCANS.includes(op)) check(instr.attrs.reduction !== undefined, 'a reduction names its operation');
   }
@@ -67,7 +66,7 @@ function fewestBits(op: Opcode, { base }: OperandType): number {
 }
 
 /** Readers call this on every unusual instruction, so no message is made until a rule is broken. */
-function validateSignature(instr: Instr, check: Check): void {
+function validateSignature(instr: Instr): void {
   const { op, type, arity } = instr;
   const { length } = op.inputs;
   if (op.has(Trait.Variadic) ? arity < length - 1 : arity !== length) {
@@ -109,7 +108,7 @@ function everyWidthIs(instr: Instr, width: number): boolean {
 }
 
 /** The rules of whole-vector operations that their signatures cannot state. */
-function validateShapes(instr: Instr, check: Check): void {
+function validateShapes(instr: Instr): void {
   const { op, type, arity } = instr;
   if (op.has(Trait.PerComponent)) return;
   if (op === Op.vec) check(type.components === arity, 'a vec has one source a component');
@@ -143,7 +142,7 @@ function validateShapes(instr: Instr, check: Check): void {
   }
 }
 
-function validateDeref(deref: Instr, check: Check): void {
+function validateDeref(deref: Instr): void {
   if (deref.op === Op.deref_cast) return;
   const parent = deref.src(0).type;
   if (deref.op === Op.deref_member) {
@@ -162,7 +161,7 @@ function wildcardLengths(deref: Instr): string {
   return lengths;
 }
 
-function validateAccess(instr: Instr, check: Check): void {
+function validateAccess(instr: Instr): void {
   const { op } = instr;
   const deref = instr.src(0);
   if (op.has(Trait.Writes)) check(isWritable(deref.mode), 'read-only memory is not written');
@@ -191,7 +190,7 @@ function validateAccess(instr: Instr, check: Check): void {
   }
 }
 
-function validateCall(call: Instr, check: Check): void {
+function validateCall(call: Instr): void {
   const { params, returnType } = call.callee;
   check(call.arity === params.length, 'a call has one source a parameter');
   check(call.type.shape === returnType.shape, "a call has its callee's result");

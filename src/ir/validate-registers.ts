@@ -1,25 +1,25 @@
 /** The rules of register declarations, loads and stores. */
+import { check } from './check.ts';
 import type { Instr } from './instr.ts';
 import type { Func } from './module.ts';
 import * as Op from './ops.ts';
 import { isRegisterLoad, isRegisterStore, registerIndex } from './registers.ts';
 import { fullMask } from './swizzle.ts';
-import type { Check } from './validate-instr.ts';
 
-export function validateRegisters(instr: Instr, fn: Func, check: Check): void {
+export function validateRegisters(instr: Instr, fn: Func): void {
   const isAccess = isRegisterLoad(instr) || isRegisterStore(instr);
   for (let i = 0; i < instr.arity; i++) {
     const isHandle = instr.src(i).op === Op.decl_reg;
     check(isHandle === (isAccess && i === 0), 'a register is the first source of its loads and stores, and no other');
   }
-  if (isAccess) validateAccess(instr, check);
+  if (isAccess) validateAccess(instr);
   else if (instr.op === Op.decl_reg) {
     check(fn.form !== 'ssa', 'only a function that has left SSA has registers');
     check(instr.block === fn.start, 'a register is declared in the first block');
   }
 }
 
-function validateAccess(access: Instr, check: Check): void {
+function validateAccess(access: Instr): void {
   const { type, attrs } = access.src(0);
   const { length = 0 } = attrs;
   const { base = 0, fabs, fneg, fsat } = access.attrs;

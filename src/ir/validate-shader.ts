@@ -5,7 +5,7 @@
 import type { VariableMode } from './attributes.ts';
 import { MAX_LOCATIONS } from './limits.ts';
 import type { EntryPoint, Module, Variable } from './module.ts';
-import { holdsHandle, holdsUnsizedArray, leafCount, someLeaf, VOID, withoutArrays } from './types.ts';
+import { holdsHandle, holdsUnsizedArray, leafCount, someLeaf, type Type, VOID, withoutArrays } from './types.ts';
 
 const BUFFER_MODES: readonly VariableMode[] = ['ubo', 'ssbo', 'push_const'];
 
@@ -13,12 +13,15 @@ export function isInterface(mode: VariableMode): boolean {
   return mode === 'shader_in' || mode === 'shader_out' || mode === 'system_value';
 }
 
+const isVoid = (type: Type): boolean => type === VOID;
+
 function faultOfVariable({ type, mode, qualifiers, initializer }: Variable): string | null {
   const inner = withoutArrays(type);
-  if (someLeaf(type, (leaf) => leaf === VOID)) return 'a variable cannot be void';
+  if (someLeaf(type, isVoid)) return 'a variable cannot be void';
   if (mode === 'global') return 'global memory has no variables';
-  if (qualifiers.builtin !== undefined && !isInterface(mode)) return 'a built-in must be an input or an output';
-  if (mode === 'system_value' && qualifiers.builtin === undefined) return 'a system value must be a built-in';
+  const isBuiltin = qualifiers.builtin !== undefined;
+  if (isBuiltin && !isInterface(mode)) return 'a built-in must be an input or an output';
+  if (mode === 'system_value' && !isBuiltin) return 'a system value must be a built-in';
   if (mode === 'image' && inner.kind !== 'image') return 'a variable of the mode image must be an image';
   if (isInterface(mode) && inner.kind === 'struct' && inner.members.length === 0) return 'this struct has no members';
   if (isInterface(mode) && leafCount(type) > MAX_LOCATIONS) return `this needs more than ${MAX_LOCATIONS} locations`;

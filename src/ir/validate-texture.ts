@@ -1,10 +1,11 @@
 /** The rules of texture and image instructions, whose sources are told apart by their roles. */
+
 import type { TextureSource } from './attributes.ts';
+import { check } from './check.ts';
 import type { Instr, Use } from './instr.ts';
 import { FREE, type Opcode } from './ops/define.ts';
 import * as Op from './ops.ts';
 import { coordinateCount, type ImageType, VOID } from './types.ts';
-import type { Check } from './validate-instr.ts';
 
 const REQUIRED_SOURCES = new Map<Opcode, readonly TextureSource[]>([
   [Op.tex, ['coord']],
@@ -23,7 +24,7 @@ const REQUIRED_SOURCES = new Map<Opcode, readonly TextureSource[]>([
 const STORAGE_OPERATIONS = [Op.image_load, Op.image_store, Op.image_atomic, Op.image_size, Op.image_samples];
 const VECTOR_SOURCES: readonly Use['label'][] = ['coord', 'offset', 'ddx', 'ddy', 'data'];
 
-function validateSource({ label, def }: Use, check: Check): void {
+function validateSource({ label, def }: Use): void {
   const { kind, components, columns, bits } = def.type;
   check(typeof label === 'string', 'every texture source has a role');
   const isHandle = label === 'texture' || label === 'sampler';
@@ -37,13 +38,13 @@ function validateSource({ label, def }: Use, check: Check): void {
 }
 
 /** A lowering may have moved the layer out of a coordinate, or other sources into it. */
-function validateCoordinate(instr: Instr, check: Check): void {
+function validateCoordinate(instr: Instr): void {
   const coord = instr.labelled('coord');
   if (coord === null) return;
   check(coord.type.components >= coordinateCount({ dim: instr.attrs.dim! }), 'a coordinate has a component an axis');
 }
 
-export function validateTexture(instr: Instr, check: Check): void {
+export function validateTexture(instr: Instr): void {
   const { op, type, attrs } = instr;
   check(
     instr.arity > 0 && instr.use(0).label === 'texture',
@@ -51,14 +52,14 @@ export function validateTexture(instr: Instr, check: Check): void {
   );
   for (let i = 0; i < instr.arity; i++) {
     const use = instr.use(i);
-    validateSource(use, check);
+    validateSource(use);
     check(instr.indexOfLabel(use.label!) === i, 'no texture source stands twice');
   }
   for (const label of REQUIRED_SOURCES.get(op) ?? []) {
     if (instr.indexOfLabel(label) < 0 && !attrs.packed?.includes(label)) check(false, `${op.name} has a ${label}`);
   }
   check(attrs.dim !== undefined, 'a texture instruction has a dimension');
-  validateCoordinate(instr, check);
+  validateCoordinate(instr);
   const { usage } = (instr.src(0).type as ImageType).image;
   check((usage === 'storage') === STORAGE_OPERATIONS.includes(op), 'exactly the image operations take a storage image');
   check((op.output.base === 'void') === (type === VOID), 'it has a result exactly if its opcode has one');

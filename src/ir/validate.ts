@@ -1,4 +1,5 @@
 /** Checks every invariant of the IR, and names the first one that is broken. */
+import { BrokenRule, check } from './check.ts';
 import { type Block, breakTarget, type CfList, type Construct, enclosingLoop, incomingEdges } from './control-flow.ts';
 import { blockOrder, type Dominance, dominance } from './dominance.ts';
 import type { Instr, Use, Value } from './instr.ts';
@@ -32,19 +33,22 @@ class Validator {
   private readonly places = new Map<Instr, number>();
   private readonly useCounts = new Map<Value, number>();
   private readonly inScope: Set<Value>;
-  private readonly check = this.checkRule.bind(this);
 
   constructor(private readonly module: Module) {
     this.fn = module.specializations;
     this.inScope = new Set(module.variables.map(({ deref }) => deref));
   }
 
-  private checkRule(condition: boolean, rule: string): void {
-    if (!condition) throw new ValidationError(rule, this.instr, this.describe());
+  validate(): void {
+    try {
+      this.whole();
+    } catch (error) {
+      throw error instanceof BrokenRule ? new ValidationError(error.message, this.instr, this.describe()) : error;
+    }
   }
 
-  validate(): void {
-    const { module, check } = this;
+  private whole(): void {
+    const { module } = this;
     for (const { mode, deref } of module.variables) {
       this.instr = deref;
       check(mode !== 'function_temp', 'a function_temp belongs to a function');
@@ -73,19 +77,16 @@ class Validator {
     const own = [...fn.params, ...fn.locals.map(({ deref }) => deref)];
     for (const { mode, initializer, deref } of fn.locals) {
       this.instr = deref;
-      this.check(mode === 'function_temp' && initializer === null, 'a local is a function_temp with no initialiser');
+      check(mode === 'function_temp' && initializer === null, 'a local is a function_temp with no initialiser');
     }
     this.instr = null;
     for (const value of own) this.inScope.add(value);
     this.links(fn.body, null, 0);
-    this.check(fn.end.first === null, 'the end block is empty');
+    check(fn.end.first === null, 'the end block is empty');
     const cached = fn.analyse(blockOrder);
     fn.invalidate();
     const fresh = fn.analyse(blockOrder);
-    this.check(
-      fresh.length === cached.length && fresh.every((block, i) => block === cached[i]),
-      'no analysis is stale',
-    );
+    check(fresh.length === cached.length && fresh.every((block, i) => block === cached[i]), 'no analysis is stale');
     this.dominance = fn.analyse(dominance);
     forEachBlock(fn.body, (block) => this.block(block));
     for (const value of own) {
@@ -96,7 +97,6 @@ class Validator {
 
   /** Checks the tree itself, so that the later checks can walk it. */
   private links(list: CfList, parent: Construct | null, index: number): void {
-    const { check } = this;
     check(list.parent === parent && list.index === index && list.fn === this.fn, 'a list points at its parent');
     check(list.first.prev === null && list.last.next === null, 'a list begins and ends with a block');
     for (let block = list.first; ; block = block.next.next) {
@@ -129,7 +129,6 @@ class Validator {
   }
 
   private block(block: Block): void {
-    const { check } = this;
     const edges = block.first?.op === Op.phi ? new Set<unknown>(incomingEdges(block)) : NO_EDGES;
     for (let instr = block.first; instr !== null; instr = instr.next) {
       this.instr = instr;
@@ -149,7 +148,6 @@ class Validator {
   }
 
   private phi(phi: Instr, edges: ReadonlySet<unknown>): void {
-    const { check } = this;
     const block = phi.block!;
     check(phi.prev === null || phi.prev.op === Op.phi, 'phis come first in a block');
     check(block.prev !== null || block.list.parent?.kind === 'loop', 'a phi stands where edges join');
@@ -166,21 +164,20 @@ class Validator {
   private jump(jump: Instr): void {
     const { op } = jump;
     const { list } = jump.block!;
-    this.check(jump.next === null, 'a jump comes last in its block');
+    check(jump.next === null, 'a jump comes last in its block');
     if (op === Op.jump_break) {
-      this.check(breakTarget(list) !== null, 'a break is in a loop or a switch');
+      check(breakTarget(list) !== null, 'a break is in a loop or a switch');
       return;
     }
-    if (op === Op.jump_continue) this.check(enclosingLoop(list) !== null, 'a continue is in a loop');
+    if (op === Op.jump_continue) check(enclosingLoop(list) !== null, 'a continue is in a loop');
     for (let inner = list; inner.parent !== null; inner = inner.parent.list) {
       if (inner.parent.kind !== 'loop') continue;
-      this.check(inner.index === 0, 'a continue list is left only by break');
+      check(inner.index === 0, 'a continue list is left only by break');
       if (op === Op.jump_continue) return;
     }
   }
 
   private sources(instr: Instr): void {
-    const { check } = this;
     for (let i = 0; i < instr.arity; i++) {
       const use = instr.use(i);
       const { def } = use;
@@ -195,8 +192,8 @@ class Validator {
         check(inOrder && this.dominance.dominates(def.block!, use.block), 'a definition dominates its uses');
       }
     }
-    validateInstr(instr, this.fn, check);
-    validateRegisters(instr, this.fn, check);
+    validateInstr(instr, this.fn);
+    validateRegisters(instr, this.fn);
   }
 
   private useList(value: Value, expected: number): void {
@@ -205,10 +202,10 @@ class Validator {
     const rule = 'a use list matches the sources exactly';
     let count = 0;
     for (let use = value.firstUse, prev: Use | null = null; use !== null; prev = use, use = use.next) {
-      this.check(use.def === value && use.prev === prev && this.places.has(use.user), rule);
+      check(use.def === value && use.prev === prev && this.places.has(use.user), rule);
       count++;
     }
-    this.check(count === expected, rule);
+    check(count === expected, rule);
   }
 
   /** The offending instruction with the lines around it, named as in the module's text. */

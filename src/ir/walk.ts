@@ -1,6 +1,7 @@
 /** Visits in program order. The callback may remove or replace what it is given, and insert code around it. */
 import type { Block, CfList, Construct } from './control-flow.ts';
 import type { Instr } from './instr.ts';
+import { newList } from './list.ts';
 import type { Func, Module } from './module.ts';
 import type { Opcode } from './ops/define.ts';
 import { call } from './ops/structure.ts';
@@ -82,24 +83,27 @@ export function calleesFirst(
   roots = module.entryPoints.map(({ fn }) => fn),
   callsIn = callsOf,
 ): Func[] {
-  const order = new Set<Func>();
-  const open = new Set<Func>();
-  const stack: { fn: Func; calls: Instr[] }[] = [];
+  const order: Func[] = newList();
+  const [open, done] = [module.newMark(), module.newMark()];
+  const stack: { fn: Func; calls: readonly Instr[]; next: number }[] = [];
   const enter = (fn: Func, site?: Instr): void => {
-    if (order.has(fn)) return;
-    if (open.has(fn)) throw module.error(`'${fn.name}' calls itself, and shaders cannot recurse`, site);
-    open.add(fn);
-    stack.push({ fn, calls: callsIn(fn).toReversed() });
+    if (fn.mark === done) return;
+    if (fn.mark === open) throw module.error(`'${fn.name}' calls itself, and shaders cannot recurse`, site);
+    fn.mark = open;
+    stack.push({ fn, calls: callsIn(fn), next: 0 });
   };
   for (const root of roots) {
     enter(root);
     while (stack.length > 0) {
-      const site = stack[stack.length - 1].calls.pop();
-      if (site !== undefined) enter(site.callee, site);
-      else order.add(stack.pop()!.fn);
+      const top = stack[stack.length - 1];
+      if (top.next < top.calls.length) enter(top.calls[top.next].callee, top.calls[top.next++]);
+      else {
+        top.fn.mark = done;
+        order.push(stack.pop()!.fn);
+      }
     }
   }
-  return [...order];
+  return order;
 }
 
 /** A function's returns, halts or terminates, as `op` says. */

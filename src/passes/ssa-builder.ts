@@ -10,7 +10,7 @@
 import { type Block, edgeTarget, fallEdge } from '../ir/control-flow.ts';
 import { blockOrder, type Dominance, dominance } from '../ir/dominance.ts';
 import { Flag, type Instr, type Value } from '../ir/instr.ts';
-import { listOf } from '../ir/list.ts';
+import { appended } from '../ir/list.ts';
 import type { Func } from '../ir/module.ts';
 import * as Op from '../ir/ops.ts';
 import type { Type } from '../ir/types.ts';
@@ -45,7 +45,7 @@ export class SsaBuilder {
 
   constructor(private readonly fn: Func) {
     this.dominance = fn.analyse(dominance);
-    this.phis = new Array(fn.end.index + 1).fill(undefined);
+    this.phis = new Array(fn.end.index + 1);
   }
 
   addSlot(type: Type, name = '', flags = Flag.None): Slot {
@@ -70,8 +70,7 @@ export class SsaBuilder {
       return;
     }
     if (slot.home !== null && !this.dominance.dominates(slot.home, block)) slot.home = null;
-    if (slot.earlierWriters === null) slot.earlierWriters = listOf(lastWriter);
-    else slot.earlierWriters.push(lastWriter);
+    slot.earlierWriters = appended(slot.earlierWriters, lastWriter);
   }
 
   read(slot: Slot): Value {
@@ -79,8 +78,10 @@ export class SsaBuilder {
   }
 
   write(slot: Slot, value: Value): void {
-    this.undoSlots.push(slot);
-    this.undoValues.push(slot.value);
+    if (slot.lastReader !== null) {
+      this.undoSlots.push(slot);
+      this.undoValues.push(slot.value);
+    }
     slot.value = value;
   }
 
@@ -108,7 +109,7 @@ export class SsaBuilder {
 
   private placePhis(): void {
     const { dominance, fn } = this;
-    const placedFor = new Array<Slot | null>(this.phis.length).fill(null);
+    const placedFor = new Array<Slot | undefined>(this.phis.length);
     for (const slot of this.slots) {
       const { home, lastWriter, earlierWriters } = slot;
       // A single write that dominates every read needs no phi.
@@ -128,8 +129,7 @@ export class SsaBuilder {
           phi.note = slot;
           const phis = this.phis[join.index];
           join.insert(phi, phis === undefined ? join.firstAfterPhis : phis[phis.length - 1].next);
-          if (phis === undefined) this.phis[join.index] = listOf(phi);
-          else phis.push(phi);
+          this.phis[join.index] = appended(phis, phi);
         }
       }
     }

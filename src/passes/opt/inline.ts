@@ -69,6 +69,8 @@ class Summary {
 
 class Inliner {
   private readonly summaries = new Map<Func, Summary>();
+  /** Callees first. */
+  private all: Summary[] = [];
 
   constructor(
     private readonly module: Module,
@@ -78,29 +80,32 @@ class Inliner {
   /** Decides what to inline, and returns the first function that the limits keep a policy of `all` from inlining. */
   plan(): Func | null {
     const { module, summaries, options } = this;
-    const found = new Map<Func, Summary>();
     const callsIn = (fn: Func): Instr[] => {
       if (options.policy === 'shorter') options.simplify?.(fn);
-      return found.set(fn, new Summary(fn)).get(fn)!.calls;
+      const summary = new Summary(fn);
+      summaries.set(fn, summary);
+      return summary.calls;
     };
-    for (const fn of calleesFirst(module, undefined, callsIn)) summaries.set(fn, found.get(fn)!);
+    this.all = calleesFirst(module, undefined, callsIn).map((fn) => summaries.get(fn)!);
     for (const { fn } of module.entryPoints) summaries.get(fn)!.isEntry = true;
-    for (const { calls } of summaries.values()) for (const { callee } of calls) summaries.get(callee)!.callers++;
+    for (const { calls } of this.all) for (const { callee } of calls) summaries.get(callee)!.callers++;
     return this.choose();
   }
 
   run(): boolean {
-    const { module, summaries } = this;
+    const { module } = this;
     const refused = this.plan();
     if (refused !== null) throw module.error(`inlining '${refused.name}' would pass the limit on size or nesting`);
-    const all = [...summaries.values()];
+    const { all } = this;
     for (const summary of all.filter(({ isInlined, callers, isEntry }) => !isInlined || callers > 1 || isEntry)) {
       this.fill(summary);
     }
-    const isLive = (fn: Func): boolean => summaries.get(fn)?.isEntry || summaries.get(fn)?.isInlined === false;
+    const kept = module.newMark();
+    for (const { fn, isEntry, isInlined } of all) if (isEntry || !isInlined) fn.mark = kept;
+    const isLive = (fn: Func): boolean => fn.mark === kept;
     const live = module.functions.filter(isLive);
     const progress = live.length < module.functions.length || all.some(({ isInlined }) => isInlined);
-    for (const fn of module.functions) if (!isLive(fn)) deletePiece(extractList(fn.body));
+    for (const fn of module.functions) if (!isLive(fn) && !fn.body.isEmpty) deletePiece(extractList(fn.body));
     module.functions = live;
     return progress;
   }
@@ -108,10 +113,10 @@ class Inliner {
   private choose(): Func | null {
     const { policy = 'all', only } = this.options;
     let total = 0;
-    for (const { size } of this.summaries.values()) total += size;
+    for (const { size } of this.all) total += size;
     let budget =
       policy === 'budget' ? Math.min(GROWTH_FACTOR * total + GROWTH_ALLOWANCE, MAX_INLINED_SIZE) : MAX_INLINED_SIZE;
-    for (const summary of this.summaries.values()) {
+    for (const summary of this.all) {
       let deepest = 0;
       for (const call of summary.calls) {
         const callee = this.summaries.get(call.callee)!;

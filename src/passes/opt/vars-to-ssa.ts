@@ -10,6 +10,7 @@
 import { Builder } from '../../ir/builder.ts';
 import type { Block } from '../../ir/control-flow.ts';
 import { type Deref, Flag, type Instr, type Value } from '../../ir/instr.ts';
+import { newList } from '../../ir/list.ts';
 import type { Func, Module, Variable } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { broadcast, fullMask, swizzleOfMask } from '../../ir/swizzle.ts';
@@ -60,43 +61,48 @@ function flagsOf({ qualifiers: { precision } }: Variable): Flag {
   return precision === 'mediump' || precision === 'lowp' ? Flag.Relaxed : Flag.None;
 }
 
+/** Tells the builder of the accesses to marked variables, and returns them in order. Each one's `note` is its slot. */
+function noteAccesses(fn: Func, ssa: SsaBuilder, mark: number): { accesses: Instr[]; firstByBlock: number[] } {
+  const accesses: Instr[] = newList();
+  const firstByBlock: number[] = [];
+  for (let block: Block | null = fn.start; block !== null; block = block.following) {
+    firstByBlock.push(accesses.length);
+    for (let instr = block.first; instr !== null; instr = instr.next) {
+      if (instr.op !== Op.load_deref && instr.op !== Op.store_deref) continue;
+      const { root } = instr.src(0);
+      if (root.mark !== mark) continue;
+      const slot = root.note as Slot;
+      if (instr.op === Op.load_deref || !isWholeStore(instr)) ssa.noteRead(slot, block);
+      if (instr.op === Op.store_deref) ssa.noteWrite(slot, block);
+      instr.note = slot;
+      accesses.push(instr);
+    }
+  }
+  firstByBlock.push(accesses.length);
+  return { accesses, firstByBlock };
+}
+
 export function promoteLocals(fn: Func, candidates = fn.locals): boolean {
-  const mark = fn.module.newMark();
   const promoted = candidates.filter(({ type, deref }) => isValueType(type) && isPromotable(deref));
   if (promoted.length === 0) return false;
 
+  const mark = fn.module.newMark();
   const ssa = new SsaBuilder(fn);
   for (const variable of promoted) {
     variable.deref.mark = mark;
     variable.deref.note = ssa.addSlot(variable.type, variable.name, flagsOf(variable));
   }
   fn.locals = fn.locals.filter(({ deref }) => deref.mark !== mark);
-  const slotOf = (instr: Instr): Slot | null => {
-    if (instr.op !== Op.load_deref && instr.op !== Op.store_deref) return null;
-    const { root } = instr.src(0);
-    return root.mark === mark ? (root.note as Slot) : null;
-  };
-
-  for (let block: Block | null = fn.start; block !== null; block = block.following) {
-    for (let instr = block.first; instr !== null; instr = instr.next) {
-      const slot = slotOf(instr);
-      if (slot === null) continue;
-      if (instr.op === Op.load_deref || !isWholeStore(instr)) ssa.noteRead(slot, block);
-      if (instr.op === Op.store_deref) ssa.noteWrite(slot, block);
-    }
-  }
-
+  const { accesses, firstByBlock } = noteAccesses(fn, ssa, mark);
   const b = new Builder(fn);
-  ssa.rename((block) => {
-    for (let instr = block.first, next: Instr | null; instr !== null; instr = next) {
-      next = instr.next;
-      const slot = slotOf(instr);
-      if (slot === null) continue;
-      const deref = instr.src(0);
-      b.replacing(instr).flags = slot.flags;
-      if (instr.op === Op.load_deref) instr.replaceUses(extract(b, deref, ssa.read(slot)));
-      else ssa.write(slot, storedValue(b, instr, ssa, slot));
-      instr.remove();
+  ssa.rename(({ index }) => {
+    for (let i = firstByBlock[index]; i < firstByBlock[index + 1]; i++) {
+      const access = accesses[i];
+      const slot = access.note as Slot;
+      b.replacing(access).flags = slot.flags;
+      if (access.op === Op.load_deref) access.replaceUses(extract(b, access.src(0), ssa.read(slot)));
+      else ssa.write(slot, storedValue(b, access, ssa, slot));
+      access.remove();
     }
   });
   for (const { deref } of promoted) removeAccesses(deref);

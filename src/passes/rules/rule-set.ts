@@ -69,7 +69,9 @@ class OpcodeRules {
       if (op instanceof Opcode) this.classes[op.index] = i;
     });
     this.classCount = classes.length;
-    this.numbers = Uint32Array.from(new Set(terms.filter(({ isNumber }) => isNumber).map(({ bits32 }) => Number(bits32))));
+    this.numbers = Uint32Array.from(
+      new Set(terms.filter(({ isNumber }) => isNumber).map(({ bits32 }) => Number(bits32))),
+    );
     this.lists = classes.flatMap((first) => {
       const some = all.filter(({ pattern }) => mayMatch(pattern.sources[0], first));
       return classes.map((second) =>

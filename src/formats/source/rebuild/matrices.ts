@@ -4,7 +4,7 @@
  *     mat2(a[0] + b[0], a[1] + b[1])     →     a + b
  */
 import { Builder } from '../../../ir/builder.ts';
-import type { Instr, Use, Value } from '../../../ir/instr.ts';
+import { Flag, type Instr, type Use, type Value } from '../../../ir/instr.ts';
 import { composite, type Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
 import { matrixOf } from '../../../passes/opt/copy-prop.ts';
@@ -28,7 +28,8 @@ export function joinColumns(mat: Instr, needsName: (value: Value) => boolean): v
   const { type } = mat;
   const isSum = (columns: Use[]): boolean => {
     const { op, flags } = columns[0].def;
-    const fits = ({ def, isWhole }: Use): boolean => isWhole && def.op === op && def.flags === flags && def.hasOneUse;
+    const fits = ({ def, isWhole }: Use): boolean =>
+      isWhole && def.op === op && ((def.flags ^ flags) & Flag.Inherited) === 0 && def.hasOneUse;
     return (op === Op.fadd || op === Op.fsub) && columns.every((column) => fits(column) && !needsName(column.def));
   };
   const operands = (columns: Use[], side: number): Use[] => columns.map(({ def }) => def.use(side));

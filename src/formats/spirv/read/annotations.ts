@@ -70,8 +70,9 @@ export class Annotations {
     else this.decorate(id, source.word(2));
   }
 
-  name(id: number): string {
-    return this.names[id] === 0 ? '' : this.source.stringAt(this.names[id]);
+  /** @param stop A byte that ends it early. */
+  name(id: number, stop?: number): string {
+    return this.names[id] === 0 ? '' : this.source.stringAt(this.names[id], stop);
   }
 
   has(id: number, decoration: Decoration): boolean {
@@ -84,8 +85,7 @@ export class Annotations {
     return entry === null ? undefined : this.operand(entry);
   }
 
-  qualifiers(id: number): Qualifiers {
-    const qualifiers: Qualifiers = {};
+  qualifiers(id: number, qualifiers: Qualifiers = {}): Qualifiers {
     if (this.flags[id] & Flag.Relaxed) qualifiers.precision = 'mediump';
     for (let entry = this.entries[id] ?? null; entry !== null; entry = entry.next) {
       if (entry.member < 0) this.qualify(qualifiers, entry);
@@ -159,6 +159,14 @@ export class Annotations {
 
   private qualify(qualifiers: Qualifiers, entry: Entry): void {
     const decoration = entry.decoration as Decoration;
+    // A store by a computed key costs ten times as much, and nearly every variable has one of these.
+    if (decoration === Decoration.Location) qualifiers.location = this.operand(entry);
+    else if (decoration === Decoration.Binding) qualifiers.binding = this.operand(entry);
+    else if (decoration === Decoration.DescriptorSet) qualifiers.set = this.operand(entry);
+    else this.qualifyRarely(qualifiers, entry, decoration);
+  }
+
+  private qualifyRarely(qualifiers: Qualifiers, entry: Entry, decoration: Decoration): void {
     const number = NUMBER_QUALIFIERS.get(decoration);
     const flag = FLAG_QUALIFIERS.get(decoration);
     if (number !== undefined) (qualifiers[number] as number) = this.operand(entry);

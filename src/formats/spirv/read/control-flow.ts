@@ -154,12 +154,13 @@ class FunctionReader {
   private instructions(block: BasicBlock): void {
     const { r, b } = this;
     for (r.seek(block.start); r.at !== block.endAt; r.seek(r.at + r.count)) {
-      if (r.opcode === Spv.Phi) r.define(2, loadPart(r.begin(), this.blocks.phiVariables.get(r.at)!));
+      if (r.opcode === Spv.Phi) r.define(2, loadPart(r.begin(), this.blocks.phiVariables!.get(r.at)!));
       else if (r.at !== block.mergeAt) readInstruction(r);
     }
     r.lines.end(r.at + r.count);
     b.flags = Flag.None;
     r.locals.endBlock(b, r.opcode >= Spv.Branch && r.opcode <= Spv.Switch);
+    if (block.feeds === null) return;
     for (const { variable, at, index } of block.feeds) {
       r.seek(at);
       storePart(b, variable, r.operand(index, variable.type));

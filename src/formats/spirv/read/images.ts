@@ -157,7 +157,7 @@ function readHandle(r: Reader): void {
 export function readImageInstruction(r: Reader): boolean {
   const { opcode } = r;
   const inRange = (low: Spv, high: Spv): boolean => opcode >= low && opcode <= high;
-  const texel = SPARSE_READS.find((pair) => pair.includes(opcode));
+  const texel = SPARSE_READS.find((pair) => pair[0] === opcode || pair[1] === opcode);
   const isSparseSample = inRange(Spv.ImageSparseSampleImplicitLod, Spv.ImageSparseSampleDrefExplicitLod);
   if (opcode === Spv.ImageWrite) readImageWrite(r);
   else if (opcode === Spv.ImageTexelPointer) {

@@ -27,7 +27,9 @@ import { declareFunction } from './signature.ts';
 const DEBUG_PRINTF = 1;
 
 function valuesFrom(r: Reader, first: number, end = r.count): Value[] {
-  return Array.from({ length: Math.max(0, end - first) }, (_, i) => r.value(first + i));
+  const values: Value[] = [];
+  for (let i = first; i < end; i++) values.push(r.value(i));
+  return values;
 }
 
 function buildIntrinsic(r: Reader, op: Opcode, sources: Value[], attrs?: Attributes): void {
@@ -35,8 +37,9 @@ function buildIntrinsic(r: Reader, op: Opcode, sources: Value[], attrs?: Attribu
   else r.define(2, r.checked(r.begin().intrinsic(op, r.valueType(1), sources, attrs)));
 }
 
-function isForm(r: Reader, { opcode, op, scoped, group, last }: IntrinsicForm): boolean {
-  if (opcode !== r.opcode) return false;
+const FORMS = new Map(INTRINSICS.map(({ opcode }) => [opcode, INTRINSICS.filter((form) => form.opcode === opcode)]));
+
+function isForm(r: Reader, { op, scoped, group, last }: IntrinsicForm): boolean {
   if (group !== undefined) return r.word(4) === group;
   if (last !== undefined) return r.integer(r.count - 1) === last;
   if (op !== Op.vote_ieq && op !== Op.vote_feq) return true;
@@ -116,7 +119,7 @@ export function readExpression(r: Reader, opcode: Spv, first: number): boolean {
 
 function readRare(r: Reader): void {
   const { opcode } = r;
-  const form = INTRINSICS.find((candidate) => isForm(r, candidate));
+  const form = FORMS.get(opcode)?.find((candidate) => isForm(r, candidate));
   if (form !== undefined) readIntrinsic(r, form);
   else if (memory.isAtomic(opcode)) memory.readAtomic(r);
   else if (opcode >= Spv.GroupNonUniformIAdd && opcode <= Spv.GroupNonUniformLogicalXor) readReduction(r);

@@ -53,7 +53,9 @@ export function isLocal(entity: unknown): entity is Local | LocalComponent {
 
 export class Locals {
   private blockNumber = 1;
+  /** Only the first `dirtyCount` count: V8 is slow to shorten a list. */
   private readonly dirty: Local[] = newList();
+  private dirtyCount = 0;
 
   constructor(private readonly annotations: Annotations) {}
 
@@ -75,7 +77,7 @@ export class Locals {
     } else if (pointer.hasEscaped) b.store(pointer.variable!, value);
     else {
       if (value.name === '' && !value.floats) value.name = this.nameOf(pointer);
-      if (!pointer.isDirty) this.dirty.push(pointer);
+      if (!pointer.isDirty) this.dirty[this.dirtyCount++] = pointer;
       pointer.value = value;
       pointer.knownIn = this.blockNumber;
       pointer.isDirty = true;
@@ -92,14 +94,15 @@ export class Locals {
   }
 
   endBlock(b: Builder, hasSuccessors: boolean): void {
-    for (const local of this.dirty) {
+    for (let i = 0; i < this.dirtyCount; i++) {
+      const local = this.dirty[i];
       if (local.isDirty && hasSuccessors) {
         if (local.variable !== null) b.store(local.variable, local.value!);
         else local.deferred = new DeferredStore(b.block, local.value!, local.deferred);
       }
       local.isDirty = false;
     }
-    this.dirty.length = 0;
+    this.dirtyCount = 0;
     this.blockNumber++;
   }
 

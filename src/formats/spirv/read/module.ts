@@ -12,7 +12,7 @@ import { readBlank, readGlobalVariable, readScalarConstant, readType, workgroupS
 import { readExpression, readExtended } from './instructions.ts';
 import { FunctionEntry, Reader } from './reader.ts';
 import { declareFunction } from './signature.ts';
-import { HEADER_WORDS } from './words.ts';
+import { HEADER_WORDS, opcodeSet } from './words.ts';
 
 const REFUSED_CAPABILITIES: readonly [RegExp, string][] = [
   [/^Ray/, 'ray tracing'],
@@ -22,6 +22,8 @@ const REFUSED_CAPABILITIES: readonly [RegExp, string][] = [
   [/^FloatControls2$/, 'fast-math modes'],
   [/^WorkgroupMemoryExplicitLayout/, 'aliased workgroup blocks'],
 ];
+
+const FUNCTION_END = opcodeSet(Spv.FunctionEnd);
 
 class ModuleReader {
   private readonly capabilities: string[] = [];
@@ -94,7 +96,7 @@ class ModuleReader {
         break;
       case Spv.Function:
         r.define(2, new FunctionEntry(r.at));
-        while ((r.opcode as Spv) !== Spv.FunctionEnd) r.seek(r.at + r.count);
+        r.skipTo(FUNCTION_END);
         break;
       default:
         if (r.opcode >= Spv.TypeVoid && r.opcode <= Spv.TypeForwardPointer) readType(r);
@@ -156,7 +158,7 @@ class ModuleReader {
     const { r } = this;
     const name = CAPABILITIES.find(r.word(1))?.name;
     if (name === undefined) throw r.error(`the capability number ${r.word(1)} is not supported`);
-    const refused = REFUSED_CAPABILITIES.find(([pattern]) => pattern.test(name));
+    const refused = name === 'Shader' ? undefined : REFUSED_CAPABILITIES.find(([pattern]) => pattern.test(name));
     if (refused !== undefined) throw r.error(`the capability ${name} is not supported: no ${refused[1]}`);
     this.capabilities.push(name);
   }
@@ -172,12 +174,12 @@ class ModuleReader {
     const entry = r.module.addEntryPoint(r.string(3), stage, declareFunction(r, 2));
     entry.span = offset;
     if (stage === 'compute') entry.workgroupSize = this.workgroupSize;
-    const variables = new Set(entry.interface);
+    const listed = r.module.newMark();
     for (let i = r.afterString(3); i < r.count; i++) {
       const variable = r.pointer(i).variable!;
-      if (isInterface(variable.mode)) variables.add(variable);
+      if (isInterface(variable.mode) && variable.deref.mark !== listed) entry.interface.push(variable);
+      variable.deref.mark = listed;
     }
-    entry.interface = [...variables];
   }
 
   private executionMode(offset: number): void {

@@ -1,6 +1,7 @@
 /** The state of one reading: what each id stands for, and where the IR is being built. */
 
 import { Builder } from '../../../ir/builder.ts';
+import { BrokenRule } from '../../../ir/check.ts';
 import { type Deref, Flag, Instr, type Value } from '../../../ir/instr.ts';
 import { newList } from '../../../ir/list.ts';
 import { type Func, Module } from '../../../ir/module.ts';
@@ -11,6 +12,7 @@ import { validateInstr } from '../../../ir/validate-instr.ts';
 import type { StorageClass } from '../grammar.generated.ts';
 import { Aggregate } from './aggregate.ts';
 import { Annotations } from './annotations.ts';
+import type { BasicBlock } from './blocks.ts';
 import { Lines } from './lines.ts';
 import { isLocal, type Local, type LocalComponent, Locals } from './locals.ts';
 import { Words } from './words.ts';
@@ -51,7 +53,16 @@ export class FunctionEntry {
 
 /** A value or a pointer is an `Instr`, as is a loaded image or sampler. A string is an OpString or an import. */
 export type Entity =
-  Instr | Local | LocalComponent | Aggregate | TypeEntry | SampledImage | TexelPointer | FunctionEntry | string;
+  | Instr
+  | Local
+  | LocalComponent
+  | Aggregate
+  | TypeEntry
+  | SampledImage
+  | TexelPointer
+  | FunctionEntry
+  | BasicBlock
+  | string;
 
 export class Reader extends Words {
   readonly module = new Module();
@@ -81,9 +92,6 @@ export class Reader extends Words {
   private readonly entities = new Array<Entity | undefined>(this.bound);
   /** The ids of the function being read, which the next one must not see. */
   private readonly localIds: number[] = [];
-
-  /** Bound, since an arrow here would keep the module alive: see `Module.locate`. */
-  private readonly check = this.checkRule.bind(this);
 
   define(index: number, entity: Entity): void {
     const id = this.id(index);
@@ -192,11 +200,11 @@ export class Reader extends Words {
 
   /** Checks an instruction that was built from operands whose types nothing has looked at. */
   checked(instr: Instr): Instr {
-    validateInstr(instr, this.b.fn, this.check);
+    try {
+      validateInstr(instr, this.b.fn);
+    } catch (error) {
+      throw error instanceof BrokenRule ? this.fault(`its types break a rule: ${error.message}`) : error;
+    }
     return instr;
-  }
-
-  private checkRule(holds: boolean, rule: string): void {
-    if (!holds) throw this.fault(`its types break a rule: ${rule}`);
   }
 }

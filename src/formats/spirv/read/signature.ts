@@ -7,6 +7,21 @@ import { Aggregate } from './aggregate.ts';
 import { modeOf } from './declarations.ts';
 import { Local } from './locals.ts';
 import { FunctionEntry, type Reader, TypeEntry } from './reader.ts';
+import { opcodeSet } from './words.ts';
+
+const LEFT_PARENTHESIS = 0x28;
+
+/** What may write through a pointer or make another, and the end of the search for those. */
+const POINTER_USES = opcodeSet(
+  Spv.Store,
+  Spv.CopyMemory,
+  Spv.CopyObject,
+  Spv.ExtInst,
+  Spv.FunctionCall,
+  Spv.AccessChain,
+  Spv.InBoundsAccessChain,
+  Spv.FunctionEnd,
+);
 
 /** Calls `visit` at each parameter of the function that starts at the current instruction, and stops after them. */
 function forEachParameter(r: Reader, visit: () => void): void {
@@ -38,7 +53,7 @@ function writtenTypes(r: Reader): number[] {
     parameterTypes[r.id(2)] = r.word(1);
     hasPointers ||= r.typeEntry(1).storage >= 0;
   });
-  for (; hasPointers && r.opcode !== Spv.FunctionEnd; r.seek(r.at + r.count)) {
+  for (; hasPointers && r.opcode !== Spv.FunctionEnd; r.skipTo(POINTER_USES)) {
     const { opcode, count } = r;
     const operand = writtenOperand(opcode);
     if (operand !== 0 && operand < count) noteWrite(operand);
@@ -65,7 +80,7 @@ function addParameter(r: Reader, fn: Func, written: number[]): void {
   const byValue = isAggregate(type) ? StorageClass.Function : StorageClass.UniformConstant;
   const mode = modeOf(r, storage < 0 ? new TypeEntry(type, byValue) : entry, {});
   const variable = fn.addDerefParam(name, type, mode, isIn || mode === 'uniform' ? 'in' : 'inout');
-  Object.assign(variable.qualifiers, r.annotations.qualifiers(id));
+  r.annotations.qualifiers(id, variable.qualifiers);
 }
 
 /** The function that an operand names. The first time, it is queued to be read. */
@@ -80,8 +95,7 @@ export function declareFunction(r: Reader, index: number): Func {
     throw r.fault('returning an image or a sampler is not supported');
   }
   // glslang puts the parameter types after the name.
-  const mangled = r.annotations.name(r.id(2));
-  const name = mangled.includes('(') ? mangled.slice(0, mangled.indexOf('(')) : mangled;
+  const name = r.annotations.name(r.id(2), LEFT_PARENTHESIS);
   const fn = r.module.addFunction(name, isAggregate(result) ? VOID : result);
   fn.relaxed = (r.annotations.flags[r.id(2)] & Flag.Relaxed) !== 0;
   const written = writtenTypes(r);

@@ -8,6 +8,18 @@ export const HEADER_WORDS = 5;
 /** The limit that the specification sets. */
 const MAX_BOUND = 0x3fffff;
 
+/** Of one call. */
+const MAX_ARGUMENTS = 1024;
+
+/** By opcode, 1 for a member. */
+export type OpcodeSet = Uint8Array;
+
+export function opcodeSet(...opcodes: Spv[]): OpcodeSet {
+  const set = new Uint8Array(Math.max(...opcodes) + 1);
+  for (const opcode of opcodes) set[opcode] = 1;
+  return set;
+}
+
 export class Words {
   readonly words: Uint32Array;
   readonly version: string;
@@ -26,16 +38,16 @@ export class Words {
       throw this.error(`the file is larger than the limit of ${MAX_MODULE_SIZE >> 20} MiB`);
     }
     const whole = source.byteLength >> 2;
-    const bytes = new Uint8Array(source.buffer, source.byteOffset, whole * 4);
     this.words =
-      source.byteOffset % 4 === 0 ? new Uint32Array(source.buffer, source.byteOffset, whole) : copyOf(bytes, true);
-    if (this.words[0] !== MAGIC) this.words = copyOf(bytes, false);
+      source.byteOffset % 4 === 0 ? new Uint32Array(source.buffer, source.byteOffset, whole) : copyOf(source, true);
+    if (this.words[0] !== MAGIC) this.words = copyOf(source, false);
     if (this.words[0] !== MAGIC) throw this.error('this is not SPIR-V: the magic number is missing');
     if (source.byteLength % 4 !== 0) throw this.error('the module ends in the middle of a word', whole);
     if (whole < HEADER_WORDS) throw this.error('the module ends in its header', whole);
-    this.version = `${this.words[1] >>> 16}.${(this.words[1] >> 8) & 0xff}`;
+    const [major, minor] = [this.words[1] >>> 16, (this.words[1] >> 8) & 0xff];
+    this.version = `${major}.${minor}`;
     this.bound = this.words[3];
-    if (!/^1\.[0-6]$/.test(this.version)) throw this.error(`SPIR-V ${this.version} is not supported`, 1);
+    if (major !== 1 || minor > 6) throw this.error(`SPIR-V ${this.version} is not supported`, 1);
     if (this.bound > MAX_BOUND) throw this.error(`the id bound ${this.bound} is over the limit of ${MAX_BOUND}`, 3);
   }
 
@@ -62,6 +74,18 @@ export class Words {
     this.opcode = first & 0xffff;
     if (this.count === 0) throw this.error('an instruction has a length of 0 words');
     if (offset + this.count > this.words.length) throw this.fault('it runs past the end of the module');
+  }
+
+  /** Makes the next instruction that has one of the opcodes the current one. */
+  skipTo(opcodes: OpcodeSet): void {
+    const { words } = this;
+    let at = this.at + this.count;
+    for (let next: number; at < words.length; at = next) {
+      next = at + (words[at] >>> 16);
+      const opcode = words[at] & 0xffff;
+      if (next === at || next > words.length || (opcode < opcodes.length && opcodes[opcode] !== 0)) break;
+    }
+    this.seek(at);
   }
 
   /** A word of the current instruction; its opcode is word 0. */
@@ -99,23 +123,24 @@ export class Words {
     return this.stringAt(this.at + index);
   }
 
-  /** The string at an offset, which is known to end. */
-  stringAt(offset: number): string {
-    const { words } = this;
-    let text = '';
-    let end = offset;
+  /** The string at an offset, which is known to end; or its part before the byte `stop`. */
+  stringAt(offset: number, stop = 0): string {
+    let length = 0;
     let all = 0;
-    for (let word = words[end]; word >>> 24 !== 0; word = words[++end]) {
-      text += String.fromCharCode(word & 0xff, (word >> 8) & 0xff, (word >> 16) & 0xff, word >>> 24);
-      all |= word;
-    }
-    for (let word = words[end]; (word & 0xff) !== 0; word >>>= 8) text += String.fromCharCode(word & 0xff);
-    if (((all | words[end]) & 0x80808080) === 0) return text;
-    return new TextDecoder().decode(Uint8Array.from(text, (byte) => byte.charCodeAt(0)));
+    for (let byte = this.byteAt(offset, 0); byte !== 0 && byte !== stop; byte = this.byteAt(offset, ++length))
+      all |= byte;
+    const bytes = new Array<number>(length);
+    for (let i = 0; i < length; i++) bytes[i] = this.byteAt(offset, i);
+    const isPlain = all < 0x80 && length <= MAX_ARGUMENTS;
+    return isPlain ? String.fromCharCode.apply(null, bytes) : new TextDecoder().decode(Uint8Array.from(bytes));
+  }
+
+  private byteAt(offset: number, index: number): number {
+    return (this.words[offset + (index >> 2)] >> (index << 3)) & 0xff;
   }
 }
 
-function copyOf(bytes: Uint8Array, littleEndian: boolean): Uint32Array {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  return Uint32Array.from({ length: bytes.length / 4 }, (_, i) => view.getUint32(i * 4, littleEndian));
+function copyOf({ buffer, byteOffset, byteLength }: ArrayBufferView, littleEndian: boolean): Uint32Array {
+  const view = new DataView(buffer, byteOffset, byteLength);
+  return Uint32Array.from({ length: byteLength >> 2 }, (_, i) => view.getUint32(i * 4, littleEndian));
 }

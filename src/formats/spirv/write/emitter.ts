@@ -55,9 +55,9 @@ export class Emitter extends Globals {
   private scope = new Scope();
   /** By instruction id. */
   private readonly derived = new Array<Derived | undefined>(this.module.idBound + SPARE_IDS);
-  private readonly nonUniformIds = new Set<number>();
   private readonly functionIds = new Map<Func, number>();
-  private readonly stringIds = new Map<string, number>();
+  private nonUniformIds: Set<number> | null = null;
+  private stringIds: Map<string, number> | null = null;
 
   /** Runs `write` in a scope of its own. */
   scoped<Result>(write: () => Result): Result {
@@ -96,6 +96,7 @@ export class Emitter extends Globals {
   }
 
   string(text: string): number {
+    this.stringIds ??= new Map();
     if (!this.stringIds.has(text)) {
       this.stringIds.set(text, this.newId());
       this.strings.emitString(Spv.String, text, this.bound - 1);
@@ -124,9 +125,8 @@ export class Emitter extends Globals {
 
   glsl(which: Glsl, type: number, a: number, b?: number, c?: number): number {
     this.glslImport ||= this.newId();
-    const start = this.code.length;
-    const id = this.op(Spv.ExtInst, type, this.glslImport, which, a, b);
-    if (c !== undefined) this.code.extend(start, [c]);
+    const id = this.newId();
+    this.code.emit(Spv.ExtInst, type, id, this.glslImport, which, a, b, c);
     return id;
   }
 
@@ -143,6 +143,7 @@ export class Emitter extends Globals {
 
   markNonUniform(id: number): void {
     this.features.need('ShaderNonUniform');
+    this.nonUniformIds ??= new Set();
     if (this.nonUniformIds.has(id)) return;
     this.nonUniformIds.add(id);
     this.decorate(id, Decoration.NonUniform);
@@ -230,8 +231,8 @@ export class Emitter extends Globals {
     const whole = this.whole(value, type);
     if (width === 1) return this.op(Spv.CompositeExtract, typeId, whole, first);
     const isSplat = own.components === 1;
-    const operands = isSplat ? [] : [whole, whole];
-    for (let channel = 0; channel < width; channel++) operands.push(isSplat ? whole : componentOf(swizzle, channel));
+    const operands = new Array<number>(isSplat ? width : width + 2);
+    for (let i = 0; i < operands.length; i++) operands[i] = isSplat || i < 2 ? whole : componentOf(swizzle, i - 2);
     return this.opList(isSplat ? Spv.CompositeConstruct : Spv.VectorShuffle, typeId, operands);
   }
 

@@ -233,10 +233,11 @@ export class Globals {
       this.type(member.type, usage === Usage.BufferBlock ? Usage.Buffer : usage),
     );
     const id = this.newId();
-    this.declarations.emitList(Spv.TypeStruct, [id, ...members]);
+    this.declarations.emit(Spv.TypeStruct, id);
+    this.declarations.extend(this.declarations.length - 2, members);
     const forward = this.unfinished.get(type);
     if (forward) this.declarePointer(forward, StorageClass.PhysicalStorageBuffer, id);
-    this.unfinished.delete(type);
+    if (forward !== undefined) this.unfinished.delete(type);
     this.name(id, type.name);
     if (type.block && usage !== Usage.Plain) {
       this.decorate(id, usage === Usage.BufferBlock ? Decoration.BufferBlock : Decoration.Block);
@@ -306,8 +307,8 @@ export class Globals {
       (bits > 1 ? Spv.Constant : value ? Spv.ConstantTrue : Spv.ConstantFalse) +
       (isSpecialization ? Spv.SpecConstant - Spv.Constant : 0);
     const start = this.declarations.length;
-    this.declarations.emit(opcode, typeId, id);
-    if (bits > 1) this.declarations.extend(start, literalWords(value, bits, base === 'int'));
+    this.declarations.emit(opcode, typeId, id, bits === 32 ? (value as number) | 0 : undefined);
+    if (bits > 1 && bits !== 32) this.declarations.extend(start, literalWords(value, bits, base === 'int'));
     return id;
   }
 

@@ -42,16 +42,22 @@ function usedVariables(module: Module, entry: EntryPoint): Variable[] {
 }
 
 function writeEntryPoint(w: Emitter, entry: EntryPoint, section: Section): void {
+  const ids: number[] = [];
+  const isListed = new Array<boolean>(w.bound);
+  const list = (variable: Variable): void => {
+    const id = w.variable(variable);
+    if (!isListed[id]) ids.push(id);
+    isListed[id] = true;
+  };
+  for (const variable of entry.interface) list(variable);
   // From SPIR-V 1.4 on, the interface lists every variable that is used.
-  const isListed = (variable: Variable): boolean =>
-    variable.deref.mark === w.mark && (w.features.version >= '1.4' || isInterface(variable.mode));
-  const variables = new Set([...entry.interface, ...usedVariables(w.module, entry).filter(isListed)]);
+  const listsAll = w.features.version >= '1.4';
+  for (const variable of usedVariables(w.module, entry)) {
+    if (variable.deref.mark === w.mark && (listsAll || isInterface(variable.mode))) list(variable);
+  }
   const start = section.length;
   section.emitString(Spv.EntryPoint, entry.name, STAGES.indexOf(entry.stage), w.functionId(entry.fn));
-  section.extend(
-    start,
-    [...variables].map((variable) => w.variable(variable)),
-  );
+  section.extend(start, ids);
 }
 
 function writeWorkgroupSize(w: Emitter, { workgroupSize, fn }: EntryPoint, section: Section): void {
@@ -134,10 +140,10 @@ function write(module: Module, options: WriteOptions): Uint32Array {
   const sections = [writeHeader(w), entries, w.strings, w.names, w.annotations, w.declarations, w.code];
   const start = [MAGIC, 0x10000 | (Number(w.features.version[2]) << 8), 0, w.bound, 0];
   const words = new Uint32Array(sections.reduce((total, { length }) => total + length, start.length));
-  words.set(start);
+  for (let i = 0; i < start.length; i++) words[i] = start[i];
   let offset = start.length;
   for (const section of sections) {
-    section.copyTo(words, offset);
+    section.moveTo(words, offset);
     offset += section.length;
   }
   return words;

@@ -72,28 +72,31 @@ function gatherOffsets(w: Emitter, offsets: readonly number[]): number {
   return w.initializer(parts, arrayType(pair, 4), Usage.Plain);
 }
 
-function imageOperands(w: Emitter, instr: Instr): number[] {
-  const { offsets, access = 0, scope, extend } = instr.attrs;
-  const operands = [0];
+function addImageOperands(w: Emitter, instr: Instr, operands: number[]): void {
+  const { offsets, access = 0, scope, extend, dim } = instr.attrs;
+  const maskAt = operands.push(0) - 1;
   const add = (bit: ImageOperands, id: number, capability?: string): void => {
     if (id === 0) return;
-    operands[0] |= bit;
+    operands[maskAt] |= bit;
     operands.push(id);
     w.features.need(capability);
   };
-  add(ImageOperands.Bias, labelled(w, instr, 'bias'));
-  add(ImageOperands.Lod, instr.attrs.dim === 'buffer' ? 0 : labelled(w, instr, 'lod'));
-  add(ImageOperands.Grad, labelled(w, instr, 'ddx'));
-  add(ImageOperands.Grad, labelled(w, instr, 'ddy'));
-  if (instr.labelled('offset')?.floats) add(ImageOperands.ConstOffset, labelled(w, instr, 'offset'));
-  else add(ImageOperands.Offset, labelled(w, instr, 'offset'), 'ImageGatherExtended');
-  if (offsets !== undefined) add(ImageOperands.ConstOffsets, gatherOffsets(w, offsets), 'ImageGatherExtended');
-  add(ImageOperands.Sample, labelled(w, instr, 'ms_index'));
-  add(ImageOperands.MinLod, labelled(w, instr, 'min_lod'), 'MinLod');
+  // Most have no source but the texture, the sampler and the coordinate.
+  if (offsets !== undefined || instr.arity > (instr.indexOfLabel('sampler') < 0 ? 2 : 3)) {
+    add(ImageOperands.Bias, labelled(w, instr, 'bias'));
+    add(ImageOperands.Lod, dim === 'buffer' ? 0 : labelled(w, instr, 'lod'));
+    add(ImageOperands.Grad, labelled(w, instr, 'ddx'));
+    add(ImageOperands.Grad, labelled(w, instr, 'ddy'));
+    if (instr.labelled('offset')?.floats) add(ImageOperands.ConstOffset, labelled(w, instr, 'offset'));
+    else add(ImageOperands.Offset, labelled(w, instr, 'offset'), 'ImageGatherExtended');
+    if (offsets !== undefined) add(ImageOperands.ConstOffsets, gatherOffsets(w, offsets), 'ImageGatherExtended');
+    add(ImageOperands.Sample, labelled(w, instr, 'ms_index'));
+    add(ImageOperands.MinLod, labelled(w, instr, 'min_lod'), 'MinLod');
+  }
   if (access & (Access.MakeAvailable | Access.MakeVisible)) operands.push(scopeId(w, scope!));
-  for (const [bit, flag] of TEXEL_ACCESS) if (access & flag) operands[0] |= bit;
-  if (extend !== undefined) operands[0] |= extend === 'sign' ? ImageOperands.SignExtend : ImageOperands.ZeroExtend;
-  return operands[0] === 0 ? [] : operands;
+  if (access !== 0) for (const [bit, flag] of TEXEL_ACCESS) if (access & flag) operands[maskAt] |= bit;
+  if (extend !== undefined) operands[maskAt] |= extend === 'sign' ? ImageOperands.SignExtend : ImageOperands.ZeroExtend;
+  if (operands[maskAt] === 0) operands.pop();
 }
 
 /** A sparse read yields a struct. Its users move to stand-ins for the two members. */
@@ -119,7 +122,7 @@ function splitSparse(w: Emitter, instr: Instr, opcode: Spv, operands: number[]):
 }
 
 function writeRead(w: Emitter, instr: Instr, opcode: Spv, operands: number[]): void {
-  operands.push(...imageOperands(w, instr));
+  addImageOperands(w, instr, operands);
   if (!instr.attrs.sparse) w.result(instr, w.opList(opcode, w.type(instr.type), operands));
   else {
     const twin = SPARSE_READS.find(([dense]) => dense === opcode)?.[1];
@@ -192,7 +195,8 @@ export function writeTexture(w: Emitter, instr: Instr): void {
   } else if (op === Op.image_store) {
     if (formatOf(info) === 'Unknown') w.features.declare('StorageImageWriteWithoutFormat');
     const operands = [image(w, texture), labelled(w, instr, 'coord'), labelled(w, instr, 'data')];
-    w.code.emitList(Spv.ImageWrite, [...operands, ...imageOperands(w, instr)]);
+    addImageOperands(w, instr, operands);
+    w.code.emitList(Spv.ImageWrite, operands);
   } else if (op === Op.image_atomic) writeImageAtomic(w, instr);
   else writeQuery(w, instr);
 }
