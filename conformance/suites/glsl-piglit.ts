@@ -97,7 +97,8 @@ function linkerTest(_: string, text: string): Verdict | null {
   if (units.length === 0) return null;
   const [, es, digits = '1.10'] = /GLSL( ES)? >= *([\d.]+)/.exec(required) ?? [];
   const defaultVersion = Math.round(100 * Number(digits)) + (es && digits !== '1.00' ? ' es' : '');
-  const options = { defaultVersion, strict: true };
+  // As `nir test` reads them.
+  const options = { defaultVersion, strict: true, flushDenormals: true };
   return { isValid: !/^link error/m.test(text), error: errorOf(() => readGlslProgram(units, options)) };
 }
 

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { type EngineName, runShaderTest } from 'nir-ts/run';
 import { globSync } from 'tinyglobby';
-import { failureOf, PIGLIT, rows, type Suite } from '../suite.ts';
+import { failureOf, listed, PIGLIT, rows, type Suite } from '../suite.ts';
 
 const TESTS = '{tests,generated_tests}/spec/glsl-{1.10,1.20,1.30,es-1.00,es-3.00}/**/*.shader_test';
 /** Without FULL=1, one test in this many is run on each engine. */
@@ -17,8 +17,8 @@ function run(name: string, engine: EngineName): string | null {
 const suite: Suite = (report) => {
   const all = globSync(TESTS, { cwd: PIGLIT }).sort();
   report('piglit has tests', all.length > 0 ? null : 'piglit is missing: run ../shared/tools/setup --piglit');
-  const known = readFileSync(`${import.meta.dirname}/../known-failures/shader-tests.txt`, 'utf8');
-  const chosen = all.filter((name, i) => process.env.FULL || i % SAMPLING.simd === 0 || known.includes(`${name}\t`));
+  const known = new Set(listed('known-failures/shader-tests').map(([name]) => name));
+  const chosen = all.filter((name, i) => process.env.FULL || i % SAMPLING.simd === 0 || known.has(name));
   const failures = new Map(chosen.map((name) => [name, failureOf(() => run(name, 'simd'))]));
 
   const doubtful = chosen.filter((name) => process.env.FULL || failures.get(name) !== null);

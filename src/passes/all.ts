@@ -26,6 +26,7 @@ export { lowerContinue } from './lower/continue.ts';
 export { lowerCopies } from './lower/copies.ts';
 export { lowerDefinedBehaviour } from './lower/defined-behaviour.ts';
 export { lowerDemote } from './lower/demote.ts';
+export { flushDenormals } from './lower/denormals.ts';
 export { lowerExplicitIo } from './lower/explicit-io.ts';
 export { lowerHalt } from './lower/halt.ts';
 export { lowerIndirectDerefs } from './lower/indirect-derefs.ts';

@@ -6,9 +6,11 @@ import type { EntryPoint, Module } from '../ir/module.ts';
 import { extractEntryPoint } from '../passes/entry-point.ts';
 import { gatherUniforms } from '../passes/interface/gather-uniforms.ts';
 import { lowerDefinedBehaviour } from '../passes/lower/defined-behaviour.ts';
+import { flushDenormals } from '../passes/lower/denormals.ts';
 import { splitIoBlocks } from '../passes/lower/split-io-blocks.ts';
 import { canInlineAll } from '../passes/opt/inline.ts';
 import { optimize } from '../passes/optimize.ts';
+import { regsToSsa } from '../passes/registers/regs-to-ssa.ts';
 import { fixSpecializations } from '../passes/specialize.ts';
 import { type Device, LoadedShader } from './device.ts';
 import { MAX_WORKGROUP_SIZE } from './limits.ts';
@@ -21,6 +23,8 @@ export interface PrepareOptions {
   fastMath?: boolean;
   /** Fixes specialisation constants and overrides, by id or name. */
   constants?: Record<string, number | bigint | boolean>;
+  /** Arithmetic on 32-bit floats gives zero for a denormal. Without it, only under SPIR-V's `DenormFlushToZero`. */
+  flushDenormals?: boolean;
   /** Changes each stage in place of the optimiser, such as by lowering it for a target. */
   transform?: (module: Module) => void;
 }
@@ -67,6 +71,12 @@ export function loadEntry(device: Device, entry: EntryPoint, options: PrepareOpt
   else if (options.optimize ?? !device.isWatched) {
     const goal = canInlineAll(module) ? 'target' : 'binary';
     optimize(module, { goal, fastMath: options.fastMath, vectorize: false, ...UNROLLING });
+  }
+  const bits = entry.modes.flatMap(({ name, operands }) => (name === 'DenormFlushToZero' ? operands : []));
+  if (options.flushDenormals) bits.push(32);
+  if (bits.length > 0) {
+    regsToSsa(module, { arrays: true });
+    flushDenormals(module, { bits });
   }
   return new LoadedShader(device, module, resources);
 }

@@ -16,6 +16,36 @@ describe.each(ENGINES)('on the %s engine', (engine) => {
     expect(result).toEqual({ status: 'fail', reason: 'line 10: at (4, 0), expected 0 1 0 but found 0 0 0' });
   });
 
+  test('denormals are flushed, unless the caller wants them', () => {
+    const text = `[fragment shader]
+      #version 400
+      uniform float tiny;
+      const float least = ldexp(1.0, -149);
+      out vec4 color;
+      void main() { color = vec4(tiny * tiny > 0.0, least > 0.0, tiny * 0.5 > 0.0, 1); }
+[test]
+uniform float tiny 1e-20
+draw rect -1 -1 2 2
+probe all rgb `;
+    passes(`${text}0 0 1`);
+    expect(runShaderTest(`${REQUIRE}${text}1 1 1`, { engine, flushDenormals: false })).toEqual({ status: 'pass' });
+  });
+
+  test('in GLSL 1.20 the least of two integers is a float, but where only an integer can stand', () => {
+    passes(`[fragment shader]
+      #version 120
+      uniform int big;
+      void main() {
+        float steps[2] = float[](0.0, 0.25);
+        int exact = min(max(big, 0), big + 1);
+        gl_FragColor = vec4(min(big, 1) / 2, steps[clamp(big, 0, 1)], exact == big, 1);
+      }
+[test]
+uniform int big 16777217
+draw rect -1 -1 2 2
+probe all rgb 0.5 0.25 1`);
+  });
+
   test('calls that are too many to inline are made', () => {
     const chain = Array.from({ length: 40 }, (_, i) => `void f${i + 1}() { f${i}(); f${i}(); }`);
     passes(`[fragment shader]

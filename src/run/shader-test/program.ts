@@ -1,6 +1,7 @@
 /** Compiles and links the shaders of a test. */
 import type { ProgramUnit } from '../../formats/format.ts';
 import { readGlslProgram } from '../../formats/glsl/read/link/program.ts';
+import type { GlslReadOptions } from '../../formats/glsl/read/read.ts';
 import type { Stage } from '../../ir/attributes.ts';
 import type { Module } from '../../ir/module.ts';
 import { linesUnder, type Section, Verdict } from './parse.ts';
@@ -27,13 +28,13 @@ const FIXED_FUNCTION = {
 
 const OTHER_SECTIONS = ['require', 'test', 'vertex data'];
 
-function link(units: readonly ProgramUnit[], defaultVersion: string, strict = false): TestProgram {
-  const options = { defaultVersion, strict, keepsDepthMode: true };
-  return new Map(readGlslProgram(units, options).map((module) => [module.entry.stage, module]));
+function link(units: readonly ProgramUnit[], options: GlslReadOptions): TestProgram {
+  const modules = readGlslProgram(units, { ...options, keepsDepthMode: true });
+  return new Map(modules.map((module) => [module.entry.stage, module]));
 }
 
 /** Diagnostics have the lines of the test's file. */
-export function linkSections(sections: readonly Section[], filename: string, version: string): TestProgram {
+export function linkSections(sections: readonly Section[], { filename, ...options }: GlslReadOptions): TestProgram {
   const units = sections
     .filter(({ title }) => !OTHER_SECTIONS.includes(title))
     .map(({ title, number, lines }) => {
@@ -44,9 +45,9 @@ export function linkSections(sections: readonly Section[], filename: string, ver
     });
   // A test that expects an error asks what the specification says, and not what drivers let pass.
   const strict = linesUnder(sections, 'test').some(({ text }) => text === 'link error');
-  return units.length === 0 ? new Map() : link(units, version, strict);
+  return units.length === 0 ? new Map() : link(units, { ...options, strict });
 }
 
 export function stageOrDefault(program: TestProgram, stage: 'vertex' | 'fragment'): Module {
-  return program.get(stage) ?? link([{ stage, source: FIXED_FUNCTION[stage] }], '110').get(stage)!;
+  return program.get(stage) ?? link([{ stage, source: FIXED_FUNCTION[stage] }], { defaultVersion: '110' }).get(stage)!;
 }

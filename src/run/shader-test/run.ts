@@ -1,4 +1,5 @@
 /** Runs a test in piglit's `.shader_test` format. */
+import type { GlslReadOptions } from '../../formats/glsl/read/read.ts';
 import { CompileError, UsageError } from '../../ir/diagnostics.ts';
 import { Device, type DeviceOptions } from '../device.ts';
 import { Framebuffer } from '../pipeline/framebuffer.ts';
@@ -19,9 +20,9 @@ export interface TestResult {
   reason?: string;
 }
 
-function tryToLink(sections: readonly Section[], filename: string, version: string): TestProgram | CompileError {
+function tryToLink(sections: readonly Section[], options: GlslReadOptions): TestProgram | CompileError {
   try {
-    return linkSections(sections, filename, version);
+    return linkSections(sections, options);
   } catch (error) {
     if (error instanceof CompileError) return error;
     throw error;
@@ -29,7 +30,9 @@ function tryToLink(sections: readonly Section[], filename: string, version: stri
 }
 
 /** A test that asks for something that the runner lacks is skipped. */
-export function runShaderTest(source: string | Uint8Array, options: TestOptions = {}): TestResult {
+export function runShaderTest(source: string | Uint8Array, given: TestOptions = {}): TestResult {
+  // Tests are written against GPUs, which flush. Code that was lowered for a target runs as it stands.
+  const options = { ...given, flushDenormals: given.flushDenormals ?? given.transform === undefined };
   const { filename = '<input>' } = options;
   const device = new Device(options);
   let place = '';
@@ -38,7 +41,7 @@ export function runShaderTest(source: string | Uint8Array, options: TestOptions 
     if (sections.length === 0) throw new Verdict('fail', 'it has no sections, such as [fragment shader] and [test]');
     const { version, width, height } = requirementsOf(linesUnder(sections, 'require'));
     const commands = linesUnder(sections, 'test').map(({ number, text }) => ({ number, run: parseCommand(text) }));
-    const program = tryToLink(sections, filename, version);
+    const program = tryToLink(sections, { filename, defaultVersion: version, flushDenormals: options.flushDenormals });
     const vertexData = vertexDataOf(linesUnder(sections, 'vertex data'));
     const gl = new GlContext(device, new Framebuffer(device.heap, width, height), program, vertexData, options);
     for (const { number, run } of commands) {

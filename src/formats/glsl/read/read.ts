@@ -25,6 +25,8 @@ export interface GlslReadOptions extends ReadOptions, PreprocessorOptions {
   coordinates?: string;
   /** Only for output as OpenGL's GLSL: `shadow2D` and its kin keep their four channels, and give no plain luminance. */
   keepsDepthMode?: boolean;
+  /** Built-in functions give zero for a denormal in constant expressions, as GLSL allows and OpenGL's drivers do. */
+  flushDenormals?: boolean;
   /** Refuses what the specification forbids but browsers or glslang take, which otherwise gets a warning. */
   strict?: boolean;
 }

@@ -202,6 +202,11 @@ export function isDeadAndUndefined({ detail, signature }: Node): boolean {
   return detail === 1 && (signature.linkedTo ?? signature).body === null;
 }
 
+/** A call that can be read with floats or with integers holds the second reading in `c`. */
+export function preferringInteger(node: Node): Node {
+  return node.kind === Kind.Call ? (node.c ?? node) : node;
+}
+
 export function literal(type: Type, value: number | bigint, span: Span): Node {
   const node = new Node(Kind.Literal, type, span);
   node.data = value;

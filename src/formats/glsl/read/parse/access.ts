@@ -16,6 +16,7 @@ import {
   type Node,
   operation,
   Precision,
+  preferringInteger,
   reference,
   rootOf,
 } from '../tree.ts';
@@ -102,8 +103,9 @@ export function repeats(swizzle: number): boolean {
 }
 
 /** `base[index]`. */
-export function indexed(p: Parser, base: Node, index: Node, span: Span): Node {
+export function indexed(p: Parser, base: Node, given: Node, span: Span): Node {
   const { type } = base;
+  const index = preferringInteger(given);
   if (type.kind === 'pointer') return binaryOperation(p, Tok.Plus, span, base, index);
   if (type.kind !== 'array' && type.components <= 1) p.fail(span, `${aType(type)} cannot be indexed`);
   if (!isScalar(index.type) || !isInteger(index.type)) {

@@ -1,6 +1,8 @@
 /** Types calls, and checks their arguments. */
 import type { Span } from '../../../../ir/diagnostics.ts';
-import { holdsUnsizedArray, withoutArrays } from '../../../../ir/types.ts';
+import { F32, holdsUnsizedArray, scalarOf, withoutArrays } from '../../../../ir/types.ts';
+import { flushedDenormal } from '../../../../passes/lower/denormals.ts';
+import { builtinSignature, type Compute } from '../builtins/define.ts';
 import { builtinOverloads } from '../builtins/functions.ts';
 import { feature } from '../dialect.ts';
 import { Tok, type Word } from '../preprocess/tokens.ts';
@@ -14,6 +16,7 @@ import {
   type Parameter,
   Passing,
   Precision,
+  preferringInteger,
   qualifiersOf,
   type Signature,
 } from '../tree.ts';
@@ -48,8 +51,21 @@ export function call(p: Parser, word: Word, span: Span, args: Node[]): Node {
     if (own.length > 0 && signature.builtin !== null && !p.dialect.since(130, 100)) {
       p.tolerate(span, `in ${p.dialect.name} the shader's '${text}' hides the built-in one`);
     }
+    if (p.dialect.version === 120 && signature.builtin !== null && /^(min|max|clamp)$/.test(text)) {
+      return callOfNumbers(p, word, signature, span, args);
+    }
   }
   return callOf(p, signature, span, args);
+}
+
+/** In GLSL 1.20 `min` of integers is a float. Drivers make it an integer, so it is one too where no float can stand. */
+function callOfNumbers(p: Parser, word: Word, signature: Signature, span: Span, args: Node[]): Node {
+  const integers = args.map(preferringInteger);
+  const fits = ({ parameters }: Signature): boolean => integers.every(({ type }, i) => type === parameters[i].type);
+  const ofIntegers = builtinOverloads(word, integers).find(fits);
+  const node = callOf(p, signature, span, args);
+  if (ofIntegers?.returnType.base === 'int') node.c = callOf(p, ofIntegers, span, integers);
+  return node;
 }
 
 /** Shadertoy declares a channel by what is bound to it. Here its first use tells whether that is a cube map. */
@@ -94,7 +110,16 @@ export function callOf(p: Parser, signature: Signature, span: Span, args: Node[]
   if (signature.precision !== Precision.None) node.precision = signature.precision;
   else if (args.length > 0 && args[0].type.kind === 'image') node.precision = args[0].precision;
   builtin.check?.(p, node);
+  if (p.unit.options.flushDenormals && node.isKnown && scalarOf(returnType) === F32 && returnType.columns === 1) {
+    node.data = flushing(signature);
+  }
   return node;
+}
+
+function flushing(signature: Signature): Signature {
+  const { name, returnType, parameters, builtin } = signature;
+  const compute: Compute = (m, args) => flushedDenormal(m, builtin!.compute!(m, args, signature));
+  return builtinSignature(name, returnType, parameters, { ...builtin!, compute });
 }
 
 function checkArgument(p: Parser, signature: Signature, { passing, is }: Parameter, arg: Node): void {

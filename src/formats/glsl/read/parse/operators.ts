@@ -16,7 +16,7 @@ import {
 } from '../../../../ir/types.ts';
 import { ARRAY_VALUES, feature, INTEGERS } from '../dialect.ts';
 import { punctuation, Tok } from '../preprocess/tokens.ts';
-import { Fact, gathering, Kind, literal, type Node, operation } from '../tree.ts';
+import { Fact, gathering, Kind, literal, type Node, operation, preferringInteger } from '../tree.ts';
 import {
   aType,
   contains,
@@ -46,6 +46,7 @@ export function converted(node: Node, type: Type): Node {
 export function convertedFor(p: Parser, node: Node, type: Type, what: string): Node {
   if (node.type === type) return node;
   if (conversionCost(p.dialect, node.type, type) !== NO_CONVERSION) return converted(node, type);
+  if (preferringInteger(node).type === type) return preferringInteger(node);
   const { kind, components } = node.type;
   const canConstruct =
     type.kind === 'numeric' && kind === 'numeric' && (components >= type.components || components === 1);
