@@ -6,14 +6,21 @@ import { basename } from 'node:path';
 import { type CompileOptions, compile } from 'nir-ts';
 import { printModule } from '../../src/ir/index.ts';
 import { Choices } from '../../tests/random/choices.ts';
-import { type ProgramOptions, randomProgram } from '../../tests/random/program.ts';
+import { COMMON_STAGES, type ProgramOptions, randomProgram } from '../../tests/random/program.ts';
 import { randomSource } from '../../tests/random/source/program.ts';
 import { randomUniformityProgram, wgslUnlessUnprovable } from '../../tests/random/uniformity.ts';
 import { failureOf, type Report, rows, save, scratchFolder, tool } from '../suite.ts';
 
 const FIRST_SEED = Number(process.env.SEED ?? 0);
 const PROGRAMS = Number(process.env.COUNT ?? (process.env.FULL ? 5000 : 120));
-const EXTENSIONS: Record<string, string> = { vertex: 'vert', fragment: 'frag', compute: 'comp' };
+const EXTENSIONS: Record<string, string> = {
+  vertex: 'vert',
+  fragment: 'frag',
+  compute: 'comp',
+  geometry: 'geom',
+  tess_control: 'tesc',
+  tess_eval: 'tese',
+};
 
 /** Gives the fault of each file, or null. */
 type Judge = (paths: string[]) => (string | null)[];
@@ -33,7 +40,7 @@ const byGlslangForVulkan: Judge = (paths) =>
   });
 
 const byGlslang: Judge = (paths) => {
-  const sections = tool('glslang', paths).stdout.split(/^(?=\S+\.(?:vert|frag|comp)$)/m);
+  const sections = tool('glslang', paths).stdout.split(/^(?=\S+\.(?:vert|frag|comp|geom|tesc|tese)$)/m);
   const sectionOf = (path: string): string | undefined =>
     sections.find((text) => text.includes(`/${basename(path)}\n`));
   return paths.map((path) => sectionOf(path)?.match(/ERROR.*/)?.[0] ?? null);
@@ -43,10 +50,10 @@ const PORTABLE = { vulkan: false, extensions: false };
 
 const OUTPUTS: [judge: Judge, program: ProgramOptions, options: CompileOptions][] = [
   [bySpirvVal, {}, { to: 'spirv', targetEnv: 'vulkan1.2' }],
-  [byTint, { vulkan: false }, { to: 'wgsl' }],
+  [byTint, { vulkan: false, stages: COMMON_STAGES }, { to: 'wgsl' }],
   [byGlslangForVulkan, {}, { to: 'glsl', glslVersion: 'vulkan' }],
   [byGlslang, PORTABLE, { to: 'glsl', glslVersion: '310 es' }],
-  [byTint, { vulkan: false }, { to: 'wgsl' }],
+  [byTint, { vulkan: false, stages: COMMON_STAGES }, { to: 'wgsl' }],
   [byGlslang, PORTABLE, { to: 'glsl', glslVersion: '450' }],
   [byGlslang, { bits: false }, { to: 'glsl', glslVersion: '100' }],
   [byGlslang, { bits: false }, { to: 'glsl', glslVersion: '300 es' }],

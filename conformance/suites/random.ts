@@ -7,10 +7,11 @@ import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { type CompileOptions, compile, type FormatName, type Source } from 'nir-ts';
 import { dispatch } from 'nir-ts/run';
-import { explicitSize, printModule } from '../../src/ir/index.ts';
+import { childCount, childType, explicitSize, printModule } from '../../src/ir/index.ts';
 import { Choices } from '../../tests/random/choices.ts';
 import { randomProgram } from '../../tests/random/program.ts';
 import { randomSource, type SourceProgram } from '../../tests/random/source/program.ts';
+import { SLOTS } from '../../tests/random/stages.ts';
 import { failureOf, type Report, save, scratchFolder, spirvFault, tool } from '../suite.ts';
 
 const FIRST_SEED = Number(process.env.SEED ?? 0);
@@ -41,7 +42,7 @@ function interpreted(source: Source, from: FormatName, input: number[]): number[
 /** The judges bind one buffer and nothing else, and their subgroups are not the interpreter's. */
 function programAsIr(choices: Choices, vulkan: boolean): SourceProgram {
   const module = randomProgram(choices, {
-    stage: 'compute',
+    stages: ['compute'],
     vulkan,
     extensions: false,
     resources: false,
@@ -49,7 +50,9 @@ function programAsIr(choices: Choices, vulkan: boolean): SourceProgram {
   });
   const { type } = module.variables.find(({ mode }) => mode === 'ssbo')!;
   const source = printModule(module);
-  const input = Array.from({ length: Math.ceil(explicitSize(type) / 4) }, () => choices.below(8));
+  const last = childType(type, childCount(type) - 1);
+  const tail = last.kind === 'array' && last.length === 0 ? 2 * SLOTS * last.stride : 0;
+  const input = Array.from({ length: Math.ceil((explicitSize(type) + tail) / 4) }, () => choices.below(8));
   return { source, input, expected: interpreted(source, 'nir', input) };
 }
 

@@ -139,7 +139,7 @@ export class Expressions {
     const constant = (): Value => this.palette.constant(b, type);
     const loaded = (): Value => {
       const place = this.place(type, depth);
-      if (place !== null) return b.load(place);
+      if (place !== null) return this.sometimesRelaxed(b.load(place));
       return type.columns === 1 && type.components > 1 ? this.joined(type, 0) : constant();
     };
     const reused = (): Value => choices.pick(this.known.filter(([known]) => isAlike(known, type)))?.[1] ?? loaded();
@@ -174,14 +174,28 @@ export class Expressions {
       const components = Array.from({ length: type.components }, () => choices.below(width));
       return b.swizzle(this.value(vectorOf(type, width), depth), swizzleOf(components));
     };
+    // As in `v.zx = w`.
+    const inserted = (): Value => {
+      const first = choices.below(type.components);
+      const other = (first + choices.between(1, type.components - 1)) % type.components;
+      const components = choices.oneIn(2) ? [first] : [first, other];
+      return b.insert(same(), swizzleOf(components), this.value(vectorOf(type, components.length), depth));
+    };
+    const indexed = (width = choices.between(2, 4)): Value =>
+      type.components === 1
+        ? b.vector_extract(this.value(vectorOf(type, width), depth), this.below(width, depth))
+        : b.vector_insert(same(), this.value(scalarOf(type), depth), this.below(type.components, depth));
     const selector = (): Value => this.value(numericType('bool', 1, choices.pick([1, type.components])), depth);
     const arithmetic = (): Value => {
+      if (this.palette.relaxes(type)) return this.relaxedFloat(type, depth);
       if (type.base === 'float') return this.tamed(this.float(type, depth, type.bits === 16 ? 1 : FLOAT_LEVELS));
       return type.base === 'bool' ? this.boolean(type, depth) : this.integer(type, depth);
     };
     return choices.weighted([
       [14, arithmetic],
       [2, swizzled],
+      [type.components > 1 ? 3 : 0, inserted],
+      [1, indexed],
       [isAlike(type, U32) ? 1 : 0, () => this.special()],
       [2, () => b.bcsel(selector(), same(), same())],
       [1, () => b.conditional(this.condition(depth), arm, arm)],
@@ -258,6 +272,18 @@ export class Expressions {
     const { b } = this;
     if (value.type.columns > 1) return b.mat(b.columns(value).map((column) => this.tamed(column)));
     return b.fclamp(b.ftrunc(value), -SMALL, SMALL);
+  }
+
+  private sometimesRelaxed(value: Value): Value {
+    if (this.palette.relaxes(value.type)) value.flags |= Flag.Relaxed;
+    return value;
+  }
+
+  private relaxedFloat(type: Type, depth: number): Value {
+    const { b } = this;
+    const value = this.float(type, depth, 1);
+    value.flags |= Flag.Relaxed;
+    return this.sometimesRelaxed(b.fclamp(this.sometimesRelaxed(b.ftrunc(value)), -SMALL, SMALL));
   }
 
   /** At most `levels` operations deep since its operands were small and whole. */

@@ -25,7 +25,7 @@ export function checkLinking(choices: Choices, log: Log, options: SeededOptions)
   const varyings = randomVaryings({ choices });
   const modules = STAGES.map((stage) =>
     randomProgram(choices, {
-      stage,
+      stages: [stage],
       varyings,
       style: choices.oneIn(4) ? 'mixed' : 'flow',
       vulkan: false,

@@ -1,17 +1,19 @@
 /**
  * A random program whose results are all defined. It is a compute shader in which each invocation owns a slot of the
- * one buffer, or a vertex or fragment shader.
+ * one buffer, or a shader of any other stage.
  */
 import {
   Builder,
   childCount,
   childType,
   type EntryPoint,
+  Flag,
   type Func,
   type Initializer,
   isValueType,
   Module,
   Op,
+  type Stage,
   type Type,
   type Variable,
   VOID,
@@ -19,17 +21,31 @@ import {
 import type { Choices } from './choices.ts';
 import type { Root, Special } from './expressions.ts';
 import { Operations } from './operations.ts';
+import { addWidenings } from './precision.ts';
+import { setUpGeometry, setUpTessControl, setUpTessEval } from './primitives.ts';
 import { addSpecializations, addUniforms } from './specials.ts';
 import { type GraphicsOptions, type QuadSpecial, setUpCompute, setUpGraphics } from './stages.ts';
 import { Body, rootOf, type Surroundings } from './statements.ts';
 import { addTextures } from './textures.ts';
 import { type Features, Palette } from './types.ts';
 
-const STAGES = ['vertex', 'fragment', 'fragment', 'compute', 'compute', 'compute'] as const;
+/** Some stand twice or more, to come up more often. */
+export const COMMON_STAGES: Stage[] = ['vertex', 'fragment', 'fragment', 'compute', 'compute', 'compute'];
+export const ALL_STAGES: Stage[] = [...COMMON_STAGES, ...COMMON_STAGES, 'geometry', 'tess_control', 'tess_eval'];
+
+const SET_UPS: Record<Stage, (program: Program, options: ProgramOptions) => void> = {
+  compute: setUpCompute,
+  vertex: setUpGraphics,
+  fragment: setUpGraphics,
+  geometry: setUpGeometry,
+  tess_control: setUpTessControl,
+  tess_eval: setUpTessEval,
+};
 const STYLES = ['mixed', 'mixed', 'operations', 'flow', 'flow'] as const;
 
 export interface ProgramOptions extends Partial<Omit<Features, 'arithmetic'>>, GraphicsOptions {
-  stage?: (typeof STAGES)[number];
+  /** It has one of these. */
+  stages?: Stage[];
   /** A mix of everything, operations without control flow, or control flow with next to no arithmetic. */
   style?: (typeof STYLES)[number];
   /** False if the program will lose its `exact` flags and then be optimised, or run where NaNs and denormals are not kept. */
@@ -64,17 +80,18 @@ export class Program implements Surroundings {
       doubles = true,
       vulkan = bits && isRich,
       extensions = bits && isRich,
+      relaxed = choices.oneIn(3),
+      stages = bits ? ALL_STAGES : ['vertex', 'fragment', 'fragment'],
     } = options;
-    const { stage = choices.pick(bits ? STAGES : STAGES.filter((each) => each !== 'compute')) } = options;
+    const stage = choices.pick(stages);
     this.biases = Array.from({ length: 16 }, () => choices.pick([1, 2, 2, 8]));
     const style = options.style ?? (bits ? choices.pick(STYLES) : 'mixed');
     const arithmetic = style !== 'flow';
-    this.palette = new Palette(choices, { arithmetic, vulkan, doubles, extensions, bits, resources });
+    this.palette = new Palette(choices, { arithmetic, vulkan, doubles, extensions, bits, relaxed, resources });
     this.entry = module.addEntryPoint('main', stage, module.addFunction('main'));
     this.hash = module.addVariable('hash', this.palette.word, 'shader_temp');
     this.hash.initializer = 'zero';
-    if (stage === 'compute') setUpCompute(this);
-    else setUpGraphics(this, options);
+    SET_UPS[stage](this, options);
     if (style === 'operations') this.buildOperations(options);
     else this.buildStatements();
     for (const fn of module.functions) fn.locals = fn.locals.filter(({ deref }) => deref.firstUse !== null);
@@ -102,12 +119,13 @@ export class Program implements Surroundings {
 
   private buildStatements(): void {
     const { choices } = this;
-    const { arithmetic, bits, resources } = this.palette.features;
+    const { arithmetic, bits, relaxed, resources } = this.palette.features;
     const most = arithmetic ? 3 : 1;
     choices.several(0, most, (index) => this.addGlobal(index));
     if (bits && choices.oneIn(4)) choices.part(() => addSpecializations(this));
     if (arithmetic && resources && choices.oneIn(3)) choices.part(() => addUniforms(this));
     if (arithmetic && resources && bits && choices.oneIn(4)) choices.part(() => addTextures(this));
+    if (arithmetic && relaxed) choices.part(() => addWidenings(this));
     choices.several(0, most, (index) => this.addFunction(index));
     this.startMain().build(arithmetic ? choices.between(3, 7) : choices.between(1, 3), 3);
   }
@@ -131,7 +149,12 @@ export class Program implements Surroundings {
         : Array.from({ length: childCount(type) }, (_, i) => initializer(childType(type, i)));
     const type = palette.any();
     const isTable = !isValueType(type) && choices.oneIn(2);
-    const variable = this.module.addVariable(`g${index}`, type, isTable ? 'constant' : 'shader_temp');
+    const variable = this.module.addVariable(
+      `g${index}`,
+      type,
+      isTable ? 'constant' : 'shader_temp',
+      palette.precisionFor(type),
+    );
     variable.initializer = choices.oneIn(4) ? 'zero' : initializer(type);
     this.globals.push(rootOf(variable, !isTable));
   }
@@ -140,7 +163,10 @@ export class Program implements Surroundings {
     const { choices, palette } = this;
     choices.part(() => {
       const fn = this.module.addFunction(`f${index}`, choices.oneIn(3) ? VOID : palette.value());
-      choices.several(0, 2, (i) => fn.addParam(`a${i}`, palette.value()));
+      fn.relaxed = palette.relaxes(fn.returnType);
+      for (const param of choices.several(0, 2, (i) => fn.addParam(`a${i}`, palette.value()))) {
+        if (palette.relaxes(param.type)) param.flags |= Flag.Relaxed;
+      }
       // All of one type, so that they often alias.
       const type = palette.any();
       choices.several(0, 2, (i) => fn.addDerefParam(`p${i}`, type, choices.oneIn(6) ? 'shader_temp' : 'function_temp'));

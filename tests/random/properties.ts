@@ -14,7 +14,8 @@ import { PROFILES, type Profile } from '../../src/targets/index.ts';
 import type { Choices } from './choices.ts';
 import { randomFormulas } from './formulas.ts';
 import { checkLinking } from './link.ts';
-import { type ProgramOptions, randomProgram } from './program.ts';
+import { MEDIUM_PRECISION } from './precision.ts';
+import { ALL_STAGES, COMMON_STAGES, type ProgramOptions, randomProgram } from './program.ts';
 import { randomSource } from './source/program.ts';
 import type { Language } from './source/values.ts';
 import { type Log, Trial, translate } from './trial.ts';
@@ -44,7 +45,7 @@ const OUT_OF_SSA: [name: string, options?: object][][] = [
   [['locals_to_regs'], ['from_ssa'], ['vec_to_regs'], ['legacy_trivialize'], ['regs_to_ssa', { arrays: true }]],
 ];
 
-const FOR_WGSL: ProgramOptions = { vulkan: false };
+const FOR_WGSL: ProgramOptions = { vulkan: false, stages: COMMON_STAGES };
 const PORTABLE: ProgramOptions = { vulkan: false, extensions: false };
 
 /** The runs of a program as it was made, in which nothing may be undefined. */
@@ -52,7 +53,7 @@ function strictly(choices: Choices): SeededOptions {
   const warn = (message: unknown): never => {
     throw new Error(`ill-defined: ${JSON.stringify(message)}`);
   };
-  return { seed: choices.below(4), exact: true, warn };
+  return { seed: choices.below(4), exact: true, warn, probe: MEDIUM_PRECISION };
 }
 
 function keepsResults(options: ProgramOptions, change: (trial: Trial, choices: Choices) => void): Property {
@@ -61,7 +62,11 @@ function keepsResults(options: ProgramOptions, change: (trial: Trial, choices: C
     const expected = runSeeded(trial.module, strictly(choices));
     if (expected.steps === Infinity) return 'ill-defined: it does not end';
     change(trial, choices);
-    return compareOutcomes(expected, runSeeded(trial.module, { exact: true, like: expected }), EXACTLY);
+    return compareOutcomes(
+      expected,
+      runSeeded(trial.module, { exact: true, like: expected, probe: MEDIUM_PRECISION }),
+      EXACTLY,
+    );
   };
 }
 
@@ -146,7 +151,7 @@ export const PROPERTIES: Record<string, Property> = {
     ['100', '100', '120', '300 es'].map((glslVersion) => ({ glslVersion })),
   ),
   wgsl: roundTrip('wgsl', FOR_WGSL),
-  tgsi: roundTrip('tgsi', PORTABLE),
+  tgsi: roundTrip('tgsi', { ...PORTABLE, stages: [...COMMON_STAGES, 'geometry'] }),
   // The optimiser on what the readers make, as users run it.
   chain: keepsResults({ ...FOR_WGSL, anyFloats: false }, (trial, choices) =>
     trial.translate(randomHop(choices, false), randomHop(choices, true)),
@@ -161,15 +166,15 @@ export const PROPERTIES: Record<string, Property> = {
   }),
   target(choices, log) {
     const profile = choices.pick([...PROFILES.values()]);
-    const stage = choices.pick(
-      (['vertex', 'fragment', 'compute'] as const).filter((each) => profilesFor(each).includes(profile)),
+    const bits = profile.bool !== 'float';
+    const stages = ALL_STAGES.filter((stage) => profilesFor(stage).includes(profile));
+    return keepsResults({ stages, bits, doubles: profile.sizes.includes(64) }, (trial) => trial.lowerFor(profile))(
+      choices,
+      log,
     );
-    return keepsResults({ stage, bits: profile.bool !== 'float', doubles: profile.sizes.includes(64) }, (trial) =>
-      trial.lowerFor(profile),
-    )(choices, log);
   },
   simd(choices, log) {
-    const [original, copy] = twice(choices, () => randomProgram(choices));
+    const [original, copy] = twice(choices, () => randomProgram(choices, { stages: COMMON_STAGES }));
     const { seed } = runSeeded(original, strictly(choices));
     const trial = new Trial(copy, choices, log);
     trial.ripen();

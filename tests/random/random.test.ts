@@ -22,7 +22,7 @@ test('programs are valid as they are made', () => {
 test('programs have every kind of control flow and access', () => {
   const text = Array.from({ length: 300 }, (_, seed) => printModule(randomProgram(new Choices(seed)))).join('');
   const words =
-    'continuing switch break continue return halt terminate call copy_deref mat_times_vec aliased u8 i64 f16 demote ddx txl reduce spec_constant barrier';
+    'continuing switch break continue return halt terminate call copy_deref mat_times_vec aliased u8 i64 f16 demote ddx txl reduce spec_constant barrier array_length deref_cast relaxed emit_vertex tess_control tess_eval';
   expect(words.split(' ').filter((word) => !new RegExp(`\\b${word}`).test(text))).toEqual([]);
 });
 
@@ -35,7 +35,7 @@ test.each([
 });
 
 test('shrinking leaves little but what fails', () => {
-  const textOf = (choices) => printModule(randomProgram(choices, { stage: 'fragment' }));
+  const textOf = (choices) => printModule(randomProgram(choices, { stages: ['fragment'] }));
   const hasLoop = (choices) => textOf(choices).includes('loop {');
   const seed = [...Array(20).keys()].find(
     (each) => hasLoop(new Choices(each)) && textOf(new Choices(each)).length > 5000,

@@ -1,8 +1,10 @@
 /** What only some random programs have. Each thing adds ways to make a word, which expressions and statements draw on. */
 import {
+  arrayType,
   BOOL,
   Builder,
   childCount,
+  childType,
   F32,
   I32,
   imageType,
@@ -11,6 +13,7 @@ import {
   member,
   Op,
   type Place,
+  pointerType,
   structType,
   type Type,
   U32,
@@ -18,7 +21,7 @@ import {
   VOID,
   vectorOf,
 } from '../../src/ir/index.ts';
-import type { Special } from './expressions.ts';
+import type { Root, Special } from './expressions.ts';
 import type { Program } from './program.ts';
 import { rootOf } from './statements.ts';
 import { contains } from './types.ts';
@@ -50,16 +53,18 @@ export function addSpecializations({ choices, module, specials }: Program): void
   );
 }
 
-/** A uniform buffer, or a loose uniform. Their floats are not whole, so a special reads those. */
+/** A uniform buffer, push constants, or loose uniforms. Their floats are not whole, so a special reads those. */
 export function addUniforms({ choices, module, palette, globals, specials }: Program): void {
   const isStorable = (type: Type): boolean => !contains(type, ({ bits }) => bits !== 0 && bits !== 32);
   const types = [palette.word, ...choices.several(1, 3, () => palette.any()).filter(isStorable)];
   const members = types.map((type, i) => member(`u${i}`, type));
   const block = new Layout('std140').layOut(structType('Uniforms', members, true), choices.oneIn(3));
-  const buffer = palette.features.bits ? module.addVariable('uniforms', block, 'ubo', { set: 0, binding: 1 }) : null;
+  const mode = palette.features.vulkan && choices.oneIn(3) ? 'push_const' : 'ubo';
+  const binding = mode === 'ubo' ? { set: 0, binding: 1 } : {};
+  const buffer = palette.features.bits ? module.addVariable('uniforms', block, mode, binding) : null;
   for (const [i, { name, type }] of members.entries()) {
     const loose = buffer === null ? rootOf(module.addVariable(name, type, 'uniform'), false) : null;
-    const root = loose ?? { type, mode: 'ubo', isWritable: false, place: (b: Builder) => b.member(buffer!, i) };
+    const root = loose ?? { type, mode, isWritable: false, place: (b: Builder) => b.member(buffer!, i) };
     if (!contains(type, ({ base }) => base === 'float')) globals.push(root);
     specials.push((b, expressions) => {
       let place: Place = root.place(b);
@@ -73,6 +78,39 @@ export function addUniforms({ choices, module, palette, globals, specials }: Pro
       return expressions.digest(place.type.base === 'float' ? expressions.tamed(value) : value, place.type);
     });
   }
+}
+
+/** Two lists of blocks, and a variable that points at any of those. Each invocation owns an element of every block. */
+export function addReferences(program: Program, slots: number, ownIndex: (b: Builder) => Value): void {
+  const { choices, module, palette, globals, specials } = program;
+  const layout = new Layout(choices.pick(['std430', 'std140', 'scalar']));
+  const pointer = pointerType(VOID);
+  const members = [member('next', pointer), member('items', arrayType(palette.withoutFloats(), slots))];
+  const node = layout.layOut(structType('Node', members, true));
+  pointer.pointee = node;
+  const block = layout.layOut(structType('Lists', [member('first', pointer), member('second', pointer)], true));
+  const lists = module.addVariable('lists', block, choices.pick(['ssbo', 'ubo']), { set: 0, binding: 5 });
+  const cursor = module.addVariable('cursor', pointer, 'shader_temp');
+  const head = (b: Builder): Value => b.load(b.member(lists, choices.below(2)));
+  const address = (b: Builder): Value =>
+    choices.weighted([
+      [2, () => head(b)],
+      [1, () => b.load(b.member(b.cast(head(b), node), 0))],
+      [2, () => b.load(cursor)],
+    ]);
+  const root: Root = {
+    type: childType(childType(node, 1)),
+    mode: 'global',
+    isWritable: true,
+    place: (b) => b.element(b.member(b.cast(address(b), node), 1), ownIndex(b)),
+  };
+  globals.push(root, root, root);
+  program.prologue.unshift(({ b }) => b.store(cursor, head(b)));
+  specials.push((b, expressions) => {
+    const [first, second] = [address(b), address(b)];
+    b.store(cursor, b.bcsel(expressions.condition(0), first, second));
+    return b.convert(Op.b2i, b.ieq(first, second));
+  });
 }
 
 /** Each invocation owns a column of it. */

@@ -16,12 +16,13 @@ import {
   type Type,
   U32,
   type Value,
+  type Variable,
   VOID,
   vectorOf,
 } from '../../src/ir/index.ts';
 import type { Expressions } from './expressions.ts';
 import type { Program } from './program.ts';
-import { addCounter, addDerivatives, addStorageImage, addSubgroups } from './specials.ts';
+import { addCounter, addDerivatives, addReferences, addStorageImage, addSubgroups } from './specials.ts';
 import { type Body, forEachLeaf, rootOf } from './statements.ts';
 import { contains } from './types.ts';
 
@@ -40,7 +41,7 @@ export type QuadSpecial = (b: Builder, expressions: Expressions, pixel: Value) =
 
 const WORKGROUP_SIZE = 4;
 /** Seeded runs dispatch two workgroups. */
-const SLOTS = 2 * WORKGROUP_SIZE;
+export const SLOTS = 2 * WORKGROUP_SIZE;
 const VEC4 = vectorOf(F32, 4);
 
 function barrier(b: Builder): void {
@@ -57,6 +58,9 @@ export function setUpCompute(program: Program): void {
   addBuffer(program, ownIndex);
   if (choices.oneIn(3)) addSharedMemory(program, ownIndex);
   if (palette.features.resources && choices.oneIn(6)) choices.part(() => addStorageImage(program, ownIndex));
+  if (palette.features.resources && palette.features.vulkan && choices.oneIn(3)) {
+    choices.part(() => addReferences(program, SLOTS, ownIndex));
+  }
   if (palette.features.extensions && choices.oneIn(3)) choices.part(() => addSubgroups(program));
 }
 
@@ -69,6 +73,8 @@ function addBuffer(program: Program, ownIndex: (b: Builder) => Value): void {
   const fields = [vectorOf(U32, 2), ...storable].map((type, i) => member(`f${i}`, type));
   const slot = structType('Slot', [member('result', U32), member('data', structType('Data', fields))]);
   const members = [member('inputs', arrayType(U32, 4)), member('slots', arrayType(slot, SLOTS))];
+  const hasTail = choices.oneIn(3);
+  if (hasTail) members.push(member('tail', arrayType(palette.withoutFloats(), 0)));
   // WGSL reads such a buffer as words, which leaves no room for halves.
   const mayPack = palette.features.extensions && (palette.features.vulkan || !palette.floatSizes.includes(16));
   const rule = choices.pick(['std430', 'std430', 'std140', ...(mayPack ? ['scalar' as const] : [])]);
@@ -81,12 +87,24 @@ function addBuffer(program: Program, ownIndex: (b: Builder) => Value): void {
   const type = childType(childType(childType(block, 1)), 1);
   for (const buffer of buffers) globals.push({ type, mode: 'ssbo', isWritable: true, place: (b) => own(b, 1, buffer) });
   globals.push({ type: members[0].type, mode: 'ssbo', isWritable: false, place: (b) => b.member(buffers.at(-1)!, 0) });
+  if (hasTail) addTail(program, buffers, ownIndex);
   program.publish = (b) => b.copy(own(b, 0), program.hash);
   program.prologue.push(({ b, expressions }) => {
     // The floats that the buffer starts with are not whole.
     const tame = (leaf: Place): unknown => leaf.type.base === 'float' && b.store(leaf, expressions.tamed(b.load(leaf)));
     choices.part(() => forEachLeaf(b, own(b, 1), tame));
   });
+}
+
+/** An array that is sized at run time. Each invocation owns one of its first elements, and all read the last ones. */
+function addTail({ choices, globals, specials }: Program, buffers: Variable[], ownIndex: (b: Builder) => Value): void {
+  const type = childType(childType(buffers[0].type, 2));
+  const tail = (b: Builder): Value => b.member(choices.pick(buffers), 2);
+  const length = (b: Builder): Value => b.intrinsic(Op.array_length, U32, [tail(b)]);
+  const late = (b: Builder): Value => b.isub(length(b), choices.between(1, SLOTS));
+  globals.push({ type, mode: 'ssbo', isWritable: true, place: (b) => b.element(tail(b), ownIndex(b)) });
+  globals.push({ type, mode: 'ssbo', isWritable: false, place: (b) => b.element(tail(b), late(b)) });
+  specials.push(length);
 }
 
 function addSharedMemory(program: Program, ownIndex: (b: Builder) => Value): void {
@@ -138,12 +156,7 @@ export function setUpGraphics(program: Program, { varyings }: GraphicsOptions): 
     addFloatInterface(program);
     return;
   }
-  const result = program.addInterface('result', U32, 'shader_out', { location: 0, ...(!isFragment && { flat: true }) });
-  const position = isFragment ? null : program.addInterface('position', VEC4, 'shader_out', { builtin: 'Position' });
-  program.publish = (b) => {
-    b.copy(result, program.hash);
-    if (position !== null) b.store(position, b.float(1, 2, 3, 4));
-  };
+  program.publish = addResult(program);
   if (isFragment && varyings !== undefined) {
     addInputs(program, [{ type: U32, qualifiers: { location: 0, flat: true } }, ...varyings], true);
     return;
@@ -158,6 +171,17 @@ export function setUpGraphics(program: Program, { varyings }: GraphicsOptions): 
   else if (choices.oneIn(2)) {
     addOutputs(program, [{ type: vectorOf(choices.pick([F32, I32]), 4), qualifiers: { location: 2 } }]);
   }
+}
+
+/** Returns how to store the hash. */
+export function addResult(program: Program): (b: Builder) => void {
+  const isFragment = program.entry.stage === 'fragment';
+  const result = program.addInterface('result', U32, 'shader_out', { location: 0, ...(!isFragment && { flat: true }) });
+  const position = isFragment ? null : program.addInterface('position', VEC4, 'shader_out', { builtin: 'Position' });
+  return (b) => {
+    b.copy(result, program.hash);
+    if (position !== null) b.store(position, b.float(1, 2, 3, 4));
+  };
 }
 
 export function randomVaryings({ choices }: Pick<Program, 'choices'>): Varying[] {
@@ -184,7 +208,7 @@ function addInputs(program: Program, inputs: readonly Varying[], areLinked = fal
 }
 
 /** Some are stored only once, so that a linker knows what they hold. The others are read and written like globals. */
-function addOutputs(program: Program, outputs: readonly Varying[]): void {
+export function addOutputs(program: Program, outputs: readonly Varying[]): void {
   const { choices, palette } = program;
   for (const { type, qualifiers } of outputs) {
     const output = program.addInterface(`output${qualifiers.location}`, type, 'shader_out', { ...qualifiers });

@@ -5,7 +5,6 @@ import {
   encode,
   type Func,
   fullMask,
-  I32,
   isValueType,
   Op,
   type Opcode,
@@ -17,6 +16,7 @@ import {
   VOID,
 } from '../../src/ir/index.ts';
 import type { Choices } from './choices.ts';
+import { MAX_TRIPS, randomCounter } from './counters.ts';
 import { Expressions, type Root, type Special } from './expressions.ts';
 import { SmallExpressions, TerseExpressions } from './plain-expressions.ts';
 import type { Palette } from './types.ts';
@@ -49,7 +49,6 @@ interface Context {
   readonly canReturn: boolean;
 }
 
-const MAX_TRIPS = 4;
 const MAX_CALL_COST = 300;
 
 export function rootOf(variable: Variable, isWritable = true): Root {
@@ -100,7 +99,10 @@ export class Body {
 
   build(statements: number, depth: number): void {
     const { choices, b, expressions, fn } = this;
-    const locals = choices.several(2, 5, (i) => fn.addLocal(`v${i}`, this.program.palette.any()));
+    const { palette } = this.program;
+    const locals = choices
+      .several(2, 5, () => palette.any())
+      .map((type, i) => fn.addLocal(`v${i}`, type, palette.precisionFor(type)));
     for (const local of locals) {
       choices.part(() => this.fill(local));
       expressions.roots.push(rootOf(local), rootOf(local));
@@ -192,7 +194,8 @@ export class Body {
     const [destination, origin] = [this.target(type), this.expressions.place(type, 2)];
     if (destination === null || origin === null) return;
     const { b } = this;
-    if (type.kind !== 'array' || !this.choices.oneIn(4)) b.copy(destination, origin);
+    if (this.choices.oneIn(4)) this.copyByWayOfLocal(destination, origin, type);
+    else if (type.kind !== 'array' || !this.choices.oneIn(4)) b.copy(destination, origin);
     else b.emit(Op.copy_deref, VOID, b.wildcard(destination), b.wildcard(origin));
   }
 
@@ -210,7 +213,7 @@ export class Body {
 
   private atomic(): void {
     const { choices, b, expressions } = this;
-    const place = expressions.place(U32, 1, ({ mode, isWritable }) => isWritable && mode === 'ssbo');
+    const place = expressions.place(U32, 1, ({ mode, isWritable }) => isWritable && ['ssbo', 'global'].includes(mode));
     if (place === null || isComponent(place)) return;
     const atomic = choices.pick(['iadd', 'isub', 'ixor', 'iand', 'ior', 'xchg', 'cmpxchg'] as const);
     const data = Array.from({ length: atomic === 'cmpxchg' ? 2 : 1 }, () => expressions.value(U32, 1));
@@ -252,10 +255,17 @@ export class Body {
     this.cost += cost * context.trips;
     const result = b.call(callee, args as Place[]);
     const last = callee.params.at(-1);
-    if (last?.op === Op.deref_var && roleOf(last) === 'result') this.observeAll(args.at(-1)!);
+    if (last?.op === Op.deref_var && roleOf(last) === 'result') this.handOn(args.at(-1)!);
     if (callee.returnType === VOID) return;
     expressions.known.push([callee.returnType, result]);
     if (!choices.oneIn(3)) choices.part(() => this.observe(result, callee.returnType));
+  }
+
+  /** Copies a temporary somewhere, as glslang does with every result and argument, or else looks at it. */
+  private handOn(temporary: Place): void {
+    const destination = this.choices.oneIn(3) ? null : this.target(temporary.type);
+    if (destination === null) this.observeAll(temporary);
+    else this.b.copy(destination, temporary);
   }
 
   /** What a struct or an array is passed or returned in. */
@@ -265,10 +275,20 @@ export class Body {
     return variable;
   }
 
-  private fillOrCopy(place: Place): void {
-    const origin = this.expressions.place(place.type, 1);
+  /** @param type That of the place, with no offsets or strides. */
+  private fillOrCopy(place: Place, type = place.type): void {
+    const origin = this.expressions.place(type, 1);
     if (origin === null) this.fill(place);
+    else if (this.choices.oneIn(4)) this.copyByWayOfLocal(place, origin, type);
     else this.b.copy(place, origin);
+  }
+
+  private copyByWayOfLocal(destination: Place, origin: Place, type: Type): void {
+    const { choices, b } = this;
+    const local = this.fn.addLocal('loaded', type);
+    b.copy(local, origin);
+    if (choices.oneIn(2)) choices.part(() => this.assign(this.program.palette.value()));
+    b.copy(destination, local);
   }
 
   /** An access that would be out of bounds but for the test before it. */
@@ -281,7 +301,7 @@ export class Body {
     const access = (): void => {
       const element = b.element(array, index);
       if (choices.oneIn(2)) this.observeAll(element);
-      else this.fillOrCopy(element);
+      else this.fillOrCopy(element, type.element);
     };
     b.if(b.ilt(index, type.length), () => expressions.scoped(access));
   }
@@ -335,35 +355,6 @@ export class Body {
     b.leave(node);
   }
 
-  /** Declares a counter, and returns how to test it and to step it. */
-  private counter(): { test(): void; step(): void } {
-    const { choices, b, expressions } = this;
-    const { palette } = this.program;
-    const type = choices.oneIn(4) ? palette.integer(1) : choices.pick([palette.word, I32]);
-    const counter = this.fn.addLocal('i', type);
-    const stride = choices.pick([1, 1, 1, 2, -1, -3]);
-    const start = stride < 0 ? -stride * (MAX_TRIPS + 1) : choices.below(3);
-    const trips = choices.oneIn(3) ? expressions.below(MAX_TRIPS, 1) : b.uint(choices.below(MAX_TRIPS + 1));
-    const sized = type.bits === 32 ? trips : b.convert(Op.u2u, trips, type.bits);
-    const end = trips.isConstant
-      ? b.literal(type, start + stride * trips.intAt())
-      : b.iadd(b.imul(sized, stride), start);
-    const [goesOn, hasEnded] = palette.features.bits && choices.oneIn(2) ? [Op.ult, Op.uge] : [Op.ilt, Op.ige];
-    const compare = (op: Opcode): Value =>
-      stride > 0 ? b.alu(op, b.load(counter), end) : b.alu(op, end, b.load(counter));
-    const leave = (): unknown => b.break();
-    b.store(counter, b.literal(type, start));
-    expressions.roots.push(rootOf(counter, false), rootOf(counter, false));
-    return {
-      test: choices.pick([
-        () => b.if(compare(hasEnded), leave),
-        () => b.if(b.inot(compare(goesOn)), leave),
-        () => b.if(compare(goesOn), () => {}, leave),
-      ]),
-      step: () => b.store(counter, b.iadd(b.load(counter), stride)),
-    };
-  }
-
   private loop(): void {
     const { choices, b, expressions } = this;
     const trips = this.context.trips * MAX_TRIPS;
@@ -380,7 +371,8 @@ export class Body {
         for (const step of steps) if (!b.hasJumped) step();
       };
     const counted = (): unknown => {
-      const { test, step } = this.counter();
+      const { variable, test, step } = randomCounter(choices, this.program.palette, b, expressions);
+      expressions.roots.push(rootOf(variable, false), rootOf(variable, false));
       const loop = choices.weighted([
         [4, () => b.loop(inTurn(test, body), inTurn(latch, step))],
         [2, () => b.loop(body, inTurn(latch, step, test))],

@@ -10,10 +10,12 @@ import {
   isValueType,
   member,
   numericType,
+  type Qualifiers,
   structType,
   type Type,
   U32,
   type Value,
+  withoutArrays,
 } from '../../src/ir/index.ts';
 import type { Choices } from './choices.ts';
 
@@ -50,6 +52,8 @@ export interface Features {
   readonly bits: boolean;
   /** Without it there are only scalar words and booleans, and arrays and structs of them. */
   readonly arithmetic: boolean;
+  /** Whether some floats and small integers have medium precision. */
+  readonly relaxed: boolean;
   /** Uniforms, textures and images. */
   readonly resources: boolean;
 }
@@ -105,6 +109,22 @@ export class Palette {
     return this.choices.oneIn(this.features.arithmetic ? 3 : 8) ? this.choices.pick(this.aggregates) : this.value();
   }
 
+  /** What a buffer can hold with no taming. */
+  withoutFloats(): Type {
+    const type = this.any();
+    return contains(type, ({ base }) => base === 'float' || base === 'bool') ? this.word : type;
+  }
+
+  /** For a variable or a member. */
+  precisionFor(type: Type): Qualifiers {
+    return this.relaxes(withoutArrays(type)) ? { precision: 'mediump' } : {};
+  }
+
+  /** Whether to give a value medium precision. Every float that is stored or passed is small and whole. */
+  relaxes({ base, bits }: Type): boolean {
+    return this.features.relaxed && base === 'float' && bits === 32 && !this.choices.oneIn(3);
+  }
+
   constant(b: Pick<Builder, 'literal'>, type: Type): Value {
     const { choices } = this;
     const top = 1n << BigInt(type.bits - 1);
@@ -134,7 +154,7 @@ export class Palette {
   private aggregate(index: number): Type {
     const { choices } = this;
     const inner = (): Type => (index > 0 && choices.oneIn(3) ? choices.pick(this.aggregates) : this.value());
-    const members = choices.several(1, 3, (i) => member(`m${i}`, inner()));
+    const members = choices.several(1, 3, inner).map((type, i) => member(`m${i}`, type, this.precisionFor(type)));
     const [{ type }] = members;
     const mayRepeat = this.features.bits || type.kind !== 'array';
     if (mayRepeat && choices.oneIn(2)) return arrayType(type, choices.between(1, 3));
