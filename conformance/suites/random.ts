@@ -97,7 +97,8 @@ class Sample {
     for (const file of ok ? [path, `${path}.opt.spv`] : [path]) {
       const { code } = compile(readFileSync(file), { validate: true });
       const fault = spirvFault(code, TARGET_ENV) ?? this.differenceOf(interpreted(code, 'spirv', this.program.input));
-      if (fault !== null) return `from ${basename(file)}: ${fault}`;
+      // Now and then spirv-opt changes the result itself, and lavapipe shows that.
+      if (fault !== null && this.run('spirv-words', file) === null) return `from ${basename(file)}: ${fault}`;
     }
     return null;
   }

@@ -6,6 +6,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { differenceBetween } from '../../src/run/index.ts';
 import { parse } from '../support/text.ts';
+import { MEDIUM_PRECISION } from './precision.ts';
 import { translate } from './trial.ts';
 
 for (const part of readFileSync(`${import.meta.dirname}/finds.cases`, 'utf8')
@@ -20,6 +21,6 @@ for (const part of readFileSync(`${import.meta.dirname}/finds.cases`, 'utf8')
       [JSON.parse(options)],
       () => {},
     );
-    expect(differenceBetween(original, changed, { exact: true })).toBeNull();
+    expect(differenceBetween(original, changed, { exact: true, after: { probe: MEDIUM_PRECISION } })).toBeNull();
   });
 }

@@ -31,6 +31,8 @@ function fitsMediumPrecision(bits: number): boolean {
 export const MEDIUM_PRECISION: SeededOptions['probe'] = {
   after(group, instr, lanes): void {
     if (!instr.has(Flag.Relaxed) || instr.type.bits !== 32 || instr.op.kind === 'deref') return;
+    // What a buffer holds at the start is not small and whole.
+    if (instr.op === Op.load_deref && ['ssbo', 'ubo', 'push_const', 'uniform'].includes(instr.src(0).mode)) return;
     const results = group.valuesOf(instr);
     for (const lane of lanes) {
       const fits = results[lane].constant.map((bits) => fitsMediumPrecision(bits as number));

@@ -68,7 +68,7 @@ export function addUniforms({ choices, module, palette, globals, specials }: Pro
     if (!contains(type, ({ base }) => base === 'float')) globals.push(root);
     specials.push((b, expressions) => {
       let place: Place = root.place(b);
-      if (!isValueType(type) && choices.oneIn(2)) {
+      if (!isValueType(type) && !palette.features.relaxed && choices.oneIn(2)) {
         const copy = b.fn.addLocal('copied', type);
         b.copy(copy, place);
         place = copy;

@@ -98,6 +98,8 @@ export function keepPrecision(fn: Func, raised: Set<Value>): void {
       const own = i > 0 && op.input(i).bits < 0 ? Level.None : levelOf(instr.src(i));
       if (own > level) [best, level] = [i, own];
     }
+    // It has no precision as an expression, but would have that of its flag in a variable.
+    if (level === Level.None && instr.has(Flag.Relaxed) && isWantedHigh(instr)) instr.flags &= ~Flag.Relaxed;
     const needed = levelOfFlag(instr);
     if (level === Level.None || level >= needed || onlyMoves(instr)) return settle(instr, level);
     if (op === Op.phi) {
