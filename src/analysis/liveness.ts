@@ -111,8 +111,19 @@ export class Liveness {
   }
 }
 
+/** Most values have two or three, and `sort` costs a kilobyte however few there are. */
+function sortByStart(intervals: Interval[]): void {
+  if (intervals.length > 16) intervals.sort((a, b) => a.start - b.start);
+  for (let i = 1; i < intervals.length; i++) {
+    const interval = intervals[i];
+    let at = i;
+    for (; at > 0 && intervals[at - 1].start > interval.start; at--) intervals[at] = intervals[at - 1];
+    intervals[at] = interval;
+  }
+}
+
 function joined(intervals: Interval[]): Interval[] {
-  intervals.sort((a, b) => a.start - b.start);
+  sortByStart(intervals);
   let count = 1;
   for (let i = 1; i < intervals.length; i++) {
     const last = intervals[count - 1];

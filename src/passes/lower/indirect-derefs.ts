@@ -9,11 +9,12 @@
 import { isPerVertex } from '../../analysis/io-slots.ts';
 import type { VariableMode } from '../../ir/attributes.ts';
 import type { Builder } from '../../ir/builder.ts';
+import type { Block } from '../../ir/control-flow.ts';
 import type { Deref, Instr, Value } from '../../ir/instr.ts';
-import type { Module } from '../../ir/module.ts';
+import type { Func, Module } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { childCount, VOID } from '../../ir/types.ts';
-import { rewriteInstrs } from '../pass.ts';
+import { eachFunction, rewriteFunction } from '../pass.ts';
 import { isIndirect, removeIfUnused, stepsOf } from './derefs.ts';
 
 export interface IndirectDerefOptions {
@@ -99,6 +100,14 @@ export function replaceByLadder(b: Builder, access: Instr, isChosen: (step: Dere
   sources.forEach(removeIfUnused);
 }
 
+function hasStep(fn: Func, isChosen: (step: Deref) => boolean): boolean {
+  for (let block: Block | null = fn.start; block !== null; block = block.following) {
+    for (let instr = block.first; instr !== null; instr = instr.next)
+      if (isIndirect(instr) && isChosen(instr)) return true;
+  }
+  return false;
+}
+
 export function lowerIndirectDerefs(module: Module, options: IndirectDerefOptions = {}): boolean {
   const { modes = [], componentModes = [], maxLength = Infinity } = options;
   const isChosen = (step: Deref): boolean => {
@@ -112,7 +121,7 @@ export function lowerIndirectDerefs(module: Module, options: IndirectDerefOption
   const hasChosenStep = (deref: Deref | null): boolean =>
     deref?.op.kind === 'deref' && !deref.floats && (isChosen(deref) || hasChosenStep(deref.src(0)));
 
-  return rewriteInstrs(module, (b, instr) => {
+  const lower = (b: Builder, instr: Instr): boolean => {
     const { kind } = instr.op;
     if (instr.arity === 0 || (kind !== 'intrinsic' && kind !== 'texture') || instr.src(0).op.kind !== 'deref') {
       return false;
@@ -121,5 +130,6 @@ export function lowerIndirectDerefs(module: Module, options: IndirectDerefOption
     if (!hasChosenStep(instr.src(0)) && !hasChosenStep(second)) return false;
     replaceByLadder(b, instr, isChosen);
     return true;
-  });
+  };
+  return eachFunction(module, (fn) => hasStep(fn, isChosen) && rewriteFunction(fn, lower));
 }

@@ -5,7 +5,8 @@
  *     %2 = iand %1, 255u     →     %2 = extract_u8 %a, 1u
  */
 import type { Module } from '../../ir/module.ts';
-import { applyRules } from '../rules/matcher.ts';
+import { type OpcodeSet, opcodesWhere, rewriteDeeply } from '../pass.ts';
+import { Matcher } from '../rules/matcher.ts';
 import { RuleSet } from '../rules/rule-set.ts';
 import { Lacks } from './alu/lacks.ts';
 
@@ -14,8 +15,26 @@ export interface NativeOptions {
   lacks?: readonly string[] | Lacks;
 }
 
+/** The rules of a set, and the opcodes that they start at. */
+class Forms {
+  private readonly rules: RuleSet;
+  private readonly roots: OpcodeSet;
+
+  constructor(texts: string[]) {
+    const names = new Set(texts.map((text) => /\w+/.exec(text)![0]));
+    this.rules = new RuleSet(texts);
+    this.roots = opcodesWhere(({ name }) => names.has(name));
+  }
+
+  form(module: Module, options: NativeOptions): boolean {
+    const lacks = Lacks.from(options.lacks);
+    const matcher = new Matcher(this.rules, { allows: (op, bits) => !lacks.includes(op, bits) });
+    return rewriteDeeply(module, (b, instr) => matcher.rewrite(b, instr), this.roots);
+  }
+}
+
 /** These span a vector, and so must be seen before it is taken apart. */
-const VECTOR_RULES = new RuleSet([
+const VECTOR_RULES = new Forms([
   'ball(feq?(a, b)) => ball_fequal(a, b)',
   'ball(ieq?(a@32, b)) => ball_iequal(a, b)',
   'bany(fneu?(a, b)) => bany_fnequal(a, b)',
@@ -24,7 +43,7 @@ const VECTOR_RULES = new RuleSet([
 ]);
 
 /** These hide what the optimiser looks for, and so come after it. */
-const CHANNEL_RULES = new RuleSet([
+const CHANNEL_RULES = new Forms([
   '~fsub(fmul?(a, b), c) => ffma(a, b, fneg(c))',
   '~fsub(c, fmul?(a, b)) => ffma(fneg(a), b, c)',
   'fmin(fmax?(a, 0.0), 1.0) => fsat(a)',
@@ -51,21 +70,16 @@ const CHANNEL_RULES = new RuleSet([
   'ishl(iand(a@32, 65535), 16) => insert_u16(a, 1)',
 ]);
 
-const FUSING_RULES = new RuleSet(['~fadd(fmul?(a, b), c) => ffma(a, b, c)']);
-
-function form(module: Module, rules: RuleSet, options: NativeOptions): boolean {
-  const lacks = Lacks.from(options.lacks);
-  return applyRules(module, rules, { allows: (op, bits) => !lacks.includes(op, bits) });
-}
+const FUSING_RULES = new Forms(['~fadd(fmul?(a, b), c) => ffma(a, b, c)']);
 
 /** Forms the whole-vector operations that only hardware has. Vector comparisons and `fdph`. */
 export function formVectorOperations(module: Module, options: NativeOptions = {}): boolean {
-  return form(module, VECTOR_RULES, options);
+  return VECTOR_RULES.form(module, options);
 }
 
 /** Makes `ffma` of a sum and a product that nothing else uses, unless they are exact. */
 export function fuseMultiplyAdds(module: Module, options: NativeOptions = {}): boolean {
-  return form(module, FUSING_RULES, options);
+  return FUSING_RULES.form(module, options);
 }
 
 /**
@@ -73,5 +87,5 @@ export function fuseMultiplyAdds(module: Module, options: NativeOptions = {}): b
  * byte and word moves.
  */
 export function formChannelOperations(module: Module, options: NativeOptions = {}): boolean {
-  return form(module, CHANNEL_RULES, options);
+  return CHANNEL_RULES.form(module, options);
 }

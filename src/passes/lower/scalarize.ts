@@ -16,8 +16,8 @@ import { type Opcode, TIED, Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import { appendChannel, broadcast, componentOf, type Swizzle } from '../../ir/swizzle.ts';
 import { scalarOf, vectorOf } from '../../ir/types.ts';
-import { eachFunction, rewriteInstrs, rewriteKind } from '../pass.ts';
-import { lowerComposites } from './composites.ts';
+import { eachFunction, opcodesWhere, rewriteDeeply, rewriteKind } from '../pass.ts';
+import { expandComposite } from './composites.ts';
 import { splitPhi } from './split-phi.ts';
 
 export interface ScalarOptions {
@@ -42,6 +42,8 @@ export const REDUCTIONS = [
   Op.bany_fnequal,
   Op.bany_inequal,
 ];
+
+const REDUCING = opcodesWhere((op) => REDUCTIONS.includes(op));
 
 /** Whether it computes each channel by itself. Moves are not counted, since they compute nothing. */
 export function isChannelwise({ op }: Instr): boolean {
@@ -135,7 +137,7 @@ function splitFunction(fn: Func, widthOf: (instr: Instr) => number): boolean {
 export function lowerAluToScalar(module: Module, { only, widthOf = () => 1 }: ScalarOptions = {}): boolean {
   const limit = only === undefined ? widthOf : (instr: Instr) => (only.includes(instr.op.name) ? widthOf(instr) : 16);
   const isTooWide = (instr: Instr): boolean => REDUCTIONS.includes(instr.op) && instr.use(0).width > limit(instr);
-  const chained = lowerComposites(module, { filter: isTooWide });
+  const chained = rewriteDeeply(module, (b, instr) => isTooWide(instr) && expandComposite(b, instr), REDUCING);
   return eachFunction(module, (fn) => splitFunction(fn, limit)) || chained;
 }
 
@@ -148,25 +150,30 @@ export function lowerPhisToScalar(module: Module, { widthOf = () => 1 }: ScalarO
   });
 }
 
+function splitConstant(b: Builder, use: Use): void {
+  const read = b.read(use);
+  const whole = use.width === 1 ? read : b.create(Op.vec, read.type);
+  if (whole !== read) for (const scalar of b.channels(read)) whole.addSource(scalar);
+  use.set(whole, use.width);
+}
+
 /**
  * Splits vector constants into scalar ones. Constants float, so a source that needs a whole vector gets a `vec` of
  * scalars. Folding undoes that: run it last.
  */
 export function lowerConstantsToScalar(module: Module): boolean {
-  return rewriteInstrs(module, (b, instr) => {
+  return eachFunction(module, (fn) => {
+    const b = new Builder(fn);
     let progress = false;
-    for (let i = 0; i < instr.arity && instr.op !== Op.phi; i++) {
-      const use = instr.use(i);
-      const { def } = use;
-      if (!def.isConstant || def.type.components === 1 || def.type.columns > 1) continue;
-      const read = b.read(use);
-      if (use.width === 1) use.set(read, 1);
-      else {
-        const vector = b.create(Op.vec, read.type);
-        for (const scalar of b.channels(read)) vector.addSource(scalar);
-        use.set(vector, use.width);
+    for (let block: Block | null = fn.start; block !== null; block = block.following) {
+      for (let instr = block.firstAfterPhis; instr !== null; instr = instr.next) {
+        for (let i = 0; i < instr.arity; i++) {
+          const { type, isConstant } = instr.src(i);
+          if (!isConstant || type.components === 1 || type.columns > 1) continue;
+          splitConstant(b.replacing(instr), instr.use(i));
+          progress = true;
+        }
       }
-      progress = true;
     }
     return progress;
   });

@@ -29,16 +29,21 @@ interface Arm {
 type Results = Value[] | null;
 
 const rising = (a: bigint, b: bigint): number => (a < b ? -1 : 1);
-const sourcesFor = (phis: Instr[], edge: Edge): Value[] => phis.map((phi) => phi.labelled(edge)!);
 
 class SwitchLowering {
   private readonly phis: Instr[];
+  /** What each edge brings the phis. They leave their block meanwhile, or every edit would search all their sources. */
+  private readonly arriving = new Map<Edge, Value[]>();
 
   constructor(
     private readonly b: Builder,
     private readonly node: Switch,
   ) {
     this.phis = node.next.phis();
+    for (const phi of this.phis) {
+      for (const { label, def } of phi.sources()) this.broughtBy(label as Edge).push(def);
+      phi.remove();
+    }
   }
 
   run(): void {
@@ -50,8 +55,17 @@ class SwitchLowering {
     const jumpsInPlace = this.arms().length === 0 && node.lists.some(({ last }) => last.jump !== null);
     b.at(beforeConstruct(node));
     const results = breaksEarly || jumpsInPlace ? this.insideLoop() : this.tree();
-    for (const [i, phi] of phis.entries()) phi.replaceWith(results?.[i] ?? b.undef(phi.type));
+    for (const [i, phi] of phis.entries()) {
+      const result = results?.[i] ?? b.undef(phi.type);
+      if (result.name === '' && !result.floats) result.name = phi.name;
+      phi.replaceUses(result);
+    }
     deleteConstruct(node);
+  }
+
+  private broughtBy(edge: Edge): Value[] {
+    if (!this.arriving.has(edge)) this.arriving.set(edge, []);
+    return this.arriving.get(edge)!;
   }
 
   private jumps(op: typeof Op.jump_break): Instr[] {
@@ -63,27 +77,28 @@ class SwitchLowering {
   private dropFinalBreak(list: CfList): void {
     const { jump } = list.last;
     if (jump?.op !== Op.jump_break) return;
-    const sources = sourcesFor(this.phis, jump);
+    this.arriving.set(list, this.broughtBy(jump));
     removeJump(jump);
-    for (const [i, phi] of this.phis.entries()) phi.setLabelled(list, sources[i]);
   }
 
   /** Every way out of the cases becomes a break from the new loop. A continue goes on from there, under a flag. */
   private insideLoop(): Results {
     const { b, node, phis } = this;
     for (const list of node.lists.filter(({ last }) => last.jump === null)) {
-      const sources = sourcesFor(phis, list);
-      const jump = b.enter(list).break();
-      for (const [i, phi] of phis.entries()) phi.setLabelled(jump, sources[i]);
+      this.arriving.set(b.enter(list).break(), this.broughtBy(list));
     }
     const continues = this.jumps(Op.jump_continue);
     const carriers = continues.length === 0 ? [] : edgeTarget(continues[0]).phis();
     const exits = this.jumps(Op.jump_break).map((jump) => ({
       jump,
-      sources: [...sourcesFor(phis, jump), ...carriers.map(({ type }) => b.undef(type)), b.bool(false)],
+      sources: [...this.broughtBy(jump), ...carriers.map(({ type }) => b.undef(type)), b.bool(false)],
     }));
     for (const jump of continues) {
-      const sources = [...phis.map(({ type }) => b.undef(type)), ...sourcesFor(carriers, jump), b.bool(true)];
+      const sources = [
+        ...phis.map(({ type }) => b.undef(type)),
+        ...carriers.map((phi) => phi.labelled(jump)!),
+        b.bool(true),
+      ];
       b.moveTo(jump.block!, null);
       removeJump(jump);
       exits.push({ jump: b.break(), sources });
@@ -134,7 +149,7 @@ class SwitchLowering {
     const { b } = this;
     if (arms.length === 1) {
       const [{ list }] = arms;
-      const results = list.last.jump === null ? sourcesFor(this.phis, list) : null;
+      const results = list.last.jump === null ? this.broughtBy(list) : null;
       b.at(reinsert(extractList(list), b.cursor));
       return results;
     }

@@ -21,6 +21,10 @@ interface Pending {
 
 /** Emits the copies at the builder's cursor. Each cycle costs one temporary, which is an SSA value. */
 export function emitParallelCopy(b: Builder, copies: readonly Copy[]): void {
+  if (copies.every(({ from }) => from.op !== Op.decl_reg)) {
+    for (const { to, from } of copies) storeRegister(b, to, from);
+    return;
+  }
   const pending = new Map<Value, Pending>();
   for (const copy of copies) pending.set(copy.to, { copy, readers: 0 });
   for (const { from } of copies) {

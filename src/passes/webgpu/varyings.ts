@@ -68,7 +68,7 @@ class Ports {
   }
 
   isPacked(variable: Variable): boolean {
-    return this.packedPlaces.has(placeOf(variable));
+    return this.packedPlaces.size > 0 && this.packedPlaces.has(placeOf(variable));
   }
 
   private portFor(variable: Variable, name: string, type: Type, slot: number): Variable {

@@ -21,6 +21,10 @@ export class Globals {
   readonly declared: Variable[] = [];
   readonly builtins: BuiltinVariables;
   readonly blockNames = new Map<Variable, string>();
+  /** Which of `in`, `out`, `uniform` and `buffer` have a block of each name. */
+  private readonly storagesByName = new Map<string, string[]>();
+  /** The blocks that are the type of several variables. */
+  private readonly sharedBlocks = new Set<StructType | null>();
   private readonly layouts = new Map<StructType, BlockLayout>();
 
   constructor(private readonly glsl: GlslDialect) {
@@ -39,7 +43,12 @@ export class Globals {
       return !PRIVATE_MODES.includes(variable.mode);
     });
     const plain = variables.filter((variable) => !this.builtins.name(variable));
-    this.declared.push(...plain);
+    const blocks = new Set<StructType | null>();
+    for (const variable of plain) {
+      this.declared.push(variable);
+      const block = blockOf(variable);
+      (blocks.has(block) ? this.sharedBlocks : blocks).add(block);
+    }
     for (const variable of plain) if (isBuffer(variable)) this.layOut(blockOf(variable)!, variable);
     for (const variable of plain) this.nameVariable(variable);
     for (let value = module.specializations.start.first; value !== null; value = value.next) {
@@ -91,17 +100,16 @@ export class Globals {
     }
     const blockName = block.name.replace(/^gl_/, '') || `${variable.name}Block`;
     // Inputs, outputs, uniforms and buffers each have their own names for blocks.
-    const namesakes = [...this.blockNames].filter(([, name]) => name === blockName);
-    const isFree =
-      namesakes.length > 0 &&
-      namesakes.every(([other]) => this.qualifying.storage(other) !== this.qualifying.storage(variable));
-    this.blockNames.set(variable, isFree ? blockName : this.interfaceName(blockName, variable));
+    const storage = this.qualifying.storage(variable);
+    const isFree = this.storagesByName.get(blockName)?.includes(storage) === false;
+    const given = isFree ? blockName : this.interfaceName(blockName, variable);
+    this.blockNames.set(variable, given);
+    this.storagesByName.set(given, [...(this.storagesByName.get(given) ?? []), storage]);
     const wanted = block.members.map(({ name }) => name);
-    const isShared = this.declared.some((other) => other !== variable && blockOf(other) === block);
     const isAnonymous =
       variable.name === '' &&
       type === block &&
-      !isShared &&
+      !this.sharedBlocks.has(block) &&
       !accessesOf(variable).some((access) => access.sources().some(({ def }) => def === deref));
     if (isAnonymous) this.glsl.nameGlobal(deref, '');
     types.registerBlock(

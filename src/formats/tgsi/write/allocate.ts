@@ -12,6 +12,8 @@ class RegisterFile {
   private readonly registers: Temporary[] = [];
   /** By register and channel: the position from which it is free. */
   private readonly freeFrom: number[] = [];
+  /** By register: the position from which any of its channels is free. */
+  private readonly soonest: number[] = [];
   /** Goes round the further registers. */
   private cursor = 0;
 
@@ -25,9 +27,13 @@ class RegisterFile {
   /** Merges a temporary into the first register that has room for it. */
   place(temporary: Temporary): void {
     const { count } = this;
-    for (let index = 0; index < count && index < REACH; index++) if (this.take(temporary, index)) return;
+    let latest = -1;
+    for (const { writes, start } of temporary.channels) if (writes > 0 && start > latest) latest = start;
+    const takes = (index: number): boolean =>
+      (latest < 0 || this.soonest[index] <= latest) && this.take(temporary, index);
+    for (let index = 0; index < count && index < REACH; index++) if (takes(index)) return;
     for (let tried = 0; tried < count - REACH && tried < REACH; tried++, this.cursor++) {
-      if (this.take(temporary, REACH + (this.cursor % (count - REACH)))) return;
+      if (takes(REACH + (this.cursor % (count - REACH)))) return;
     }
     const added = new Temporary();
     added.home = register('TEMP', this.first + count);
@@ -43,6 +49,13 @@ class RegisterFile {
       const { writes, end } = temporary.channels[own];
       if (writes > 0) this.freeFrom[4 * index + componentOf(map, own)] = end;
     }
+    const { freeFrom } = this;
+    this.soonest[index] = Math.min(
+      freeFrom[4 * index],
+      freeFrom[4 * index + 1],
+      freeFrom[4 * index + 2],
+      freeFrom[4 * index + 3],
+    );
     temporary.parent = this.registers[index];
     temporary.channelMap = map;
     return true;

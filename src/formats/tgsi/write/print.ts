@@ -21,14 +21,22 @@ const MASKS = Array.from({ length: 16 }, (_, mask) =>
 
 /** Deeper code is not indented further, so that the text grows no faster than the program. */
 const MAX_INDENT = 32;
+const AFTER_NUMBER = Array.from({ length: MAX_INDENT + 1 }, (_, depth) => `: ${'  '.repeat(depth)}`);
 
 function subscript(index: number, indirect: Operand | null): string {
   if (indirect === null) return `[${index}]`;
   return `[ADDR[${indirect.index}].x${index === 0 ? '' : `+${index}`}]`;
 }
 
+/** Most operands are one of these, and a string that is made once costs nothing to join. */
+const FIRST_TEMPORARIES = Array.from({ length: 64 }, (_, index) => `TEMP[${index}]`);
+
 function registerOf({ file, index, indirect, dimension, dimensionIndirect, arrayId }: Operand): string {
-  if (dimension < 0 && indirect === null) return `${file}[${index}]`;
+  if (dimension < 0 && indirect === null) {
+    return file === 'TEMP' && index < FIRST_TEMPORARIES.length
+      ? FIRST_TEMPORARIES[index]
+      : file + subscript(index, null);
+  }
   const text = file + (dimension < 0 ? '' : subscript(dimension, dimensionIndirect)) + subscript(index, indirect);
   return indirect !== null && arrayId > 0 ? `${text}(${arrayId})` : text;
 }
@@ -52,60 +60,56 @@ function formatSource(operand: Operand): string {
 }
 
 function formatInstruction({ opcode, sat, precise, destination, sources, words, texelOffset }: Instruction): string {
-  let text = opcode + (sat ? '_SAT' : '') + (precise ? '_PRECISE' : '');
-  let separator = ' ';
-  if (destination !== null) {
-    text += ` ${registerOf(destination)}${MASKS[destination.mask]}`;
-    separator = ', ';
-  }
-  for (const source of sources) {
-    text += separator + formatSource(source);
-    separator = ', ';
-  }
-  for (const word of words) text += `, ${word}`;
+  let text = sat || precise ? opcode + (sat ? '_SAT' : '') + (precise ? '_PRECISE' : '') : opcode;
+  if (destination !== null) text += ` ${registerOf(destination)}${MASKS[destination.mask]}`;
+  for (let i = 0; i < sources.length; i++)
+    text += (i === 0 && destination === null ? ' ' : ', ') + formatSource(sources[i]);
+  for (let i = 0; i < words.length; i++) text += `, ${words[i]}`;
   return texelOffset === null ? text : `${text}, ${registerOf(texelOffset)}${channelsOf(texelOffset).slice(0, -1)}`;
 }
 
 function formatDeclaration(declared: Declaration): string {
   const { file, first, last, dimension, perVertex, mask, arrayId, streams, words } = declared;
   const outer = perVertex ? '[]' : dimension < 0 ? '' : `[${dimension}]`;
-  const parts = [`DCL ${file}${outer}[${first === last ? first : `${first}..${last}`}]${MASKS[mask]}`, ...words];
-  if (streams.some((stream) => stream > 0)) parts.splice(2, 0, `STREAM(${streams.join(', ')})`);
-  if (arrayId > 0) parts.splice(1, 0, `ARRAY(${arrayId})`);
-  return parts.join(', ');
+  let text = `DCL ${file}${outer}[${first === last ? first : `${first}..${last}`}]${MASKS[mask]}`;
+  if (arrayId > 0) text += `, ARRAY(${arrayId})`;
+  for (let i = 0; i < words.length; i++) {
+    text += `, ${words[i]}`;
+    if (i === 0 && streams.some((stream) => stream > 0)) text += `, STREAM(${streams.join(', ')})`;
+  }
+  return text;
 }
 
+const isFiniteFloat = (word: number): boolean => looksLikeFloat(word) && Number.isFinite(decodeFloat(word, 32));
+
 function formatImmediate(words: number[], index: number): string {
-  const floats = words.map((word) => decodeFloat(word, 32));
-  if (!words.every(looksLikeFloat) || !floats.every(Number.isFinite)) {
-    return `IMM[${index}] UINT32 {${words.join(', ')}}`;
-  }
-  return `IMM[${index}] FLT32 {${floats.map((float) => formatFloat(float, 32)).join(', ')}}`;
+  if (!words.every(isFiniteFloat)) return `IMM[${index}] UINT32 {${words.join(', ')}}`;
+  const [x, y, z, w] = words.map((word) => formatFloat(decodeFloat(word, 32), 32));
+  return `IMM[${index}] FLT32 {${x}, ${y}, ${z}, ${w}}`;
 }
 
 /** An IF or an ELSE is followed by the number of the instruction that ends its arm. */
-function formatCode(instructions: Instruction[]): string[] {
-  const lines: string[] = [];
+function addCode(lines: string[], instructions: Instruction[]): void {
   const open: number[] = [];
-  instructions.forEach((instruction, i) => {
-    const { opcode } = instruction;
+  for (let i = 0; i < instructions.length; i++) {
+    const { opcode } = instructions[i];
     if (opcode === 'ELSE' || opcode === 'ENDIF') lines[open.pop()!] += ` :${i}`;
     else if (opcode === 'ENDLOOP') open.pop();
-    const indent = '  '.repeat(Math.min(open.length, MAX_INDENT));
-    const label = opcode === 'BGNLOOP' || opcode === 'ENDLOOP' ? ' :0' : '';
-    lines.push(`${String(i).padStart(3)}: ${indent}${formatInstruction(instruction)}${label}`);
-    if (opcode === 'IF' || opcode === 'UIF' || opcode === 'ELSE' || opcode === 'BGNLOOP') open.push(i);
-  });
-  return lines;
+    const number = i < 10 ? `  ${i}` : i < 100 ? ` ${i}` : i;
+    const line = number + AFTER_NUMBER[Math.min(open.length, MAX_INDENT)] + formatInstruction(instructions[i]);
+    if (opcode === 'IF' || opcode === 'UIF' || opcode === 'ELSE' || opcode === 'BGNLOOP') open.push(lines.length);
+    lines.push(opcode === 'BGNLOOP' || opcode === 'ENDLOOP' ? `${line} :0` : line);
+  }
 }
 
 export function printProgram({ stage, properties, declarations, immediates, instructions }: Program): string {
-  const lines = [
-    keyOf(PROCESSORS, stage),
-    ...[...properties].map(([name, value]) => `PROPERTY ${name} ${value}`),
-    ...declarations.toSorted((a, b) => FILES.indexOf(a.file) - FILES.indexOf(b.file)).map(formatDeclaration),
-    ...immediates.map(formatImmediate),
-    ...formatCode(instructions),
-  ];
-  return `${lines.join('\n')}\n`;
+  const lines = [keyOf(PROCESSORS, stage)!];
+  for (const [name, value] of properties) lines.push(`PROPERTY ${name} ${value}`);
+  for (const file of FILES) {
+    for (const declared of declarations) if (declared.file === file) lines.push(formatDeclaration(declared));
+  }
+  for (let i = 0; i < immediates.length; i++) lines.push(formatImmediate(immediates[i], i));
+  addCode(lines, instructions);
+  lines.push('');
+  return lines.join('\n');
 }

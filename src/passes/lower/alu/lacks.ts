@@ -4,6 +4,7 @@ import { UsageError } from '../../../ir/diagnostics.ts';
 import type { Instr, Value } from '../../../ir/instr.ts';
 import { OPCODES, type Opcode, opcodeNamed, TIED } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
+import type { OpcodeSet } from '../../pass.ts';
 
 /** Builds an operation's result out of others. The sources are already swizzled. */
 export type Recipe = (b: Builder, sources: Value[], instr: Instr, lacks: Lacks) => Value;
@@ -35,7 +36,7 @@ export function isBitOperationOfOtherSize(instr: Instr): boolean {
 
 export class Lacks {
   /** By opcode index, the sum of the bit sizes that are lacking. */
-  private readonly sizes = new Uint8Array(OPCODES.length);
+  readonly sizes: OpcodeSet = new Uint8Array(OPCODES.length);
 
   /**
    * @param names Opcodes, each at every size or at one: `fdiv`, `imul@64`.

@@ -70,14 +70,11 @@ export function replaceDeeply(b: Builder, instr: Instr, build: (instr: Instr) =>
 
 export function lowerAlu(module: Module, options: AluOptions = {}): boolean {
   const lacks = Lacks.from(options.lacks);
-  return rewriteInstrs(
-    module,
-    (b, first) =>
-      lacks.covers(first) &&
-      replaceDeeply(b, first, (instr) =>
-        lacks.covers(instr) ? buildWithout(b, instr, lacks, options.halfFloatDivision) : null,
-      ),
-  );
+  const lower = (b: Builder, first: Instr): boolean =>
+    replaceDeeply(b, first, (instr) =>
+      lacks.covers(instr) ? buildWithout(b, instr, lacks, options.halfFloatDivision) : null,
+    );
+  return rewriteInstrs(module, lower, lacks.sizes);
 }
 
 export const DIVISIONS = ['idiv', 'udiv', 'irem', 'imod', 'umod'];

@@ -23,7 +23,7 @@ import type { Module, Variable } from '../../../ir/module.ts';
 import type { Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
 import { fullMask, swizzleOfMask } from '../../../ir/swizzle.ts';
-import { childCount, F32, type Type, U32, VOID, vectorOf } from '../../../ir/types.ts';
+import { childCount, F32, someLeaf, type Type, U32, VOID, vectorOf } from '../../../ir/types.ts';
 import { rewriteKind } from '../../pass.ts';
 import { accessesOf, isIndirect, removeIfUnused, stepsOf } from '../derefs.ts';
 import { lowerIndirectDerefs } from '../indirect-derefs.ts';
@@ -198,8 +198,13 @@ export function lowerIo(module: Module, options: IoOptions = {}): boolean {
   const { stage } = module.entry;
   const isChosen = ({ mode, deref, type }: Variable): boolean =>
     modes.includes(mode) && deref.firstUse !== null && slotCount(type) > 0;
-  if (!module.variables.some(isChosen)) return false;
-  const prepared = [lowerMatrices(module), lowerIndirectDerefs(module, { componentModes: modes })].includes(true);
+  const chosen = module.variables.filter(isChosen);
+  if (chosen.length === 0) return false;
+  const hasMatrices = chosen.some(({ type }) => someLeaf(type, ({ columns }) => columns > 1));
+  const prepared = [
+    hasMatrices && lowerMatrices(module),
+    lowerIndirectDerefs(module, { componentModes: modes }),
+  ].includes(true);
   if (modes.includes('uniform')) placeUniforms(module);
   const lowered = rewriteKind(module, 'intrinsic', (b, instr) => {
     if (!ACCESSES.includes(instr.op) || !modes.includes(instr.src(0).mode)) return false;
@@ -210,7 +215,7 @@ export function lowerIo(module: Module, options: IoOptions = {}): boolean {
     lowerAccess(b, stage, instr, split64);
     return true;
   });
-  const left = module.variables
+  const left = chosen
     .filter(isChosen)
     .flatMap(accessesOf)
     .find(({ op }) => op === Op.copy_deref || op === Op.call);
