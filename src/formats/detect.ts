@@ -22,8 +22,11 @@ export const EXTENSION_BY_FORMAT: Readonly<Record<FormatName, string>> = {
 
 /** The last extension, and the one before it if there is one. */
 function extensionsOf(filename: string): { last: string; secondLast: string } {
-  const found = /(?:\.(\w+))?\.(\w+)$/.exec(filename);
-  return { last: found?.[2].toLowerCase() ?? '', secondLast: found?.[1]?.toLowerCase() ?? '' };
+  const dot = filename.lastIndexOf('.');
+  const dotBefore = dot > 0 ? filename.lastIndexOf('.', dot - 1) : -1;
+  const last = dot < 0 ? '' : filename.slice(dot + 1);
+  const secondLast = dotBefore < 0 || /\W/.test(last) ? '' : filename.slice(dotBefore + 1, dot);
+  return { last: last.toLowerCase(), secondLast: secondLast.toLowerCase() };
 }
 
 export function formatOfFile(filename: string): FormatName | undefined {

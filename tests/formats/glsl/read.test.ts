@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { checkGlsl, readGlsl } from '../../../src/formats/glsl/index.ts';
-import { keywords } from '../../../src/formats/glsl/read/preprocess/keywords.ts';
-import { hashOf } from '../../../src/formats/glsl/read/preprocess/tokens.ts';
+import { Input } from '../../../src/formats/glsl/read/preprocess/scanner.ts';
+import { WordMap, WordTable } from '../../../src/formats/glsl/read/preprocess/words.ts';
 import { compile, formatDiagnostic } from '../../../src/index.ts';
 import { printModule, validate } from '../../../src/ir/index.ts';
 import { dispatch, functionOf } from '../../../src/run/index.ts';
@@ -174,8 +174,22 @@ describe('sources', () => {
     expect(compile(source, { filename: 'a.vert', to: 'glsl' }).code).toMatch(/GL_OVR_multiview2.*num_views = 2/s);
   });
 
-  test('no two keywords share a hash', () => {
-    expect(new Set([...keywords().keys()].map(hashOf)).size).toBe(keywords().size);
+  test('a word ends at each character that is no part of one, whatever its length', () => {
+    for (let code = 0; code < 128; code++) {
+      const character = String.fromCharCode(code);
+      for (let length = 1; length < 10; length++) {
+        const text = `${'a'.repeat(length)}${character}`;
+        const word = new WordTable({ introduce() {} }).read(text, new Input(text, 0).view, 0);
+        expect(word.text).toBe(/\w+/.exec(text)[0]);
+        expect(new WordMap([[word.text, length]]).get(word)).toBe(length);
+      }
+    }
+  });
+
+  test('inactive text hides a # in a comment or in the middle of a line', () => {
+    const hidden = ['/*\n#else\n*/', 'a #else', '// /*', '// #else', '/* */ x #else'].join('\n');
+    const source = `#if 0\n${hidden}\n  /* */ #else\nvoid main() { gl_Position = vec4(7.0); }\n#endif`;
+    expect(compile(source, { filename: 'a.vert', to: 'nir' }).code).toContain('7.0');
   });
 });
 

@@ -7,7 +7,7 @@ import type { Func } from '../../../ir/module.ts';
 import { type Type, VOID } from '../../../ir/types.ts';
 import type { Implementation } from './builtins/define.ts';
 import type { Dialect, Feature } from './dialect.ts';
-import type { Word } from './preprocess/tokens.ts';
+import type { Word } from './preprocess/words.ts';
 import type { GlslReadOptions } from './read.ts';
 
 /** The qualifier keywords of a declaration. */

@@ -1,9 +1,9 @@
 /** Finds the overloads of built-in functions. Each list is made when it is first asked for, and never changes. */
-import { F32, type Type, U64 } from '../../../../ir/types.ts';
+import type { ImageType, Type } from '../../../../ir/types.ts';
 import { lazy } from '../../lazy.ts';
-import type { Word } from '../preprocess/tokens.ts';
+import { type Word, WordMap } from '../preprocess/words.ts';
 import type { Signature } from '../tree.ts';
-import { expandOverloads } from './define.ts';
+import { type BuiltinFunction, expandOverloads } from './define.ts';
 import { intrinsicFunctions } from './intrinsics.ts';
 import { mathFunctions } from './math.ts';
 import { memoryFunctions } from './memory.ts';
@@ -11,22 +11,29 @@ import { isTextureFunction, TEXTURE_FUNCTIONS, textureOverloads } from './textur
 
 const NONE: readonly Signature[] = [];
 
-const tabled = lazy(
-  () => new Map(Object.entries({ ...mathFunctions(), ...intrinsicFunctions(), ...memoryFunctions() })),
-);
+const functions = lazy(() => Object.entries({ ...mathFunctions(), ...intrinsicFunctions(), ...memoryFunctions() }));
 
-/** By name, for each type of texture; `F32` stands for arguments of the usual sizes, and `U64` for all others. */
-const expanded = lazy(() => new Map<Type, Map<string, readonly Signature[]>>());
+/** Each with its overloads for arguments of the usual sizes, and for all others. */
+const tabled = lazy(() => {
+  const expansions = (name: string, builtin: BuiltinFunction): (() => readonly Signature[])[] =>
+    [false, true].map((isRare) => lazy(() => expandOverloads(name, builtin, isRare)));
+  return new WordMap(functions().map(([name, builtin]) => [name, expansions(name, builtin)]));
+});
 
-function overloadsFor(name: string, kind: Type): readonly Signature[] {
-  const byName = expanded().get(kind) ?? new Map<string, readonly Signature[]>();
-  let overloads = byName.get(name);
+function tabledOverloads(word: Word, isRare: boolean): readonly Signature[] {
+  return tabled().get(word)?.[isRare ? 1 : 0]() ?? NONE;
+}
+
+/** For each type of texture, by name. */
+const ofTextures = new Map<Type, Map<string, readonly Signature[]>>();
+
+function overloadsOn(image: ImageType, word: Word): readonly Signature[] {
+  const name = word.text;
+  let overloads = ofTextures.get(image)?.get(name);
   if (overloads !== undefined) return overloads;
-  const builtin = tabled().get(name);
-  if (builtin !== undefined) overloads = expandOverloads(name, builtin, kind === U64);
-  else if (kind.kind === 'image' && isTextureFunction(name)) overloads = textureOverloads(name, kind);
-  else return NONE;
-  expanded().set(kind, byName.set(name, overloads));
+  if (tabled().get(word) !== undefined || !isTextureFunction(name)) return tabledOverloads(word, false);
+  overloads = textureOverloads(name, image);
+  ofTextures.set(image, (ofTextures.get(image) ?? new Map()).set(name, overloads));
   return overloads;
 }
 
@@ -34,14 +41,13 @@ function overloadsFor(name: string, kind: Type): readonly Signature[] {
 export function builtinOverloads(word: Word, args: readonly { type: Type }[]): readonly Signature[] {
   for (let i = 0; i < args.length; i++) {
     const { type } = args[i];
-    if (type.kind === 'image' || (type.bits > 1 && type.bits !== 32)) {
-      return overloadsFor(word.text, type.kind === 'image' ? type : U64);
-    }
+    if (type.kind === 'image') return overloadsOn(type, word);
+    if (type.bits > 1 && type.bits !== 32) return tabledOverloads(word, true);
   }
-  word.builtins ??= overloadsFor(word.text, F32);
+  word.builtins ??= tabledOverloads(word, false);
   return word.builtins;
 }
 
 export function builtinFunctionNames(): string[] {
-  return [...tabled().keys(), ...TEXTURE_FUNCTIONS.split(/\s+/)];
+  return [...functions().map(([name]) => name), ...TEXTURE_FUNCTIONS.split(/\s+/)];
 }

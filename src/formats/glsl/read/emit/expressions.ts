@@ -22,7 +22,7 @@ const CHEAP_OPERATIONS = 4;
 /** The value of an expression whose type is a scalar, a vector, a matrix or a buffer reference. */
 export function emitValue(e: Emitter, node: Node): Value {
   const { kind, type } = node;
-  if (kind === Kind.Literal) return e.module.constant(type, [encode(node.data as number, type)]);
+  if (kind === Kind.Literal) return e.module.scalar(type, encode(node.data as number, type));
   if (node.isKnown && !isOfLiterals(node)) return e.module.constant(type, (fold(node) as Datum).constant);
   switch (kind) {
     case Kind.Variable: {

@@ -40,7 +40,7 @@ function qualifiersOf({ unit }: Emitter, definition: Definition): Qualifiers {
   }
   if (isUnsized(definition.type) && definition.mode === 'uniform') qualifiers.implicitSize = true;
   if (layout === null) return qualifiers;
-  for (const [id, value] of layout) if (KEPT_IDS.has(id)) Object.assign(qualifiers, { [KEPT_IDS.get(id)!]: value });
+  for (const [id, value] of layout) if (KEPT_IDS.has(id)) (qualifiers[KEPT_IDS.get(id)!] as unknown) = value;
   if (layout.has('origin_upper_left')) qualifiers.originUpperLeft = true;
   const isCaptured = (part: Definition): boolean => part.layout?.has('xfb_offset') === true;
   if (definition.kind === 'variable' && (isCaptured(definition) || more?.members.some(isCaptured))) {
@@ -131,5 +131,5 @@ export function addInterface(e: Emitter): void {
     if (withoutArrays(global.type) === ATOMIC_UINT) counters.push(global);
     else addGlobal(e, global);
   }
-  addCounters(e, counters);
+  if (counters.length > 0) addCounters(e, counters);
 }

@@ -6,7 +6,8 @@ import { didYouMean } from '../../../source/suggest.ts';
 import { MAX_BUILTIN_LENGTH } from '../builtins/variables.ts';
 import { ARRAY_VALUES, feature, GPU_SHADER_5, NONUNIFORM, PACK_420 } from '../dialect.ts';
 import { foldInteger } from '../fold.ts';
-import { Tok, type Word } from '../preprocess/tokens.ts';
+import { Tok } from '../preprocess/tokens.ts';
+import type { Word } from '../preprocess/words.ts';
 import {
   type Definition,
   Fact,

@@ -12,7 +12,8 @@ import {
   VOID,
 } from '../../../../ir/types.ts';
 import { feature, NONUNIFORM, UNIFORM_BLOCKS } from '../dialect.ts';
-import { Tok, type Word } from '../preprocess/tokens.ts';
+import { Tok } from '../preprocess/tokens.ts';
+import type { Word } from '../preprocess/words.ts';
 import { Definition, Is } from '../tree.ts';
 import { aType, isUnsized } from '../types.ts';
 import { isVulkanBlock, layOutBlock } from './block-layout.ts';

@@ -2,7 +2,7 @@
 import { arrayType, childType, I32, member, structType, U32, vectorOf } from '../../../../ir/types.ts';
 import { type BuiltinVariable, builtinVariables } from '../builtins/variables.ts';
 import { fold } from '../fold.ts';
-import type { Word } from '../preprocess/tokens.ts';
+import type { Word } from '../preprocess/words.ts';
 import { Definition, Fact, gathering, Is, Kind, literal, type Node, Precision, reference } from '../tree.ts';
 import { isUnsized } from '../types.ts';
 import { makeConstant } from './constants.ts';

@@ -5,7 +5,8 @@ import { flushedDenormal } from '../../../../passes/lower/denormals.ts';
 import { builtinSignature, type Compute } from '../builtins/define.ts';
 import { builtinOverloads } from '../builtins/functions.ts';
 import { feature } from '../dialect.ts';
-import { Tok, type Word } from '../preprocess/tokens.ts';
+import { Tok } from '../preprocess/tokens.ts';
+import type { Word } from '../preprocess/words.ts';
 import {
   Fact,
   gathering,

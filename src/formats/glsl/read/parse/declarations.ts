@@ -2,7 +2,8 @@
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { holdsHandle, holdsUnsizedArray, type Type, VOID } from '../../../../ir/types.ts';
 import { ARRAY_VALUES, feature, NONUNIFORM, PACK_420 } from '../dialect.ts';
-import { Tok, type Word } from '../preprocess/tokens.ts';
+import { Tok } from '../preprocess/tokens.ts';
+import type { Word } from '../preprocess/words.ts';
 import { Definition, Fact, gathering, Is, isEmptyInitializer, Kind, Node } from '../tree.ts';
 import { aType, isUnsized } from '../types.ts';
 import { parseInterfaceBlock } from './blocks.ts';

@@ -5,7 +5,7 @@ import { didYouMean } from '../../../source/suggest.ts';
 import { builtinFunctionNames } from '../builtins/functions.ts';
 import { builtinVariables } from '../builtins/variables.ts';
 import { keywords, whyNoKeyword } from '../preprocess/keywords.ts';
-import type { Word } from '../preprocess/tokens.ts';
+import type { Word } from '../preprocess/words.ts';
 import { Definition, Precision } from '../tree.ts';
 import { namedTypes } from '../types.ts';
 import { builtinNamed } from './built-in-names.ts';
@@ -56,7 +56,7 @@ export function failUndeclared(p: Parser, word: Word, span: Span, expected: 'nam
   if (expected === 'function' && isDefinedLater(p, text)) {
     p.fail(span, `'${text}' must be declared before it is called: move it up, or give it a prototype`);
   }
-  const candidates = p.preprocessor.scanner.words
+  const candidates = p.preprocessor.scanner.words.all
     .filter((known) => known.definition ?? known.macro)
     .map(({ text }) => text);
   if (text.startsWith('gl_')) candidates.push(...builtinVariables().keys());

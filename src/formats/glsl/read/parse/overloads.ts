@@ -4,7 +4,7 @@ import { type Type, VOID } from '../../../../ir/types.ts';
 import type { Note } from '../../../source/reporter.ts';
 import { isTextureFunction } from '../builtins/textures.ts';
 import { type Dialect, feature } from '../dialect.ts';
-import type { Word } from '../preprocess/tokens.ts';
+import type { Word } from '../preprocess/words.ts';
 import { type Node, type Parameter, Passing, type Signature } from '../tree.ts';
 import { conversionCost, conversionHint, isInteger, NO_CONVERSION, typeName } from '../types.ts';
 import { sameParameters } from './functions.ts';

@@ -16,6 +16,7 @@ import {
 } from '../../../../ir/types.ts';
 import { ARRAY_VALUES, ARRAYS_OF_ARRAYS } from '../dialect.ts';
 import { Tok } from '../preprocess/tokens.ts';
+import type { Word } from '../preprocess/words.ts';
 import { Definition, Fact, Is, Kind, PRECISION_NAMES, Precision } from '../tree.ts';
 import { constantInteger, specializedSize } from './constants.ts';
 import { parseAssignment } from './expressions.ts';
@@ -97,7 +98,7 @@ export function parseMembers(
   isBuiltin = false,
 ): Definition[] {
   const members: Definition[] = [];
-  const names = new Set<string>();
+  const names = new Set<Word>();
   p.expect(Tok.LeftBrace);
   do {
     const qualifiers = parseQualifiers(p);
@@ -111,8 +112,8 @@ export function parseMembers(
       const member = new Definition('member', word, parseArraySizes(p, type), span);
       if (!isBuiltin) checkDeclarable(p, word, span);
       if (type === VOID) p.fail(span, "a member cannot be 'void'");
-      if (names.has(word.text)) p.error(span, `there is already a member '${word.text}'`);
-      names.add(word.text);
+      if (names.has(word)) p.error(span, `there is already a member '${word.text}'`);
+      names.add(word);
       member.is = qualifiers.is;
       member.layout = qualifiers.layout;
       member.precision = precisionOf(p, qualifiers.is, type, span);

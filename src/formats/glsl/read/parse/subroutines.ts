@@ -4,7 +4,8 @@
  */
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { BOOL, U32, VOID } from '../../../../ir/types.ts';
-import { Tok, type Word } from '../preprocess/tokens.ts';
+import { Tok } from '../preprocess/tokens.ts';
+import type { Word } from '../preprocess/words.ts';
 import {
   Definition,
   gathering,

@@ -4,7 +4,8 @@ import { lazy } from '../../lazy.ts';
 import { type Dialect, type Feature, feature } from '../dialect.ts';
 import { Is } from '../tree.ts';
 import { namedTypes } from '../types.ts';
-import { hashOf, Tok, type Word } from './tokens.ts';
+import { Tok } from './tokens.ts';
+import { type Word, WordMap } from './words.ts';
 
 interface Keyword {
   kind: Tok;
@@ -109,18 +110,34 @@ export const keywords = lazy(() => {
   return table;
 });
 
-const SIEVE_SIZE = 8192;
+export const DIRECTIVES = [
+  'define',
+  'undef',
+  'if',
+  'ifdef',
+  'ifndef',
+  'elif',
+  'else',
+  'endif',
+  'include',
+  'extension',
+  'pragma',
+  'line',
+  'error',
+  'version',
+];
 
-/** Says by a word's hash, which the scanner has already, whether it may be a keyword. Most words are none. */
-const sieve = lazy(() => {
-  const table = new Uint8Array(SIEVE_SIZE);
-  for (const name of keywords().keys()) table[hashOf(name) % SIEVE_SIZE] = 1;
-  return table;
-});
+/** The names of directives are in it only to be compared faster. */
+const known = lazy(
+  () =>
+    new WordMap(
+      new Map<string, Keyword | undefined>([...DIRECTIVES.map((name) => [name, undefined] as const), ...keywords()]),
+    ),
+);
 
 /** Sets what a word is to the parser. It changes when an extension is turned on or off. */
 export function classify(word: Word, dialect: Dialect): void {
-  const keyword = sieve()[word.hash % SIEVE_SIZE] === 1 ? keywords().get(word.text) : undefined;
+  const keyword = known().get(word);
   if (keyword === undefined) return;
   word.type = keyword.type;
   word.qualifier = keyword.qualifier;

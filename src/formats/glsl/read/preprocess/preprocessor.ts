@@ -7,17 +7,15 @@ import { type Dialect, feature, VULKAN } from '../dialect.ts';
 import { extensionsOf, isExtensionOf } from '../extensions.ts';
 import type { GlslReporter } from '../reporter.ts';
 import { readCondition } from './condition.ts';
-import { classify } from './keywords.ts';
+import { classify, DIRECTIVES } from './keywords.ts';
 import { Expander, Macro } from './macros.ts';
 import type { Origins } from './origins.ts';
 import { Input, Scanner } from './scanner.ts';
-import { Tok, type Token, type Word } from './tokens.ts';
+import { Tok, type Token } from './tokens.ts';
+import type { Word } from './words.ts';
 
 const MAX_INCLUDE_DEPTH = 200;
 const MAX_INCLUDED_CHARACTERS = 1 << 26;
-const DIRECTIVES = 'define undef if ifdef ifndef elif else endif include extension pragma line error version'.split(
-  ' ',
-);
 const NAMED_LINES = feature(
   '140 310es GOOGLE_cpp_style_line_directive GOOGLE_include_directive ARB_shading_language_include',
 );
@@ -151,10 +149,12 @@ export class Preprocessor {
         return one(dialect.since(150));
       case 'GL_compatibility_profile':
         return one(dialect.since(150) && dialect.isCompatibility);
-      case `GL_${STAGE_MACROS[dialect.stage] ?? dialect.stage.toUpperCase()}_SHADER`:
-        return one(this.isForVulkan && !dialect.es);
       default:
-        return one(name.startsWith('GL_') && dialect.supports(name.slice(3)));
+        if (!name.startsWith('GL_')) return null;
+        if (name !== `GL_${STAGE_MACROS[dialect.stage] ?? dialect.stage.toUpperCase()}_SHADER`) {
+          return one(dialect.supports(name.slice(3)));
+        }
+        return one(this.isForVulkan && !dialect.es);
     }
   }
 
@@ -344,7 +344,7 @@ export class Preprocessor {
     if (name === 'all' || dialect.supports(extension)) {
       const chosen = extension ? [extension] : extensionsOf(dialect.es).filter((any) => any !== 'ARB_compatibility');
       for (const each of chosen) dialect.setExtension(each, behaviour !== 'disable');
-      for (const word of scanner.words) classify(word, dialect);
+      for (const word of scanner.words.all) classify(word, dialect);
     } else if (behaviour !== 'disable') this.refuseExtension(name, span, behaviour === 'require');
   }
 

@@ -2,7 +2,8 @@
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { F32, I32 } from '../../../../ir/types.ts';
 import { Char, characterTable, IS_WORD, isDigit } from '../../../source/characters.ts';
-import { EXACT_HASH_LENGTH, hashOf, nextHash, PUNCTUATION, punctuation, Tok, Token, Word } from './tokens.ts';
+import { PUNCTUATION, punctuation, Tok, Token } from './tokens.ts';
+import { PADDING, type Word, WordTable } from './words.ts';
 
 /** The code that follows the last character. */
 const END = 0;
@@ -26,7 +27,9 @@ const encoder = new TextEncoder();
 export class Input {
   readonly text: string;
   readonly codes: Uint8Array;
+  readonly view: DataView;
   at = 0;
+  private blockComment = -1;
 
   constructor(
     original: string,
@@ -37,11 +40,18 @@ export class Input {
       ? original.replace(CONTINUED_RUN, (run) => run.replace(CONTINUATION, '').padEnd(run.length))
       : original;
     const { length } = original;
-    this.codes = new Uint8Array(length + 3);
+    this.codes = new Uint8Array(length + PADDING);
+    this.view = new DataView(this.codes.buffer);
     const { read, written } = encoder.encodeInto(this.text, this.codes);
     if (read !== length || written !== length || original.includes('\0')) {
       encoder.encodeInto(this.text.replace(/[^\t-~]/g, '\x7f'), this.codes.fill(END));
     }
+  }
+
+  /** Where the next one may begin; past the end if there is none. */
+  nextBlockComment(): number {
+    if (this.blockComment < this.at) this.blockComment = this.text.indexOf('/*', this.at) >>> 0;
+    return this.blockComment;
   }
 }
 
@@ -53,16 +63,17 @@ export interface ScannerHost {
 
 export class Scanner {
   readonly token = new Token();
-  readonly words: Word[] = [];
+  readonly words: WordTable;
   /** Whether the end of a line is a token. */
   inDirective = false;
-  private buckets = new Array<Word | null>(512).fill(null);
   private tokenStart = 0;
 
   constructor(
     public input: Input,
     private readonly host: ScannerHost,
-  ) {}
+  ) {
+    this.words = new WordTable(host);
+  }
 
   scan(): void {
     const { input, token } = this;
@@ -86,7 +97,10 @@ export class Scanner {
     token.isSpaced = at !== previousEnd;
     token.isFinal = false;
     if (code > Char.Nine && IS_WORD[code] === 1) {
-      input.at = this.scanWord(codes, at);
+      const word = this.words.read(input.text, input.view, at);
+      token.word = word;
+      token.kind = word.kind;
+      input.at = at + word.length;
       return;
     }
     token.word = null;
@@ -125,6 +139,18 @@ export class Scanner {
   /** From within a line, moves past the `#` of the next directive without making tokens. False at the end. */
   skipToDirective(): boolean {
     const { input } = this;
+    const { codes, text } = input;
+    const hash = text.indexOf('#', input.at);
+    let before = hash - 1;
+    while (before >= input.at && (codes[before] === Char.Space || codes[before] === Char.Tab)) before--;
+    if (before < input.at || !endsLine(codes[before]) || input.nextBlockComment() < hash) return this.stepToDirective();
+    input.at = hash + 1;
+    return true;
+  }
+
+  /** The same, character by character, where the next `#` may be none. */
+  private stepToDirective(): boolean {
+    const { input } = this;
     const { codes } = input;
     let startsLine = false;
     for (let at = input.at; ; at++) {
@@ -154,10 +180,7 @@ export class Scanner {
 
   /** The word with this spelling, which must be that of a name. */
   intern(text: string): Word {
-    const codes = new Uint8Array(text.length);
-    for (let i = 0; i < text.length; i++) codes[i] = text.charCodeAt(i);
-    const hash = hashOf(text);
-    return this.findWord(codes, 0, text.length, hash) ?? this.addWord(text, codes, 0, hash);
+    return this.words.read(text, new Input(text, 0).view, 0);
   }
 
   private startsComment(at: number): boolean {
@@ -174,49 +197,6 @@ export class Scanner {
     let at = start + 2;
     while (codes[at] > Char.Return || !endsLine(codes[at])) at++;
     return at;
-  }
-
-  private scanWord(codes: Uint8Array, start: number): number {
-    let at = start;
-    let hash = 0;
-    const isWord = IS_WORD;
-    for (let code = codes[at]; isWord[code] === 1; code = codes[++at]) hash = nextHash(hash, code);
-    const word =
-      this.findWord(codes, start, at - start, hash) ??
-      this.addWord(this.input.text.slice(start, at), codes, start, hash);
-    this.token.word = word;
-    this.token.kind = word.kind;
-    return at;
-  }
-
-  private findWord(codes: Uint8Array, start: number, length: number, hash: number): Word | null {
-    const { buckets } = this;
-    for (let word = buckets[hash & (buckets.length - 1)]; word !== null; word = word.next) {
-      if (word.hash !== hash || word.length !== length) continue;
-      if (length <= EXACT_HASH_LENGTH) return word;
-      const { codes: known, start: knownStart } = word;
-      let i = 0;
-      while (i < length && known[knownStart + i] === codes[start + i]) i++;
-      if (i === length) return word;
-    }
-    return null;
-  }
-
-  private addWord(text: string, codes: Uint8Array, start: number, hash: number): Word {
-    const word = new Word(hash, text.length, codes, start, null, text);
-    if (this.words.push(word) <= this.buckets.length) this.link(word);
-    else {
-      this.buckets = new Array<Word | null>(this.buckets.length * 4).fill(null);
-      for (const known of this.words) this.link(known);
-    }
-    this.host.introduce(word);
-    return word;
-  }
-
-  private link(word: Word): void {
-    const index = word.hash & (this.buckets.length - 1);
-    word.next = this.buckets[index];
-    this.buckets[index] = word;
   }
 
   private scanNumber(codes: Uint8Array, start: number): number {

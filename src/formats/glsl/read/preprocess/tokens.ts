@@ -1,9 +1,7 @@
-/** Tokens, and the interned words behind names and keywords. */
+/** Tokens and their kinds. */
 import type { Span } from '../../../../ir/diagnostics.ts';
-import { type Type, VOID } from '../../../../ir/types.ts';
-import { Char } from '../../../source/characters.ts';
-import type { Definition, Signature } from '../tree.ts';
-import type { Macro } from './macros.ts';
+import type { Type } from '../../../../ir/types.ts';
+import type { Word } from './words.ts';
 
 export const enum Tok {
   End,
@@ -92,61 +90,6 @@ const PRECEDENCES = [11, 11, 11, 10, 10, 9, 9, 6, 5, 4, 8, 8, 8, 8, 7, 7, 3, 2, 
 /** How tightly a binary operator binds; 0 for any other token. */
 export function precedenceOf(kind: Tok): number {
   return kind >= Tok.Times && kind <= Tok.Or ? PRECEDENCES[kind - Tok.Times] : 0;
-}
-
-/** One object for each spelling in a shader, so that what it means as a keyword, a macro or a name is a field. */
-export class Word {
-  kind = Tok.Name;
-  /** What a `TypeName` names. */
-  type: Type = VOID;
-  /** The `Is` bits of a `Qualifier`. */
-  qualifier = 0;
-  macro: Macro | null = null;
-  /** What it names in the innermost scope that declares it. */
-  definition: Definition | null = null;
-  /** The overloads of the built-in function of this name on numbers, once it was called. */
-  builtins: readonly Signature[] | null = null;
-  /** As a swizzle, once it was used as one. */
-  swizzle = 0;
-  /** Its declaration may have been lost to an error, so a failed look-up is not worth another. */
-  isDoubtful = false;
-
-  constructor(
-    /** What a search of the table reads comes first. */
-    readonly hash: number,
-    readonly length: number,
-    /** Where the scanner first met it. */
-    readonly codes: Uint8Array,
-    readonly start: number,
-    /** The next in its bucket of the table of words. */
-    public next: Word | null,
-    readonly text: string,
-  ) {}
-
-  /** Whether it begins with `gl_`. */
-  get isBuiltinName(): boolean {
-    return this.codes[this.start + 2] === Char.Underscore && this.text.startsWith('gl_');
-  }
-
-  /** Whether it may be `GL_...`, `__...` or `VULKAN`, which spares most words a closer look. */
-  get mayBePredefined(): boolean {
-    const second = this.codes[this.start + 1];
-    return second === Char.Underscore || second === Char.UpperL || second === Char.UpperU;
-  }
-}
-
-/** Up to this length no two words have the same hash. */
-export const EXACT_HASH_LENGTH = 4;
-
-/** Stays within a small integer. */
-export function nextHash(hash: number, code: number): number {
-  return (Math.imul(hash, 131) + code) & 0x3fffffff;
-}
-
-export function hashOf(text: string): number {
-  let hash = 0;
-  for (let i = 0; i < text.length; i++) hash = nextHash(hash, text.charCodeAt(i));
-  return hash;
 }
 
 export class Token {
