@@ -11,6 +11,14 @@ export interface Datum {
   readonly constant: readonly Bits[];
 }
 
+/**
+ * The same number, as a small integer if it is one. V8 boxes a field in all objects of a class once it has held a
+ * number that came from a list of floats, or from `Number`, even a whole one.
+ */
+export function unboxed(value: number): number {
+  return (value | 0) === value ? value | 0 : value;
+}
+
 const view = new DataView(new ArrayBuffer(8));
 
 /** Every finite half float is a whole number of these: eleven bits, shifted left by one less than its exponent. */

@@ -179,7 +179,7 @@ export class Builder extends Algebra<Value> {
 
   column(matrix: Value, index: number): Value {
     const instr = this.emit(Op.column, childType(matrix.type), matrix);
-    instr.imm = index;
+    instr.imm = index | 0;
     return instr;
   }
 
@@ -221,7 +221,7 @@ export class Builder extends Algebra<Value> {
   member(place: Place, index: number): Deref {
     const parent = derefOf(place);
     const deref = this.step(Op.deref_member, parent, childType(parent.type, index));
-    deref.imm = index;
+    deref.imm = index | 0;
     return deref;
   }
 

@@ -1,6 +1,6 @@
 /** Instructions, which are also the SSA values that they yield, and the uses that join them. */
 import type { Attributes, TextureSource, VariableMode } from './attributes.ts';
-import { type Bits, decodeFloat, decodeInt } from './bits.ts';
+import { type Bits, decodeFloat, decodeInt, unboxed } from './bits.ts';
 import { type Block, type Construct, type Edge, edgeSource } from './control-flow.ts';
 import type { Span } from './diagnostics.ts';
 import { listOf } from './list.ts';
@@ -265,7 +265,7 @@ export class Instr {
   }
 
   uintAt(component = 0): number {
-    return Number(this.constant[component]);
+    return unboxed(Number(this.constant[component]));
   }
 
   /** An intrinsic's or a texture instruction's constant indices. */

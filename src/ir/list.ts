@@ -1,4 +1,5 @@
-const EMPTY: readonly never[] = [];
+/** Cut from a list of objects: V8 would take `[]` for one of integers, and convert each copy at its first push. */
+const EMPTY = [null].slice(1) as never[];
 
 /**
  * An empty array that will point into the IR and live as long as it does.

@@ -5,6 +5,7 @@
  * On an SSA value only the shape (bits, components, columns) has meaning: the base is a hint for writers.
  */
 import type { Qualifiers } from './attributes.ts';
+import { unboxed } from './bits.ts';
 import type { Value } from './instr.ts';
 
 export type BaseType = 'bool' | 'int' | 'uint' | 'float';
@@ -176,8 +177,8 @@ export function pointerType(pointee: Type): PointerType {
 export function arrayType(element: Type, length: number, stride = 0, specLength: Value | null = null): ArrayType {
   const type = new AnyType('array');
   type.element = element;
-  type.length = length;
-  type.stride = stride;
+  type.length = unboxed(length);
+  type.stride = unboxed(stride);
   type.specLength = specLength;
   return type as ArrayType;
 }

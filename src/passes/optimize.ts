@@ -127,7 +127,9 @@ class Optimizer {
 
 /** Runs the whole optimiser. */
 export function optimize(module: Module, options: OptimizeOptions = {}): boolean {
-  const optimizer = new Optimizer(module, { keepsStatements: (options.goal ?? 'source') === 'source', ...options });
+  const keepsStatements = (options.goal ?? 'source') === 'source';
+  // Not a spread, for which V8 makes a new hidden class each time.
+  const optimizer = new Optimizer(module, Object.assign({ keepsStatements }, options));
   optimizer.run();
   return optimizer.progress;
 }

@@ -1,7 +1,7 @@
 /** Works out constant expressions. */
 import type { Algebra, Typed } from '../../../ir/algebra.ts';
 import type { Datum } from '../../../ir/bits.ts';
-import { encode } from '../../../ir/bits.ts';
+import { decodeInt, encode, unboxed } from '../../../ir/bits.ts';
 import { evaluator } from '../../../ir/evaluate.ts';
 import * as Op from '../../../ir/ops.ts';
 import { childCount, childType, isAggregate, type Type } from '../../../ir/types.ts';
@@ -101,7 +101,7 @@ export function fold(node: Node): Folded {
 
 /** The value of a constant integer or boolean scalar. */
 export function foldInteger(node: Node): number {
-  if (node.kind === Kind.Literal) return Number(node.data);
+  if (node.kind === Kind.Literal) return unboxed(Number(node.data));
   const [bits] = known.value(node).constant;
-  return node.type.base === 'int' ? Number(BigInt.asIntN(node.type.bits, BigInt(bits))) : Number(bits);
+  return unboxed(node.type.base === 'int' ? decodeInt(bits, node.type.bits) : Number(bits));
 }

@@ -153,6 +153,7 @@ export const enum Fact {
 }
 
 export const NO_NODES: Node[] = [];
+const NONE: readonly never[] = [];
 
 /** One class for every expression and statement, so that each access is monomorphic. */
 export class Node {
@@ -304,12 +305,12 @@ export class Definition {
 
 export class Particulars {
   /** Of a function. A subroutine uniform has the signature of its type, and then that of the dispatcher. */
-  overloads: Signature[] = [];
+  overloads: readonly Signature[] = NONE;
   /** Of a `member`: the block, and its place in it. */
   block: Definition | null = null;
   index = 0;
   /** Of a block: what each member was declared with. */
-  members: Definition[] = [];
+  members: readonly Definition[] = NONE;
   /** Of a buffer: its type with offsets and strides. */
   storedType: Type | null = null;
   /** As SPIR-V names it. */
@@ -344,11 +345,11 @@ export class Signature {
   /** Null for a function of the shader's own. */
   builtin: Implementation | null = null;
   /** What a built-in function needs. */
-  features: Feature[] = [];
+  features: readonly Feature[] = NONE;
   isPrecise = false;
   body: Node | null = null;
   /** The parameters, as the body knows them. */
-  variables: Definition[] = [];
+  variables: readonly Definition[] = NONE;
   /** The calls in the body, but for those of built-in functions. */
   calls: Node[] = [];
   /** The definition in another unit of the stage, for a prototype that has none in its own. */

@@ -4,6 +4,7 @@ import { Flag } from '../../../ir/instr.ts';
 import type { Member } from '../../../ir/types.ts';
 import { BUILT_INS, DECORATIONS, Decoration, Spv } from '../grammar.generated.ts';
 import { FLAG_DECORATIONS, NUMBER_DECORATIONS } from '../tables.ts';
+import { Names } from './names.ts';
 import type { Words } from './words.ts';
 
 const FLAG_QUALIFIERS = new Map(FLAG_DECORATIONS);
@@ -43,13 +44,15 @@ export class Annotations {
   /** By id: the decorations that are flags of an instruction. */
   readonly flags: Uint8Array;
   /** By id: the offset of its name, or 0. */
-  private readonly names: Uint32Array;
+  private readonly nameOffsets: Uint32Array;
+  private readonly names: Names;
   private readonly entries: (Entry | undefined)[];
 
   constructor(private readonly source: Words) {
     this.entries = new Array(source.bound);
     const buffer = new ArrayBuffer(source.bound * 5);
-    this.names = new Uint32Array(buffer, 0, source.bound);
+    this.names = new Names(source);
+    this.nameOffsets = new Uint32Array(buffer, 0, source.bound);
     this.flags = new Uint8Array(buffer, source.bound * 4);
   }
 
@@ -59,20 +62,17 @@ export class Annotations {
     const { opcode, at, count } = source;
     const id = source.id(1);
     if (opcode === Spv.Name) {
-      source.expectString(2);
-      this.names[id] = at + 2;
+      this.nameOffsets[id] = this.names.record(2);
     } else if (opcode === Spv.MemberName) {
-      source.expectString(3);
-      this.add(id, MEMBER_NAME, source.word(2), at, at + 3, at + count);
+      this.add(id, MEMBER_NAME, source.word(2), at, this.names.record(3), at + count);
     } else if (opcode === Spv.MemberDecorate || opcode === Spv.MemberDecorateString) {
       this.add(id, source.word(3), source.word(2), at, at + 4, at + count);
     } else if (opcode === Spv.GroupDecorate || opcode === Spv.GroupMemberDecorate) this.applyGroup(id);
     else this.decorate(id, source.word(2));
   }
 
-  /** @param stop A byte that ends it early. */
-  name(id: number, stop?: number): string {
-    return this.names[id] === 0 ? '' : this.source.stringAt(this.names[id], stop);
+  name(id: number): string {
+    return this.nameOffsets[id] === 0 ? '' : this.names.at(this.nameOffsets[id]);
   }
 
   has(id: number, decoration: Decoration): boolean {
@@ -99,7 +99,7 @@ export class Annotations {
       if (entry.member < 0) continue;
       const member = members[entry.member];
       if (member === undefined) throw this.source.error(`the struct has no member ${entry.member}`, entry.at);
-      if (entry.decoration === MEMBER_NAME) member.name = this.source.stringAt(entry.start);
+      if (entry.decoration === MEMBER_NAME) member.name = this.names.at(entry.start);
       else if (entry.decoration === Decoration.Offset) member.offset = this.operand(entry);
       else if (entry.decoration === Decoration.MatrixStride) member.matrixStride = this.operand(entry);
       else if (entry.decoration === Decoration.RowMajor) member.rowMajor = true;
@@ -112,7 +112,16 @@ export class Annotations {
     if (decoration === Decoration.RelaxedPrecision) this.flags[id] |= Flag.Relaxed;
     else if (decoration === Decoration.NoContraction) this.flags[id] |= Flag.Exact;
     else if (decoration === Decoration.NonUniform) this.flags[id] |= Flag.NonUniform;
-    else if (HINTS.has(decoration) || (decoration === Decoration.FPRoundingMode && source.word(3) === ROUND_TO_EVEN)) {
+    else if (
+      decoration >= Decoration.Location &&
+      decoration <= Decoration.DescriptorSet &&
+      source.opcode === Spv.Decorate
+    ) {
+      this.add(id, decoration, -1, source.at, source.at + 3, source.at + source.count);
+    } else if (
+      HINTS.has(decoration) ||
+      (decoration === Decoration.FPRoundingMode && source.word(3) === ROUND_TO_EVEN)
+    ) {
       return;
     } else if (
       decoration === Decoration.FPRoundingMode ||

@@ -9,8 +9,6 @@ import { Local } from './locals.ts';
 import { FunctionEntry, type Reader, TypeEntry } from './reader.ts';
 import { opcodeSet } from './words.ts';
 
-const LEFT_PARENTHESIS = 0x28;
-
 /** What may write through a pointer or make another, and the end of the search for those. */
 const POINTER_USES = opcodeSet(
   Spv.Store,
@@ -95,7 +93,9 @@ export function declareFunction(r: Reader, index: number): Func {
     throw r.fault('returning an image or a sampler is not supported');
   }
   // glslang puts the parameter types after the name.
-  const name = r.annotations.name(r.id(2), LEFT_PARENTHESIS);
+  const mangled = r.annotations.name(r.id(2));
+  const cut = mangled.indexOf('(');
+  const name = cut < 0 ? mangled : mangled.slice(0, cut);
   const fn = r.module.addFunction(name, isAggregate(result) ? VOID : result);
   fn.relaxed = (r.annotations.flags[r.id(2)] & Flag.Relaxed) !== 0;
   const written = writtenTypes(r);

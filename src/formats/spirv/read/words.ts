@@ -123,12 +123,11 @@ export class Words {
     return this.stringAt(this.at + index);
   }
 
-  /** The string at an offset, which is known to end; or its part before the byte `stop`. */
-  stringAt(offset: number, stop = 0): string {
+  /** The string at an offset, which is known to end. */
+  stringAt(offset: number): string {
     let length = 0;
     let all = 0;
-    for (let byte = this.byteAt(offset, 0); byte !== 0 && byte !== stop; byte = this.byteAt(offset, ++length))
-      all |= byte;
+    for (let byte = this.byteAt(offset, 0); byte !== 0; byte = this.byteAt(offset, ++length)) all |= byte;
     const bytes = new Array<number>(length);
     for (let i = 0; i < length; i++) bytes[i] = this.byteAt(offset, i);
     const isPlain = all < 0x80 && length <= MAX_ARGUMENTS;

@@ -26,6 +26,8 @@ const NARROW_STORAGE: Partial<Record<VariableMode, [string, string]>> = {
   shader_out: ['Int8', 'StorageInputOutput16'],
 };
 
+const isNarrow = ({ bits }: Type): boolean => bits === 8 || bits === 16;
+
 export function containsBits(type: Type, bits: number): boolean {
   return someLeaf(type, (leaf) => leaf.bits === bits);
 }
@@ -98,7 +100,7 @@ export class Features {
   }
 
   declareStorage(type: Type, mode: VariableMode): void {
-    if (this.isGiven) return;
+    if (this.isGiven || !someLeaf(type, isNarrow)) return;
     if (containsBits(type, 8)) this.need(NARROW_STORAGE[mode]?.[0]);
     if (containsBits(type, 16)) this.need(NARROW_STORAGE[mode]?.[1]);
   }

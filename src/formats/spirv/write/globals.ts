@@ -9,6 +9,7 @@ import {
   type ArrayType,
   childType,
   type ImageType,
+  type Member,
   type NumericType,
   type StructType,
   type Type,
@@ -228,7 +229,7 @@ export class Globals {
   private structType(type: StructType, usage: Usage): number {
     // Only the block itself differs between the two kinds of buffer.
     if (usage === Usage.BufferBlock && !type.block) return this.type(type, Usage.Buffer);
-    if (usage === Usage.Buffer) this.unfinished.set(type, 0);
+    if (usage === Usage.Buffer && type.members.some(mayLeadBack)) this.unfinished.set(type, 0);
     const members = type.members.map((member) =>
       this.type(member.type, usage === Usage.BufferBlock ? Usage.Buffer : usage),
     );
@@ -357,6 +358,8 @@ export function literalWords(value: Bits, bits: number, isSigned: boolean): numb
   if (typeof value === 'bigint') return [Number(value & 0xffffffffn), Number(value >> 32n)];
   return [isSigned ? decodeInt(value, bits) : value | 0];
 }
+
+const mayLeadBack = ({ type }: Member): boolean => type.kind !== 'numeric';
 
 function pointerKey(pointee: number, storage: StorageClass): number {
   return pointee * 16 + Math.min(storage, 15);

@@ -38,7 +38,8 @@ function unpassableCallees(module: Module): Set<Func> {
 function checkAttributes(module: Module, entry: EntryPoint): void {
   const holders = new Map<number, Variable>();
   for (const variable of entry.interface) {
-    if (variable.mode !== 'shader_in' || variable.qualifiers.location === undefined) continue;
+    const { location, assigned } = variable.qualifiers;
+    if (variable.mode !== 'shader_in' || location === undefined || assigned?.includes('location')) continue;
     forEachScalar(partOfVariable(variable, entry.stage), ({ location, component }) => {
       const holder = holders.get(4 * location + component) ?? variable;
       if (holder !== variable) {

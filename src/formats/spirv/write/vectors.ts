@@ -29,7 +29,8 @@ const isFixed = ({ def }: Channel): boolean => def.op === Op.constant || def.op 
 /** The constants among the channels, in their places, as one vector. */
 function constantsOf(w: Emitter, channels: Channel[], type: Type): number {
   const zero: Bits = type.bits === 64 ? 0n : 0;
-  const bits = channels.map(({ def, component }) => (def.isConstant ? def.constant[component] : zero));
+  const bits: Bits[] = [];
+  for (const { def, component } of channels) bits.push(def.isConstant ? def.constant[component] : zero);
   return w.constant(w.module.constant(type, bits));
 }
 

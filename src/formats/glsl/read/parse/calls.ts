@@ -70,7 +70,7 @@ function callOfNumbers(p: Parser, word: Word, signature: Signature, span: Span, 
 }
 
 /** Shadertoy declares a channel by what is bound to it. Here its first use tells whether that is a cube map. */
-function settleChannels(p: Parser, word: Word, own: Signature[], args: Node[]): void {
+function settleChannels(p: Parser, word: Word, own: readonly Signature[], args: Node[]): void {
   const fits = (): boolean => exactMatch(p.dialect, [...own, ...builtinOverloads(word, args)], args) !== null;
   for (const arg of args) {
     const channel = arg.definition;

@@ -137,7 +137,9 @@ function addOverload(p: Parser, word: Word, declared: Signature, hasBody: boolea
   p.hasLocalPrototypes ||= p.fn !== null;
   const candidates = p.hasLocalPrototypes ? p.unit.functions : overloads;
   const earlier = candidates.find((other) => other.name === name && sameParameters(other, declared));
-  if (!overloads.includes(earlier ?? declared)) overloads.push(earlier ?? declared);
+  const added = earlier ?? declared;
+  if (!overloads.includes(added))
+    definition.particulars.overloads = overloads.length === 0 ? [added] : [...overloads, added];
   if (earlier === undefined) {
     p.unit.functions.push(declared);
     return declared;

@@ -130,9 +130,10 @@ export const DIRECTIVES = [
 /** The names of directives are in it only to be compared faster. */
 const known = lazy(
   () =>
-    new WordMap(
-      new Map<string, Keyword | undefined>([...DIRECTIVES.map((name) => [name, undefined] as const), ...keywords()]),
-    ),
+    new WordMap<Keyword | undefined>([
+      ...keywords(),
+      ...DIRECTIVES.map((name): [string, undefined] => [name, undefined]),
+    ]),
 );
 
 /** Sets what a word is to the parser. It changes when an extension is turned on or off. */

@@ -48,9 +48,12 @@ export class Input {
     }
   }
 
-  /** Where the next one may begin; past the end if there is none. */
+  /** Where the next one may begin; the end if there is none. */
   nextBlockComment(): number {
-    if (this.blockComment < this.at) this.blockComment = this.text.indexOf('/*', this.at) >>> 0;
+    if (this.blockComment < this.at) {
+      const found = this.text.indexOf('/*', this.at);
+      this.blockComment = found < 0 ? this.text.length : found;
+    }
     return this.blockComment;
   }
 }

@@ -2,7 +2,6 @@
  * The interned words behind names and keywords. Half of all tokens are words, so they are found, hashed and compared
  * four characters at a time: a `Quad` is four ASCII codes in one integer, the first in its lowest byte.
  */
-import { appended } from '../../../../ir/list.ts';
 import { type Type, VOID } from '../../../../ir/types.ts';
 import { Char } from '../../../source/characters.ts';
 import type { Definition, Signature } from '../tree.ts';
@@ -137,23 +136,33 @@ export class WordTable {
 
 /** A fixed table that is searched by the hash which a word has already. A `Map` would hash its text again. */
 export class WordMap<Item> {
-  private readonly byHash = new Map<number, [name: string, item: Item][]>();
+  /** Open addressing, with 0 for a free slot. They stand apart, so that most misses touch one cache line. */
+  private readonly hashes: Int32Array;
+  private readonly names: string[];
+  private readonly items: Item[];
 
-  constructor(entries: Iterable<[string, Item]>) {
-    for (const entry of entries) {
-      const hash = hashOf(entry[0]);
-      this.byHash.set(hash, appended(this.byHash.get(hash), entry));
+  constructor(entries: [string, Item][]) {
+    const size = 1 << (33 - Math.clz32(entries.length));
+    this.hashes = new Int32Array(size);
+    this.names = new Array(size);
+    this.items = new Array(size);
+    for (const [name, item] of entries) {
+      const hash = hashOf(name);
+      let at = hash & (size - 1);
+      while (this.hashes[at] !== 0) at = (at + 1) & (size - 1);
+      this.hashes[at] = ~hash;
+      this.names[at] = name;
+      this.items[at] = item;
     }
   }
 
   /** Also gives the word the table's own string for its text, which V8 compares faster. */
   get(word: Word): Item | undefined {
-    const entries = this.byHash.get(word.hash);
-    if (entries === undefined) return undefined;
-    for (const entry of entries) {
-      if (entry[0] !== word.text) continue;
-      word.text = entry[0];
-      return entry[1];
+    const { hashes } = this;
+    for (let at = word.hash & (hashes.length - 1); hashes[at] !== 0; at = (at + 1) & (hashes.length - 1)) {
+      if (hashes[at] !== ~word.hash || this.names[at] !== word.text) continue;
+      word.text = this.names[at];
+      return this.items[at];
     }
     return undefined;
   }
