@@ -38,6 +38,16 @@ interface Web {
   register: Register | null;
 }
 
+/** Both lists are sorted. It fills in from the end, so that no interval moves twice. */
+function insertAll(intervals: Interval[], more: readonly Interval[]): void {
+  let old = intervals.length - 1;
+  for (const interval of more) intervals.push(interval);
+  for (let added = more.length - 1; added >= 0; ) {
+    const at = old + added + 1;
+    intervals[at] = old >= 0 && intervals[old].start > more[added].start ? intervals[old--] : more[added--];
+  }
+}
+
 class Webs {
   private readonly mark: number;
   private readonly liveness: Liveness;
@@ -80,7 +90,7 @@ class Webs {
     if (a === b) return;
     const [small, large] = a.intervals.length < b.intervals.length ? [a, b] : [b, a];
     for (const interval of small.intervals) if (gapFor(large.intervals, interval) < 0) return;
-    for (const interval of small.intervals) large.intervals.splice(gapFor(large.intervals, interval), 0, interval);
+    insertAll(large.intervals, small.intervals);
     for (const member of small.members) {
       member.note = large;
       large.members.push(member);

@@ -33,7 +33,7 @@ export function copiesAfter(block: Block, outline: Outline): Copy[] {
   const copies: Copy[] = [];
   const add = (phi: Instr, from: Edge): void => {
     const { local } = nodeOf(phi);
-    const source = phi.labelled(from)!;
+    const source = outline.phiSources.of(phi, from);
     if (local !== null && localOf(source) !== local) {
       copies.push({ local, source, order: orderOf(phi, source), reads: [], saved: null });
     }

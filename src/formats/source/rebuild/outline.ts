@@ -1,4 +1,5 @@
 /** A function laid out as a line of positions, with the pairs of braces that they lie between. */
+import { PhiSources } from '../../../analysis/phi-sources.ts';
 import type { Block, CfList, Construct, Edge, Loop } from '../../../ir/control-flow.ts';
 import { Flag, type Instr } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
@@ -121,6 +122,7 @@ export class Outline {
   readonly stretches: Stretch[] = [];
   /** The loops that a `continue` goes round. */
   readonly continued = new Set<Loop>();
+  readonly phiSources = new PhiSources();
 
   of(block: Block): Stretch {
     return this.stretches[block.index];

@@ -154,7 +154,8 @@ class Planner {
     const { end, edge, firstPhi } = this.outline.of(block);
     if (block.next !== null && block.next.kind !== 'loop') this.decideInstr(block.next.test);
     for (let phi = firstPhi; phi !== null && phi.op === Op.phi; phi = phi.next) {
-      if (nodeOf(phi).role !== Role.Dead) this.mention(phi.labelled(edge!)!, end, end.position, 1, Effect.None);
+      if (nodeOf(phi).role === Role.Dead) continue;
+      this.mention(this.outline.phiSources.of(phi, edge!), end, end.position, 1, Effect.None);
     }
     for (let instr = block.last; instr !== null; instr = instr.prev) {
       if (instr.op !== Op.phi) this.decideInstr(instr);

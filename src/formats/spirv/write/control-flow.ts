@@ -1,4 +1,5 @@
 /** Writes a function: its tree of control flow becomes basic blocks with merge instructions. */
+import { PhiSources } from '../../../analysis/phi-sources.ts';
 import { settleValueTypes } from '../../../analysis/value-types.ts';
 import type { Block, CfList, ControlHints, Edge, If, Loop, Switch } from '../../../ir/control-flow.ts';
 import { Flag, type Instr } from '../../../ir/instr.ts';
@@ -40,6 +41,7 @@ class FunctionWriter {
   private continueTarget: Target | null = null;
   /** The operands of the OpLoopMerge that the current block, a loop header, must end with. */
   private loopMerge: number[] | null = null;
+  private readonly phiSources = new PhiSources();
   private lastLine = '';
 
   constructor(
@@ -88,7 +90,7 @@ class FunctionWriter {
   private edgeTo(target: Target, edge: Edge): number {
     const { w } = this;
     const brought = [w.label];
-    for (const phi of target.phis) brought.push(w.whole(phi.labelled(edge)!, phi.type));
+    for (const phi of target.phis) brought.push(w.whole(this.phiSources.of(phi, edge), phi.type));
     target.edges.push(brought);
     return target.label;
   }
