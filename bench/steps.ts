@@ -13,7 +13,7 @@ import type { Sample } from './inputs.ts';
 import { bestOfEach, milliseconds, sum } from './measure.ts';
 
 /** Makes a job to time. Steps change their modules, so each job runs once. */
-type JobMaker = () => () => unknown;
+export type JobMaker = () => () => unknown;
 
 export type Step = (sample: Sample) => JobMaker;
 

@@ -1,13 +1,18 @@
 /**
  * What ten times the input costs, in time and in live memory, on generated shaders of awkward shapes. FULL=1 adds the
  * other steps and each pass alone, SHAPE=pattern chooses columns, COUNT the smaller size, and VERBOSE=1 shows the larger time.
+ *
+ * A cell has two figures. The first compares a large shader with ten small ones that are all in memory together, so the
+ * collector has as much to copy for both, and what is left is the compiler's own growth. The second, in brackets, takes
+ * the small ones one at a time, as a user does: most of those die young and are never copied.
  */
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { compile } from 'nir-ts';
 import { type Sample, unlessRefused } from '../inputs.ts';
+import { median, milliseconds, sum } from '../measure.ts';
 import { generated, SHAPE_NAMES } from '../shapes.ts';
-import { PASS_STEPS, STEPS, type Step, timeStep } from '../steps.ts';
+import { type JobMaker, PASS_STEPS, STEPS, type Step } from '../steps.ts';
 import { isChosen, ms, Table, times } from '../table.ts';
 
 setFlagsFromString('--expose-gc');
@@ -15,14 +20,50 @@ const collect: () => void = runInNewContext('gc');
 
 /** Of statements, branches or functions, with some twenty instructions each. */
 const COUNT = Number(process.env.COUNT ?? 120);
-const ROUNDS = 3;
+const WARM_UP_ROUNDS = 2;
+const FEWEST_ROUNDS = 3;
+/** Rounds go on until the large shader has taken so many milliseconds, which takes in several collections. */
+const SHORTEST_TIME = 150;
+const GOAL = 15;
 
 /** A scalar profile, and one with vectors and floats alone, stand for the rest. The SIMD engine takes a minute. */
 const isUsual = (label: string): boolean => !/lower for (?!gallivm|etnaviv)|simd/.test(label);
 
-function timeGrowth(step: Step, pair: Sample[]): string {
-  const [before, after] = timeStep(step, pair, [10, 1], ROUNDS);
-  return times(after / before) + (process.env.VERBOSE ? ` ${ms(after)}` : '');
+interface Growth {
+  together: number;
+  apart: number;
+  /** Of the large shader, in milliseconds. */
+  time: number;
+}
+
+function timeTogether(makeJob: JobMaker, count: number): number {
+  const jobs = Array.from({ length: count }, makeJob);
+  return milliseconds(() => jobs.map((job) => job()));
+}
+
+/** From sums, since the best of some rounds is one that no collection fell in. */
+function timeGrowth(step: Step, pair: Sample[]): Growth {
+  const [small, large] = pair.map(step);
+  const round = (): number[] => [
+    timeTogether(large, 1),
+    timeTogether(small, 10),
+    sum(Array.from({ length: 10 }, () => timeTogether(small, 1))),
+  ];
+  for (let i = 0; i < WARM_UP_ROUNDS; i++) round();
+  const rounds: number[][] = [];
+  const total = (column: number): number => sum(rounds.map((times) => times[column]));
+  while (rounds.length < FEWEST_ROUNDS || total(0) < SHORTEST_TIME) rounds.push(round());
+  return { together: (10 * total(0)) / total(1), apart: (10 * total(0)) / total(2), time: total(0) / rounds.length };
+}
+
+function formatCell(cell: Growth | null): string {
+  if (cell === null) return 'refused';
+  return `${times(cell.together)} (${times(cell.apart, 0)})${process.env.VERBOSE ? ` ${ms(cell.time)}` : ''}`;
+}
+
+function summary(ratios: number[]): string {
+  const over = ratios.filter((ratio) => ratio > GOAL).length;
+  return `median ${times(median(ratios))}, worst ${times(Math.max(...ratios))}, ${over} of ${ratios.length} over ${GOAL}×`;
 }
 
 function liveBytes(): number {
@@ -44,15 +85,27 @@ function peakBytes(sample: Sample): number {
   return Math.max(...sizes) - Math.min(before, restingBytes());
 }
 
+/** The heap also holds machine code, which comes and goes by as much as the small shader takes. */
+const usualPeak = (sample: Sample): number => median([0, 1, 2].map(() => peakBytes(sample)));
+
 export default function growth(): void {
   const shapes = SHAPE_NAMES.filter((name) => new RegExp(process.env.SHAPE ?? '').test(name));
   const pairs = shapes.map((shape) => [COUNT, 10 * COUNT].map((count) => generated(shape, count)));
-  const table = new Table({ Step: 32 }, shapes);
+  const table = new Table(
+    { Step: 32 },
+    shapes.map((shape) => shape.padStart(11)),
+  );
+  const cells: Growth[] = [];
   const steps = process.env.FULL ? [...STEPS, ...PASS_STEPS] : STEPS.filter(([label]) => isUsual(label));
   for (const [label, step] of steps.filter(([label]) => isChosen(label))) {
-    table.row(label, ...pairs.map((pair) => unlessRefused(() => timeGrowth(step, pair)) ?? 'refused'));
+    const row = pairs.map((pair) => unlessRefused(() => timeGrowth(step, pair)));
+    table.row(label, ...row.map(formatCell));
+    cells.push(...row.filter((cell) => cell !== null));
   }
   if (isChosen('Live memory')) {
-    table.row('Live memory', ...pairs.map(([small, large]) => times(peakBytes(large) / peakBytes(small))));
+    table.row('Live memory', ...pairs.map(([small, large]) => times(usualPeak(large) / usualPeak(small))));
   }
+  if (cells.length === 0) return;
+  console.log(`\nTen together: ${summary(cells.map(({ together }) => together))}`);
+  console.log(`One at a time: ${summary(cells.map(({ apart }) => apart))}`);
 }
