@@ -132,6 +132,8 @@ abstract class Nested {
   }
 
   protected addList(fn: Func): CfList {
+    // Its block, and a share of the one after the construct.
+    fn.module.grow(2);
     const list = new CfList(fn, this as Nested as Construct, this.lists.length);
     this.lists.push(list);
     return list;

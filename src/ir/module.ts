@@ -6,11 +6,11 @@ import { ConstantTable } from './constants.ts';
 import { Block, CfList } from './control-flow.ts';
 import { type CompileError, type Diagnostic, errorAt, type Location, type Span } from './diagnostics.ts';
 import { type Deref, Flag, Instr, type Value } from './instr.ts';
-import { MAX_INSTRUCTIONS } from './limits.ts';
+import { MAX_INSTRUCTIONS, MAX_OUTPUT_SIZE, PART_WEIGHT } from './limits.ts';
 import { newList } from './list.ts';
 import type { Opcode } from './ops/define.ts';
 import * as Op from './ops/structure.ts';
-import { type Type, VOID } from './types.ts';
+import { memberCount, type Type, VOID } from './types.ts';
 
 /** A constant or a specialisation for a value, a list for a struct or an array, or all zeros. */
 export type Initializer = Value | readonly Initializer[] | 'zero';
@@ -30,6 +30,7 @@ export class Variable {
     public mode: VariableMode,
     public qualifiers: Qualifiers = {},
   ) {
+    if (type.kind !== 'numeric') module.grow(PART_WEIGHT * memberCount(type));
     this.deref = module.create(Op.deref_var, type);
     this.deref.flags = Flag.Floating;
     this.deref.data = this;
@@ -74,7 +75,9 @@ export class Func {
     readonly module: Module,
     public name: string,
     public returnType: Type = VOID,
-  ) {}
+  ) {
+    module.grow(4);
+  }
 
   get start(): Block {
     return this.body.first;
@@ -149,6 +152,7 @@ export class EntryPoint {
 }
 
 export class Module {
+  private size = 0;
   entryPoints: EntryPoint[] = newList();
   /** No function calls itself, even through others. */
   functions: Func[] = newList();
@@ -179,8 +183,19 @@ export class Module {
 
   /** An instruction with no sources, in no block. */
   create(op: Opcode, type: Type): Instr {
-    if (this.idBound === MAX_INSTRUCTIONS) throw this.error(`the shader takes over ${MAX_INSTRUCTIONS} instructions`);
+    this.grow(1);
     return new Instr(this.idBound++, op, type);
+  }
+
+  /** Counts what is about to be made, in instructions, and refuses a shader that takes too many. */
+  grow(instructions: number): void {
+    this.size += Math.ceil(instructions);
+    if (this.size > MAX_INSTRUCTIONS) throw this.error(`the shader takes over ${MAX_INSTRUCTIONS} instructions`);
+  }
+
+  /** For a writer of text, with the number of characters so far. */
+  checkOutputSize(size: number): void {
+    if (size > MAX_OUTPUT_SIZE) throw this.error(`the output is larger than the limit of ${MAX_OUTPUT_SIZE >> 20} MiB`);
   }
 
   /** A number that no `mark` holds yet. */

@@ -81,6 +81,7 @@ export class Printer {
   private readonly structs = new Names<StructType>('$');
   private readonly structLines: string[] = [];
   private lines: string[] = [];
+  private size = 0;
 
   /** @param annotate Called for each instruction with the line that shows it; returns the line to print. */
   constructor(private readonly annotate: (instr: Instr, line: string) => string = (_, line) => line) {}
@@ -201,10 +202,16 @@ export class Printer {
     this.values.scoped(() => this.globals.scoped(print));
   }
 
+  private line({ module }: Func, text: string): void {
+    this.lines.push(text);
+    this.size += text.length;
+    module.checkOutputSize(this.size);
+  }
+
   private list(list: CfList, indent: string): void {
     for (let block = list.first; ; block = block.next.next) {
       for (let instr = block.first; instr !== null; instr = instr.next) {
-        this.lines.push(this.annotate(instr, indent + this.instr(instr)));
+        this.line(list.fn, this.annotate(instr, indent + this.instr(instr)));
       }
       if (block.next === null) return;
       this.construct(block.next, indent);
@@ -215,7 +222,7 @@ export class Printer {
     const { kind, lists } = construct;
     const condition = kind === 'loop' ? '' : ` ${this.value(construct.condition)}`;
     const opening = `${indent}${kind}${condition}${formatProperties(construct.hints)} {`;
-    this.lines.push(kind === 'loop' ? opening : this.annotate(construct.test, opening));
+    this.line(lists[0].fn, kind === 'loop' ? opening : this.annotate(construct.test, opening));
     if (kind === 'switch') {
       construct.cases.forEach(({ values, isDefault }, i) => {
         this.lines.push(`${indent}  case ${[...values, ...(isDefault ? ['default'] : [])].join(', ')} {`);

@@ -265,6 +265,12 @@ export function leafCount(type: Type): number {
   return count;
 }
 
+/** The members of a struct, or of an array's elements, with those of the structs in it. */
+export function memberCount(type: Type): number {
+  const inner = withoutArrays(type);
+  return inner.kind === 'struct' ? inner.members.reduce((count, part) => count + 1 + memberCount(part.type), 0) : 0;
+}
+
 /** The coordinates that address one texel or direction, the array layer included. */
 export function coordinateCount({ dim, arrayed }: Pick<ImageInfo, 'dim' | 'arrayed'>): number {
   const spatial = dim === '1d' || dim === 'buffer' ? 1 : dim === '3d' || dim === 'cube' ? 3 : 2;

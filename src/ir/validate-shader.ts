@@ -24,7 +24,6 @@ function faultOfVariable({ type, mode, qualifiers, initializer }: Variable): str
   if (mode === 'system_value' && !isBuiltin) return 'a system value must be a built-in';
   if (mode === 'image' && inner.kind !== 'image') return 'a variable of the mode image must be an image';
   if (isInterface(mode) && inner.kind === 'struct' && inner.members.length === 0) return 'this struct has no members';
-  if (isInterface(mode) && leafCount(type) > MAX_LOCATIONS) return `this needs more than ${MAX_LOCATIONS} locations`;
   if (mode === 'uniform' || mode === 'image') return null;
   if (mode !== 'shader_temp' && holdsHandle(type)) return 'only a uniform can hold an image or a sampler';
   if (BUFFER_MODES.includes(mode)) {
@@ -47,10 +46,16 @@ function faultOfEntryPoint({ stage, fn, workgroupSize, interface: variables }: E
 export function validateShader(module: Module): void {
   const listed = module.newMark();
   for (const entry of module.entryPoints) for (const { deref } of entry.interface) deref.mark = listed;
+  const locations = new Map<VariableMode, number>();
   for (const variable of module.variables) {
     const { mode, deref } = variable;
     const fault = faultOfVariable(variable);
     if (fault !== null) throw module.error(fault, deref);
+    if (isInterface(mode)) {
+      const total = (locations.get(mode) ?? 0) + leafCount(deref.type);
+      if (total > MAX_LOCATIONS) throw module.error(`this needs more than ${MAX_LOCATIONS} locations in all`, deref);
+      locations.set(mode, total);
+    }
     if (module.entryPoints.length > 0 && isInterface(mode) && deref.firstUse !== null && deref.mark !== listed) {
       throw module.error('this input or output is used, but no entry point lists it', deref);
     }

@@ -144,6 +144,8 @@ export class SsaBuilder {
     const next = edge === null ? undefined : this.phis[edgeTarget(edge).index];
     if (next !== undefined) {
       for (const phi of next) phi.addSource(this.read(phi.note as Slot), phi.type.components, edge);
+      // Many cases that each write one of many variables take more than all the instructions.
+      if (next[0].arity > 2) this.fn.module.grow(next.length);
     }
   }
 

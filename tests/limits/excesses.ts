@@ -1,4 +1,5 @@
 /** A shader for each limit of docs/limits.md and each reader that it applies to, which passes that limit. */
+import type { FormatName } from '../../src/index.ts';
 import { assemble, fragmentShader } from '../support/spirv.ts';
 
 export interface Excess {
@@ -8,6 +9,8 @@ export interface Excess {
   message: string;
   /** Lowers it for a target. */
   target?: string;
+  /** The output, if only writing that passes the limit. */
+  to?: FormatName;
 }
 
 export const times = (count: number, text: (i: number) => string, separator = ''): string =>
@@ -42,9 +45,18 @@ const excess = (filename: string, message: string, source: Excess['source'], tar
 const SIZES = [
   excess('size.comp', 'larger than the limit of 8 MiB', () => glsl(' '.repeat(8 * MiB))),
   excess('size.wgsl', 'larger than the limit of 8 MiB', () => wgsl(' '.repeat(8 * MiB))),
-  excess('size.nir', 'larger than the limit of 64 MiB', () => nir(' '.repeat(64 * MiB))),
-  excess('size.tgsi', 'larger than the limit of 64 MiB', () => `COMP${' '.repeat(64 * MiB)}\nEND`),
-  excess('size.spv', 'larger than the limit of 64 MiB', () => new Uint32Array(16 * MiB + 1).fill(0x07230203, 0, 1)),
+  excess('size.nir', 'larger than the limit of 8 MiB', () => nir(' '.repeat(8 * MiB))),
+  excess('size.tgsi', 'larger than the limit of 8 MiB', () => `COMP${' '.repeat(8 * MiB)}\nEND`),
+  excess('size.spv', 'larger than the limit of 8 MiB', () => new Uint32Array(2 * MiB + 1).fill(0x07230203, 0, 1)),
+  excess('lines.nir', 'more than 400000 lines', () => nir('demote\n'.repeat(MiB))),
+  excess('lines.tgsi', 'more than 100000 lines', () => `COMP\n${'NOP\n'.repeat(MiB)}END`),
+  excess('tokens.wgsl', 'more than 500000 tokens', () => wgsl('data[0]++;'.repeat(DEEP))),
+  excess('sources.nir', 'at most 65535 sources', () => nir(`%0: u32 = vec ${'1u, '.repeat(MiB)}1u`)),
+  excess(
+    'locations.frag',
+    'more than 16384 locations in all',
+    () => '#version 450\nin vec4 a[9999], b[9999]; void main() {}',
+  ),
   excess('bound.spv', 'over the limit of 4194303', () => spirv('').fill(4_194_304, 3, 4)),
   excess('register.tgsi', 'must be below 65536', () => 'COMP\nDCL TEMP[0..65536]\nEND'),
 ];
@@ -76,7 +88,7 @@ const NESTING = [
 const PREPROCESSOR = [
   excess('includes.comp', 'includes nest more than 200', () => '#include "0.glsl"'),
   excess('arguments.comp', 'nest more than 256', () => glsl(`${'F('.repeat(300)}${')'.repeat(300)}`, '#define F(x) x')),
-  excess('expansion.comp', 'more than 4000000 tokens', () =>
+  excess('expansion.comp', 'more than 500000 tokens', () =>
     glsl('uint x; x = M40;', `#define M0 x\n${times(40, (i) => `#define M${i + 1} M${i} + M${i}\n`)}`),
   ),
 ];
@@ -157,5 +169,57 @@ const GROWTH = [
     'intel',
   ),
 ];
+
+const INSTRUCTIONS = 'over 400000 instructions';
+
+/** Each constant holds the last one twice, so that `c16` has 65,536 values. */
+const DOUBLING = `const uint c0 = 1u;${times(16, (i) => `const uint c${i + 1}${'[2]'.repeat(i + 1)} = {c${i}, c${i}};`)}`;
+
+/** These reach their limits only after some work, which is too much for a unit test. */
+export const COSTLY_EXCESSES = [
+  excess('tokens.comp', 'more than 500000 tokens', () => glsl(`uint x; ${'x++;'.repeat(MiB)}`)),
+  excess('defines.comp', 'more than 500000 tokens', () => glsl('', `#define M ${'x '.repeat(MiB)}`)),
+  excess('nested-arguments.comp', 'more than 500000 tokens', () =>
+    glsl(`${'F('.repeat(250)}${'x + '.repeat(DEEP)}${')'.repeat(250)}`, '#define F(x) x'),
+  ),
+  excess('instructions.comp', INSTRUCTIONS, () => glsl(`uint x; ${'x++;'.repeat(160_000)}`)),
+  excess('instructions.wgsl', INSTRUCTIONS, () => wgsl(`var x = 0; ${'x++;'.repeat(160_000)}`)),
+  excess('loops.nir', INSTRUCTIONS, () => nir('loop {} '.repeat(MiB / 2))),
+  excess('comparisons.comp', INSTRUCTIONS, () => glsl('data[0] += uint(c16 == c16);'.repeat(3000), DOUBLING)),
+  excess('tables.comp', INSTRUCTIONS, () =>
+    glsl(
+      times(300, (i) => `data[0] = t${i}${'[data[1]]'.repeat(16)};`),
+      DOUBLING + times(300, (i) => `const uint t${i}${'[2]'.repeat(16)} = c16;`),
+    ),
+  ),
+  excess('copies.comp', INSTRUCTIONS, () =>
+    glsl(
+      'a = b; data[0]++; b = a; data[0]++;'.repeat(100),
+      'layout(std140, binding = 1) buffer A { uint a[60000]; }; layout(std430, binding = 2) buffer B { uint b[60000]; };',
+    ),
+  ),
+  excess('phis.comp', INSTRUCTIONS, () => {
+    const cases = times(4000, (i) => `case ${i}u: v${i} = 0u; break;`);
+    const uses = times(4000, (i) => `data[${i}] = v${i};`);
+    return glsl(`${times(4000, (i) => `uint v${i} = 1u;`)} switch (data[0]) { ${cases} } ${uses}`);
+  }),
+  excess('unrolling.comp', INSTRUCTIONS, () => {
+    const loop = `[[unroll]] for (uint i = 0u; i < 250u; i++) { ${'x = x * x + i;'.repeat(30)} }`;
+    const source = glsl(`uint x = data[0]; ${loop.repeat(500)} data[0] = x;`);
+    return source.replace('\n', '\n#extension GL_EXT_control_flow_attributes : enable\n');
+  }),
+  {
+    ...excess('output.comp', 'output is larger than the limit of 64 MiB', () =>
+      glsl('M++; barrier();'.repeat(1000), `shared uint ${'m'.repeat(DEEP)};\n#define M ${'m'.repeat(DEEP)}`),
+    ),
+    to: 'nir',
+  } satisfies Excess,
+];
+
+/** The densest shaders that stay within the limits, for which 512 MB must be enough. */
+export const LARGEST = {
+  'product.comp': () => glsl(`uint x = data[0]; data[0] = x${' * x'.repeat(195_000)};`),
+  'branches.wgsl': () => wgsl(`var x = data[0]; ${times(24_000, (i) => `if x > ${i} { x *= x; }`)} data[0] = x;`),
+};
 
 export const EXCESSES = [...SIZES, ...NESTING, ...PREPROCESSOR, ...TYPES, ...GROWTH];

@@ -19,10 +19,12 @@ test.each(EXCESSES)('$filename', ({ filename, source, message, target }) => {
 });
 
 test('a compile makes only so many instructions', () => {
-  const afterPass = (_, module) => {
-    module.idBound = MAX_INSTRUCTIONS;
+  const afterPass = (pass, module) => {
+    if (pass !== 'read') return;
+    module.grow(MAX_INSTRUCTIONS - 1000);
   };
-  const source = glsl('uint x = 2u; data[0] = x * x;');
+  const source = glsl('a = b;', 'layout(std140, binding = 1) buffer A { uint a[999]; }; shared uint b[999];');
+  expect(() => compile(source, { filename: 'a.comp' })).not.toThrow();
   expect(() => compile(source, { filename: 'a.comp', afterPass })).toThrow(`over ${MAX_INSTRUCTIONS} instructions`);
 });
 

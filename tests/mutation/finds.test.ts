@@ -6,6 +6,10 @@ import { assemble, fragmentShader } from '../support/spirv.ts';
 const nir = (body, declarations = 'var @x: shader_temp u32', origin = '') =>
   `nir 1 ${origin}\n${declarations}\nentry compute main @main() size(1u, 1u, 1u)\nfn @main() {\n${body}\n}`;
 
+const gapped = (type, size) => `struct S { @size(${size}) a: u32, b: u32 }
+  @group(0) @binding(0) var<storage> data: ${type};
+  @compute @workgroup_size(1) fn main() { _ = &data; }`;
+
 function firstError(source, options) {
   try {
     compile(source, options);
@@ -105,6 +109,8 @@ test.each([
   ],
   ['a.frag', glsl('layout(location = 0, index = 1) out vec4 b;'), 'wgsl', 'blends two sources only if'],
   ['a.comp', glsl('layout(local_size_x = 65536, local_size_y = 65536) in;'), 'wgsl', 'has no workgroups of'],
+  ['a.wgsl', gapped('S', 2 ** 31 - 1), 'glsl', "the layout 'offset = 2147483648'"],
+  ['a.wgsl', gapped('array<S, 1>', 2 ** 30), 'glsl', 'a gap of more than 16384 bytes'],
   ['a.comp', glsl('shared float a[65536];', 'a[0] = 1.0;'), 'wgsl', 'no arrays of over 65535 elements'],
   [
     'a.vert',

@@ -5,7 +5,6 @@ import { Builder } from '../../ir/builder.ts';
 import { breakTarget, type CfList, type Construct, enclosingLoop, incomingEdges } from '../../ir/control-flow.ts';
 import type { Span } from '../../ir/diagnostics.ts';
 import type { Instr, Use } from '../../ir/instr.ts';
-import { MAX_MODULE_SIZE } from '../../ir/limits.ts';
 import { FORMS, type Form, Func, type Module } from '../../ir/module.ts';
 import { OPCODES, type Opcode } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
@@ -28,6 +27,9 @@ const STATEMENT_OPCODES = new Map<string, Opcode>(
     op,
   ]),
 );
+
+/** As in SPIR-V. */
+const MAX_SOURCES = 65_535;
 
 class Reader extends Declarations {
   private readonly functions = new Map<string, Func>();
@@ -223,6 +225,8 @@ class Reader extends Declarations {
     const { tokens } = this;
     const { op } = instr;
     const { span } = tokens;
+    if (instr.arity === MAX_SOURCES) throw tokens.error(`an instruction has at most ${MAX_SOURCES} sources`);
+    if (instr.arity > 3) this.module.grow(1);
     if ((op === Op.deref_member || op === Op.column) && instr.arity === 1) {
       instr.imm = tokens.integer();
       return;
@@ -247,7 +251,7 @@ class Reader extends Declarations {
 
 /** Takes a part of a shader too, which is enough to try a pass on. */
 export function readNir(source: Source, { filename = '<input>' }: { filename?: string } = {}): Module {
-  const module = new Reader(new Tokens(sourceText(source, filename, MAX_MODULE_SIZE), filename)).read();
+  const module = new Reader(new Tokens(sourceText(source, filename), filename)).read();
   try {
     validate(module);
   } catch (error) {

@@ -1,13 +1,15 @@
 /** The tokens of NIR text, and the property lists that all of its parts share. */
 
 import { type CompileError, errorAt, type Span } from '../../ir/diagnostics.ts';
-import { MAX_NESTING } from '../../ir/limits.ts';
-import { SourceSet } from '../source/source-set.ts';
+import { MAX_INSTRUCTIONS, MAX_NESTING } from '../../ir/limits.ts';
+import { Char, characterTable, IS_WORD, isDigit } from '../source/characters.ts';
+import { limitLines, SourceSet } from '../source/source-set.ts';
 import { ATTRIBUTE_KINDS, type PropertyKinds } from './properties.ts';
 
 const STRING = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"`;
 const NUMBER = String.raw`-?(?:0x[\da-f]+|\d+(?:\.\d+)?(?:e[-+]?\d+)?u?)(?!\w)`;
 const TOKEN = new RegExp(String.raw`[%@$](?:\w+|${STRING})(?:#\d+)?|${STRING}|${NUMBER}|\w+|\S|$`, 'uy');
+const IS_PUNCTUATION = characterTable((character) => Number('()[]{}<>,.:='.includes(character)));
 const GAP = /\s+|\/\/.*/y;
 
 // biome-ignore lint/suspicious/noExplicitAny: the place where a list stands gives it its type
@@ -26,7 +28,7 @@ export class Tokens {
     private readonly text: string,
     filename: string,
   ) {
-    this.sources.add(filename, text);
+    limitLines(this.sources.add(filename, text), MAX_INSTRUCTIONS);
     this.advance();
   }
 
@@ -34,14 +36,32 @@ export class Tokens {
   private advance(): string {
     const { text, next: taken } = this;
     const end = this.span - 1 + taken.length;
-    let start = end;
-    for (GAP.lastIndex = end; GAP.test(text); ) start = GAP.lastIndex;
+    let start = text.charCodeAt(end) === Char.Space ? end + 1 : end;
+    this.atLineStart = false;
+    const first = text.charCodeAt(start);
+    if (first <= Char.Space || first === Char.Slash || first >= Char.FirstNonAscii) {
+      for (GAP.lastIndex = start; GAP.test(text); ) start = GAP.lastIndex;
+      for (let at = end; at < start; at++) this.atLineStart ||= text[at] === '\n' || text[at] === '\r';
+    }
+    this.next = text.slice(start, this.endOfToken(start));
+    this.span = start + 1;
+    this.atLineStart ||= this.next === '';
+    return taken;
+  }
+
+  /** Most tokens are words or punctuation, and need no regular expression. */
+  private endOfToken(start: number): number {
+    const { text } = this;
+    const first = text.charCodeAt(start);
+    if (IS_PUNCTUATION[first] === 1) return start + 1;
+    if (IS_WORD[first] === 1 && !isDigit(first)) {
+      let end = start + 1;
+      while (end < text.length && IS_WORD[text.charCodeAt(end)] === 1) end++;
+      return end;
+    }
     TOKEN.lastIndex = start;
     TOKEN.test(text);
-    this.next = text.slice(start, TOKEN.lastIndex);
-    this.span = start + 1;
-    this.atLineStart = this.next === '' || (start > end && /[\r\n]/.test(text.slice(end, start)));
-    return taken;
+    return TOKEN.lastIndex;
   }
 
   error(message: string, span = this.span): CompileError {

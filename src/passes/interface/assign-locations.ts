@@ -36,12 +36,21 @@ export function locationOf({ variable: { qualifiers, type } }: Varying): number 
   return qualifiers.location ?? (element.kind === 'struct' ? element.members[0].qualifiers.location : undefined);
 }
 
-function sizeOf({ variable, module, stage }: Varying): number {
-  const size = slotCount(partOfVariable(variable, stage).type);
-  if (size > MAX_LOCATIONS) {
-    throw module.error(`'${interfaceName(variable)}' needs more than ${MAX_LOCATIONS} locations`, variable.deref);
+function sizeOf({ variable, stage }: Varying): number {
+  return slotCount(partOfVariable(variable, stage).type);
+}
+
+function checkTotal(varyings: Varying[][]): void {
+  let total = 0;
+  for (const sides of varyings) {
+    total += Math.max(...sides.map(sizeOf));
+    if (total <= MAX_LOCATIONS) continue;
+    const [{ variable, module }] = sides;
+    throw module.error(
+      `'${interfaceName(variable)}' needs more than ${MAX_LOCATIONS} locations in all`,
+      variable.deref,
+    );
   }
-  return size;
 }
 
 /** What the source has put in each location of one side of an interface. */
@@ -52,7 +61,6 @@ function occupy(varying: Varying, taken: Set<number>, owners: Owners): void {
   const { variable, module, stage } = varying;
   const isInput = variable.mode === 'shader_in';
   const mayAlias = (isInput && stage === 'vertex') || variable.name.startsWith('gl_');
-  sizeOf(varying);
   forEachScalar(partOfVariable(variable, stage), ({ location, component, type }) => {
     const key = (location * 2 + (variable.qualifiers.index ?? 0)) * 2 + Number(isInput);
     const owner = owners.get(key) ?? { type, components: [] };
@@ -73,6 +81,7 @@ function occupy(varying: Varying, taken: Set<number>, owners: Owners): void {
 export function placeVaryings(varyings: Varying[][], options: BindingOptions): boolean {
   const all: Varying[] = [];
   for (const sides of varyings) for (const side of sides) all.push(side);
+  checkTotal(varyings);
   const unplaced = all.filter((varying) => locationOf(varying) === undefined);
   for (const { variable } of options.bindings ? unplaced : []) {
     const { location } = chosenFor(variable, options);

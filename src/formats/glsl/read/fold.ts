@@ -68,7 +68,8 @@ export class Folder<V extends Typed> {
 
   private zero(type: Type): Folded<V> {
     if (!isAggregate(type)) return this.m.literal(type, 0);
-    return Array.from({ length: childCount(type) }, (_, i) => this.zero(childType(type, i)));
+    if (type.kind === 'array') return new Array(type.length).fill(this.zero(type.element));
+    return type.members.map((member) => this.zero(member.type));
   }
 
   /** Binary operators, without recursion into the left operands, of which there may be thousands. */

@@ -176,7 +176,7 @@ export class BuiltinVariables {
       }
       if (qualifiers.originUpperLeft && !target.vulkan) {
         target.require('150 ARB_fragment_coord_conventions', "'origin_upper_left'", variable.deref);
-        out.line(`${layoutText([['origin_upper_left']])}in vec4 ${name};`);
+        out.line(`${layoutText(this.target, [['origin_upper_left']])}in vec4 ${name};`);
       }
       if (qualifiers.invariant && variable.mode === 'shader_out' && interpolation === '') {
         out.line(`invariant ${name};`);
@@ -210,9 +210,9 @@ export class BuiltinVariables {
     for (const use of uses) members.set(use.name, use);
     if (members.size === 0) return [];
     const buffer = qualifying.capture({ ...(captured ?? uses[0])?.qualifiers, xfbOffset: undefined });
-    out.open(`${layoutText(buffer)}${direction} gl_PerVertex`);
+    out.open(`${layoutText(this.target, buffer)}${direction} gl_PerVertex`);
     for (const [name, { type, qualifiers }] of members) {
-      const layout = layoutText(qualifying.capture({ xfbOffset: qualifiers.xfbOffset }));
+      const layout = layoutText(this.target, qualifying.capture({ xfbOffset: qualifiers.xfbOffset }));
       const words = (qualifiers.invariant ? 'invariant ' : '') + (qualifiers.flat ? 'flat ' : '');
       out.line(`${layout}${words}${glsl.types.declare(type, name)};`);
     }

@@ -82,7 +82,7 @@ export class Declarations {
       sizes.push(['num_views', viewCount]);
     }
     if (sizes.length > 0) subjects.set('in', [...sizes, ...(subjects.get('in') ?? [])]);
-    for (const [subject, qualifiers] of subjects) out.line(`${layoutText(qualifiers)}${subject};`);
+    for (const [subject, qualifiers] of subjects) out.line(`${layoutText(this.target, qualifiers)}${subject};`);
   }
 
   private printTypes(out: GlslPrinter): void {
@@ -101,7 +101,9 @@ export class Declarations {
     for (const { type, name, memberNames } of references.values()) {
       const { rule } = this.globals.layOut(type, null);
       out.gap();
-      out.open(`${layoutText([['buffer_reference'], ['buffer_reference_align', 4], [rule]])}buffer ${name}`);
+      out.open(
+        `${layoutText(this.target, [['buffer_reference'], ['buffer_reference_align', 4], [rule]])}buffer ${name}`,
+      );
       this.printMembers(out, type, memberNames, (index) => this.bufferMemberHead(type, index));
       out.close(';');
     }
@@ -125,7 +127,7 @@ export class Declarations {
     const layout: [string, number?][] = [];
     if (isMoved) layout.push(['offset', member.offset]);
     if (hasRowMajor(member)) layout.push(['row_major']);
-    return layoutText(layout) + this.globals.qualifying.memory(member.qualifiers);
+    return layoutText(this.target, layout) + this.globals.qualifying.memory(member.qualifiers);
   }
 
   private printVariable(out: GlslPrinter, variable: Variable): void {
@@ -147,7 +149,7 @@ export class Declarations {
     if (holdsCounters(variable, target)) {
       target.require('420 310es ARB_shader_atomic_counters', 'atomic counters', deref);
       block.members.forEach(({ offset, type: counters }, index) => {
-        const layout = layoutText([
+        const layout = layoutText(this.target, [
           ['binding', qualifiers.binding],
           ['offset', offset],
         ]);

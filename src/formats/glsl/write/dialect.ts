@@ -76,7 +76,7 @@ export class GlslDialect extends Dialect {
     override readonly names: GlslNames,
     minify: boolean,
   ) {
-    super(names, minify);
+    super(target.module, names, minify);
     this.types = new Types(target, names, (length) => lengthText(this, length));
   }
 

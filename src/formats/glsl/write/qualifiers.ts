@@ -23,8 +23,10 @@ export function blockOf(variable: Variable): StructType | null {
   return inner.kind === 'struct' && (isBuffer(variable) || (inner.block && isVarying(variable))) ? inner : null;
 }
 
-export function layoutText(parts: readonly LayoutPart[]): string {
+export function layoutText(target: Target, parts: readonly LayoutPart[]): string {
   if (parts.length === 0) return '';
+  for (const [name, value] of parts)
+    if (Number(value) >= 2 ** 31) throw target.refusal(`the layout '${name} = ${value}'`);
   const texts = parts.map(([name, value]) => (value === undefined ? name : `${name} = ${value}`));
   return `layout(${texts.join(', ')}) `;
 }
@@ -75,7 +77,7 @@ export class Qualifying {
       ? this.interpolation(variable, variable)
       : this.memory(mode === 'image' ? this.imageAccess(variable) : qualifiers);
     const precise = qualifiers.precise && this.target.has(GPU_SHADER_5) ? 'precise ' : '';
-    return layoutText(parts) + precise + before + this.storage(variable);
+    return layoutText(this.target, parts) + precise + before + this.storage(variable);
   }
 
   varyingMemberHead(variable: Variable, member: Member): string {
@@ -90,7 +92,7 @@ export class Qualifying {
     }
     if (component !== undefined && parts.length > 0) parts.push(['component', component]);
     parts.push(...this.capture({ xfbOffset, stream }));
-    return layoutText(parts) + this.interpolation(variable, member);
+    return layoutText(this.target, parts) + this.interpolation(variable, member);
   }
 
   storage({ mode }: Variable): string {

@@ -63,7 +63,7 @@ export function printSpecializations(out: Printer, glsl: GlslDialect): void {
   const waiting = vulkan ? waitingValues(module) : new Set();
   for (const value of module.specializations.start.instructions()) {
     const isSettable = vulkan && value.op === Op.spec_constant;
-    const layout = isSettable ? layoutText([['constant_id', value.attrs.specId]]) : '';
+    const layout = isSettable ? layoutText(glsl.target, [['constant_id', value.attrs.specId]]) : '';
     const declarator = types.declare(value.type, glsl.global(value).text);
     out.line(`${layout}${waiting.has(value) ? '' : 'const '}${declarator} = ${expressionOf(glsl, value).text};`);
   }

@@ -21,6 +21,9 @@ import type { Padding } from './block-layout.ts';
 import type { GlslNames } from './names.ts';
 import type { Target } from './target.ts';
 
+/** In a struct, where each word of it is a member. */
+const MAX_PADDING = 16_384;
+
 const DIMENSIONS = {
   '1d': '1D',
   '2d': '2D',
@@ -193,6 +196,9 @@ export class Types {
   /** The members that fill the gap before member `index`, or after the last. */
   fillers(struct: StructType, index: number): Member[] {
     const gap = this.padding.get(struct)?.get(index);
+    if (gap !== undefined && !struct.block && gap.to - gap.from > MAX_PADDING) {
+      throw this.target.refusal(`a gap of more than ${MAX_PADDING} bytes in the struct '${struct.name}'`);
+    }
     const fillers: Member[] = [];
     for (let offset = gap?.from ?? 0; gap !== undefined && offset < gap.to; ) {
       // Vectors would raise the alignment of a struct, but a block has none.

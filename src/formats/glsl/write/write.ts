@@ -88,13 +88,13 @@ class Writer {
     for (const repair of repairs) repair?.();
     // Declaring things may turn on more extensions and default precisions.
     const declared = new Declarations(glsl, globals).print();
-    const prologue = new Printer(glsl.minify);
+    const prologue = new Printer(glsl.module, glsl.minify);
     prologue.text = target.directives(glsl.minify);
     this.printPrecisions(prologue);
     if (declared !== '') prologue.gap();
     prologue.text += declared;
     glsl.printHelpers(prologue);
-    return out.finish(module, prologue.text);
+    return out.finish(prologue.text);
   }
 
   private nameFunctions(): void {

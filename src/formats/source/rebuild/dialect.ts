@@ -8,7 +8,7 @@
  */
 
 import type { Instr, Value } from '../../../ir/instr.ts';
-import type { Func } from '../../../ir/module.ts';
+import type { Func, Module } from '../../../ir/module.ts';
 import { Expressions } from './expressions.ts';
 import type { Names } from './names.ts';
 import type { Local } from './outline.ts';
@@ -39,6 +39,7 @@ export abstract class Dialect extends Expressions {
   private readonly helpers = new Map<string, string>();
 
   constructor(
+    readonly module: Module,
     readonly names: Names,
     minify: boolean,
   ) {

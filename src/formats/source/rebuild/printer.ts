@@ -19,6 +19,7 @@ export class Printer {
   private readonly marks: number[] | null;
 
   constructor(
+    private readonly module: Module,
     readonly minify: boolean,
     sourceMap = false,
   ) {
@@ -32,6 +33,7 @@ export class Printer {
       this.text += start + text.replace(SPACES, '$1');
       this.endsInWord = /\w$/.test(text);
     } else this.text += `${start}${text}\n`;
+    this.module.checkOutputSize(this.text.length);
   }
 
   /** An empty line between declarations. */
@@ -58,10 +60,10 @@ export class Printer {
   }
 
   /** The whole output: `prologue`, which may depend on what the functions turned out to need, and then the text. */
-  finish(module: Module, prologue: string): { code: string; map?: string } {
+  finish(prologue: string): { code: string; map?: string } {
     const start = this.minify || prologue === '' ? prologue : `${prologue}\n`;
     const code = start + this.text;
-    return this.marks === null ? { code } : { code, map: sourceMapOf(module, code, this.marks, start.length) };
+    return this.marks === null ? { code } : { code, map: sourceMapOf(this.module, code, this.marks, start.length) };
   }
 
   protected outdent(): void {

@@ -12,7 +12,7 @@ export abstract class StatementPrinter extends Printer {
     protected readonly dialect: Dialect,
     sourceMap = false,
   ) {
-    super(dialect.minify, sourceMap);
+    super(dialect.module, dialect.minify, sourceMap);
   }
 
   /** A keyword with its condition, as in `if (c)`. */

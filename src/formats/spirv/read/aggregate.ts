@@ -2,10 +2,14 @@
 import type { Attributes } from '../../../ir/attributes.ts';
 import type { Builder } from '../../../ir/builder.ts';
 import { type Deref, Instr, type Value } from '../../../ir/instr.ts';
-import type { Initializer } from '../../../ir/module.ts';
+import { PART_WEIGHT } from '../../../ir/limits.ts';
+import type { Initializer, Module } from '../../../ir/module.ts';
 import { childType, isValueType, sameStructure, type Type } from '../../../ir/types.ts';
 
 export type Part = Value | Aggregate;
+
+/** Each insertion copies the list of parts, so a longer one goes to memory. */
+const MOST_COPIED_PARTS = 256;
 
 export class Aggregate {
   /** The table that holds a constant one, once something has needed it in memory. */
@@ -28,12 +32,13 @@ export class Aggregate {
   }
 
   /** Null unless it is made of constants and specialisations alone. */
-  get initializer(): Initializer | null {
+  initializer(module: Module): Initializer | null {
     const { content } = this;
     if (content === 'zero') return content;
     if (content instanceof Instr) return null;
+    module.grow(PART_WEIGHT * content.length);
     const parts = content.map((part) =>
-      part instanceof Instr ? (isModuleLevel(part) ? part : null) : part.initializer,
+      part instanceof Instr ? (isModuleLevel(part) ? part : null) : part.initializer(module),
     );
     return parts.includes(null) ? null : (parts as Initializer[]);
   }
@@ -47,7 +52,8 @@ export class Aggregate {
   }
 
   withPart(b: Builder, index: number, part: Part): Aggregate {
-    if (Array.isArray(this.content)) return new Aggregate(this.type, this.content.with(index, part));
+    if (Array.isArray(this.content) && this.content.length <= MOST_COPIED_PARTS)
+      return new Aggregate(this.type, this.content.with(index, part));
     const temporary = b.fn.addLocal('', this.type);
     this.storeTo(b, temporary.deref);
     storePart(b, b.child(temporary, index), part);
@@ -68,7 +74,7 @@ export class Aggregate {
   }
 
   private constantTable(b: Builder): Deref | null {
-    const initializer = this.table === null ? this.initializer : null;
+    const initializer = this.table === null ? this.initializer(b.module) : null;
     if (initializer !== null) {
       const variable = b.module.addVariable('', this.type, 'constant');
       variable.deref.span = b.span;

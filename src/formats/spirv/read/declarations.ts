@@ -235,7 +235,8 @@ export function readGlobalVariable(r: Reader): void {
   if (r.count > 4) {
     const initial = r.operand(4, entry.type);
     // Shared memory can only be zeroed.
-    variable.initializer = mode === 'shared' ? 'zero' : initial instanceof Instr ? initial : initial.initializer;
+    variable.initializer =
+      mode === 'shared' ? 'zero' : initial instanceof Instr ? initial : initial.initializer(r.module);
   }
   r.define(2, variable.deref);
 }

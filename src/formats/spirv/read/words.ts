@@ -1,6 +1,6 @@
 /** The words of a module, and a position among them. Every read is checked, and a fault is reported at its word. */
 import { type CompileError, errorAt } from '../../../ir/diagnostics.ts';
-import { MAX_MODULE_SIZE } from '../../../ir/limits.ts';
+import { MAX_FILE_SIZE } from '../../../ir/limits.ts';
 import { OPCODES, type Spv } from '../grammar.generated.ts';
 import { MAGIC } from '../tables.ts';
 
@@ -34,8 +34,8 @@ export class Words {
     source: Uint8Array | Uint32Array,
     readonly filename: string,
   ) {
-    if (source.byteLength > MAX_MODULE_SIZE) {
-      throw this.error(`the file is larger than the limit of ${MAX_MODULE_SIZE >> 20} MiB`);
+    if (source.byteLength > MAX_FILE_SIZE) {
+      throw this.error(`the file is larger than the limit of ${MAX_FILE_SIZE >> 20} MiB`);
     }
     const whole = source.byteLength >> 2;
     this.words =

@@ -2,7 +2,7 @@
 import { encodeFloat } from '../../../ir/bits.ts';
 import { type CompileError, errorAt, type Span } from '../../../ir/diagnostics.ts';
 import { appendChannel, maskOf, type Swizzle } from '../../../ir/swizzle.ts';
-import type { SourceFile, SourceSet } from '../../source/source-set.ts';
+import { limitLines, type SourceFile, type SourceSet } from '../../source/source-set.ts';
 import {
   type Declaration,
   declaration,
@@ -15,6 +15,8 @@ import {
   type Program,
   padded,
 } from '../program.ts';
+
+const MAX_LINES = 100_000;
 
 const WITHOUT_DESTINATION = new Set(['IF', 'UIF', 'KILL_IF', 'EMIT', 'ENDPRIM', 'MEMBAR', 'SWITCH', 'CASE']);
 
@@ -294,5 +296,6 @@ class Parser {
 }
 
 export function parseProgram(sources: SourceSet, file: SourceFile): Program {
+  limitLines(file, MAX_LINES);
   return new Parser(sources, file).program();
 }

@@ -3,7 +3,7 @@ import { Semantics, type Stage } from '../../../ir/attributes.ts';
 import { Builder } from '../../../ir/builder.ts';
 import { enclosingLoop, type If, type Loop } from '../../../ir/control-flow.ts';
 import type { Value } from '../../../ir/instr.ts';
-import { MAX_MODULE_SIZE, MAX_NESTING } from '../../../ir/limits.ts';
+import { MAX_NESTING } from '../../../ir/limits.ts';
 import { Module } from '../../../ir/module.ts';
 import type { Opcode } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
@@ -187,7 +187,7 @@ class Translator {
 
 export function readTgsi(source: Source, { filename = '<input>', bindings }: ReadOptions = {}): Module {
   const sources = new SourceSet();
-  const program = parseProgram(sources, sources.add(filename, sourceText(source, filename, MAX_MODULE_SIZE)));
+  const program = parseProgram(sources, sources.add(filename, sourceText(source, filename)));
   const module = new Module();
   module.origin = { language: 'tgsi' };
   module.locate = sources.locate.bind(sources);

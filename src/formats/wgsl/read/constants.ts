@@ -58,12 +58,20 @@ function convertScalar(value: Scalar, from: WgslType, to: WgslType): Scalar {
   return to === U32 ? number >>> 0 : number | 0;
 }
 
+/** Arrays that have been converted, by the type of their scalars now. Constants share parts, and so must the results. */
+export type Conversions = Map<Constant, Map<WgslType, Constant>>;
+
 /** The same value in a type of the same shape. */
-export function convertConstant(constant: Constant, from: WgslType, to: WgslType): Constant {
+export function convertConstant(constant: Constant, from: WgslType, to: WgslType, known: Conversions): Constant {
   if (from === to || constant === ZERO) return constant;
   if (to.kind === 'scalar') return [convertScalar(constant[0] as Scalar, from, to)];
   if (to.numeric !== null) return (constant as Scalar[]).map((value) => convertScalar(value, from.scalar, to.scalar));
-  return (constant as Constant[]).map((part, i) => convertConstant(part, partType(from, i), partType(to, i)));
+  const results = known.get(constant) ?? new Map<WgslType, Constant>();
+  const result =
+    results.get(to.scalar) ??
+    (constant as Constant[]).map((part, i) => convertConstant(part, partType(from, i), partType(to, i), known));
+  known.set(constant, results.set(to.scalar, result));
+  return result;
 }
 
 export function toDatum(constant: Constant, { numeric }: WgslType): Datum {

@@ -2,7 +2,7 @@
 import { Semantics, type Stage } from '../../../ir/attributes.ts';
 import type { Span } from '../../../ir/diagnostics.ts';
 import type { Deref, Instr, Value } from '../../../ir/instr.ts';
-import type { Func, Module, Variable } from '../../../ir/module.ts';
+import type { Func, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { type BaseType, type StructType, type Type, VOID, withBase } from '../../../ir/types.ts';
 import { stepsOf } from '../../../passes/lower/derefs.ts';
@@ -13,7 +13,6 @@ import {
   MEMORY_FUNCTIONS,
   SUBGROUP_FUNCTIONS,
 } from '../../../passes/webgpu/functions.ts';
-import type { Names } from '../../source/rebuild/names.ts';
 import { Expr } from '../../source/rebuild/syntax.ts';
 import { isPointer } from './parameters.ts';
 import { Spelling } from './spelling.ts';
@@ -35,14 +34,6 @@ export class Wgsl extends Spelling {
   readonly hidden = new Set<string>();
   /** Where to report what cannot be written. */
   span: Span = 0;
-
-  constructor(
-    readonly module: Module,
-    names: Names,
-    minify: boolean,
-  ) {
-    super(names, minify);
-  }
 
   refuse(lack: string): never {
     throw this.module.error(`WGSL has no ${lack}`, this);

@@ -77,8 +77,8 @@ export function writeWgsl(module: Module, options: WgslOptions = {}): { code: st
   }
   wgsl.printHelpers(printer);
 
-  const directives = new Printer(minify);
+  const directives = new Printer(module, minify);
   for (const extension of [...wgsl.extensions].sort()) directives.line(`enable ${extension};`);
   for (const check of checks) directives.line(`diagnostic(off, ${check});`);
-  return printer.finish(module, directives.text);
+  return printer.finish(directives.text);
 }

@@ -2,6 +2,7 @@
 import type { Datum } from '../../../../ir/bits.ts';
 import { Builder } from '../../../../ir/builder.ts';
 import type { Value } from '../../../../ir/instr.ts';
+import { PART_WEIGHT } from '../../../../ir/limits.ts';
 import type { Module } from '../../../../ir/module.ts';
 import * as Op from '../../../../ir/ops.ts';
 import { Folder, fold, foldInteger } from '../fold.ts';
@@ -13,8 +14,9 @@ const MAX_CHAIN = 256;
 
 /** Known values as the module's constants. */
 export function constantsOf(module: Module, folded: Folded): Folded<Value> {
-  if (Array.isArray(folded)) return folded.map((part) => constantsOf(module, part));
-  return module.constant(folded.type, folded.constant);
+  if (!Array.isArray(folded)) return module.constant(folded.type, folded.constant);
+  module.grow(PART_WEIGHT * folded.length);
+  return folded.map((part) => constantsOf(module, part));
 }
 
 /** A text that two expressions share if they are written alike. It goes along the left operands in a loop. */

@@ -1,7 +1,7 @@
 /** Types constructors and initialiser lists. */
 
 import type { Span } from '../../../../ir/diagnostics.ts';
-import { MAX_CONSTANT_VALUES, MAX_SPLIT_VALUES } from '../../../../ir/limits.ts';
+import { MAX_CONSTANT_VALUES, MAX_SPLIT_VALUES, PART_WEIGHT } from '../../../../ir/limits.ts';
 import {
   arrayType,
   childCount,
@@ -116,6 +116,7 @@ export function parseInitializer(p: Parser, type: Type): Node {
     if (leafCount(type) > MAX_SPLIT_VALUES) {
       p.fail(span, `an empty initialiser sets at most ${MAX_SPLIT_VALUES} values`);
     }
+    p.module.grow(PART_WEIGHT * leafCount(type));
     return gathering(Kind.Construct, type, span, NO_NODES);
   }
   p.require(PACK_420, span, 'an initialiser list');

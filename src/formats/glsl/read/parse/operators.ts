@@ -1,7 +1,7 @@
 /** Types the operators, and inserts the implicit conversions. */
 
 import type { Span } from '../../../../ir/diagnostics.ts';
-import { MAX_SPLIT_VALUES } from '../../../../ir/limits.ts';
+import { MAX_SPLIT_VALUES, PART_WEIGHT } from '../../../../ir/limits.ts';
 import {
   BOOL,
   holdsHandle,
@@ -124,6 +124,7 @@ function typedOperation(p: Parser, operator: Tok, span: Span, left: Node, right:
     if (leafCount(left.type) > MAX_SPLIT_VALUES) {
       p.fail(span, `more than ${MAX_SPLIT_VALUES} values cannot be compared at once`);
     }
+    p.module.grow(PART_WEIGHT * leafCount(left.type));
     return operation(Kind.Binary, BOOL, span, operator, left, right);
   }
   if (operator === Tok.Remainder || (operator >= Tok.ShiftLeft && operator <= Tok.BitOr)) {

@@ -1,12 +1,11 @@
 /** Macros and their expansion, which follows C's rules. */
 import type { Span } from '../../../../ir/diagnostics.ts';
+import { MAX_TOKENS } from '../../../../ir/limits.ts';
 import type { Reporter } from '../../../source/reporter.ts';
 import type { Origins } from './origins.ts';
 import type { Scanner } from './scanner.ts';
 import { Tok, Token } from './tokens.ts';
 
-/** How many tokens all the macros of a shader may yield. */
-const MAX_EXPANDED_TOKENS = 4_000_000;
 const MAX_ARGUMENT_NESTING = 256;
 
 export class Macro {
@@ -52,7 +51,6 @@ export interface ExpanderHost {
 export class Expander {
   private readonly token: Token;
   private pending: Pending | null = null;
-  private expandedTokens = 0;
   private argumentNesting = 0;
 
   constructor(
@@ -133,16 +131,10 @@ export class Expander {
     const start = this.host.origins.addExpansion(macro, span);
     const isVerbatim = args.length === 0 && !macro.pastes;
     const tokens = isVerbatim ? macro.body : this.substitute(macro, args, start);
-    this.count(tokens.length + 1, span);
+    this.scanner.count(tokens.length + 1, span);
     macro.isActive = true;
     this.pending = new Pending(tokens, macro, isVerbatim ? start : 0, false, this.pending);
     return true;
-  }
-
-  private count(tokens: number, span: Span): void {
-    this.expandedTokens += tokens;
-    if (this.expandedTokens <= MAX_EXPANDED_TOKENS) return;
-    this.host.reporter.fatal(span, `macros expand to more than ${MAX_EXPANDED_TOKENS} tokens`);
   }
 
   /** Null, with the macro's name as the current token again, if no parenthesis follows. */
@@ -160,6 +152,8 @@ export class Expander {
       this.nextUnexpanded();
       const kind: Tok = this.token.kind;
       if (kind <= Tok.Newline) reporter.fatal(name.span, `the arguments of the macro '${macro.name}' never end`);
+      // Each level of nested calls copies its arguments.
+      if (this.argumentNesting > 0) scanner.count(1, name.span);
       if (kind === Tok.LeftParen) depth++;
       else if (kind === Tok.RightParen && depth-- === 0) break;
       if (kind === Tok.Comma && depth === 0) args.push([]);
@@ -190,7 +184,7 @@ export class Expander {
         const isPasted = pastesLeft || (i + 1 < body.length && body[i + 1].kind === Tok.Paste);
         if (!isPasted) expanded[parameter] ??= this.expandAlone(args[parameter]);
         for (const token of isPasted ? args[parameter] : expanded[parameter]!) result.push(token);
-        if (result.length > MAX_EXPANDED_TOKENS) this.count(result.length, start);
+        if (result.length > MAX_TOKENS) this.scanner.count(result.length, start);
       }
       const gaveTokens = result.length > first;
       if (pastesLeft && hasLeft && gaveTokens) {
@@ -204,14 +198,14 @@ export class Expander {
   /** `#x`, which glslang has for the sake of `debugPrintfEXT`. */
   private quoted(tokens: Token[], span: Span): Token {
     const text = tokens.map((token) => (token.isSpaced ? ' ' : '') + this.scanner.spelling(token)).join('');
-    this.count(text.length, span);
+    this.scanner.count(text.length, span);
     return Object.assign(new Token(), { kind: Tok.String, span, text: `"${text.trim()}"` });
   }
 
   private paste(left: Token, right: Token): Token {
     const { scanner } = this;
     const [first, second] = [scanner.spelling(left), scanner.spelling(right)];
-    this.count(first.length + second.length, left.span);
+    scanner.count(first.length + second.length, left.span);
     if (scanner.scanText(first + second, left.span)) return scanner.capture();
     return this.host.reporter.fatal(left.span, `pasting '${first}' and '${second}' does not give one token`);
   }

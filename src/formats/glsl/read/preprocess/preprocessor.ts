@@ -15,7 +15,7 @@ import { Tok, type Token } from './tokens.ts';
 import type { Word } from './words.ts';
 
 const MAX_INCLUDE_DEPTH = 200;
-const MAX_INCLUDED_CHARACTERS = 1 << 26;
+const MAX_INCLUDED_CHARACTERS = 16 << 20;
 const NAMED_LINES = feature(
   '140 310es GOOGLE_cpp_style_line_directive GOOGLE_include_directive ARB_shading_language_include',
 );
@@ -324,7 +324,8 @@ export class Preprocessor {
     if (files.length > MAX_INCLUDE_DEPTH) this.fatal(span, `includes nest more than ${MAX_INCLUDE_DEPTH} deep`);
     // Each counts as some text, which bounds their number too.
     this.includedCharacters += source.length + 1024;
-    if (this.includedCharacters > MAX_INCLUDED_CHARACTERS) this.fatal(span, 'the includes come to more than 64 MB');
+    if (this.includedCharacters > MAX_INCLUDED_CHARACTERS)
+      this.fatal(span, `the includes come to more than ${MAX_INCLUDED_CHARACTERS >> 20} MiB`);
     this.open(this.origins.addFile(filename, sourceText(source, filename), span));
   }
 

@@ -1,5 +1,6 @@
 /** Cuts text into tokens, one at a time and into one reused object. */
 import type { Span } from '../../../../ir/diagnostics.ts';
+import { MAX_TOKENS } from '../../../../ir/limits.ts';
 import { F32, I32 } from '../../../../ir/types.ts';
 import { Char, characterTable, IS_WORD, isDigit } from '../../../source/characters.ts';
 import { PUNCTUATION, punctuation, Tok, Token } from './tokens.ts';
@@ -70,6 +71,7 @@ export class Scanner {
   /** Whether the end of a line is a token. */
   inDirective = false;
   private tokenStart = 0;
+  private tokenCount = 0;
 
   constructor(
     public input: Input,
@@ -99,6 +101,7 @@ export class Scanner {
     token.span = input.start + at;
     token.isSpaced = at !== previousEnd;
     token.isFinal = false;
+    this.count(1, token.span);
     if (code > Char.Nine && IS_WORD[code] === 1) {
       const word = this.words.read(input.text, input.view, at);
       token.word = word;
@@ -110,6 +113,12 @@ export class Scanner {
     if (isDigit(code) || (code === Char.Dot && isDigit(codes[at + 1]))) input.at = this.scanNumber(codes, at);
     else if (code > Char.Hash) input.at = this.scanPunctuation(codes, at);
     else input.at = this.scanRarity(codes, at, startsLine);
+  }
+
+  /** The tokens that macros make count too. */
+  count(tokens: number, span: Span): void {
+    this.tokenCount += tokens;
+    if (this.tokenCount > MAX_TOKENS) this.host.fatal(span, `the shader comes to more than ${MAX_TOKENS} tokens`);
   }
 
   /** The text of the token that was just scanned, or of a copy of any. */

@@ -3,7 +3,7 @@ import type { Stage } from '../../../../ir/attributes.ts';
 import type { Span } from '../../../../ir/diagnostics.ts';
 import type { Note, Reporter } from '../../../source/reporter.ts';
 import { didYouMean } from '../../../source/suggest.ts';
-import { type Constant, convertConstant, EvaluationError, zeroOf } from '../constants.ts';
+import { type Constant, type Conversions, convertConstant, EvaluationError, zeroOf } from '../constants.ts';
 import { type Declaration, Expr, type Expression, Phase } from '../syntax/tree.ts';
 import { concrete, converts, type WgslType } from '../types.ts';
 
@@ -59,6 +59,7 @@ export interface SkippedRange {
 export const WGSL_STAGES: readonly Stage[] = ['vertex', 'fragment', 'compute'];
 
 export class Checker {
+  readonly conversions: Conversions = new Map();
   readonly extensions = new Set<string>();
   readonly overrideIds = new Map<number, Declaration>();
   filters: Filters = { derivative: Severity.Error, subgroup: Severity.Error };
@@ -127,7 +128,7 @@ export class Checker {
   coerce(node: Expression, type: WgslType): void {
     if (node.type === type || !node.type.isAbstract) return;
     try {
-      node.constant = convertConstant(node.constant!, node.type, type);
+      node.constant = convertConstant(node.constant!, node.type, type, this.conversions);
     } catch (error) {
       node.constant = this.failedEvaluation(node, type, error);
     }

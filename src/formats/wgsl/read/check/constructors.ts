@@ -84,7 +84,8 @@ function checkParts(c: Checker, node: Expression): void {
 
 function checkConversion(c: Checker, node: Expression): void {
   const [arg] = node.args;
-  if (arg.constant !== null) c.fold(node, node.type, () => convertConstant(arg.constant!, arg.type, node.type));
+  if (arg.constant !== null)
+    c.fold(node, node.type, () => convertConstant(arg.constant!, arg.type, node.type, c.conversions));
 }
 
 function checkComponents(c: Checker, node: Expression): void {

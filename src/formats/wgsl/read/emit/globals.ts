@@ -4,6 +4,7 @@ import { type Bits, encode } from '../../../../ir/bits.ts';
 import { Builder } from '../../../../ir/builder.ts';
 import { defaultSize } from '../../../../ir/evaluate.ts';
 import { type Deref, Instr, type Value } from '../../../../ir/instr.ts';
+import { PART_WEIGHT } from '../../../../ir/limits.ts';
 import type { Func, Initializer, Module } from '../../../../ir/module.ts';
 import * as Op from '../../../../ir/ops.ts';
 import { type Constant, type Scalar, ZERO } from '../constants.ts';
@@ -63,7 +64,7 @@ export class Globals {
     const known = constant === ZERO ? undefined : this.tables.get(constant);
     if (known !== undefined) return known;
     const initializer = this.initializer(constant, type);
-    // Each use converts an abstract constant afresh, so equal tables are found by their contents too.
+    // Equal tables may be written more than once, so they are found by their contents too.
     const contents = `${type.name} ${contentsOf(initializer)}`;
     let table = this.tables.get(contents);
     if (table === undefined) {
@@ -107,8 +108,8 @@ export class Globals {
 
   private initializer(constant: Constant, type: WgslType): Initializer {
     if (type.numeric !== null) return this.constant(constant, type);
-    return constant === ZERO
-      ? 'zero'
-      : (constant as Constant[]).map((part, i) => this.initializer(part, partType(type, i)));
+    if (constant === ZERO) return 'zero';
+    this.module.grow(PART_WEIGHT * constant.length);
+    return (constant as Constant[]).map((part, i) => this.initializer(part, partType(type, i)));
   }
 }

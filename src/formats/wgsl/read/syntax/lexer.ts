@@ -1,5 +1,6 @@
 /** Cuts WGSL into tokens, and tells the brackets of template lists from comparisons and shifts as it goes. */
 import { codePointOf } from '../../../../ir/diagnostics.ts';
+import { MAX_TOKENS } from '../../../../ir/limits.ts';
 import { Char, characterTable, IS_WORD, isDigit } from '../../../source/characters.ts';
 import type { Reporter } from '../../../source/reporter.ts';
 import type { SourceFile } from '../../../source/source-set.ts';
@@ -44,8 +45,8 @@ export class Lexer {
     private readonly reporter: Reporter,
   ) {
     this.text = file.text;
-    this.tokens = new Uint8Array(file.text.length + 1);
-    this.spans = new Int32Array(file.text.length + 1);
+    this.tokens = new Uint8Array(Math.min(file.text.length + 1, MAX_TOKENS));
+    this.spans = new Int32Array(this.tokens.length);
     this.table = new Array(1 << Math.max(6, 27 - Math.clz32(file.text.length))).fill(null);
     this.scan();
   }
@@ -69,6 +70,9 @@ export class Lexer {
   }
 
   private add(token: Token, at: number): void {
+    if (this.count === MAX_TOKENS) {
+      this.reporter.fatal(this.file.start + at, `the shader comes to more than ${MAX_TOKENS} tokens`);
+    }
     this.tokens[this.count] = token;
     this.spans[this.count++] = this.file.start + at;
   }
