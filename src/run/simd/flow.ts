@@ -10,13 +10,13 @@ import {
   type Edge,
   edgeTarget,
   type If,
-  isInside,
   type Loop,
 } from '../../ir/control-flow.ts';
 import type { Instr, Value } from '../../ir/instr.ts';
 import * as Op from '../../ir/ops.ts';
 import { Exit, Summaries } from './flow-summary.ts';
 import { type Node, Rate, Variable } from './graph.ts';
+import { isFromOutside, LoopExits } from './loop-exits.ts';
 import { type Translator, wordCount } from './translator.ts';
 
 /** Code that costs no more than this is cheaper to run on every vector than to skip. */
@@ -43,23 +43,7 @@ interface LoopState {
   readonly remaining: Variable | null;
   /** The lanes that wait for the next iteration. */
   readonly continued: Variable;
-  /** For phis after the loop: a source that all lanes write in advance, so that no break has to. */
-  readonly presumed: Map<Instr, Value>;
-}
-
-const isFromOutside = (value: Value, loop: Loop): boolean => value.floats || !isInside(value.block!, loop);
-
-/** A source from outside is written once. One that the header has is written in each iteration, so it must save two. */
-function presumedSources(loop: Loop): Map<Instr, Value> {
-  const presumed = new Map<Instr, Value>();
-  for (const phi of loop.next.phis()) {
-    const sources = phi.sources().flatMap(({ def }) => (def.op === Op.undef ? [] : def));
-    const isRepeated = (value: Value, i: number): boolean =>
-      value.op === Op.phi && value.block === loop.header && sources.includes(value, i + 1);
-    const chosen = sources.find(isRepeated) ?? sources.find((value) => isFromOutside(value, loop));
-    if (chosen !== undefined) presumed.set(phi, chosen);
-  }
-  return presumed;
+  readonly exitPhis: LoopExits;
 }
 
 export class Flow {
@@ -172,7 +156,9 @@ export class Flow {
   private beginLoop(loop: Loop): void {
     const { v, masks, stage } = this.t;
     const exits = loop.lists.reduce((all, list) => all | this.summaries.of(list).exits, Exit.None);
-    const presumed = exits & Exit.PartialBreak ? presumedSources(loop) : new Map<Instr, Value>();
+    const exitPhis = new LoopExits(loop, exits & Exit.PartialBreak ? loop.next.phis() : []);
+    for (const [carried, heir] of exitPhis.heirs) this.phiVariables.set(heir, this.variablesOf(carried));
+    const presumed = [...exitPhis.presumed].filter(([phi, value]) => exitPhis.heirs.get(value) !== phi);
     const running = masks.current;
     const remaining = exits & Exit.Partial ? masks.enterLevel() : null;
     const continued = new Variable(Rate.Varying, false);
@@ -185,7 +171,7 @@ export class Flow {
       hasSubset,
       remaining,
       continued,
-      presumed,
+      exitPhis,
       isNarrowed: false,
     };
     this.takeEdge(loop);
@@ -251,7 +237,7 @@ export class Flow {
   /** Gives the phis at the end of an edge of the innermost loop their values. */
   private takeEdge(edge: Edge): void {
     const { v, masks } = this.t;
-    const { loop, exits, presumed } = this.innermost!;
+    const { loop, exits, exitPhis } = this.innermost!;
     const target = edgeTarget(edge);
     const isShared = edge !== loop && edge !== loop.continueList;
     const isPartial = isShared && (exits & (target === loop.next ? Exit.PartialBreak : Exit.PartialContinue)) !== 0;
@@ -259,8 +245,9 @@ export class Flow {
       const value = phi.labelled(edge)!;
       // Even an undef is written on entry: a slot is kept between iterations only if it is touched outside the loop.
       const isIdle = value.op === Op.undef && edge !== loop;
-      if (isIdle || value === presumed.get(phi) || (isPartial && !phi.divergent)) continue;
-      this.writePhi(phi, value, isPartial ? masks.current : v.ones);
+      if (isIdle || value === exitPhis.presumed.get(phi) || (isPartial && !phi.divergent)) continue;
+      const isMasked = isPartial || (edge !== loop && exitPhis.heirs.has(phi));
+      this.writePhi(phi, value, isMasked ? masks.current : v.ones);
     }
   }
 

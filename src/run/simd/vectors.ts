@@ -28,7 +28,7 @@ for (const [name, operation] of Object.entries(ARITHMETIC)) {
   };
 }
 
-const { and, andNot, or, xor, not, ieq, iadd, isub, imul, shl, ushr, ushrHalves, ishr } = ARITHMETIC;
+const { and, andNot, or, xor, not, bitselect, ieq, iadd, isub, imul, shl, ushr, ushrHalves, ishr } = ARITHMETIC;
 const { add, sub, mul, div, min, max, flt } = ARITHMETIC;
 
 export class Vectors extends WithArithmetic {
@@ -76,6 +76,9 @@ export class Vectors extends WithArithmetic {
     const [left, right] = mask.operation === flt ? mask.args : [];
     if (left === ifSet && right === ifClear) return this.min(ifClear, ifSet);
     if (left === ifClear && right === ifSet) return this.max(ifClear, ifSet);
+    if (ifClear.operation === bitselect && ifClear.args[0] === ifSet) {
+      return this.select(this.or(mask, ifClear.args[2]), ifSet, ifClear.args[1]);
+    }
     // Where an operation with zero changes nothing, it is enough to mask its operand.
     const { operation, args } = ifSet;
     const keepsBits = [xor, iadd, isub].includes(operation) || (operation === sub && !ifClear.range.mayBeNaN);
@@ -206,6 +209,7 @@ export class Vectors extends WithArithmetic {
         if (a.word !== undefined && b.word !== undefined) return this.int(a.word + b.word);
         return a === zero ? b : b === zero ? a : null;
       case or:
+        return a === zero ? b : b === zero ? a : (wholeOf(a, b) ?? wholeOf(b, a));
       case xor:
         return a === zero ? b : b === zero ? a : null;
       case ieq:
@@ -249,6 +253,12 @@ export class Vectors extends WithArithmetic {
 function hasExactReciprocal(word = 0): boolean {
   const exponent = (word >>> 23) & 0xff;
   return word << 9 === 0 && exponent > 0 && exponent < 254;
+}
+
+/** The mask that was split into these two. */
+function wholeOf(inside: Node, outside: Node): Node | null {
+  const isSplit = inside.operation === and && outside.operation === andNot;
+  return isSplit && inside.args.every((arg, i) => arg === outside.args[i]) ? inside.args[0] : null;
 }
 
 function isNegation({ operation, args }: Node): boolean {
