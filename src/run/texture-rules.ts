@@ -1,14 +1,8 @@
-/** What texture instructions mean, apart from the arithmetic, which each engine does on its own kind of value. */
+/** What texture instructions mean in both engines, apart from the look-up itself, which is in sampling/. */
 import type { TextureSource } from '../ir/attributes.ts';
 import type { Instr, Value } from '../ir/instr.ts';
-import { isIntegerFormat } from '../ir/texel-format.ts';
 import { coordinateCount, type ImageType } from '../ir/types.ts';
 import type { Resource, Sampler, Texture } from './resources.ts';
-
-/** For each face of a cube, the axis and the sign of its s, of its t, and of its normal. */
-export const CUBE_FACES = ['-z -y +x', '+z -y -x', '+x +z +y', '+x -z -y', '+x -y +z', '-x -y -z'].map((face) =>
-  face.split(' ').map(([sign, axis]) => ({ axis: 'xyz'.indexOf(axis), sign: sign === '+' ? 1 : -1 })),
-);
 
 export const holdsFloats = (instr: Instr): boolean => (instr.src(0).type as ImageType).element.base === 'float';
 
@@ -24,10 +18,6 @@ export function findSource(instr: Instr, label: TextureSource): { value: Value; 
 
 export function hasLevels({ levels }: Texture, { mipFilter }: Sampler): boolean {
   return levels.length > 1 && mipFilter !== 'none';
-}
-
-export function mixesLevels({ format }: Texture, { mipFilter }: Sampler): boolean {
-  return mipFilter === 'linear' && !isIntegerFormat(format);
 }
 
 /** The x, y and z in a level that an integer coordinate names. */

@@ -6,7 +6,7 @@ import { swizzleOf } from '../../ir/swizzle.ts';
 import { type ImageDim, U32 } from '../../ir/types.ts';
 import type { Address, HeapViews } from '../heap.ts';
 import { DEFAULT_SAMPLER, type Resource, type Sampler, type Texture } from '../resources.ts';
-import { type Texel, texelAddress } from '../texture.ts';
+import { texelAddress } from '../texture.ts';
 import { findSource, holdsFloats, queriedSize, swizzledBy, texelCoordinate } from '../texture-rules.ts';
 import type { Group } from './group.ts';
 import { pointerAt } from './pointer.ts';
@@ -87,7 +87,7 @@ export class TextureAccess {
     return this.result(queriedSize(instr, texture, [level.width, level.height, level.depth], Number), false);
   }
 
-  swizzled(texel: Texel): readonly number[] {
+  swizzled(texel: readonly number[]): readonly number[] {
     return swizzledBy(this.resource, texel, 0, 1);
   }
 

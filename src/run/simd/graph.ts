@@ -264,6 +264,19 @@ export class Graph {
     return result;
   }
 
+  /** As `when`, but elsewhere the values stay, at no cost. What `mend` yields may vary only if they or the test do. */
+  mended(test: Node, values: readonly Node[], mend: (values: readonly Node[]) => readonly Node[]): Node[] {
+    const rate = highestRate([test, ...values]) === Rate.Varying ? Rate.Varying : Rate.Uniform;
+    const variables = values.map(() => new Variable(rate, true));
+    const readAll = (): Node[] => variables.map((variable) => this.read(variable));
+    const writeAll = (nodes: readonly Node[]): void => {
+      for (const [i, node] of nodes.entries()) this.write(variables[i], node);
+    };
+    writeAll(values);
+    this.when(test, () => writeAll(mend(readAll())));
+    return readAll();
+  }
+
   /** Leaves to JavaScript what has no code of its own. If it is pure and its arguments are uniform, so is its result. */
   host(run: HostFunction, args: readonly Node[], resultCount: number, mask: Node, isPure: boolean): Node[] {
     const varying = !isPure || highestRate(args) === Rate.Varying;

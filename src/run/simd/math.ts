@@ -103,12 +103,13 @@ export function log2(v: Vectors, x: Node): Node {
   return v.or(withZero, v.flt(x, 0));
 }
 
-/** To within 0.00002, and exact at powers of two: enough for a level of detail. Zero gives -127. */
+/** To within 0.00002, and exact at powers of two: enough for a level of detail. `x` has no sign, and 0 gives -127. */
 export function roughLog2(v: Vectors, x: Node): Node {
-  const exponent = v.fromInt(v.ishr(v.isub(v.abs(x), ONE_BITS), FRACTION_BITS));
-  const fraction = v.sub(v.or(v.and(x, (1 << FRACTION_BITS) - 1), ONE_BITS), 1);
+  // The bits of a float, read as an integer, run straight from each power of two to the next.
+  const straight = v.mul(v.fromInt(v.isub(x, ONE_BITS)), 2 ** -FRACTION_BITS);
+  const fraction = v.sub(straight, v.floor(straight));
   const bulge = v.mul(v.sub(fraction, v.mul(fraction, fraction)), polynomial(v, fraction, ROUGH_LOG2));
-  return v.add(v.add(exponent, fraction), bulge);
+  return v.add(straight, bulge);
 }
 
 function wholePower(v: Vectors, x: Node, exponent: number): Node {

@@ -5,13 +5,14 @@ import { type QuadBatch, ROW_BYTES } from '../engine.ts';
 import type { Address, Heap } from '../heap.ts';
 import { ALL_CHANNELS, type Attachment, type Color, type DepthTest, type FragmentOutputs } from '../pipeline/state.ts';
 import type { Texture } from '../resources.ts';
+import { COMPARISONS } from '../sampling/algebra.ts';
 import { Slot } from '../slots.ts';
 import { signExtend, toFloat } from './conversions.ts';
 import { FragmentStage, forEachChunk } from './fragment-stage.ts';
 import type { Node } from './graph.ts';
 import { Machine } from './machine.ts';
 import { CAPACITY, Parameter } from './stages.ts';
-import { COMPARISONS, loadTexel, storeTexel } from './textures/texels.ts';
+import { loadTexel, storeTexel } from './textures/texels.ts';
 import type { Words } from './translator.ts';
 import { LANES, Vectors } from './vectors.ts';
 

@@ -82,6 +82,7 @@ export const ARITHMETIC = {
   ushrHalves: shift(141),
   iadd: integer(174),
   isub: integer(177),
+  isubHalves: integer(145),
   imul: integer(181, 3),
   imin: integer(182),
   umin: integer(183),
@@ -163,6 +164,12 @@ export const LOAD_VECTOR = operation(14, 1, (operands, { args, imm: [lane, offse
   operands.code.simd(Simd.Load).offset(offset);
 });
 
+/** Eight bytes, and then zeros. */
+export const LOAD_PAIR = operation(14, 1, (operands, { args, imm: [lane] }) => {
+  operands.pushLane(args[0], lane);
+  operands.code.simd(Simd.Load64Zero).offset(0);
+});
+
 /** One item of 2^`imm[2]` bytes, repeated. */
 export const LOAD_SPLAT = operation(14, 1, (operands, { args, imm: [lane, offset, sizeLog2] }) => {
   operands.pushLane(args[0], lane);
@@ -174,23 +181,6 @@ export const LOAD_ITEM = operation(3, 2, (operands, { args, imm: [lane, offset, 
   operands.pushLane(args[0], lane);
   operands.push(args[1]);
   operands.code.itemAccess(Simd.Load8Lane + sizeLog2, offset, item);
-});
-
-/** The word at each lane's address plus its distance. Unless some lane `areApart`, `adjacent` has them already. */
-export const GATHER_NEXT = operation(3, 2, (operands, { args: [addresses, distances, adjacent, areApart] }) => {
-  const { code } = operands;
-  operands.keep(adjacent);
-  operands.push(areApart);
-  code.simd(Simd.AnyTrue).open(Wasm.If, true);
-  for (const lane of [3, 2, 1, 0]) {
-    operands.fetchLane(addresses, lane);
-    operands.fetchLane(distances, lane).byte(Wasm.Add);
-  }
-  code.simd(Simd.Load32Zero).offset(0);
-  for (const lane of [1, 2, 3]) code.itemAccess(Simd.Load32Lane, 0, lane);
-  code.byte(Wasm.Else);
-  operands.push(adjacent);
-  code.byte(Wasm.End);
 });
 
 export function store(cost: number, write: Operation['write']): Operation {

@@ -16,7 +16,7 @@ export const LANES: Lanes = [0, 1, 2, 3];
 
 /** Added to a float below 2^22 in size, it rounds that to an integer, which then stands in the low bits. */
 export const ROUNDING_BIAS = 3 << 22;
-const ROUNDING_BIAS_BITS = 0x4b40_0000;
+export const ROUNDING_BIAS_BITS = 0x4b40_0000;
 
 type Methods = Record<keyof typeof ARITHMETIC, (a: Operand, b?: Operand, c?: Operand) => Node>;
 
@@ -103,6 +103,11 @@ export class Vectors extends WithArithmetic {
   /** The nearest integer to a float below 2^22 in size: far cheaper than `toInt`. */
   roundToInt(x: Node): Node {
     return this.isub(this.add(x, ROUNDING_BIAS), ROUNDING_BIAS_BITS);
+  }
+
+  /** Some of the 22 low bits of that integer. */
+  lowBits(x: Node, mask: Node): Node {
+    return this.and(this.add(x, ROUNDING_BIAS), mask);
   }
 
   shuffleBytes(a: Node, b: Node, bytes: readonly number[]): Node {

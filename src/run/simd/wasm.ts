@@ -45,11 +45,11 @@ export const enum Simd {
   Xor = 81,
   AnyTrue = 83,
   Load8Lane = 84,
-  Load32Lane = 86,
+  Load16Lane = 85,
   Store8Lane = 88,
   Store32Lane = 90,
   Store64Lane = 91,
-  Load32Zero = 92,
+  Load64Zero = 93,
   Bitmask = 164,
 }
 
@@ -107,8 +107,8 @@ export class Code {
   }
 
   /** Opens a block, a loop or an if. */
-  open(construct: Wasm, yieldsVector = false): this {
-    return this.byte(construct).byte(yieldsVector ? ValueType.Vector : NO_RESULT);
+  open(construct: Wasm): this {
+    return this.byte(construct).byte(NO_RESULT);
   }
 
   simd(instruction: number): this {

@@ -1,11 +1,11 @@
 /** Sampling, fetching and querying textures. */
 import type { Instr } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
-import { coordinateCount, vectorOf } from '../../../ir/types.ts';
-import { readTexel, type Texel } from '../../texture.ts';
+import { coordinateCount } from '../../../ir/types.ts';
+import { readTexel } from '../../texture.ts';
 import { gathered, hasLevels } from '../../texture-rules.ts';
 import type { Group, Lanes } from '../group.ts';
-import { Lookup } from '../sampling.ts';
+import { LaneLookup } from '../sampling.ts';
 import { TextureAccess, textureSource } from '../texture-access.ts';
 import { LaneValue } from '../value.ts';
 import { Axis, difference } from './derivatives.ts';
@@ -20,15 +20,16 @@ function projectedCoord(group: Group, instr: Instr, lane: number): LaneValue | u
   const coord = textureSource(group, instr, 'coord', lane);
   const projector = textureSource(group, instr, 'projector', lane);
   if (coord === undefined) return undefined;
-  const spatial = coord.floats.slice(0, coordinateCount({ dim: instr.attrs.dim! }));
-  const projected = projector === undefined ? spatial : spatial.map((at) => at / projector.floats[0]);
-  return LaneValue.ofFloats(vectorOf(coord.type, spatial.length), projected).dependingOn(coord, projector ?? coord);
+  const spatial = coord.swizzled(coordinateCount({ dim: instr.attrs.dim! }));
+  if (projector === undefined) return spatial;
+  const projected = spatial.floats.map((at) => at / projector.floats[0]);
+  return LaneValue.ofFloats(spatial.type, projected).dependingOn(coord, projector);
 }
 
-function lookupOf(access: TextureAccess): Lookup {
+function lookupOf(access: TextureAccess): LaneLookup {
   const spatial = access.using(projectedCoord(access.group, access.instr, access.lane)!).floats;
   const layer = access.source('coord')!.floats.slice(spatial.length);
-  const lookup = new Lookup(access.views, access.texture, access.sampler, access.dim, [...spatial, ...layer]);
+  const lookup = new LaneLookup(access, [...spatial, ...layer]);
   lookup.offset = access.source('offset')?.ints ?? [];
   const comparator = access.source('comparator')?.floats[0];
   if (comparator !== undefined) {
@@ -37,7 +38,7 @@ function lookupOf(access: TextureAccess): Lookup {
   return lookup;
 }
 
-function implicitLod(access: TextureAccess, lookup: Lookup, lanes: Lanes): number {
+function implicitLod(access: TextureAccess, lookup: LaneLookup, lanes: Lanes): number {
   const { group, instr, lane, texture, sampler } = access;
   if (!group.machine.entry.hasDerivatives) return 0;
   const isFine = group.machine.options.otherDerivatives === true;
@@ -50,18 +51,18 @@ function implicitLod(access: TextureAccess, lookup: Lookup, lanes: Lanes): numbe
   return lookup.lodOf(ddx.floats, ddy.floats);
 }
 
-function sampling(lodOf: (access: TextureAccess, lookup: Lookup, lanes: Lanes) => number): Handler {
+function sampling(lodOf: (access: TextureAccess, lookup: LaneLookup, lanes: Lanes) => number): Handler {
   return accessing((access, lanes) => {
     const lookup = lookupOf(access);
     const lod = lodOf(access, lookup, lanes) + (access.source('bias')?.floats[0] ?? 0);
-    return access.result(access.swizzled(lookup.sample(lod, access.source('min_lod')?.floats[0])));
+    return access.result(access.swizzled(lookup.sample(lod || 0, access.source('min_lod')?.floats[0])));
   });
 }
 
 function gather(access: TextureAccess): LaneValue {
   const { offsets } = access.instr.attrs;
   const lookup = lookupOf(access);
-  const atOwnOffset = (index: number): Texel => {
+  const atOwnOffset = (index: number): readonly number[] => {
     lookup.offset = offsets!.slice(2 * index, 2 * index + 2);
     return lookup.gather()[3];
   };
@@ -76,7 +77,7 @@ function queryLod(access: TextureAccess, lanes: Lanes): LaneValue {
   if (!access.group.machine.entry.hasDerivatives) return access.result([0, 0], true);
   const lookup = lookupOf(access);
   const lod = implicitLod(access, lookup, lanes);
-  return access.result([lookup.levelAt(lod), lod + access.sampler.lodBias], true);
+  return access.result([lookup.levelAt(lod || 0), lod + access.sampler.lodBias], true);
 }
 
 function fetch(access: TextureAccess): LaneValue {

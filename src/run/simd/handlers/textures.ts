@@ -6,28 +6,25 @@ import { gathered, holdsFloats } from '../../texture-rules.ts';
 import { type Node, Rate } from '../graph.ts';
 import { log2, roughLog2 } from '../math.ts';
 import { type Access, accessing } from '../textures/access.ts';
-import { Lookup } from '../textures/lookup.ts';
+import { VectorLookup } from '../textures/lookup.ts';
 import { loadTexel, storeTexel } from '../textures/texels.ts';
 import type { Handler, HandlerTable } from '../translator.ts';
 import { LANES } from '../vectors.ts';
 import { applyAtomic } from './memory.ts';
 
-function lookupOf(access: Access): Lookup {
-  const { t, v, texture, sampler, dim } = access;
+function lookupOf(access: Access): VectorLookup {
+  const { v, dim } = access;
   const projector = access.floats('projector')?.[0];
   const projected = (at: Node): Node => (projector === undefined ? at : v.div(at, projector));
   const coord = access.floats('coord')!.map((at, axis) => (axis < coordinateCount({ dim }) ? projected(at) : at));
-  const lookup = new Lookup(t, texture, sampler, dim, coord);
+  const lookup = new VectorLookup(access, coord);
   lookup.offset = access.ints('offset')?.map((step) => v.fromInt(step)) ?? [];
   lookup.comparator = access.floats('comparator')?.map(projected)[0] ?? null;
   return lookup;
 }
 
-function footprintOf(access: Access, lookup: Lookup): Node {
-  if (access.instr.op === Op.txd) {
-    const axes = coordinateCount({ dim: access.dim });
-    return lookup.footprintOf([access.floats('ddx')!.slice(0, axes), access.floats('ddy')!.slice(0, axes)]);
-  }
+function footprintOf(access: Access, lookup: VectorLookup): Node {
+  if (access.instr.op === Op.txd) return lookup.footprintOf([access.floats('ddx')!, access.floats('ddy')!]);
   return access.t.module.entry.hasDerivatives ? lookup.implicitFootprint() : access.v.float(1);
 }
 
@@ -39,8 +36,8 @@ const sample = accessing((access) => {
   let lod = op === Op.txl ? access.floats('lod')![0] : v.mul(roughLog2(v, footprintOf(access, lookup)), 0.5);
   if (bias !== undefined) lod = v.add(lod, bias);
   const isImplicit = op === Op.tex || op === Op.txb;
-  const isQuadWide = isImplicit && dim !== 'cube' && bias?.rate !== Rate.Varying && minLod?.rate !== Rate.Varying;
-  return access.result(access.swizzled(lookup.sample(lod, minLod, isQuadWide)));
+  lookup.isQuadWide = isImplicit && dim !== 'cube' && bias?.rate !== Rate.Varying && minLod?.rate !== Rate.Varying;
+  return access.result(access.swizzled(lookup.sample(lod, minLod)));
 });
 
 const gather = accessing((access) => {

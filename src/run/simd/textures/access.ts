@@ -10,8 +10,7 @@ import type { Node } from '../graph.ts';
 import { choicesOf } from '../resources.ts';
 import { type Handler, type Translator, truncate, type Words, wordCount } from '../translator.ts';
 import type { Vectors } from '../vectors.ts';
-import { levelOf } from './lookup.ts';
-import { type LevelNodes, rowOffset, texelStride } from './texels.ts';
+import { type LevelNodes, levelOf, rowOffset, texelStride } from './texels.ts';
 
 export class Access {
   readonly v: Vectors;

@@ -2,28 +2,24 @@
 
 import { isIntegerFormat, type TexelFormat } from '../../../ir/texel-format.ts';
 import type { Address, Heap } from '../../heap.ts';
-import type { Comparison, Texture } from '../../resources.ts';
+import type { Texture } from '../../resources.ts';
+import type { Extent } from '../../sampling/lookup.ts';
 import { fromFloat, signExtend, toFloat } from '../conversions.ts';
 import { divide } from '../division.ts';
-import type { Node } from '../graph.ts';
+import { type Node, Rate } from '../graph.ts';
 import { STORE_VECTOR } from '../operations.ts';
-import { truncate, type Words } from '../translator.ts';
+import { type Translator, truncate, type Words } from '../translator.ts';
 import { type Mutability, ROUNDING_BIAS, type Vectors } from '../vectors.ts';
 
 /** One level of a texture, which may differ from lane to lane. */
-export interface LevelNodes {
+export interface LevelNodes extends Extent<Node> {
   readonly address: Node;
-  /** Width, height and depth. */
-  readonly size: Words;
-  readonly floatSize: Words;
 }
 
 /** An entry is the address and the size as integers, and then the same as floats. */
 const ENTRY_BYTES = 32;
 
-export const levelTableBytes = ({ levels }: Texture): number => levels.length * ENTRY_BYTES;
-
-export function writeLevelTable({ views }: Heap, { levels }: Texture, table: Address): void {
+function writeLevelTable({ views }: Heap, { levels }: Texture, table: Address): void {
   levels.forEach(({ address, width, height, depth }, i) => {
     const entry = (table + i * ENTRY_BYTES) / 4;
     views.words.set([address, width, height, depth], entry);
@@ -31,14 +27,13 @@ export function writeLevelTable({ views }: Heap, { levels }: Texture, table: Add
   });
 }
 
-export function knownLevel(v: Vectors, texture: Texture, index: number): LevelNodes {
+function knownLevel(v: Vectors, texture: Texture, index: number): LevelNodes {
   const { address, width, height, depth } = texture.levels[index];
   const size = [width, height, depth];
   return { address: v.int(address), size: size.map((n) => v.int(n)), floatSize: size.map((n) => v.float(n)) };
 }
 
-/** @param index In range. @param isQuadWide Whether it is the same in the four lanes. */
-export function tabledLevel(v: Vectors, table: Address, index: Node, isQuadWide: boolean): LevelNodes {
+function tabledLevel(v: Vectors, table: Address, index: Node, isQuadWide: boolean): LevelNodes {
   const entry = v.iadd(v.imul(index, ENTRY_BYTES), table);
   const fourWords = (offset: number): Node[] =>
     isQuadWide
@@ -46,6 +41,14 @@ export function tabledLevel(v: Vectors, table: Address, index: Node, isQuadWide:
       : v.gatherFour(entry, 'fixed', offset);
   const [address, ...size] = fourWords(0);
   return { address, size, floatSize: fourWords(16) };
+}
+
+/** @param index In range. @param isQuadWide Whether it is the same in the four lanes. */
+export function levelOf(t: Translator, texture: Texture, index: Node, isQuadWide = false): LevelNodes {
+  const { length } = texture.levels;
+  if (index.word !== undefined || length === 1) return knownLevel(t.v, texture, index.word ?? 0);
+  const table = t.allocate(texture, length * ENTRY_BYTES, (at) => writeLevelTable(t.context.heap, texture, at));
+  return tabledLevel(t.v, table, index, isQuadWide || index.rate !== Rate.Varying);
 }
 
 /** Bytes from the start of a level to that of a row. */
@@ -64,18 +67,6 @@ export function loadTexel(v: Vectors, { texelBytes }: Texture, addresses: Node, 
   const bytes = [v.and(word, 255), v.and(v.ushr(word, 8), 255), v.and(v.ushr(word, 16), 255), v.ushr(word, 24)];
   return bytes.map((byte) => divide(v, v.fromInt(byte), v.float(255)));
 }
-
-/** The tests of a shadow sampler and of the depth buffer. */
-export const COMPARISONS: Record<Comparison, (v: Vectors, reference: Node, stored: Node) => Node> = {
-  never: (v) => v.zero,
-  less: (v, reference, stored) => v.flt(reference, stored),
-  equal: (v, reference, stored) => v.feq(reference, stored),
-  'less-equal': (v, reference, stored) => v.fle(reference, stored),
-  greater: (v, reference, stored) => v.flt(stored, reference),
-  'not-equal': (v, reference, stored) => v.fne(reference, stored),
-  'greater-equal': (v, reference, stored) => v.fle(stored, reference),
-  always: (v) => v.ones,
-};
 
 /** The unsigned floats of 11 and 10 bits, which have the exponent of a half. */
 function toSmallFloat(v: Vectors, x: Node, fractionBits: number): Node {
@@ -120,31 +111,4 @@ export function packBytes(v: Vectors, channels: Words): Node {
 function joinHalves(v: Vectors, low: Node, high: Node): Node {
   const bytes = Array.from({ length: 16 }, (_, byte) => (byte & 2 ? 16 + byte : byte));
   return v.shuffleBytes(low, high, bytes);
-}
-
-/** Weights are multiples of its reciprocal, and so fit sixteen signed bits. */
-const WEIGHT_SCALE = 1 << 14;
-
-/**
- * Mixes 2×2 words of 8-bit unorm channels, in integers: one instruction weighs and adds a channel of two texels.
- * @param rows The left and the right texel of each row.
- */
-export function mixBytes(v: Vectors, rows: readonly Words[], across: Node, down: Node): Words {
-  const scaled = v.mul(across, WEIGHT_SCALE);
-  // Only the low half of each word counts, and the bias leaves that alone.
-  const right = v.add(scaled, ROUNDING_BIAS);
-  const lowerRight = v.add(v.mul(scaled, down), ROUNDING_BIAS);
-  const lowerLeft = v.isub(v.add(v.mul(down, WEIGHT_SCALE), ROUNDING_BIAS), lowerRight);
-  // The four add up exactly, so that equal texels give just their value.
-  const upperLeft = v.isub(v.isub(WEIGHT_SCALE, right), lowerLeft);
-  const weights = [
-    joinHalves(v, upperLeft, v.shl(v.isub(right, lowerRight), 16)),
-    joinHalves(v, lowerLeft, v.shl(lowerRight, 16)),
-  ];
-  const [upper, lower] = rows.map(([first, second], row) =>
-    [joinHalves(v, first, v.shl(second, 16)), joinHalves(v, v.ushr(first, 16), second)]
-      .flatMap((pairs) => [v.and(pairs, 0x00ff_00ff), v.ushrHalves(pairs, 8)])
-      .map((channel) => v.dotHalves(channel, weights[row])),
-  );
-  return upper.map((sum, i) => v.mul(v.fromInt(v.iadd(sum, lower[i])), 1 / (255 * WEIGHT_SCALE)));
 }
