@@ -38,6 +38,7 @@ export function componentsOf(swizzle: Swizzle): number[] {
 
 /** Reads one component in each of `width` channels. */
 export function broadcast(component: number, width = 1): Swizzle {
+  if (width === 1) return 1 | (component << 5);
   let swizzle = 0;
   for (let channel = 0; channel < width; channel++) swizzle = appendChannel(swizzle, component);
   return swizzle;

@@ -59,10 +59,11 @@ export function countInstrs(list: CfList): number {
 
 /** Every if, loop and switch of a list, inner ones first. */
 export function constructsOf(list: CfList): Construct[] {
-  const constructs: Construct[] = [];
-  forEachBlock(list, (block) => {
+  const constructs: Construct[] = newList();
+  for (let block = list.first; block !== list.last; ) {
+    block = block.following!;
     if (block.prev !== null) constructs.push(block.prev);
-  });
+  }
   return constructs;
 }
 

@@ -88,6 +88,11 @@ class Optimizer {
     return this.ran('vars_to_ssa', promoteLocals(fn), fn) || split;
   }
 
+  private optimizeMemory(fn: Func, { mutableLoads, stores }: Sweep): boolean {
+    const propagated = mutableLoads > 0 && this.ran('copy_prop_vars', propagateVariables(fn), fn);
+    return (stores > 1 && this.ran('dead_write_vars', removeDeadWrites(fn), fn)) || propagated;
+  }
+
   private reshapeVectors(fn: Func): boolean {
     const shrunk = this.ran('shrink_vectors', shrinkFunction(fn), fn);
     return (this.options.vectorize !== false && this.ran('vectorize', vectorizeFunction(fn), fn)) || shrunk;
@@ -104,18 +109,19 @@ class Optimizer {
     // Vectors and loops are looked at once, and again only after unrolling has made new code.
     let hasNewVectors = true;
     let hasNewLoops = true;
+    let hasNewAccesses = true;
     this.promote(fn);
     for (let round = 0, changed = true; changed && round < MAX_ROUNDS; round++) {
       const sweep = new Sweep(fn, round === 0 ? Step.All : Step.All | Step.OnlyChanged, options);
       this.ran('simplify', sweep.progress);
       changed = this.promote(fn) || sweep.isUnsettled;
-      if (sweep.mutableLoads > 0 && this.ran('copy_prop_vars', propagateVariables(fn), fn)) changed = true;
-      if (sweep.stores > 1 && this.ran('dead_write_vars', removeDeadWrites(fn), fn)) changed = true;
+      if ((changed || hasNewAccesses) && this.optimizeMemory(fn, sweep)) changed = true;
+      hasNewAccesses = changed;
       this.ran('dce', removeDeadCode(fn));
       if (hasNewVectors && this.reshapeVectors(fn)) changed = true;
       hasNewVectors = false;
       if (sweep.loops === 0 || changed || !hasNewLoops) continue;
-      hasNewVectors = hasNewLoops = this.ran('loop_unroll', unrollLoops(fn, options), fn);
+      hasNewVectors = hasNewAccesses = hasNewLoops = this.ran('loop_unroll', unrollLoops(fn, options), fn);
       changed = hasNewLoops || (!isSource && this.hoist(fn));
     }
     // Only WGSL has a clamp on every index.

@@ -14,7 +14,8 @@ export class Enumeration {
   find(nameOrValue: string | number): Enumerant | undefined {
     if (this.index === null) {
       this.index = new Map();
-      for (const word of this.text.trim().split(/\s/)) {
+      // V8 interns what it splits from a literal by a string, and compares such names by identity.
+      for (const word of this.text.split('\n').flatMap((line) => (line === '' ? [] : line.split(' ')))) {
         const [name, value, ...needs] = word.split(':');
         const enumerant = { name, value: Number(value), needs };
         this.index.set(name, enumerant).set(enumerant.value, enumerant);

@@ -94,12 +94,13 @@ function moveToTop(loop: Loop): Variable[] {
 }
 
 export function lowerContinueLists(fn: Func, loops: readonly Loop[]): boolean {
+  if (loops.length === 0) return false;
   const variables = loops.flatMap((loop) => (mergeContinueList(loop) ? [] : moveToTop(loop)));
   if (variables.length > 0) {
     repairFunction(fn);
     promoteLocals(fn, variables);
   }
-  return loops.length > 0;
+  return true;
 }
 
 export function lowerContinue(module: Module, { filter }: { filter?: (loop: Loop) => boolean } = {}): boolean {

@@ -6,6 +6,7 @@
  *
  * It works from the end, so that narrowing a user lets its sources narrow too.
  */
+import type { Bits } from '../../ir/bits.ts';
 import { Builder } from '../../ir/builder.ts';
 import type { Block } from '../../ir/control-flow.ts';
 import { after, beforeJump } from '../../ir/cursor.ts';
@@ -45,8 +46,12 @@ function costsShuffle({ def, isWhole }: Use): boolean {
   return isWhole && !follows && def.op !== Op.constant && def.op !== Op.undef;
 }
 
+function isSplat(bits: readonly Bits[]): boolean {
+  return bits.every((each) => each === bits[0]);
+}
+
 function isUniformAcross({ def, swizzle }: Use): boolean {
-  return isBroadcast(swizzle) || (def.isConstant && def.constant.every((bits) => bits === def.constant[0]));
+  return isBroadcast(swizzle) || (def.isConstant && isSplat(def.constant));
 }
 
 function everyChannelSource(instr: Instr, test: (use: Use) => boolean): boolean {
@@ -81,6 +86,12 @@ function makeScalar(b: Builder, instr: Instr): void {
   splat.addSource(instr, broadcast(0, type.components));
 }
 
+function undefineUnread(b: Builder, vec: Instr, mask: number): boolean {
+  const unread = vec.sources().filter(({ def }, i) => !(mask & (1 << i)) && def.op !== Op.undef);
+  for (const use of unread) use.set(b.undef(scalarOf(vec.type)), 1);
+  return unread.length > 0;
+}
+
 function shrink(b: Builder, instr: Instr): boolean {
   const { op, type } = instr;
   const isArithmetic = op.has(Trait.PerComponent) && op !== Op.mov;
@@ -92,12 +103,7 @@ function shrink(b: Builder, instr: Instr): boolean {
   const needed = neededMask(instr);
   const mask = needed < 0 ? ~needed : needed;
   if (mask === 0 || mask === fullMask(type.components) || widthOf(swizzleOfMask(mask)) > 4) return false;
-  if (needed < 0) {
-    const unread =
-      op === Op.vec ? instr.sources().filter(({ def }, i) => !(mask & (1 << i)) && def.op !== Op.undef) : [];
-    for (const use of unread) use.set(b.undef(scalarOf(type)), 1);
-    return unread.length > 0;
-  }
+  if (needed < 0) return op === Op.vec && undefineUnread(b, instr, mask);
   // Its users needed one shuffle, which narrowing saves.
   if (op !== Op.vec && instr.sources().filter(costsShuffle).length > 1) return false;
   narrow(b, instr, mask);

@@ -57,7 +57,7 @@ const FLOAT_MODES = /^(Denorm|RoundingModeRTZ|SignedZeroInfNanPreserve)/;
 function untouchable({ entryPoints, origin: { capabilities } }: Module): ((instr: Instr) => boolean) | null {
   const floats = entryPoints.some(({ modes }) => modes.some(({ name }) => FLOAT_MODES.test(name)));
   // With only a storage capability, there can be no narrow constant.
-  const narrow = capabilities?.some((name) => /^(Storage|UniformAnd).*(8|16)/.test(name));
+  const narrow = capabilities?.some((name) => name !== 'Shader' && /^(Storage|UniformAnd).*(8|16)/.test(name));
   if (!floats && !narrow) return null;
   return ({ op, type: { base, bits } }) =>
     (floats && (op.output.base === 'float' || op.inputs[0].base === 'float')) ||

@@ -6,13 +6,13 @@
  *     %3 = vec %1, %2
  */
 import { Builder } from '../../ir/builder.ts';
+import type { Block } from '../../ir/control-flow.ts';
 import { Flag, type Instr, type Value } from '../../ir/instr.ts';
 import type { Func, Module } from '../../ir/module.ts';
 import { TIED, Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import { broadcast, componentOf } from '../../ir/swizzle.ts';
 import { vectorOf } from '../../ir/types.ts';
-import { forEachInstr } from '../../ir/walk.ts';
 import { eachFunction } from '../pass.ts';
 
 function isJoinable(def: Value, vec: Instr): boolean {
@@ -96,9 +96,9 @@ export function vectorizeFunction(fn: Func): boolean {
   const b = new Builder(fn);
   const pending: Instr[] = [];
   let progress = false;
-  forEachInstr(fn.body, (instr) => {
-    if (instr.op === Op.vec) pending.push(instr);
-  });
+  for (let block: Block | null = fn.start; block !== null; block = block.following) {
+    for (let instr = block.first; instr !== null; instr = instr.next) if (instr.op === Op.vec) pending.push(instr);
+  }
   for (let vec = pending.pop(); vec !== undefined; vec = pending.pop()) {
     const group = groupOf(vec);
     if (group === null) continue;

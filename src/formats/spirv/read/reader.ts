@@ -80,7 +80,7 @@ export class Reader extends Words {
   /** By id: the result type of each cast that is its operand itself. */
   readonly castTypes = new Map<number, Type>();
   /** By id: for a parameter or a chain on one, the id of the parameter's type. */
-  readonly parameterTypes = new Array<number | undefined>(this.bound);
+  parameterTypes: (number | undefined)[] | null = null;
   readonly typeSizes = new TypeSizes();
   readonly lines = new Lines(this.filename);
   /** Whether a switch was restructured, or a value used outside its construct, so that dominance needs a look. */

@@ -40,6 +40,8 @@ function writtenOperand(opcode: Spv): number {
  * every parameter by pointer. Any other type's can be a value, since only pointers of one type can be the same.
  */
 function writtenTypes(r: Reader): number[] {
+  if ((r.words[r.at + r.count] & 0xffff) === Spv.Label) return [];
+  r.parameterTypes ??= new Array(r.bound);
   const { at: start, parameterTypes } = r;
   const written: number[] = [];
   let hasPointers = false;
