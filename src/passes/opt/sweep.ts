@@ -21,6 +21,7 @@ import { mergeFlags, ValueTable } from './cse.ts';
 import { dropFinalJump, foldIf, foldLoop, foldSwitch, hasUnreachableCodeAfter } from './dead-cf.ts';
 import { simplifyDeref, widenLoad, widenStore } from './deref.ts';
 import { dropNegation, joinIfs, phiAsCondition, twinBefore, unnestArm } from './ifs.ts';
+import { jumpsOf } from './nest-jumps.ts';
 import { assignsVariables, DEFAULT_SELECT_LIMIT, flattenIf } from './peephole-select.ts';
 import { simplifyPhi } from './phis.ts';
 import { definedMask, simplifyUndefAlu } from './undef.ts';
@@ -282,7 +283,14 @@ export class Sweep {
       if (freed !== null) return freed;
     }
     this.loops++;
-    for (const list of loop.lists) this.list(list, list.first, list.first.first);
+    const { body, continueList } = loop;
+    this.list(body, body.first, body.first.first);
+    if (continueList !== null) {
+      // Where only the end of the body leads here, its values are at hand. The step of a `for` could not name them.
+      if (this.options.keepsStatements === false && jumpsOf(body, Op.jump_continue).length === 0) body.mark = this.mark;
+      this.list(continueList, continueList.first, continueList.first.first);
+      body.mark = 0;
+    }
     const hasMoreToDo = this.does(Step.Phis) && loop.header.phis().some((phi) => simplifyPhi(phi) !== null);
     const neverRepeats = this.does(Step.DeadCf) && loop.lists.some(({ last }) => last.jump !== null);
     if (hasMoreToDo || neverRepeats) this.isUnsettled = true;

@@ -219,3 +219,20 @@ describe('a local array that is filled in order', () => {
     expect(storesOf('a[0] = x; a[1] = 2.0;')).toBe(2);
   });
 });
+
+describe('a loop', () => {
+  const loopOf = (body) => {
+    const source = `#version 450\nbuffer B { int n; int v[]; };\nvoid main() { for (int i = 0; i < n; i++) { ${body} } }`;
+    const code = compile(source, { filename: 'a.comp', validate: true }).code;
+    const count = (name) => operandsOf(code, name).length;
+    return { labels: count('Label'), additions: count('IAdd') };
+  };
+
+  test('whose body is one block has that as its continue target, and shares values with its step', () => {
+    expect(loopOf('v[i] = i + 1;')).toEqual({ labels: 4, additions: 1 });
+  });
+
+  test('that continues keeps both apart', () => {
+    expect(loopOf('if (v[i] == 0) continue; v[i] = i + 1;')).toEqual({ labels: 6, additions: 2 });
+  });
+});

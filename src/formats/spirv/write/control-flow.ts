@@ -7,6 +7,7 @@ import type { Func } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { VOID } from '../../../ir/types.ts';
 import { finalBreak, loneJump } from '../../../passes/lower/continue.ts';
+import { jumpsOf } from '../../../passes/opt/nest-jumps.ts';
 import { Decoration, Spv } from '../grammar.generated.ts';
 import { LOOP_CONTROLS, SELECTION_CONTROLS } from '../tables.ts';
 import type { Emitter } from './emitter.ts';
@@ -36,12 +37,24 @@ function controls(hints: ControlHints | null, names: readonly string[]): number[
   return words;
 }
 
+/** The `if (c) break` after which the rest of a loop's body is one block that can begin the continue construct. */
+function exitBeforeTail({ body }: Loop): If | null {
+  const node = body.last.prev;
+  if (node?.kind !== 'if' || node.hints !== null || jumpsOf(body, Op.jump_continue).length > 0) return null;
+  const isExit = node.lists.some((list) => list.isEmpty) && node.lists.some((list) => loneJump(list) !== null);
+  // A continue construct must not end the invocation.
+  const mayStop = ({ op }: Instr): boolean => op.kind === 'jump' || op === Op.call || op === Op.demote;
+  return isExit && !body.last.instructions().some(mayStop) ? node : null;
+}
+
 class FunctionWriter {
   private breakTarget: Target | null = null;
   private continueTarget: Target | null = null;
   /** The operands of the OpLoopMerge that the current block, a loop header, must end with. */
   private loopMerge: number[] | null = null;
   private readonly phiSources = new PhiSources();
+  /** Of the innermost loop: see `exitBeforeTail`. */
+  private tailExit: If | null = null;
   private lastLine = '';
 
   constructor(
@@ -228,7 +241,7 @@ class FunctionWriter {
   private exitIf(node: If, exit: number): boolean {
     const { w } = this;
     const rest = node.lists[1 - exit];
-    const label = w.newId();
+    const label = node === this.tailExit ? this.continueTarget!.label : w.newId();
     this.branchOn(w.source(node.test, 0), exit, this.jumpTarget(loneJump(node.lists[exit])!), label);
     this.start(label);
     if (!this.list(rest)) return false;
@@ -256,7 +269,7 @@ class FunctionWriter {
   }
 
   private loop(loop: Loop): boolean {
-    const { w, breakTarget, continueTarget } = this;
+    const { w, breakTarget, continueTarget, tailExit } = this;
     const header = this.target(loop.header);
     const merge = this.target(loop.next);
     // SPIR-V has one back edge, so a loop without a continue list gathers its header's sources in that block.
@@ -271,21 +284,32 @@ class FunctionWriter {
     this.loopMerge = [merge.label, latch.label, ...controls(loop.hints, LOOP_CONTROLS)];
     this.breakTarget = merge;
     this.continueTarget = latch;
-    w.scoped(() => this.list(loop.body) && this.branch(Spv.Branch, this.edgeTo(latch, loop.body)));
-    const carried = w.scoped(() => this.latch(loop, latch, header));
+    this.tailExit = exitBeforeTail(loop);
+    const ids = w.scoped(() => this.body(loop, latch));
+    const carried = w.scoped(() => this.latch(loop, latch, ids, header));
     slots.forEach((slot, i) => {
       w.code.patch(slot, carried?.[i] ?? w.constant(w.module.undef(header.phis[i].type)));
       w.code.patch(slot + 1, w.label);
     });
     this.breakTarget = breakTarget;
     this.continueTarget = continueTarget;
+    this.tailExit = tailExit;
     return this.merge(merge);
   }
 
+  /** Writes a loop's body and enters its continue construct. Returns what the phis there come to, as `join` does. */
+  private body({ body }: Loop, latch: Target): number[] | null {
+    if (this.list(body)) {
+      const label = this.edgeTo(latch, body);
+      if (this.w.label === label) return latch.edges[0].slice(1);
+      this.branch(Spv.Branch, label);
+    }
+    return this.join(latch);
+  }
+
   /** Writes the continue construct. Returns what the back edge carries, or null if it is never taken. */
-  private latch({ continueList }: Loop, latch: Target, header: Target): number[] | null {
+  private latch({ continueList }: Loop, latch: Target, ids: number[] | null, header: Target): number[] | null {
     const { w } = this;
-    const ids = this.join(latch);
     if (ids === null || continueList === null) {
       this.branch(Spv.Branch, header.label);
       return ids;
