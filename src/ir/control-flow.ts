@@ -19,6 +19,8 @@ export class Block {
   next: Construct | null = null;
   /** Its place in program order, while the `blockOrder` analysis is valid. */
   index = 0;
+  /** Where the last search for the end of the phis got to. A loop may carry thousands, and each rewrite of one asks. */
+  private latePhi: Instr | null = null;
 
   constructor(public list: CfList) {}
 
@@ -27,8 +29,9 @@ export class Block {
   }
 
   get firstAfterPhis(): Instr | null {
-    let instr = this.first;
-    while (instr !== null && instr.op.kind === 'phi') instr = instr.next;
+    const { latePhi } = this;
+    let instr = latePhi?.block === this && latePhi.op.kind === 'phi' ? latePhi : this.first;
+    for (; instr !== null && instr.op.kind === 'phi'; instr = instr.next) this.latePhi = instr;
     return instr;
   }
 

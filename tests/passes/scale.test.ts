@@ -1,5 +1,6 @@
 /** Large inputs give the right result. bench/suites/growth.ts measures what they cost. */
 import { expect, test } from 'vitest';
+import { compile } from '../../src/index.ts';
 import { Builder, countInstrs, F32, forEachInstr, Module, Op, validate } from '../../src/ir/index.ts';
 import { copyPropVars, lowerReturns, optimize } from '../../src/passes/index.ts';
 
@@ -50,4 +51,14 @@ test('hundreds of early returns do not nest', () => {
   lowerReturns(module);
   validate(module);
   expect(output.deref.firstUse.user.block.list.parent.list).toBe(b.fn.body);
+});
+
+test('a loop with more continues than the limit of nesting reads back from SPIR-V', () => {
+  const steps = 'x = sin(x); if (x < limit) continue;'.repeat(1100);
+  const source = `#version 450
+    in float limit; out float x;
+    void main() { x = limit; for (int i = 0; i < int(limit); i++) { ${steps} x += 1.0; } }`;
+  const words = compile(source, { filename: 'a.frag', optimize: false }).code;
+  const { code } = compile(words, { to: 'nir', optimize: false, validate: true });
+  expect(code.match(/fsin/g)).toHaveLength(1100);
 });

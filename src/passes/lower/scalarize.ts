@@ -68,12 +68,29 @@ function bypass(move: Instr): boolean {
     next = use.next;
     if (!readsOneChannel(use)) continue;
     const channel = componentOf(use.swizzle, 0);
-    const source = move.use(move.op === Op.vec ? channel : 0);
+    const source = move.op === Op.vec ? shortened(move.use(channel)) : move.use(0);
     redirect(use, source.def, componentOf(source.swizzle, move.op === Op.vec ? 0 : channel));
     progress = true;
   }
-  if (progress && move.firstUse === null) move.remove();
-  return progress;
+  if (move.firstUse !== null) return progress;
+  move.remove();
+  return true;
+}
+
+/**
+ * Makes a source of a `vec`, and those of the `vec`s that it comes through, read where the channel is computed. Else
+ * the users of a long chain of them would be handed up it one link at a time.
+ */
+function shortened(source: Use): Use {
+  const isLink = ({ def }: Use): boolean => def.op === Op.vec && !def.floats;
+  const before = ({ def, swizzle }: Use): Use => def.use(componentOf(swizzle, 0));
+  let origin = source;
+  while (isLink(origin)) origin = before(origin);
+  for (let link = source, next = link; link !== origin; link = next) {
+    next = before(link);
+    link.set(origin.def, origin.swizzle);
+  }
+  return source;
 }
 
 function slice(swizzle: Swizzle, start: number, width: number): Swizzle {

@@ -34,9 +34,13 @@ export interface FromSsaOptions {
 /** Values that share a register. */
 interface Web {
   readonly members: Value[];
-  readonly intervals: Interval[];
+  /** Each is sorted, and over twice as long as the next. Adding to one long list would move half of it every time. */
+  readonly runs: Interval[][];
   register: Register | null;
 }
+
+/** Adding to a run of this length is cheaper than starting another. */
+const SHORT_RUN = 16;
 
 /** Both lists are sorted. It fills in from the end, so that no interval moves twice. */
 function insertAll(intervals: Interval[], more: readonly Interval[]): void {
@@ -46,6 +50,20 @@ function insertAll(intervals: Interval[], more: readonly Interval[]): void {
     const at = old + added + 1;
     intervals[at] = old >= 0 && intervals[old].start > more[added].start ? intervals[old--] : more[added--];
   }
+}
+
+function overlaps({ runs }: Web, intervals: readonly Interval[]): boolean {
+  for (const run of runs) for (const interval of intervals) if (gapFor(run, interval) < 0) return true;
+  return false;
+}
+
+function addRun({ runs }: Web, intervals: Interval[]): void {
+  let run = intervals;
+  while (runs.length > 0 && runs[runs.length - 1].length <= 2 * run.length + SHORT_RUN) {
+    insertAll(runs[runs.length - 1], run);
+    run = runs.pop()!;
+  }
+  runs.push(run);
 }
 
 class Webs {
@@ -80,7 +98,7 @@ class Webs {
   private webOf(value: Value): Web {
     if (value.mark !== this.mark) {
       value.mark = this.mark;
-      value.note = { members: [value], intervals: this.liveness.intervalsOf(value), register: null } satisfies Web;
+      value.note = { members: [value], runs: [this.liveness.intervalsOf(value)], register: null } satisfies Web;
     }
     return value.note as Web;
   }
@@ -88,9 +106,9 @@ class Webs {
   /** The smaller web joins the larger, so a long chain of phis costs little more than its length. */
   private merge(a: Web, b: Web): void {
     if (a === b) return;
-    const [small, large] = a.intervals.length < b.intervals.length ? [a, b] : [b, a];
-    for (const interval of small.intervals) if (gapFor(large.intervals, interval) < 0) return;
-    insertAll(large.intervals, small.intervals);
+    const [small, large] = a.runs[0].length < b.runs[0].length ? [a, b] : [b, a];
+    for (const run of small.runs) if (overlaps(large, run)) return;
+    for (const run of small.runs) addRun(large, run);
     for (const member of small.members) {
       member.note = large;
       large.members.push(member);

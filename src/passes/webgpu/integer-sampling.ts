@@ -40,11 +40,16 @@ interface SamplerState {
 /** By the deref of the sampler. */
 export type SamplerStates = Map<Deref, SamplerState>;
 
+/** A sampler that has lost its name is known by its binding. */
+function nameOf({ name, qualifiers: { standsFor = name, set = 0, binding } }: Variable): string {
+  return standsFor === '' ? `sampler_${set}_${binding}` : name;
+}
+
 function declareState(module: Module, sampler: Variable): SamplerState {
   const b = new Builder(module.specializations);
   const declare = (member: string, fallback: Value): Value => {
     const override = b.intrinsic(Op.spec_constant, fallback.type, [fallback]);
-    override.name = `${sampler.name}_${member}`;
+    override.name = `${nameOf(sampler)}_${member}`;
     return override;
   };
   return {
@@ -98,7 +103,7 @@ export function sampleIntegers(b: Builder, instr: Instr, states: SamplerStates):
   const state = states.get(sampler) ?? declareState(b.module, sampler.variable!);
   if (!states.has(sampler)) {
     states.set(sampler, state);
-    const { name } = sampler.variable!;
+    const name = nameOf(sampler.variable!);
     b.module.warn(
       `WGSL cannot apply a sampler to the mipmaps of an integer texture: if it has any, give the state of '${name}' in the overrides '${name}_*'`,
       instr,

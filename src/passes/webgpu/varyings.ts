@@ -18,7 +18,6 @@ import { swizzleOfMask } from '../../ir/swizzle.ts';
 import { childCount, childType, type Type, U32, vectorOf, withoutArrays } from '../../ir/types.ts';
 import { callsOf } from '../../ir/walk.ts';
 import { usesThrough } from '../scatter.ts';
-import { removeVariable } from './bindings.ts';
 import { adaptBuiltin, addPosition, checkStage } from './builtins.ts';
 
 /** Gives the entry point a function that nothing else starts at or calls. */
@@ -119,7 +118,7 @@ class Ports {
 }
 
 /** Connects the variables that cannot stay as they are to new ones, and returns them. */
-function connectTemporaries(module: Module, entry: EntryPoint): Variable[] {
+function connectTemporaries(module: Module, entry: EntryPoint): Set<Variable> {
   const { fn } = entry;
   const ports = new Ports(module, entry);
   const others = new Set(module.functions.filter((other) => other !== fn));
@@ -128,14 +127,14 @@ function connectTemporaries(module: Module, entry: EntryPoint): Variable[] {
     ports.isPacked(variable) ||
     isUsedIn(variable, others) ||
     usesThrough(variable.deref).some(({ user }) => user.op === Op.call);
-  const moved = entry.interface.filter(mustMove);
-  if (moved.length === 0) return moved;
+  const moved = new Set(entry.interface.filter(mustMove));
+  if (moved.size === 0) return moved;
 
   const b = new Builder(fn);
   const start = new Builder(fn).at(startOf(fn.start));
   const exits = exitsOf(fn.body);
   const declared = entry.interface.flatMap((variable) => {
-    if (!moved.includes(variable)) return [variable];
+    if (!moved.has(variable)) return [variable];
     const known = ports.ports.length;
     if (variable.mode !== 'shader_out') ports.connect(start, variable);
     else for (const exit of exits) ports.connect(b.at(exit), variable);
@@ -147,14 +146,16 @@ function connectTemporaries(module: Module, entry: EntryPoint): Variable[] {
   return moved;
 }
 
-function makeTemporary(module: Module, variable: Variable): void {
-  const [owner, ...others] = module.functions.filter((fn) => isUsedIn(variable, new Set([fn])));
-  variable.qualifiers = {};
-  variable.mode = 'shader_temp';
-  if (owner === undefined || others.length > 0) return;
-  removeVariable(module, variable);
-  variable.mode = 'function_temp';
-  owner.locals.push(variable);
+/** A temporary that one function uses becomes a local of that. */
+function makeTemporaries(module: Module, variables: Set<Variable>): void {
+  for (const variable of variables) {
+    const [owner, other] = new Set(variable.deref.uses().map(({ block }) => block.list.fn));
+    const isLocal = owner !== undefined && other === undefined;
+    variable.qualifiers = {};
+    variable.mode = isLocal ? 'function_temp' : 'shader_temp';
+    if (isLocal) owner.locals.push(variable);
+  }
+  module.variables = module.variables.filter(({ mode }) => mode !== 'function_temp');
 }
 
 /** Desktop OpenGL lets attributes alias, and blends two sources beside other outputs. */
@@ -189,7 +190,7 @@ export function legalizeVaryings(module: Module): boolean {
     }
   }
   for (const entry of module.entryPoints) for (const moved of connectTemporaries(module, entry)) temporaries.add(moved);
-  for (const variable of temporaries) makeTemporary(module, variable);
+  if (temporaries.size > 0) makeTemporaries(module, temporaries);
   for (const entry of module.entryPoints) checkLocations(module, entry);
   return temporaries.size > 0 || changes.includes(true);
 }

@@ -147,10 +147,8 @@ export class Qualifying {
       target.require('410 ARB_vertex_attrib_64bit', '64-bit vertex attributes', variable.deref);
     }
     const isColour = variable.mode === 'shader_out' && target.stage === 'fragment';
-    const colours = target.module.entry.interface.filter(
-      ({ mode, qualifiers }) => mode === 'shader_out' && !qualifiers.builtin,
-    );
-    const isNeeded = this.writes(variable, 'location') || (isColour && target.es && colours.length > 1);
+    const isOtherColour = (other: Variable): boolean => other !== variable && other.mode === 'shader_out' && !other.qualifiers.builtin;
+    const isNeeded = this.writes(variable, 'location') || (isColour && target.es && target.module.entry.interface.some(isOtherColour));
     if (location !== undefined && isNeeded && this.hasLocations(variable)) parts.push(['location', location]);
     if (component && parts.length > 0) {
       target.require(ENHANCED_LAYOUTS, "the qualifier 'component'", variable.deref);

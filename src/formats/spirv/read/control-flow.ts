@@ -36,6 +36,9 @@ interface Case extends SwitchCase {
   isFallenInto: boolean;
 }
 
+/** A branch to the end of a loop's body or of a case puts the rest in an arm. From this depth on it is a jump instead. */
+const DEEPEST_SKIP = 16;
+
 class FunctionReader {
   private readonly b: Builder;
   private readonly blocks: Blocks;
@@ -196,7 +199,8 @@ class FunctionReader {
     const node = b.pushIf(targets[0] === targets[1] ? b.bool(true) : condition);
     node.hints = hints;
     // Without a merge, one side usually jumps out, and the other goes on after the if.
-    const exit = merge === null ? targets.findIndex((target) => target !== stop && this.isExit(target)) : -1;
+    const jumpsOut = (target: BasicBlock): boolean => (target !== stop || this.depth > DEEPEST_SKIP) && this.isExit(target);
+    const exit = merge === null ? targets.findIndex(jumpsOut) : -1;
     if (exit >= 0) this.walkList(node.lists[exit], targets[exit], null);
     else {
       this.walkList(node.thenList, targets[0], merge ?? stop);
