@@ -23,6 +23,7 @@ import type { PassCall } from './passes/manager.ts';
 import { type OptimizeOptions, optimize } from './passes/optimize.ts';
 import type { Observer } from './passes/pass.ts';
 import { fixSpecializations } from './passes/specialize.ts';
+import { trimGuards } from './passes/trim-guards.ts';
 import { lowerGlCoordinates } from './passes/webgpu/gl-coordinates.ts';
 import { zeroFetchesOutside } from './passes/webgpu/webgl-fetches.ts';
 import { reflect } from './reflect/reflect.ts';
@@ -135,7 +136,10 @@ export function improve(parts: Parts, module: Module, options: CompileOptions): 
     throw new UsageError('blend state needs a target that blends in the shader');
   }
   if (passes !== undefined || target !== undefined) parts.lower!(module, options, observerFor(options));
-  else if (options.optimize !== false && !isTgsi) optimize(module, optimizerOptions(parts.writer, options));
+  else if (options.optimize !== false && !isTgsi) {
+    optimize(module, optimizerOptions(parts.writer, options));
+    trimGuards(module, observerFor(options));
+  }
 }
 
 /** Everything between reading and writing. */

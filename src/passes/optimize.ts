@@ -14,7 +14,6 @@ import { hoistInvariants } from './opt/licm.ts';
 import { localizeVariables } from './opt/localize.ts';
 import { type UnrollOptions, unrollLoops } from './opt/loop-unroll.ts';
 import { propagatePrecise } from './opt/precise.ts';
-import { removeClampsIn } from './opt/proven-clamps.ts';
 import { shrinkFunction } from './opt/shrink-vectors.ts';
 import { splitLocals } from './opt/split-variables.ts';
 import { Step, Sweep, type SweepOptions } from './opt/sweep.ts';
@@ -123,10 +122,6 @@ class Optimizer {
       if (sweep.loops === 0 || changed || !hasNewLoops) continue;
       hasNewVectors = hasNewAccesses = hasNewLoops = this.ran('loop_unroll', unrollLoops(fn, options), fn);
       changed = hasNewLoops || (!isSource && this.hoist(fn));
-    }
-    // Only WGSL has a clamp on every index.
-    if (this.module.origin.language === 'wgsl' && this.ran('remove_proven_clamps', removeClampsIn(fn), fn)) {
-      this.ran('dce', removeDeadCode(fn));
     }
   }
 }

@@ -12,6 +12,7 @@ import { canInlineAll } from '../passes/opt/inline.ts';
 import { optimize } from '../passes/optimize.ts';
 import { regsToSsa } from '../passes/registers/regs-to-ssa.ts';
 import { fixSpecializations } from '../passes/specialize.ts';
+import { trimGuards } from '../passes/trim-guards.ts';
 import { type Device, LoadedShader } from './device.ts';
 import { MAX_WORKGROUP_SIZE } from './limits.ts';
 import { ResourceTable } from './resource-table.ts';
@@ -71,6 +72,7 @@ export function loadEntry(device: Device, entry: EntryPoint, options: PrepareOpt
   else if (options.optimize ?? !device.isWatched) {
     const goal = canInlineAll(module) ? 'target' : 'binary';
     optimize(module, { goal, fastMath: options.fastMath, vectorize: false, ...UNROLLING });
+    trimGuards(module);
   }
   const bits = entry.modes.flatMap(({ name, operands }) => (name === 'DenormFlushToZero' ? operands : []));
   if (options.flushDenormals) bits.push(32);

@@ -10,6 +10,7 @@ import type { TextureOptions } from '../passes/lower/tex/options.ts';
 import { snakeCase } from '../passes/manager.ts';
 import { dropFinalJump } from '../passes/opt/dead-cf.ts';
 import type { Observer, Pass } from '../passes/pass.ts';
+import { trimGuards } from '../passes/trim-guards.ts';
 import { shaderShareOf } from './blend.ts';
 import { lowerToForm } from './form.ts';
 import { targetOf } from './named.ts';
@@ -95,6 +96,7 @@ class Pipeline {
       observe,
       allows: this.target.allows,
     });
+    trimGuards(this.module, observe);
   }
 
   private tidy(): void {

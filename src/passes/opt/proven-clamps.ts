@@ -122,7 +122,7 @@ class Prover {
 const isIndexClamp = ({ op, type, firstUse }: Instr): boolean =>
   op === Op.umin && type.bits === 32 && firstUse?.user.op === Op.deref_array;
 
-export function removeClampsIn(fn: Func): boolean {
+function removeClampsIn(fn: Func): boolean {
   const prover = new Prover(fn);
   return rewriteFunction(fn, (b, instr) => {
     if (!isIndexClamp(instr)) return null;

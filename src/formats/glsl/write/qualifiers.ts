@@ -147,8 +147,10 @@ export class Qualifying {
       target.require('410 ARB_vertex_attrib_64bit', '64-bit vertex attributes', variable.deref);
     }
     const isColour = variable.mode === 'shader_out' && target.stage === 'fragment';
-    const isOtherColour = (other: Variable): boolean => other !== variable && other.mode === 'shader_out' && !other.qualifiers.builtin;
-    const isNeeded = this.writes(variable, 'location') || (isColour && target.es && target.module.entry.interface.some(isOtherColour));
+    const isOtherColour = (other: Variable): boolean =>
+      other !== variable && other.mode === 'shader_out' && !other.qualifiers.builtin;
+    const isNeeded =
+      this.writes(variable, 'location') || (isColour && target.es && target.module.entry.interface.some(isOtherColour));
     if (location !== undefined && isNeeded && this.hasLocations(variable)) parts.push(['location', location]);
     if (component && parts.length > 0) {
       target.require(ENHANCED_LAYOUTS, "the qualifier 'component'", variable.deref);

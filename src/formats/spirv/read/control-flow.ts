@@ -199,7 +199,8 @@ class FunctionReader {
     const node = b.pushIf(targets[0] === targets[1] ? b.bool(true) : condition);
     node.hints = hints;
     // Without a merge, one side usually jumps out, and the other goes on after the if.
-    const jumpsOut = (target: BasicBlock): boolean => (target !== stop || this.depth > DEEPEST_SKIP) && this.isExit(target);
+    const jumpsOut = (target: BasicBlock): boolean =>
+      (target !== stop || this.depth > DEEPEST_SKIP) && this.isExit(target);
     const exit = merge === null ? targets.findIndex(jumpsOut) : -1;
     if (exit >= 0) this.walkList(node.lists[exit], targets[exit], null);
     else {
