@@ -24,6 +24,9 @@ export const MAX_SPLIT_VALUES = 1 << 16;
 /** The scalars, vectors and matrices of a constant that is not all zeros. */
 export const MAX_CONSTANT_VALUES = 1 << 18;
 
+/** The bytes of a block that GLSL declares or implies. Its offsets are signed integers. */
+export const MAX_BLOCK_SIZE = 2 ** 31 - 1;
+
 /** The locations of the inputs, or of the outputs, of a stage. */
 export const MAX_LOCATIONS = 1 << 14;
 

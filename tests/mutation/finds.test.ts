@@ -110,6 +110,11 @@ test.each([
   ['a.frag', glsl('layout(location = 0, index = 1) out vec4 b;'), 'wgsl', 'blends two sources only if'],
   ['a.comp', glsl('layout(local_size_x = 65536, local_size_y = 65536) in;'), 'wgsl', 'has no workgroups of'],
   ['a.wgsl', gapped('S', 2 ** 31 - 1), 'glsl', "the layout 'offset = 2147483648'"],
+  ['a.wgsl', gapped('S', 2 ** 31 - 1), 'wgsl', 'a member 2147483648 bytes long'],
+  ['a.comp', glsl('shared float a[65535][100];', 'a[0][0] = 1.0;'), 'wgsl', 'too large for WGSL'],
+  ['a.comp', glsl('uniform vec4 a[1 << 28], b;'), 'spirv', 'the loose uniforms take more than 2 GB'],
+  ['a.comp', glsl('layout(binding = 0, offset = 2147483644) uniform atomic_uint a;'), 'spirv', 'more than 2 GB'],
+  ['a.comp', glsl('float a[];', 'a[1 << 28] = 1.0;'), 'glsl', 'more than 268435456 values'],
   ['a.wgsl', gapped('array<S, 1>', 2 ** 30), 'glsl', 'a gap of more than 16384 bytes'],
   ['a.comp', glsl('shared float a[65536];', 'a[0] = 1.0;'), 'wgsl', 'no arrays of over 65535 elements'],
   [

@@ -8,6 +8,8 @@ import { TextMutator } from './mutate-text.ts';
 
 export const FORMATS: readonly FormatName[] = ['spirv', 'glsl', 'wgsl', 'nir', 'tgsi'];
 
+const GLSL_VERSIONS = ['100', '120', '150', '300 es', '310 es', '330', '450', 'vulkan'];
+
 export interface Mutant {
   readonly code: string | Uint32Array;
   readonly options: CompileOptions & { from: FormatName; to: FormatName };
@@ -16,12 +18,14 @@ export interface Mutant {
 export function outputOptions(choices: Choices): CompileOptions & { to: FormatName } {
   const optimize = !choices.oneIn(4);
   return choices.weighted<CompileOptions & { to: FormatName }>([
-    [16, () => ({ to: 'spirv', optimize })],
+    [8, () => ({ to: 'spirv', optimize })],
     [6, () => ({ to: 'wgsl', optimize })],
     [4, () => ({ to: 'glsl', optimize })],
-    [2, () => ({ to: 'glsl', optimize, glslVersion: choices.pick(['100', '300 es', '450', 'vulkan']) })],
+    [6, () => ({ to: 'glsl', optimize, glslVersion: choices.pick(GLSL_VERSIONS) })],
+    [2, () => ({ to: choices.pick(['glsl', 'wgsl'] as const), optimize, minify: true, sourceMap: true })],
+    [1, () => ({ to: choices.pick(['spirv', 'wgsl'] as const), optimize, coordinates: 'gl', fastMath: true })],
     [2, () => ({ to: 'nir', optimize })],
-    [1, () => ({ to: 'tgsi' })],
+    [3, () => ({ to: 'tgsi' })],
     [1, () => ({ to: 'nir', target: choices.pick([...PROFILES.keys()]) })],
   ]);
 }

@@ -5,7 +5,8 @@ import { addTo, rearrange } from './edits.ts';
 /** Each token has the white space that follows it. */
 const TOKEN = /(?:[%@$#]?[\w.]+|[-+<>=!&|]=|&&|\|\||\+\+|--|->|\S)\s*/g;
 const COMMENT_LINE = /^\s*\/\/.*\n/gm;
-const ODD_NUMBERS = '0 1 -1 2 3 4 5 17 64 0u 1u 32u 0.0 0.5 1e39 65536 2147483647 4294967295u 99999999999'.split(' ');
+const ODD_NUMBERS = `0 1 -1 2 3 4 5 17 64 0u 1u 32u 0.0 0.5 1e39 1e-40 4096 65536 268435456 1073741824 2147483647
+  4294967295u 99999999999`.split(/\s+/);
 const ODD_WORDS = ['constructor', '__proto__', 'toString', 'é', '\0', '\\', '"', '/*', '\r'];
 const PUNCTUATION = '(){}[],;:=';
 /** Damage to `#version 450` or `nir 1` ends the reading at once, so most edits spare it. */

@@ -9,7 +9,8 @@
 import { decode } from '../../ir/bits.ts';
 import type { Builder } from '../../ir/builder.ts';
 import type { Deref } from '../../ir/instr.ts';
-import { layOut } from '../../ir/layout.ts';
+import { explicitSize, layOut } from '../../ir/layout.ts';
+import { MAX_BLOCK_SIZE } from '../../ir/limits.ts';
 import { type Initializer, type Module, Variable } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import {
@@ -167,6 +168,7 @@ export function gatherUniforms(module: Module): boolean {
     return field;
   });
   const block = new Variable(module, '', layOut(structType(DEFAULT_BLOCK, members, true), 'std140'), 'ubo');
+  if (explicitSize(block.type) > MAX_BLOCK_SIZE) throw module.error('the loose uniforms take more than 2 GB');
   uniforms.forEach((uniform, index) => {
     moveIntoBlock(uniform, block, index);
     for (const { keptResources } of module.entryPoints) if (keptResources.delete(uniform)) keptResources.add(block);

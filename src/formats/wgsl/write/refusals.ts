@@ -1,8 +1,10 @@
 /** What WGSL lacks and no lowering meets on its way: execution modes, and numbers past its limits. */
+
+import { explicitSize, Layout } from '../../../ir/layout.ts';
 import type { Module, Variable } from '../../../ir/module.ts';
-import type { Type } from '../../../ir/types.ts';
+import { holdsHandle, isAggregate, type Type } from '../../../ir/types.ts';
 import { checkStage } from '../../../passes/webgpu/builtins.ts';
-import { MAX_ARRAY_LENGTH } from '../limits.ts';
+import { MAX_ARRAY_LENGTH, MAX_VALUE_BYTES } from '../limits.ts';
 
 /** The execution modes that WGSL has by itself, or that only allow an optimisation. */
 const HARMLESS_MODES = /^(OriginUpperLeft|Depth\w+|MaximallyReconvergesKHR|SubgroupUniformControlFlowKHR)$/;
@@ -21,11 +23,19 @@ function holdsLongArray(type: Type): boolean {
 }
 
 export function checkLimits(module: Module): void {
+  const layout = new Layout('std430');
   const check = ({ mode, type, qualifiers, deref }: Variable): void => {
     const largest = Math.max(qualifiers.set ?? 0, qualifiers.binding ?? 0, qualifiers.location ?? 0);
     if (largest >= 2 ** 31) throw module.error(`WGSL has no group, binding or location ${largest}`, deref);
-    if (mode === 'ssbo' || !holdsLongArray(type) || (mode !== 'ubo' && deref.firstUse === null)) return;
-    throw module.error(`WGSL has no arrays of over ${MAX_ARRAY_LENGTH} elements outside storage buffers`, deref);
+    const isBuffer = mode === 'ssbo' || mode === 'ubo';
+    if (!isAggregate(type) || (!isBuffer && deref.firstUse === null)) return;
+    if (mode !== 'ssbo' && holdsLongArray(type)) {
+      throw module.error(`WGSL has no arrays of over ${MAX_ARRAY_LENGTH} elements outside storage buffers`, deref);
+    }
+    const size = isBuffer ? explicitSize(type) : holdsHandle(type) ? 0 : layout.sizeOf(type);
+    if (size > (mode === 'ssbo' ? 0xffff_ffff : MAX_VALUE_BYTES)) {
+      throw module.error(`this variable of ${size} bytes is too large for WGSL`, deref);
+    }
   };
   module.variables.forEach(check);
   for (const { locals } of module.functions) {

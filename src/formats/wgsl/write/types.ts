@@ -158,6 +158,7 @@ export class Types {
     const fields = members.map(({ name, type, qualifiers }, i): Field => {
       const text = this.name(type, isLaidOut, qualifiers.atomic);
       const size = isLaidOut ? sizeOfMember(struct, i) : 0;
+      if (size >= 2 ** 31) this.context.refuse(`gap that makes a member ${size} bytes long`);
       return { attributes: size ? `@size(${size}) ` : '', name, type: text };
     });
     const isAlike = (other: StructType): boolean =>

@@ -1,6 +1,8 @@
 /** Makes the module's variables from the globals of a shader. */
+
 import type { Qualifiers } from '../../../../ir/attributes.ts';
 import type { Deref } from '../../../../ir/instr.ts';
+import { MAX_BLOCK_SIZE } from '../../../../ir/limits.ts';
 import type { Variable } from '../../../../ir/module.ts';
 import { imageType, leafCount, member, structType, type Type, U32, withoutArrays } from '../../../../ir/types.ts';
 import { fold } from '../fold.ts';
@@ -109,6 +111,7 @@ function addCounters(e: Emitter, counters: Definition[]): void {
       const offset = idOf(counter, 'offset');
       if (offset < end) throw e.module.error(`'${counter.name}' overlaps another atomic counter`, counter);
       end = offset + 4 * leafCount(type);
+      if (end > MAX_BLOCK_SIZE) throw e.module.error('these atomic counters take more than 2 GB', counter);
       Object.assign(counter.particulars, { block, index });
       return { ...member(counter.name, type), offset };
     });

@@ -25,7 +25,7 @@ import { ATOMIC_UINT, aType, isInteger, isOpaque, isScalar, isStorageImage, isUn
 import { failUndeclared, lookUp, membersOf } from './names.ts';
 import { binaryOperation } from './operators.ts';
 import type { Parser } from './parser.ts';
-import { isPerVertex, RUN_TIME } from './sizes.ts';
+import { checkLength, isPerVertex, RUN_TIME } from './sizes.ts';
 
 const SWIZZLE_SETS = ['xyzw', 'rgba', 'stpq'];
 const VECTOR_LENGTH = feature('420 310es ARB_shading_language_420pack');
@@ -121,7 +121,14 @@ export function indexed(p: Parser, base: Node, given: Node, span: Span): Node {
       p.fail(index.span, `the index ${value} is out of range for '${typeName(type)}'`);
     }
     if (type.columns === 1) return swizzleOf(base, broadcast(value), span);
-    if (isUnsized(type)) p.unit.highestIndices.set(type, Math.max(value, p.unit.highestIndices.get(type) ?? 0));
+    if (isUnsized(type)) {
+      p.unit.highestIndices.set(type, Math.max(value, p.unit.highestIndices.get(type) ?? 0));
+      const root = rootOf(base);
+      // In memory the array need not end at the highest index.
+      const isSizedByIndex =
+        root.kind === Kind.Variable && root.type.kind !== 'pointer' && root.definition.mode !== 'ssbo';
+      if (isSizedByIndex) checkLength(p, childType(type), value + 1, index.span);
+    }
   } else if (type.kind === 'array') checkVariableIndex(p, base, type, index);
   else if (base.kind === Kind.Swizzle && base.a.type.components > 1 && !repeats(base.detail)) {
     // v.zx[i] is v[ivec2(2, 0)[i]], which can be written.

@@ -1,6 +1,7 @@
 /** Where the members of a buffer or a uniform block lie. */
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { alignUp, Layout, type LayoutRule } from '../../../../ir/layout.ts';
+import { MAX_BLOCK_SIZE } from '../../../../ir/limits.ts';
 import { type Member, type StructType, structType, type Type } from '../../../../ir/types.ts';
 import { type Definition, flagsOf, Is, type LayoutIds } from '../tree.ts';
 import type { Parser } from './parser.ts';
@@ -45,7 +46,7 @@ export function layOutBlock(p: Parser, block: Definition, type: StructType): Typ
     const placed = layout.layOutMember(member, alignUp(Number(offset ?? end), Number(align ?? 1)), rowMajor);
     if (is & Is.Memory) Object.assign(placed.qualifiers, flagsOf(is & Is.Memory));
     end = placed.offset + layout.sizeOf(member.type, rowMajor);
-    if (end >= 2 ** 31) p.error(span, 'this block is larger than 2 GB');
+    if (end > MAX_BLOCK_SIZE) p.error(span, 'this block is larger than 2 GB');
     ranges.push({ start: placed.offset, end, span });
     return placed;
   });

@@ -1,6 +1,6 @@
 /** Arrays that get their size later: from the stage's layout, from another declaration, or from how they are indexed. */
 import type { Span } from '../../../../ir/diagnostics.ts';
-import { arrayType, structType, type Type } from '../../../../ir/types.ts';
+import { arrayType, leafCount, structType, type Type } from '../../../../ir/types.ts';
 import { MAX_PATCH_VERTICES } from '../builtins/variables.ts';
 import type { Dialect } from '../dialect.ts';
 import { type Definition, Is, type Unit } from '../tree.ts';
@@ -9,6 +9,9 @@ import type { Parser } from './parser.ts';
 /** The highest index of an array whose size is known only when the shader runs. */
 export const RUN_TIME = Number.POSITIVE_INFINITY;
 
+/** How many scalars, vectors and matrices one type may hold. */
+const MAX_LEAVES = 1 << 28;
+
 const PRIMITIVE_VERTICES = new Map<unknown, number>([
   ['points', 1],
   ['lines', 2],
@@ -16,6 +19,10 @@ const PRIMITIVE_VERTICES = new Map<unknown, number>([
   ['lines_adjacency', 4],
   ['triangles_adjacency', 6],
 ]);
+
+export function checkLength(p: Parser, element: Type, length: number, span: Span): void {
+  if (length * leafCount(element) > MAX_LEAVES) p.fail(span, `this array holds more than ${MAX_LEAVES} values`);
+}
 
 /** Whether a variable is an array with an element for each vertex of a primitive or a patch. */
 export function isPerVertex({ stage }: Dialect, { mode, is, more }: Definition): boolean {

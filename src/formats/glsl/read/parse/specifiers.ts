@@ -6,7 +6,6 @@ import { MAX_TYPE_DEPTH, MAX_TYPE_MEMBERS } from '../../../../ir/limits.ts';
 import {
   arrayType,
   holdsUnsizedArray,
-  leafCount,
   type Member,
   member,
   structType,
@@ -24,9 +23,7 @@ import { checkDeclarable, failUndeclared, typeOfName } from './names.ts';
 import type { Parser } from './parser.ts';
 import { precisionOf } from './precision.ts';
 import { allowOnly, parseQualifiers, type Qualifiers } from './qualifiers.ts';
-
-/** How many scalars, vectors and matrices one type may hold. */
-const MAX_LEAVES = 1 << 28;
+import { checkLength } from './sizes.ts';
 
 /** A type, with any array sizes after it. */
 export function parseType(p: Parser): Type {
@@ -68,7 +65,7 @@ export function parseArraySizes(p: Parser, element: Type): Type {
   p.nesting--;
   if (inner === VOID) p.fail(span, "there are no arrays of 'void'");
   if (inner.kind === 'array') p.require(ARRAYS_OF_ARRAYS, span, 'an array of arrays');
-  if (length * leafCount(inner) > MAX_LEAVES) p.fail(span, `this array holds more than ${MAX_LEAVES} values`);
+  checkLength(p, inner, length, span);
   return arrayType(inner, length, 0, specLength);
 }
 

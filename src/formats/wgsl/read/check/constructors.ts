@@ -1,5 +1,6 @@
 /** Value constructors and conversions: `vec3(x, 0, 1)`, `f32(i)`, `array(a, b)`, `Light()`. */
 import { MAX_CONSTANT_VALUES } from '../../../../ir/limits.ts';
+import { MAX_VALUE_BYTES } from '../../limits.ts';
 import { type Constant, convertConstant, type Scalar, zeroOf } from '../constants.ts';
 import { Expr, type Expression, Phase } from '../syntax/tree.ts';
 import {
@@ -14,7 +15,7 @@ import {
   withScalar,
 } from '../types.ts';
 import { type Checker, describeArguments, latestPhase } from './checker.ts';
-import { checkTypeLimits, MAX_VALUE_BYTES, SHAPES, typeNamed } from './type-names.ts';
+import { checkTypeLimits, SHAPES, typeNamed } from './type-names.ts';
 
 /** Checks a call of a type, whose arguments are checked. */
 export function checkConstructor(c: Checker, node: Expression): void {

@@ -25,8 +25,6 @@ import {
 import type { Checker } from './checker.ts';
 import { checkValue } from './expressions.ts';
 
-/** The most bytes of a constant, or of a variable outside storage buffers. It bounds the work of spelling one out. */
-export const MAX_VALUE_BYTES = 1 << 24;
 const MAX_TYPE_BYTES = 0xffff_ffff;
 
 export const SAMPLER = opaqueType('sampler', 'sampler');

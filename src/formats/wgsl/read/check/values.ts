@@ -1,11 +1,11 @@
 /** Declarations of values: `const`, `override`, `let` and `var`, and `const_assert`. */
-import { MAX_ARRAY_LENGTH } from '../../limits.ts';
+import { MAX_ARRAY_LENGTH, MAX_VALUE_BYTES } from '../../limits.ts';
 import { type Declaration, Phase } from '../syntax/tree.ts';
 import { BOOL, type WgslType } from '../types.ts';
 import { checkAttributes, integerOf } from './attributes.ts';
 import { type Checker, startOf } from './checker.ts';
 import { checkValue } from './expressions.ts';
-import { accessModeNamed, addressSpaceNamed, checkStorable, MAX_VALUE_BYTES, typeNamed } from './type-names.ts';
+import { accessModeNamed, addressSpaceNamed, checkStorable, typeNamed } from './type-names.ts';
 
 const MAX_OVERRIDE_ID = 65535;
 
