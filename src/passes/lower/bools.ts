@@ -147,8 +147,12 @@ class BoolLowering {
   private fit(use: Use, scalar: Type): void {
     const { def } = use;
     if (def.type.bits === scalar.bits) return;
-    const type = vectorOf(scalar, def.type.components);
-    use.set(def.floats ? retypedConstant(this.b, def, scalar) : this.b.emit(Op.i2i, type, def));
+    if (def.floats) use.set(retypedConstant(this.b, def, scalar));
+    else {
+      // Only what is read: the target may hold two narrow booleans in one register, but not two wide ones.
+      const read = this.b.read(use);
+      use.set(this.b.emit(Op.i2i, vectorOf(scalar, use.width), read), use.width);
+    }
     this.progress = true;
   }
 

@@ -16,6 +16,7 @@ import {
   collectJumps,
   type Edge,
   type If,
+  incomingEdges,
   type Loop,
 } from '../../ir/control-flow.ts';
 import { beforeConstruct, beforeJump, endOfList, startOf } from '../../ir/cursor.ts';
@@ -43,9 +44,13 @@ export function finalBreak({ last }: CfList): If | null {
   return exit >= 0 && node.lists[1 - exit].isEmpty ? node : null;
 }
 
-/** Whether SPIR-V and WGSL can say the continue list: it runs to its end, and breaks only there. */
+/** Whether the code after a construct, or the construct itself, is cut off by jumps. */
+const isDeadEnd = ({ prev, next }: Construct): boolean => prev.jump !== null || incomingEdges(next).length === 0;
+
+/** Whether SPIR-V can say the continue list: every block of it leads to its end, and it breaks only there. */
 export function hasPlainContinueList({ continueList }: Loop): boolean {
   if (continueList === null) return true;
+  if (!continueList.isOneBlock && constructsOf(continueList).some(isDeadEnd)) return false;
   const breaks: Edge[] = [];
   collectJumps(continueList, Op.jump_break, breaks);
   return breaks.length === (finalBreak(continueList) === null ? 0 : 1);

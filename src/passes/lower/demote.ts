@@ -62,7 +62,7 @@ export function lowerDemote(module: Module): boolean {
     if (instr.op === Op.demote) {
       b.store(flag, b.bool(true));
       instr.remove();
-    } else if (instr.op === Op.jump_return && b.fn === main) finish(b);
+    } else if (instr.op === Op.jump_halt || (instr.op === Op.jump_return && b.fn === main)) finish(b);
     else if (writesMemory(instr)) {
       const node = b.pushIf(b.inot(b.load(flag)));
       instr.block!.detach(instr);

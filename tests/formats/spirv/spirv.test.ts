@@ -189,6 +189,17 @@ test('an empty case is the branch to the end of its switch', () => {
   expect(operandsOf(words, 'Branch')).toEqual([[merge]]);
 });
 
+test('a continue construct holds no unreachable block, since all of it must lead to the back edge', () => {
+  const source = `@compute @workgroup_size(1) fn main() {
+    loop { continuing { for (var i = 0; i < 2; i++) { switch i { default { continue; } } } break if true; } }
+  }`;
+  const instructions = instructionsOf(compile(source, { from: 'wgsl', to: 'spirv', optimize: false }).code);
+  const [, outerLatch] = instructions.find(({ name }) => name === 'LoopMerge').operands;
+  const latchAt = instructions.findIndex(({ name, operands }) => name === 'Label' && operands[0] === outerLatch);
+  expect(instructions.findLastIndex(({ name }) => name === 'Unreachable')).toBeLessThan(latchAt);
+  expect(latchAt).toBeGreaterThan(0);
+});
+
 test('atomics on one texel share its pointer', () => {
   const source = `#version 450
     layout(binding = 0, r32ui) uniform uimage2D counts;

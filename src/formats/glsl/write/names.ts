@@ -62,6 +62,11 @@ export class GlslNames extends Names {
       : this.kept(wanted);
   }
 
+  /** glslang lets nothing global hide a built-in function in GLSL ES. */
+  override global(wanted: string): string {
+    return super.global(this.target.es && isBuiltinFunction(wanted) ? `${wanted}_` : wanted);
+  }
+
   /** The names of a struct's members, which have a scope of their own and hide nothing. */
   members(wanted: readonly string[], areKept: boolean): string[] {
     const scope = areKept ? new Names((name) => this.isIllegal(name), false) : new Names(this.isReserved, this.minify);

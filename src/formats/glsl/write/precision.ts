@@ -9,6 +9,7 @@ import { Builder } from '../../../ir/builder.ts';
 import { type Deref, Flag, type Instr, type Value } from '../../../ir/instr.ts';
 import type { Func } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
+import { broadcast, componentOf, componentsOf, type Swizzle } from '../../../ir/swizzle.ts';
 import { forEachInstr } from '../../../ir/walk.ts';
 
 const enum Level {
@@ -21,6 +22,9 @@ const enum Level {
 
 /** Quarters up to this are exact at medium precision. */
 const EXACT_RANGE = 256;
+
+/** What is read through more constructors and swizzles is taken to have the lowest precision. */
+const DEEPEST_CONSTRUCTOR = 16;
 
 const levelOfName = (name: Qualifiers['precision']): Level =>
   name === 'lowp' ? Level.Low : name === 'mediump' ? Level.Medium : Level.High;
@@ -73,6 +77,19 @@ export function keepPrecision(fn: Func, raised: Set<Value>): void {
     if (value.op.kind === 'deref') return levelOfMemory(value);
     return value.mark === mark ? (value.note as Level) : levelOfFlag(value);
   };
+  /** The text reads a channel of a constructor straight from its argument, and leaves the other arguments out. */
+  const levelOfPart = (value: Value, swizzle: Swizzle, depth: number): Level => {
+    const level = levelOf(value);
+    if (level === Level.None || raised.has(value) || (value.op !== Op.vec && value.op !== Op.mov)) return level;
+    if (depth === DEEPEST_CONSTRUCTOR) return Level.Low;
+    let best = Level.None;
+    for (const component of componentsOf(swizzle)) {
+      const { def, swizzle: inner } = value.use(value.op === Op.vec ? component : 0);
+      const channel = value.op === Op.vec ? inner : broadcast(componentOf(inner, component), 1);
+      best = Math.max(best, levelOfPart(def, channel, depth + 1));
+    }
+    return best === Level.None && value.has(Flag.Relaxed) ? level : Math.min(best, level);
+  };
   const settle = (value: Value, level: Level): void => {
     value.mark = mark;
     // Should it get a variable, that has the precision of its flag.
@@ -95,7 +112,7 @@ export function keepPrecision(fn: Func, raised: Set<Value>): void {
     let level = Level.None;
     for (let i = 0; i < instr.arity; i++) {
       // The count of a shift and an index do not lend their precision.
-      const own = i > 0 && op.input(i).bits < 0 ? Level.None : levelOf(instr.src(i));
+      const own = i > 0 && op.input(i).bits < 0 ? Level.None : levelOfPart(instr.src(i), instr.use(i).swizzle, 0);
       if (own > level) [best, level] = [i, own];
     }
     // It has no precision as an expression, but would have that of its flag in a variable.

@@ -84,7 +84,7 @@ export class Wgsl extends Spelling {
   }
 
   override discardResult(expr: Expr, { op }: Instr): string {
-    return op === Op.workgroup_uniform_load ? `_ = ${expr.text}` : expr.text;
+    return op === Op.load_deref || op === Op.workgroup_uniform_load ? `_ = ${expr.text}` : expr.text;
   }
 
   builtin(name: string, args: readonly Expr[], type: Type): Expr {
