@@ -226,6 +226,10 @@ export class Operations {
       [other.bits === bits ? 0 : 4, () => b.convert(Op.f2f, this.value(other, depth), bits)],
       [1, () => b.convert(Op.b2f, this.value(numericType('bool', 1, components), depth), bits)],
       [1, () => b.ldexp(finite(), exponent())],
+      [
+        bits === 32 && components === 2 ? 1 : 0,
+        () => b.unpack_half_2x16(b.iand(this.value(U32, depth), 0xbfffbfff | 0)),
+      ],
       [bits === 32 ? 1 : 0, () => b.fquantize16(this.finite(same(), 65504))],
     ]);
   }

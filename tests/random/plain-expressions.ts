@@ -46,7 +46,7 @@ export class TerseExpressions extends Expressions {
       type.base === 'float'
         ? b.fadd(b.convert(Op.u2f, this.varying()), constant())
         : b.iadd(choices.oneIn(4) ? this.varying() : loaded(), constant());
-    const computed = (): Value => (type.bits === 1 ? this.condition() : sum());
+    const computed = (): Value => (type.bits === 1 ? this.condition() : type.columns > 1 ? loaded() : sum());
     return choices.part(
       () => choices.pick([constant, constant, loaded, computed, computed])(),
       () => b.literal(type, 1),

@@ -1,7 +1,7 @@
 /** What random geometry and tessellation shaders take and give. */
 import {
   arrayType,
-  Builder,
+  type Builder,
   F32,
   I32,
   Op,
@@ -11,7 +11,6 @@ import {
   type Variable,
   VOID,
   vectorOf,
-  withoutArrays,
 } from '../../src/ir/index.ts';
 import type { Program } from './program.ts';
 import { addOutputs, addResult, randomVaryings } from './stages.ts';
@@ -51,7 +50,7 @@ function addVertexInputs(program: Program, length: number): void {
 
 /** An emission leaves the outputs undefined, so they get their first values again. */
 export function setUpGeometry(program: Program): void {
-  const { choices, module, palette } = program;
+  const { choices, module } = program;
   addModes(program, { Triangles: [], Invocations: [4], OutputPoints: [], OutputVertices: [MOST_EMISSIONS + 1] });
   addBuiltin(program, 'InvocationId');
   addVertexInputs(program, VERTICES);
@@ -59,8 +58,8 @@ export function setUpGeometry(program: Program): void {
   const resets = randomVaryings(program).map(({ type, qualifiers }) => {
     const output = program.addInterface(`output${qualifiers.location}`, type, 'shader_out', { ...qualifiers });
     program.globals.push(rootOf(output));
-    const first = palette.constant(new Builder(program.entry.fn), withoutArrays(type));
-    return (b: Builder): void => forEachLeaf(b, output, (leaf) => b.store(leaf, first));
+    const first = choices.below(3);
+    return (b: Builder): void => forEachLeaf(b, output, (leaf) => b.store(leaf, b.literal(leaf.type, first)));
   });
   const emitted = module.addVariable('emitted', U32, 'shader_temp');
   emitted.initializer = 'zero';

@@ -20,6 +20,7 @@ import {
 } from '../../src/ir/index.ts';
 import type { Choices } from './choices.ts';
 import type { Root, Special } from './expressions.ts';
+import { nameAtRandom } from './names.ts';
 import { Operations } from './operations.ts';
 import { addWidenings } from './precision.ts';
 import { setUpGeometry, setUpTessControl, setUpTessEval } from './primitives.ts';
@@ -78,22 +79,35 @@ export class Program implements Surroundings {
       bits = true,
       resources = true,
       doubles = true,
+      looseUniforms = true,
+      textureArrays = true,
       vulkan = bits && isRich,
       extensions = bits && isRich,
       relaxed = choices.oneIn(3),
       stages = bits ? ALL_STAGES : ['vertex', 'fragment', 'fragment'],
     } = options;
     const stage = choices.pick(stages);
-    this.biases = Array.from({ length: 16 }, () => choices.pick([1, 2, 2, 8]));
+    this.biases = Array.from({ length: 20 }, () => choices.pick([1, 2, 2, 8]));
     const style = options.style ?? (bits ? choices.pick(STYLES) : 'mixed');
     const arithmetic = style !== 'flow';
-    this.palette = new Palette(choices, { arithmetic, vulkan, doubles, extensions, bits, relaxed, resources });
+    this.palette = new Palette(choices, {
+      arithmetic,
+      vulkan,
+      doubles,
+      extensions,
+      bits,
+      relaxed,
+      resources,
+      looseUniforms,
+      textureArrays,
+    });
     this.entry = module.addEntryPoint('main', stage, module.addFunction('main'));
     this.hash = module.addVariable('hash', this.palette.word, 'shader_temp');
     this.hash.initializer = 'zero';
     SET_UPS[stage](this, options);
     if (style === 'operations') this.buildOperations(options);
     else this.buildStatements();
+    if (choices.oneIn(2)) choices.part(() => nameAtRandom(choices, module));
     for (const fn of module.functions) fn.locals = fn.locals.filter(({ deref }) => deref.firstUse !== null);
   }
 

@@ -45,7 +45,7 @@ const OUT_OF_SSA: [name: string, options?: object][][] = [
   [['locals_to_regs'], ['from_ssa'], ['vec_to_regs'], ['legacy_trivialize'], ['regs_to_ssa', { arrays: true }]],
 ];
 
-const FOR_WGSL: ProgramOptions = { vulkan: false, stages: COMMON_STAGES };
+const FOR_WGSL: ProgramOptions = { vulkan: false, looseUniforms: false, textureArrays: false, stages: COMMON_STAGES };
 const PORTABLE: ProgramOptions = { vulkan: false, extensions: false };
 
 /** The runs of a program as it was made, in which nothing may be undefined. */
@@ -142,7 +142,10 @@ export const PROPERTIES: Record<string, Property> = {
     trial.pass('fix_specializations', { constants });
   }),
   nir: roundTrip('nir', {}),
-  spirv: roundTrip('spirv', {}, [{ targetEnv: 'vulkan1.1' }, { targetEnv: 'vulkan1.3', strip: true }]),
+  spirv: roundTrip('spirv', { looseUniforms: false }, [
+    { targetEnv: 'vulkan1.1' },
+    { targetEnv: 'vulkan1.3', strip: true },
+  ]),
   glsl: roundTrip('glsl', {}, [{ glslVersion: 'vulkan' }]),
   essl: roundTrip('glsl', PORTABLE, [{ glslVersion: '310 es' }, { glslVersion: '450' }]),
   webgl: roundTrip(
@@ -151,7 +154,7 @@ export const PROPERTIES: Record<string, Property> = {
     ['100', '100', '120', '300 es'].map((glslVersion) => ({ glslVersion })),
   ),
   wgsl: roundTrip('wgsl', FOR_WGSL),
-  tgsi: roundTrip('tgsi', { ...PORTABLE, stages: [...COMMON_STAGES, 'geometry'] }),
+  tgsi: roundTrip('tgsi', { ...PORTABLE, looseUniforms: false, stages: [...COMMON_STAGES, 'geometry'] }),
   // The optimiser on what the readers make, as users run it.
   chain: keepsResults({ ...FOR_WGSL, anyFloats: false }, (trial, choices) =>
     trial.translate(randomHop(choices, false), randomHop(choices, true)),

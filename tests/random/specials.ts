@@ -55,13 +55,15 @@ export function addSpecializations({ choices, module, specials }: Program): void
 
 /** A uniform buffer, push constants, or loose uniforms. Their floats are not whole, so a special reads those. */
 export function addUniforms({ choices, module, palette, globals, specials }: Program): void {
-  const isStorable = (type: Type): boolean => !contains(type, ({ bits }) => bits !== 0 && bits !== 32);
+  const isLoose = !palette.features.bits || (palette.features.looseUniforms && choices.oneIn(3));
+  const isStorable = (type: Type): boolean =>
+    !contains(type, ({ bits }) => bits !== 0 && bits !== 32 && !(isLoose && bits === 1));
   const types = [palette.word, ...choices.several(1, 3, () => palette.any()).filter(isStorable)];
   const members = types.map((type, i) => member(`u${i}`, type));
   const block = new Layout('std140').layOut(structType('Uniforms', members, true), choices.oneIn(3));
   const mode = palette.features.vulkan && choices.oneIn(3) ? 'push_const' : 'ubo';
   const binding = mode === 'ubo' ? { set: 0, binding: 1 } : {};
-  const buffer = palette.features.bits ? module.addVariable('uniforms', block, mode, binding) : null;
+  const buffer = isLoose ? null : module.addVariable('uniforms', block, mode, binding);
   for (const [i, { name, type }] of members.entries()) {
     const loose = buffer === null ? rootOf(module.addVariable(name, type, 'uniform'), false) : null;
     const root = loose ?? { type, mode, isWritable: false, place: (b: Builder) => b.member(buffer!, i) };
@@ -73,7 +75,11 @@ export function addUniforms({ choices, module, palette, globals, specials }: Pro
         b.copy(copy, place);
         place = copy;
       }
-      while (!isValueType(place.type)) place = b.child(place, choices.below(childCount(place.type)));
+      while (!isValueType(place.type)) {
+        const count = childCount(place.type);
+        const isIndirect = place.type.kind === 'array' && choices.oneIn(2);
+        place = isIndirect ? b.element(place, expressions.below(count, 0)) : b.child(place, choices.below(count));
+      }
       const value = b.load(place);
       return expressions.digest(place.type.base === 'float' ? expressions.tamed(value) : value, place.type);
     });
@@ -114,7 +120,7 @@ export function addReferences(program: Program, slots: number, ownIndex: (b: Bui
 }
 
 /** Each invocation owns a column of it. */
-export function addStorageImage({ module, specials }: Program, ownIndex: (b: Builder) => Value): void {
+export function addStorageImage({ module, palette, specials }: Program, ownIndex: (b: Builder) => Value): void {
   const type = imageType(U32, { dim: '2d', usage: 'storage', format: 'R32ui' });
   const texture = module.addVariable('image', type, 'image', { set: 0, binding: 2 }).deref;
   const coord: Special = (b, expressions) => b.vec([ownIndex(b), expressions.below(2, 0)]);
@@ -126,6 +132,13 @@ export function addStorageImage({ module, specials }: Program, ownIndex: (b: Bui
       b.texture(Op.image_store, VOID, { texture, coord: coord(b, expressions), data: b.splat(word, 4) });
       return word;
     },
+    (b, expressions) => {
+      const sources = { texture, coord: coord(b, expressions), data: expressions.value(U32, 0) };
+      return palette.features.vulkan
+        ? b.texture(Op.image_atomic, U32, sources, { atomic: 'iadd', scope: 'Device' })
+        : sources.data;
+    },
+    (b) => b.channel(b.texture(Op.image_size, vectorOf(I32, 2), { texture }), 0),
   );
 }
 
@@ -148,13 +161,19 @@ export function addSubgroups({ choices, specials }: Program): void {
     const reduction = choices.pick(op === Op.reduce ? ['iadd', 'umin', 'imax', 'iand', 'ixor'] : ['iadd', 'imul']);
     return b.intrinsic(op, U32, [expressions.value(U32, 0)], { reduction });
   };
+  const ballot: Special = (b, expressions) => b.intrinsic(Op.ballot, vectorOf(U32, 4), [expressions.condition(0)]);
+  const counts = [Op.ballot_bit_count, Op.ballot_bit_count_inclusive, Op.ballot_bit_count_exclusive];
   specials.push(
+    (b, expressions) => b.intrinsic(choices.pick(counts), U32, [ballot(b, expressions)]),
+    (b, expressions) =>
+      asWord(b, b.intrinsic(Op.ballot_bit_extract, BOOL, [ballot(b, expressions), expressions.below(4, 0)])),
+    (b, expressions) => asWord(b, b.intrinsic(Op.vote_ieq, BOOL, [b.iand(expressions.value(U32, 0), 1)])),
     scan,
     scan,
     (b) => asWord(b, b.intrinsic(Op.elect, BOOL)),
     (b, expressions) =>
       asWord(b, b.intrinsic(choices.pick([Op.vote_all, Op.vote_any]), BOOL, [expressions.condition(0)])),
-    (b, expressions) => b.channel(b.intrinsic(Op.ballot, vectorOf(U32, 4), [expressions.condition(0)]), 0),
+    (b, expressions) => b.channel(ballot(b, expressions), 0),
     (b, expressions) => b.intrinsic(Op.read_first_invocation, U32, [expressions.value(U32, 0)]),
   );
 }

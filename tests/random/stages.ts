@@ -8,6 +8,7 @@ import {
   I32,
   Layout,
   member,
+  numericType,
   Op,
   type Place,
   type Qualifiers,
@@ -20,7 +21,9 @@ import {
   VOID,
   vectorOf,
 } from '../../src/ir/index.ts';
-import type { Expressions } from './expressions.ts';
+import { addBuiltinInput, addBuiltinOutput } from './built-ins.ts';
+import type { Choices } from './choices.ts';
+import type { Expressions, Special } from './expressions.ts';
 import type { Program } from './program.ts';
 import { addCounter, addDerivatives, addReferences, addStorageImage, addSubgroups } from './specials.ts';
 import { type Body, forEachLeaf, rootOf } from './statements.ts';
@@ -56,6 +59,7 @@ export function setUpCompute(program: Program): void {
   program.globals.push(rootOf(id, false));
   program.entry.workgroupSize = [WORKGROUP_SIZE, 1, 1].map((size) => module.constant(U32, [size]));
   addBuffer(program, ownIndex);
+  if (choices.oneIn(3)) choices.part(() => addBuiltinInput(program));
   if (choices.oneIn(3)) addSharedMemory(program, ownIndex);
   if (palette.features.resources && choices.oneIn(6)) choices.part(() => addStorageImage(program, ownIndex));
   if (palette.features.resources && palette.features.vulkan && choices.oneIn(3)) {
@@ -79,8 +83,9 @@ function addBuffer(program: Program, ownIndex: (b: Builder) => Value): void {
   const mayPack = palette.features.extensions && (palette.features.vulkan || !palette.floatSizes.includes(16));
   const rule = choices.pick(['std430', 'std430', 'std140', ...(mayPack ? ['scalar' as const] : [])]);
   const block = new Layout(rule).layOut(structType('Memory', members, true), choices.oneIn(3));
+  const qualifiers = choices.pick([{}, {}, {}, { coherent: true }, { volatile: true }, { restrict: !isAliased }]);
   const buffers = (isAliased ? ['memory', 'alias'] : ['memory']).map((name) =>
-    module.addVariable(name, block, 'ssbo', { set: 0, binding: 0, ...(isAliased && { aliased: true }) }),
+    module.addVariable(name, block, 'ssbo', { set: 0, binding: 0, ...qualifiers, ...(isAliased && { aliased: true }) }),
   );
   const own = (b: Builder, field: number, buffer = buffers[0]): Place =>
     b.member(b.element(b.member(buffer, 1), ownIndex(b)), field);
@@ -167,6 +172,8 @@ export function setUpGraphics(program: Program, { varyings }: GraphicsOptions): 
     [0, 1].map((location) => ({ type, qualifiers: { location, ...(isFragment && { flat: true }) } })),
   );
   if (isFragment) addQuads(program);
+  if (choices.oneIn(4)) choices.part(() => addBuiltinInput(program));
+  if (choices.oneIn(4)) choices.part(() => addBuiltinOutput(program));
   if (!isFragment) addOutputs(program, varyings ?? randomVaryings(program));
   else if (choices.oneIn(2)) {
     addOutputs(program, [{ type: vectorOf(choices.pick([F32, I32]), 4), qualifiers: { location: 2 } }]);
@@ -184,13 +191,24 @@ export function addResult(program: Program): (b: Builder) => void {
   };
 }
 
+/** A vector most often, or else an array, a matrix or a struct. Returns it with how many locations it takes. */
+function randomVaryingType(choices: Choices, index: number): [Type, number] {
+  const vector = (): Type => vectorOf(choices.pick([F32, F32, I32, U32]), choices.between(1, 4));
+  return choices.weighted<[Type, number]>([
+    [10, () => [vector(), 1]],
+    [2, () => [arrayType(vector(), 2), 2]],
+    [1, () => [numericType('float', 32, choices.between(2, 4), 2), 2]],
+    [1, () => [structType(`Passed${index}`, [member('a', vector()), member('b', vector())]), 2]],
+  ]);
+}
+
 export function randomVaryings({ choices }: Pick<Program, 'choices'>): Varying[] {
   let location = 1;
-  return choices.several(1, 5, () => {
-    const vector = vectorOf(choices.pick([F32, F32, I32, U32]), choices.between(1, 4));
-    const type = choices.oneIn(6) ? arrayType(vector, 2) : vector;
-    const qualifiers = { location, ...((vector.base !== 'float' || choices.oneIn(3)) && { flat: true }) };
-    location += (type === vector ? 1 : 2) + Number(choices.oneIn(6));
+  return choices.several(1, 5, (index) => {
+    const [type, locations] = randomVaryingType(choices, index);
+    const isFlat = contains(type, ({ base }) => base === 'int' || base === 'uint') || choices.oneIn(3);
+    const qualifiers = { location, ...(isFlat ? { flat: true } : choices.pick([{}, {}, {}, { centroid: true }])) };
+    location += locations + Number(choices.oneIn(6));
     return { type, qualifiers };
   });
 }
@@ -202,25 +220,25 @@ function addInputs(program: Program, inputs: readonly Varying[], areLinked = fal
     program.globals.push(rootOf(input, false));
     if (!areLinked) continue;
     const part = (b: Builder): Place =>
-      childCount(type) > 1 ? b.element(input, choices.below(childCount(type))) : input;
+      childCount(type) > 1 ? b.child(input, choices.below(childCount(type))) : input;
     if (!choices.oneIn(4)) program.prologue.push((body) => body.observeAll(choices.oneIn(2) ? input : part(body.b)));
   }
 }
 
 /** Some are stored only once, so that a linker knows what they hold. The others are read and written like globals. */
-export function addOutputs(program: Program, outputs: readonly Varying[]): void {
+export function addOutput(program: Program, name: string, { type, qualifiers }: Varying): void {
   const { choices, palette } = program;
-  for (const { type, qualifiers } of outputs) {
-    const output = program.addInterface(`output${qualifiers.location}`, type, 'shader_out', { ...qualifiers });
-    if (choices.oneIn(2)) {
-      program.prologue.push((body) => body.fill(output));
-      continue;
-    }
-    program.globals.push(rootOf(output));
-    program.prologue.unshift(({ b }) =>
-      forEachLeaf(b, output, (leaf) => b.store(leaf, palette.constant(b, leaf.type))),
-    );
+  const output = program.addInterface(name, type, 'shader_out', { ...qualifiers });
+  if (choices.oneIn(2)) {
+    program.prologue.push((body) => body.fill(output));
+    return;
   }
+  program.globals.push(rootOf(output));
+  program.prologue.unshift(({ b }) => forEachLeaf(b, output, (leaf) => b.store(leaf, palette.constant(b, leaf.type))));
+}
+
+export function addOutputs(program: Program, outputs: readonly Varying[]): void {
+  for (const output of outputs) addOutput(program, `output${output.qualifiers.location}`, output);
 }
 
 /** Without the bits of integers, all that goes in and out is a float. */
@@ -263,9 +281,10 @@ function addQuads(program: Program): void {
   addDerivatives(program);
   if (choices.oneIn(2)) return;
   if (program.palette.features.resources) addCounter(program);
-  specials.push((b, expressions) => {
+  const demote: Special = (b, expressions) => {
     const isHit = b.iand(b.ieq(parity(b), 0), expressions.condition(0));
     b.if(isHit, () => b.intrinsic(Op.demote, VOID));
     return b.uint(1);
-  });
+  };
+  specials.push(demote, demote);
 }

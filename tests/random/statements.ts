@@ -19,7 +19,7 @@ import type { Choices } from './choices.ts';
 import { MAX_TRIPS, randomCounter } from './counters.ts';
 import { Expressions, type Root, type Special } from './expressions.ts';
 import { SmallExpressions, TerseExpressions } from './plain-expressions.ts';
-import type { Palette } from './types.ts';
+import { isAlike, type Palette } from './types.ts';
 
 /** What the functions of one program share. */
 export interface Surroundings {
@@ -110,7 +110,8 @@ export class Body {
     this.context = { ...this.context, depth };
     for (let i = 0; i < statements; i++) this.statement();
     for (const local of locals) choices.part(() => choices.oneIn(4) || this.observeAll(local));
-    this.leave(Op.jump_return, choices.oneIn(2));
+    const ending = choices.oneIn(20) ? choices.pick(this.program.endings) : Op.jump_return;
+    this.leave(ending, ending === Op.jump_return && choices.oneIn(2));
     this.program.costs.set(b.fn, this.cost);
   }
 
@@ -148,13 +149,15 @@ export class Body {
       [1, () => this.atomic()],
       [1, () => this.definedOnOnePath(type)],
       [1, () => this.guarded()],
+      [context.canContinue ? 2 : 1, () => this.clamped()],
       [3, () => this.call()],
-      [2, () => this.observe(expressions.special(), U32)],
+      [4, () => this.observe(expressions.special(), U32)],
       [1, () => this.observeEarlier()],
       [
         (context.canBreak ? 6 : 2) * flows,
         () => this.b.if(expressions.condition(), () => expressions.scoped(() => this.jump())),
       ],
+      [context.canBreak && choices.oneIn(4) ? nests : 0, () => this.deadBranch()],
       [6 * nests, () => this.branch()],
       [4 * nests, () => this.loop()],
       [2 * nests, () => this.switch()],
@@ -213,9 +216,21 @@ export class Body {
 
   private atomic(): void {
     const { choices, b, expressions } = this;
-    const place = expressions.place(U32, 1, ({ mode, isWritable }) => isWritable && ['ssbo', 'global'].includes(mode));
+    const place = expressions.place(
+      U32,
+      1,
+      ({ mode, isWritable }) => isWritable && ['ssbo', 'global', 'shared'].includes(mode),
+    );
     if (place === null || isComponent(place)) return;
-    const atomic = choices.pick(['iadd', 'isub', 'ixor', 'iand', 'ior', 'xchg', 'cmpxchg'] as const);
+    if (choices.oneIn(5)) {
+      const attributes = { scope: 'Device' } as const;
+      if (choices.oneIn(2))
+        this.observe(b.intrinsic(Op.deref_atomic_load, place.type, [place as Value], attributes), U32);
+      else b.intrinsic(Op.deref_atomic_store, VOID, [place as Value, expressions.value(U32, 1)], attributes);
+      return;
+    }
+    const extremes = place.type.base === 'int' ? (['imin', 'imax'] as const) : (['umin', 'umax'] as const);
+    const atomic = choices.pick(['iadd', 'isub', 'ixor', 'iand', 'ior', 'xchg', 'cmpxchg', ...extremes] as const);
     const data = Array.from({ length: atomic === 'cmpxchg' ? 2 : 1 }, () => expressions.value(U32, 1));
     const old = b.intrinsic(Op.deref_atomic, place.type, [place as Value, ...data], { atomic, scope: 'Device' });
     if (choices.oneIn(2)) this.observe(old, U32);
@@ -306,14 +321,42 @@ export class Body {
     b.if(b.ilt(index, type.length), () => expressions.scoped(access));
   }
 
+  /** A clamped index, as WGSL has them, behind a test that may or may not make the clamp needless. */
+  private clamped(): void {
+    const { choices, b, expressions } = this;
+    const { word, features, aggregates } = this.program.palette;
+    const type = choices.pick(aggregates);
+    const array = expressions.place(type, 0);
+    if (array === null || type.kind !== 'array' || !features.bits) return;
+    const counter = expressions.roots.findLast((root) => !root.isWritable && isAlike(root.type, word));
+    const index = counter === undefined ? b.isub(expressions.varying(), 1) : b.load(counter.place(b));
+    const access = (): void => this.observeAll(b.element(array, b.umin(index, type.length - 1)));
+    const sides = [index, b.uint(type.length + choices.between(-1, 1))];
+    const test = b.alu(choices.pick([Op.ult, Op.uge, Op.ilt, Op.ige]), ...(choices.oneIn(2) ? sides : sides.reverse()));
+    if (choices.oneIn(2)) access();
+    else b.if(test, access, access);
+  }
+
   private branch(): void {
     const { choices, b } = this;
     const [first, second] = [0, 1].map(() => choices.fork(() => this.block({}, this.context.canBreak ? 2 : 4)));
     const hasElse = choices.oneIn(2);
     choices.part(
-      () => void b.if(this.expressions.condition(), first, hasElse ? second : undefined),
+      () => {
+        const node = b.if(this.expressions.condition(), first, hasElse ? second : undefined);
+        if (choices.oneIn(8)) node.hints = choices.pick([{ Flatten: true }, { DontFlatten: true }]);
+      },
       () => void b.if(b.bool(true), first),
     );
+  }
+
+  /** An if that stands behind a jump. */
+  private deadBranch(): void {
+    const { choices, b, context } = this;
+    const node = b.if(this.expressions.condition(), () => this.block({}, 2));
+    new Builder(this.fn)
+      .moveTo(node.prev, null)
+      .jump(context.canContinue && choices.oneIn(2) ? Op.jump_continue : Op.jump_break);
   }
 
   /** More arms and early returns than the passes and the writers nest. */
@@ -323,9 +366,11 @@ export class Body {
     const arms = choices.pick([20, 52]);
     const selector = b.isub(arms, expressions.varying());
     const jumps = choices.oneIn(2);
+    let onTheWay = b.zero(word);
     const nodes = Array.from({ length: arms }, (_, arm) => {
+      if (choices.oneIn(8)) onTheWay = b.iadd(expressions.varying(), arm);
       const node = b.pushIf(b.ieq(selector, arm));
-      this.observe(b.literal(word, arm), word);
+      this.observe(b.iadd(onTheWay, arm), word);
       if (jumps) choices.part(() => expressions.scoped(() => this.jump()));
       if (jumps) b.leave(node);
       else b.enter(node.elseList);
@@ -363,7 +408,16 @@ export class Body {
     const latch = (): void => {
       if (choices.oneIn(2)) return;
       const { depth } = this.context;
-      this.block({ trips, depth: Math.min(depth - 1, 1), canBreak: true, canContinue: false, canReturn: false }, 12);
+      this.block(
+        {
+          trips,
+          depth: Math.min(depth - 1, choices.oneIn(4) ? 2 : 1),
+          canBreak: true,
+          canContinue: false,
+          canReturn: false,
+        },
+        12,
+      );
     };
     const inTurn =
       (...steps: (() => unknown)[]) =>

@@ -1,5 +1,6 @@
 /** Textures for random programs. Coordinates keep away from the edges of texels, where rounding would choose. */
 import {
+  arrayType,
   type Builder,
   coordinateCount,
   F32,
@@ -22,20 +23,22 @@ const KINDS: Omit<ImageInfo, 'usage'>[] = [
   { dim: '2d' },
   { dim: '2d', arrayed: true },
   { dim: '2d', depth: true },
+  { dim: '2d', arrayed: true, depth: true },
+  { dim: '1d' },
   { dim: '3d' },
   { dim: 'cube' },
 ];
 
 const VEC4 = vectorOf(F32, 4);
 
-export function addTextures({ choices, module, specials, addQuadSpecial }: Program): void {
+export function addTextures({ choices, module, palette, specials, addQuadSpecial }: Program): void {
   const kind = choices.pick(KINDS);
   const { dim, arrayed, depth } = kind;
   const usage = choices.pick(['combined', 'texture'] as const);
-  const texture = module.addVariable('map', imageType(F32, { ...kind, usage }), 'uniform', {
-    set: 0,
-    binding: 3,
-  }).deref;
+  const image = imageType(F32, { ...kind, usage });
+  const isArray = palette.features.textureArrays && choices.oneIn(4);
+  const map = module.addVariable('map', isArray ? arrayType(image, 2) : image, 'uniform', { set: 0, binding: 8 });
+  const anyTexture = (b: Builder): Value => (isArray ? b.element(map, choices.below(2)) : map.deref);
   const sampler =
     usage === 'texture'
       ? module.addVariable('filtering', samplerType(depth), 'uniform', { set: 0, binding: 4 }).deref
@@ -68,7 +71,7 @@ export function addTextures({ choices, module, specials, addQuadSpecial }: Progr
     const comparator = depth ? fractions(b, expressions, 1) : null;
     const type: Type = depth && op !== Op.tg4 ? F32 : VEC4;
     const attributes = op === Op.tg4 && !depth ? { component: choices.below(4) } : {};
-    const sources = { texture, sampler, coord, comparator, offset: offset(b), ...more };
+    const sources = { texture: anyTexture(b), sampler, coord, comparator, offset: offset(b), ...more };
     return digest(b, expressions, b.texture(op, type, sources, attributes));
   };
   const level = (b: Builder, expressions: Expressions): Value => b.fmul(fractions(b, expressions, 1), 3);
@@ -77,10 +80,10 @@ export function addTextures({ choices, module, specials, addQuadSpecial }: Progr
     sample(b, expressions, Op.txl, { lod: depth ? b.float(0) : level(b, expressions) }),
   );
   specials.push((b, expressions) => {
-    const type = vectorOf(I32, (dim === '3d' ? 3 : 2) + Number(arrayed ?? false));
-    return expressions.digest(b.texture(Op.txs, type, { texture, lod: expressions.below(2, 0) }), type);
+    const type = vectorOf(I32, (dim === 'cube' ? 2 : axes) + Number(arrayed ?? false));
+    return expressions.digest(b.texture(Op.txs, type, { texture: anyTexture(b), lod: expressions.below(2, 0) }), type);
   });
-  if (dim !== '3d') specials.push((b, expressions) => sample(b, expressions, Op.tg4, {}));
+  if (dim === '2d' || dim === 'cube') specials.push((b, expressions) => sample(b, expressions, Op.tg4, {}));
   if (!depth && dim !== 'cube') {
     specials.push((b, expressions) => {
       const [ddx, ddy] = [0, 1].map(() => fractions(b, expressions, axes));
@@ -88,7 +91,11 @@ export function addTextures({ choices, module, specials, addQuadSpecial }: Progr
     });
     specials.push((b, expressions) => {
       const coord = b.vec(Array.from({ length: coordinateCount(kind) }, () => expressions.below(2, 0)));
-      return digest(b, expressions, b.texture(Op.txf, VEC4, { texture, coord, lod: expressions.below(2, 0) }));
+      return digest(
+        b,
+        expressions,
+        b.texture(Op.txf, VEC4, { texture: anyTexture(b), coord, lod: expressions.below(2, 0) }),
+      );
     });
   }
   if (dim === 'cube') return;

@@ -56,6 +56,10 @@ export interface Features {
   readonly relaxed: boolean;
   /** Uniforms, textures and images. */
   readonly resources: boolean;
+  /** Runs find these by their names, which some output lacks or adds to. */
+  readonly looseUniforms: boolean;
+  /** WGSL gives their elements other bindings, and so a run gives them other texels. */
+  readonly textureArrays: boolean;
 }
 
 export class Palette {
