@@ -154,7 +154,12 @@ export const PROPERTIES: Record<string, Property> = {
     ['100', '100', '120', '300 es'].map((glslVersion) => ({ glslVersion })),
   ),
   wgsl: roundTrip('wgsl', FOR_WGSL),
-  tgsi: roundTrip('tgsi', { ...PORTABLE, looseUniforms: false, stages: [...COMMON_STAGES, 'geometry'] }),
+  tgsi: roundTrip('tgsi', {
+    ...PORTABLE,
+    looseUniforms: false,
+    textureArrays: false,
+    stages: [...COMMON_STAGES, 'geometry'],
+  }),
   // The optimiser on what the readers make, as users run it.
   chain: keepsResults({ ...FOR_WGSL, anyFloats: false }, (trial, choices) =>
     trial.translate(randomHop(choices, false), randomHop(choices, true)),

@@ -173,7 +173,7 @@ export function setUpGraphics(program: Program, { varyings }: GraphicsOptions): 
   );
   if (isFragment) addQuads(program);
   if (choices.oneIn(4)) choices.part(() => addBuiltinInput(program));
-  if (choices.oneIn(4)) choices.part(() => addBuiltinOutput(program));
+  if ((isFragment || palette.features.extensions) && choices.oneIn(3)) choices.part(() => addBuiltinOutput(program));
   if (!isFragment) addOutputs(program, varyings ?? randomVaryings(program));
   else if (choices.oneIn(2)) {
     addOutputs(program, [{ type: vectorOf(choices.pick([F32, I32]), 4), qualifiers: { location: 2 } }]);

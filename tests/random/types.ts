@@ -58,7 +58,7 @@ export interface Features {
   readonly resources: boolean;
   /** Runs find these by their names, which some output lacks or adds to. */
   readonly looseUniforms: boolean;
-  /** WGSL gives their elements other bindings, and so a run gives them other texels. */
+  /** WGSL and TGSI give their elements bindings of their own, so that a run gives them other texels. */
   readonly textureArrays: boolean;
 }
 

@@ -139,6 +139,8 @@ class Reader extends Declarations {
       use.set(value, value.type.components);
     }
     for (const phi of this.phis) {
+      // A construct behind a jump gave its list an end again, and so gave the phi a source that the text has already.
+      for (let i = phi.arity - 1; i >= 0; i--) if (phi.use(i).label !== null) phi.removeSource(i);
       const edges = incomingEdges(phi.block!);
       for (let i = 0; i < phi.arity; i++) phi.use(i).label = edges[i] ?? null;
     }
