@@ -50,12 +50,12 @@ export const shaderLanguage: Extension = [
   }),
   syntaxHighlighting(
     HighlightStyle.define([
-      { tag: tags.keyword, class: 'token-keyword' },
-      { tag: tags.typeName, class: 'token-type' },
-      { tag: [tags.number, tags.string], class: 'token-literal' },
-      { tag: tags.comment, class: 'token-comment' },
-      { tag: tags.meta, class: 'token-meta' },
-      { tag: tags.function(tags.variableName), class: 'token-call' },
+      { tag: tags.keyword, color: 'var(--accent)' },
+      { tag: tags.typeName, color: 'var(--teal)' },
+      { tag: [tags.number, tags.string], color: 'var(--amber)' },
+      { tag: tags.comment, color: 'var(--faint)' },
+      { tag: tags.meta, color: 'var(--pink)' },
+      { tag: tags.function(tags.variableName), color: 'var(--blue)' },
     ]),
   ),
 ];

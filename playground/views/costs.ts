@@ -7,13 +7,13 @@ import type { Settings } from '../settings.ts';
 import type { View } from './view.ts';
 
 const CLASSES = [
-  ['alu', 'ALU'],
-  ['transcendental', 'Transc.'],
-  ['moves', 'Moves'],
-  ['textures', 'Tex.'],
-  ['memory', 'Mem.'],
-  ['control', 'Control'],
-  ['other', 'Other'],
+  ['alu', 'ALU', 'var(--accent)'],
+  ['transcendental', 'Transc.', 'var(--pink)'],
+  ['moves', 'Moves', 'var(--blue)'],
+  ['textures', 'Tex.', 'var(--amber)'],
+  ['memory', 'Mem.', 'var(--green)'],
+  ['control', 'Control', 'var(--teal)'],
+  ['other', 'Other', 'var(--faint)'],
 ] as const;
 
 const COLUMNS = [['instructions', 'Total'], ...CLASSES, ['loops', 'Loops'], ['registers', 'Regs']] as const;
@@ -29,8 +29,9 @@ const ROWS: [name: string, note: string, changes: Partial<Settings>][] = [
 ];
 
 function cellsFor(stats: Stats): HTMLElement[] {
-  const parts = CLASSES.map(([metric]) => {
-    const part = element('span', `class-${metric}`);
+  const parts = CLASSES.map(([metric, , color]) => {
+    const part = element('span');
+    part.style.color = color;
     part.style.width = `calc(${100 * stats[metric]}% / var(--most))`;
     return part;
   });
@@ -41,9 +42,11 @@ function cellsFor(stats: Stats): HTMLElement[] {
 }
 
 export function costsView(compiler: Compiler): View {
-  const titles = COLUMNS.map(([metric, label]) =>
-    Object.assign(element('th', `class-${metric}`, label), { title: metric }),
-  );
+  const titles = COLUMNS.map(([metric, label, color = '']) => {
+    const title = Object.assign(element('th', '', label), { title: metric });
+    title.style.color = color;
+    return title;
+  });
   const rows = ROWS.map(([name, note]) => {
     const small = Object.assign(element('small', '', note), { title: note });
     return element('tr', '', element('th', '', name, small));
