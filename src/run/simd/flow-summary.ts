@@ -1,5 +1,5 @@
 /** What the translation of control flow must know of a piece of code before it enters it. */
-import { type Block, type CfList, type Construct, edgeTarget } from '../../ir/control-flow.ts';
+import { type Block, type CfList, type Construct, edgeTarget, type If } from '../../ir/control-flow.ts';
 import type { Instr } from '../../ir/instr.ts';
 import type { Opcode } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
@@ -28,6 +28,7 @@ const LOOP_COST = 1000;
 const TEXTURE_COST = 60;
 const ACCESS_COST = 8;
 const MASKED_WRITE_COST = 9;
+const SELECT_COST = 3;
 const FREE: readonly Opcode[] = [Op.mov, Op.vec, Op.phi];
 
 const COSTS = new Map<Opcode, number>([
@@ -43,6 +44,14 @@ function costOfJump(jump: Instr): number {
     .phis()
     .filter((phi) => phi.divergent && !phi.labelled(jump)!.floats);
   return written.reduce((cost, { type }) => cost + type.components * MASKED_WRITE_COST, 0);
+}
+
+/** Of the phis after an if that the header of the loop around it takes. */
+export function costOfCarriedMerges({ next, list: { parent } }: If): number {
+  if (parent?.kind !== 'loop' || next.next !== null) return 0;
+  const isCarried = (phi: Instr): boolean =>
+    phi.uses().some(({ user }) => user.op === Op.phi && user.block === parent.header);
+  return next.phis().reduce((cost, phi) => cost + (isCarried(phi) ? phi.type.components * SELECT_COST : 0), 0);
 }
 
 function costOfInstr(instr: Instr): number {

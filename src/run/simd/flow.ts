@@ -14,7 +14,7 @@ import {
 } from '../../ir/control-flow.ts';
 import type { Instr, Value } from '../../ir/instr.ts';
 import * as Op from '../../ir/ops.ts';
-import { Exit, Summaries } from './flow-summary.ts';
+import { costOfCarriedMerges, Exit, Summaries } from './flow-summary.ts';
 import { type Node, Rate, Variable } from './graph.ts';
 import { isFromOutside, LoopExits } from './loop-exits.ts';
 import { type Translator, wordCount } from './translator.ts';
@@ -126,7 +126,10 @@ export class Flow {
       return { test, lanes: null, ownsSubset: [ownsSubset, ownsSubset] };
     }
     const lanes = [v.and(masks.current, test), v.andNot(masks.current, test)];
-    return { test, lanes, ownsSubset: node.lists.map((arm) => this.summaries.of(arm).cost > CHEAP) };
+    const costs = node.lists.map((arm) => this.summaries.of(arm).cost);
+    // Where only one arm does anything, its subset also skips the merges that go on to the next iteration.
+    const saved = costs.includes(0) ? costOfCarriedMerges(node) : 0;
+    return { test, lanes, ownsSubset: costs.map((own) => own > 0 && own + saved > CHEAP) };
   }
 
   private beginArm({ lanes, ownsSubset }: Branch, arm: number): boolean {

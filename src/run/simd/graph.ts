@@ -288,6 +288,13 @@ export class Graph {
     return results.map((result) => this.read(result));
   }
 
+  /** A varying node for a step that rearranges the finished graph, which must put it among the region's nodes. */
+  liveNode(operation: Operation, args: readonly Node[], imm: readonly number[], region: Region): Node {
+    const node = new Node(this.nodeCount++, operation, args, imm, Rate.Varying, region);
+    node.isLive = true;
+    return node;
+  }
+
   private appendWrites(): void {
     for (const variable of this.written) {
       const write = this.append(COPY, [this.values.get(variable)!], NONE, variable.rate);

@@ -84,21 +84,32 @@ export function cos(v: Vectors, x: Node, isPrecise: boolean): Node {
   return quickSine(v, v.sub(0.25, v.abs(v.sub(turns, v.nearest(turns)))), 0.5, x);
 }
 
-export function exp2(v: Vectors, x: Node): Node {
-  // At the two ends the scale is 0 and infinity.
-  const bounded = v.min(v.max(x, -EXPONENT_BIAS), EXPONENT_BIAS + 1);
-  const whole = v.floor(bounded);
+/** From -127, which gives 0, to 128, which gives infinity. */
+function boundedExp2(v: Vectors, x: Node): Node {
+  const whole = v.floor(x);
   const scale = v.shl(v.add(whole, ROUNDING_BIAS + EXPONENT_BIAS), FRACTION_BITS);
-  return v.mul(polynomialInPairs(v, v.sub(bounded, whole), EXP2), scale);
+  return v.mul(polynomialInPairs(v, v.sub(x, whole), EXP2), scale);
 }
 
-export function log2(v: Vectors, x: Node): Node {
+export function exp2(v: Vectors, x: Node): Node {
+  return boundedExp2(v, v.min(v.max(x, -EXPONENT_BIAS), EXPONENT_BIAS + 1));
+}
+
+/** Of a normal positive number. Zero gives -127, and infinity 128. */
+function ordinaryLog2(v: Vectors, x: Node): Node {
   const exponent = v.ishr(v.isub(x, SQRT_HALF_BITS), FRACTION_BITS);
   const significand = v.isub(x, v.shl(exponent, FRACTION_BITS));
   const s = v.div(v.sub(significand, 1), v.add(significand, 1));
-  const ordinary = v.add(v.fromInt(exponent), v.mul(s, polynomial(v, v.mul(s, s), LOG2)));
-  // The difference is below the logarithm, unless x is infinite or NaN.
-  const withInfinity = x.range.mayBeNaN || x.range.high > LARGEST ? v.max(v.sub(x, LARGEST), ordinary) : ordinary;
+  return v.add(v.fromInt(exponent), v.mul(s, polynomial(v, v.mul(s, s), LOG2)));
+}
+
+/** `result`, unless `x` is infinite or NaN: then that. The difference is below any logarithm or power of the rest. */
+function unlessUnbounded(v: Vectors, x: Node, result: Node): Node {
+  return x.range.mayBeNaN || x.range.high > LARGEST ? v.max(v.sub(x, LARGEST), result) : result;
+}
+
+export function log2(v: Vectors, x: Node): Node {
+  const withInfinity = unlessUnbounded(v, x, ordinaryLog2(v, x));
   const withZero = v.sub(withInfinity, v.and(v.flt(x, LEAST_NORMAL), v.float(Infinity)));
   return v.or(withZero, v.flt(x, 0));
 }
@@ -124,6 +135,13 @@ export function pow(v: Vectors, x: Node, y: Node): Node {
   if (Number.isInteger(known) && known > 0 && known <= LARGEST_WHOLE_POWER) {
     return v.or(wholePower(v, x, known), v.flt(x, 0));
   }
+  // With an exponent such as that of a gamma curve, the power can neither overflow nor vanish.
+  if (known > 0 && known < 1) {
+    const power = boundedExp2(v, v.mul(ordinaryLog2(v, x), y));
+    return v.or(v.andNot(unlessUnbounded(v, x, power), v.flt(x, LEAST_NORMAL)), v.flt(x, 0));
+  }
+  // With a greater one, the logarithms that zero and infinity get are far enough out.
+  if (known > 1) return v.or(exp2(v, v.mul(ordinaryLog2(v, v.abs(x)), y)), v.not(v.fle(0, x)));
   const product = v.mul(log2(v, x), y);
   return exp2(v, known ? product : v.and(product, v.fne(y, 0)));
 }

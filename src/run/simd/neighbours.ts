@@ -5,7 +5,7 @@
  * is enough of it, it runs only for the leaders: the vectors whose inputs to it differ, in some bit, from those of the
  * vector before. The others read the results from their leader's frame. So no result changes.
  */
-import { type Graph, Node, Rate, type Region, type Step } from './graph.ts';
+import { type Graph, type Node, Rate, type Region, type Step } from './graph.ts';
 import { ARITHMETIC, FROM_LEADER, GIVEN, LEADERS, type Operation, SHUFFLE } from './operations.ts';
 
 const { floor, ceil, trunc, nearest, toInt, toUint, flt, fle } = ARITHMETIC;
@@ -73,7 +73,10 @@ class Splitter {
   private readonly unplaced = new Set<Node>();
   private readonly familiesByRoot = new Map<Node, Family[]>();
 
-  constructor(private readonly analysis: Analysis) {}
+  constructor(
+    private readonly graph: Graph,
+    private readonly analysis: Analysis,
+  ) {}
 
   split(region: Region): Step[] {
     const live = region.nodes.filter(({ isLive }) => isLive);
@@ -139,13 +142,13 @@ class Splitter {
 
   private share({ members, inputs, outputs }: Group): void {
     for (const input of inputs) if (this.unplaced.has(input)) this.append(input);
-    const leader = liveNode(GIVEN, [], [], this.part);
-    this.append(liveNode(LEADERS, [leader, ...inputs], [], this.part));
+    const leader = this.graph.liveNode(GIVEN, [], [], this.part);
+    this.append(this.graph.liveNode(LEADERS, [leader, ...inputs], [], this.part));
     const shared: Region = { kind: 'region', nodes: [] };
     const copies = new Map<Node, Node>();
     for (const member of members) {
       const args = member.args.map((arg) => copies.get(arg) ?? arg);
-      const copy = liveNode(member.operation, args, member.imm, shared);
+      const copy = this.graph.liveNode(member.operation, args, member.imm, shared);
       copies.set(member, copy);
       shared.nodes.push(copy);
       if (outputs.has(member)) [member.operation, member.args] = [FROM_LEADER, [leader, copy]];
@@ -177,14 +180,8 @@ function groupOf(members: readonly Node[], { useCounts }: Analysis): Group {
 const inOrder = (nodes: Node[]): Node[] => nodes.sort((a, b) => a.id - b.id);
 const costOf = (nodes: readonly Node[]): number => nodes.reduce((sum, { operation }) => sum + operation.cost, 0);
 
-function liveNode(operation: Operation, args: readonly Node[], imm: readonly number[], region: Region): Node {
-  const node = new Node(-1, operation, args, imm, Rate.Varying, region);
-  node.isLive = true;
-  return node;
-}
-
 /** The graph's live nodes must be marked. */
 export function shareBetweenNeighbours(graph: Graph): void {
   const analysis = new Analysis(graph.steps);
-  graph.steps = graph.steps.flatMap((step) => (step.kind === 'region' ? new Splitter(analysis).split(step) : step));
+  graph.steps = graph.steps.flatMap((step) => (step.kind === 'region' ? new Splitter(graph, analysis).split(step) : step));
 }

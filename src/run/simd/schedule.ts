@@ -1,5 +1,6 @@
 /** Drops what is not needed, cuts regions into kernels, and gives a slot to each value that passes between them. */
 import { type Graph, type Node, nodesOf, opens, Rate, type Region, Slot, type Step } from './graph.ts';
+import { mergeInPlace } from './in-place.ts';
 import { cutIntoKernels } from './kernels.ts';
 import { shareBetweenNeighbours } from './neighbours.ts';
 import { GIVEN } from './operations.ts';
@@ -149,6 +150,7 @@ function placeVarying(slots: Slot[], stride: number): number {
 export function schedule(graph: Graph, stride: number, commonStart: number): Schedule {
   graph.endRegion();
   markLive(graph);
+  mergeInPlace(graph);
   if (!graph.isSerial) shareBetweenNeighbours(graph);
   markEscaping(graph.steps);
   const scheduler = new Scheduler(graph.isSerial);
