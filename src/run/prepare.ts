@@ -61,8 +61,14 @@ export function chooseEntry(
   return module.entry;
 }
 
-/** The copies of a short loop's body often share work, as those over a 3×3 neighbourhood do. */
-const UNROLLING = { maxIterations: 4, maxUnrolledSize: 400 };
+const TUNING = {
+  // The copies of a short loop's body often share work, as those over a 3×3 neighbourhood do.
+  maxIterations: 4,
+  maxUnrolledSize: 400,
+  // The SIMD engine flattens cheap arms itself, and can skip the others.
+  selectLimit: 4,
+  vectorize: false,
+};
 
 /** Uses the module up. */
 export function loadEntry(device: Device, entry: EntryPoint, options: PrepareOptions): LoadedShader {
@@ -71,7 +77,7 @@ export function loadEntry(device: Device, entry: EntryPoint, options: PrepareOpt
   if (options.transform !== undefined) options.transform(module);
   else if (options.optimize ?? !device.isWatched) {
     const goal = canInlineAll(module) ? 'target' : 'binary';
-    optimize(module, { goal, fastMath: options.fastMath, vectorize: false, ...UNROLLING });
+    optimize(module, { goal, fastMath: options.fastMath, ...TUNING });
     trimGuards(module);
   }
   const bits = entry.modes.flatMap(({ name, operands }) => (name === 'DenormFlushToZero' ? operands : []));

@@ -29,8 +29,11 @@ const isPlain = (step: Step): boolean => !['narrow', 'loop', 'break', 'continue'
 
 function siteAt(steps: readonly Step[], start: number): Site | null {
   let end = start;
-  for (let depth = 1; depth > 0; depth += opens(steps[end]) ? 1 : steps[end].kind === 'end' ? -1 : 0) {
-    if (++end > start + MOST_STEPS || !isPlain(steps[end])) return null;
+  for (let depth = 1; depth > 0; ) {
+    const step = steps[++end];
+    if (end > start + MOST_STEPS || !isPlain(step)) return null;
+    if (opens(step)) depth++;
+    if (step.kind === 'end') depth--;
   }
   const [before, last, after] = [steps[start - 1], steps[end - 1], steps[end + 1]];
   if (!isRegion(before) || !isRegion(last) || !isRegion(after)) return null;
@@ -40,21 +43,26 @@ function siteAt(steps: readonly Step[], start: number): Site | null {
 const liveNodesOf = ({ nodes }: Region): Node[] => nodes.filter(({ isLive }) => isLive);
 
 function mergesAt({ before, inside, after }: Site): Merge[] {
-  const [earlier, within, later] = [[before], inside, [after]].map((regions) => regions.flatMap(liveNodesOf));
+  const [within, later] = [inside.flatMap(liveNodesOf), liveNodesOf(after)];
   const isFromBefore = ({ region }: Node): boolean => region !== after && !inside.includes(region);
-  const writes = later.filter(({ isWrite, variable }) => isWrite && variable!.stable && variable!.rate === Rate.Varying);
+  const [test] = before.nodes.at(-1)!.args;
+  const writes = later.filter(
+    ({ isWrite, variable }) => isWrite && variable!.stable && variable!.rate === Rate.Varying,
+  );
   return writes.flatMap((write) => {
     const { variable } = write;
     const [select] = write.args;
     if (writes.find(({ args }) => args[0] === select) !== write) return [];
     if (select.operation !== ARITHMETIC.bitselect || select.region !== after || select.rate !== Rate.Varying) return [];
     const [ifSet, ifClear, mask] = select.args;
-    const [updated, old] = inside.includes(ifSet.region) ? [ifSet, ifClear] : [ifClear, ifSet];
-    if (!inside.includes(updated.region) || !isFromBefore(old) || !isFromBefore(mask)) return [];
+    const [updated, old] = inside.includes(ifClear.region) ? [ifClear, ifSet] : [ifSet, ifClear];
+    // The vectors that skip the subset cannot want what it computes, nor anything that its own test chooses.
+    const isSkippable = inside.includes(updated.region) || (isFromBefore(updated) && mask === test);
+    if (!isSkippable || !isFromBefore(old) || !isFromBefore(mask)) return [];
     // From the subset on, nothing may need what the variable held but by way of `old`.
     const isRead = (node: Node): boolean => node.variable === variable;
     const isNeeded =
-      earlier.some((node) => node.isWrite && node.variable === variable) ||
+      before.nodes.some((node) => node.isWrite && node.variable === variable) ||
       within.some((node) => node.variable === variable || node.args.some((arg) => arg !== old && isRead(arg))) ||
       later.some((node) => node.args.some((arg) => isRead(arg) && !(node === select && arg === old)));
     return isNeeded ? [] : { write, old };

@@ -183,5 +183,7 @@ const costOf = (nodes: readonly Node[]): number => nodes.reduce((sum, { operatio
 /** The graph's live nodes must be marked. */
 export function shareBetweenNeighbours(graph: Graph): void {
   const analysis = new Analysis(graph.steps);
-  graph.steps = graph.steps.flatMap((step) => (step.kind === 'region' ? new Splitter(graph, analysis).split(step) : step));
+  graph.steps = graph.steps.flatMap((step) =>
+    step.kind === 'region' ? new Splitter(graph, analysis).split(step) : step,
+  );
 }

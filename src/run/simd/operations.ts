@@ -231,12 +231,12 @@ export const STORE_ROW = store(4, (operands, { args: [addresses, words, allowed]
 });
 
 function keepIfAny(operands: Operands, { args }: Node): void {
-  operands.push(args[0]);
-  operands.code.simd(Simd.AnyTrue);
+  // This makes 1 of any of the four bits, sooner than a test of the vector would.
+  operands.push(args[0]).simd(Simd.Bitmask).constant(0b1111).byte(Wasm.Add).constant(4).byte(Wasm.ShrUnsigned);
   operands.keepVector();
 }
 
-/** These keep the vectors in which some lane is set: on a new list, or on the one that they come from. */
+/** These keep the vectors in which some lane of a mask is set: on a new list, or on the one that they come from. */
 export const SUBSET = store(3, keepIfAny);
 export const NARROW = store(3, keepIfAny);
 

@@ -1,6 +1,6 @@
 /** What is the SIMD engine's own: its memory, its short cuts, and shaders at the limits of size. */
 import { expect, test } from 'vitest';
-import { dispatch, draw } from '../../../src/run/index.ts';
+import { dispatch, draw, Renderer } from '../../../src/run/index.ts';
 import { compute, picture } from '../support.ts';
 
 const onBoth = (run) => ['interpreter', 'simd'].map(run);
@@ -44,6 +44,17 @@ test.each([0.01, 0.3, 7])('work that neighbours share changes no pixel, at %d ce
   const options = { from: 'glsl', width: 21, height: 6, formats: ['rgba32f'], resources: { scale } };
   const [expected, actual] = onBoth((engine) => draw({ fragment }, { ...options, engine }).data);
   expect(actual).toEqual(expected);
+});
+
+test('one shader both paints and blends, as each draw needs', () => {
+  const fragment = '@fragment fn main() -> @location(0) vec4f { return vec4(0.2, 0, 0.4, 1); }';
+  const renderer = new Renderer({ fragment }, { from: 'wgsl', width: 1, height: 1 });
+  const add = { srcFactor: 'one', dstFactor: 'one' };
+  const reds = [undefined, { color: add, alpha: add }, undefined].map((blend) => {
+    renderer.draw({ blend });
+    return renderer.pixels().data[0];
+  });
+  expect(reds).toEqual([51, 102, 51]);
 });
 
 test('discarded pixels keep what they had', () => {

@@ -41,6 +41,13 @@ function program(seed) {
       () => `switch ${name()} % 3 { case 0 { ${block(depth + 1, inLoop)} } default { ${block(depth + 1, inLoop)} } }`,
       () => `for (var ${counter} = 0u; ${counter} < ${name()} % 4; ${counter}++) { ${block(depth + 1, true)} }`,
       () => `{ var n = 0u; loop { n++; if n > 3 { break; } ${block(depth + 1, true)} u += n; } }`,
+      // An arm at the end of a loop updates its variables in place.
+      () =>
+        `for (var ${counter} = 0u; ${counter} < 3; ${counter}++) { ${pick('', 'a += b;', 'b = a;', 'a++;')}
+          let t = ${name()} + ${counter}; let s = ${name()};
+          if (t + a) % ${2 + below(20)} ${pick('==', '!=')} 0 {
+            ${pick('a', 'b')} = (s + 3) / (t | 1) + (t + 7) / (s | 1); ${pick('', 'a = t;', 'b = t;', 'a = s;', 'b = s;')}
+          } }`,
     ];
     return kinds[below(depth >= 3 ? 7 : kinds.length)]();
   }

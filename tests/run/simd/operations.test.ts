@@ -130,6 +130,8 @@ test('what is known of a range takes nothing from infinities, NaNs and zeros', (
     ...['fadd', 'fsub', 'fmul', 'fdiv', 'fmin', 'fmax'].map((name) => (m, x, y) => m[name](x, y)),
     ...['fneg', 'fabs', 'fsat', 'fsqrt', 'ffloor', 'ffract'].map((name) => (m, x) => m[name](x)),
     ...[0, 1, -1.5, 3e38].flatMap((k) => ['fmin', 'fmax', 'fmul'].map((name) => (m, x) => m[name](x, k))),
+    ...['fmin', 'fmax', 'fmul'].map((name) => (m, x, y) => m[name](m.fabs(x), m.fabs(y))),
+    (m, x, y) => m.fadd(m.fmul(m.fneg(x), y), m.fmul(m.fneg(y), 3)),
     (m, x, y) => m.bcsel(m.flt(x, y), x, y),
     (m, x, y) => m.bcsel(m.flt(y, 0), m.fsub(x, y), x),
     (m, x) => m.convert(Op.i2f, m.convert(Op.f2i, x)),
@@ -177,6 +179,8 @@ describe('transcendental functions', () => {
     [Op.fexp2, (x) => 2 ** x, -125, 127.9, 3e-7, 0],
     [Op.flog2, Math.log2, 0.5, 2, 4e-7, 0.1],
     [Op.flog2, Math.log2, 1e-3, 1e30, 2e-7, 0],
+    [(b, x) => b.fpow(x, 0.375), (x) => x ** 0.375, 0, 4, 1e-6, 0],
+    [(b, x) => b.fpow(x, 2.25), (x) => x ** 2.25, 0, 4, 3e-6, 0],
     [Op.fexp, Math.exp, -10, 10, 2e-6, 0],
     [exactly('ftan'), Math.tan, -1.4, 1.4, 2e-6, 1],
     [Op.ftan, Math.tan, -1.4, 1.4, 1e-5, 1],
@@ -187,6 +191,11 @@ describe('transcendental functions', () => {
     const points = Array.from({ length: 2000 }, (_, i) => Math.fround(low + ((high - low) * (i + 0.5)) / 2000));
     const errorOf = (result, i) => Math.abs(result - exact(points[i])) / Math.max(floor, Math.abs(exact(points[i])));
     expect(Math.max(...apply(op, points).map(errorOf))).toBeLessThan(bound);
+  });
+
+  test.each([0.001, 1 / 2.2, 0.999, 1.001, 2.2, 300.5])('a power with the constant exponent %d keeps its ends', (y) => {
+    const ends = [0, -0, 1, Infinity, Number.NaN, -1e-3, -Infinity];
+    expect(apply((b, x) => b.fpow(x, y), ends)).toEqual([0, 0, 1, Infinity, Number.NaN, Number.NaN, Number.NaN]);
   });
 
   test('they are exact where shaders rely on it', () => {

@@ -1,4 +1,4 @@
-/** The generated sampling code against the interpreter's, over kinds of texture, sampler states and look-ups. */
+/** Sampling in generated code, with its short cuts, against sampling in doubles: over kinds of texture, sampler states and look-ups. */
 import { expect, test } from 'vitest';
 import { draw } from '../../../src/run/index.ts';
 import { SeededSource } from '../../../src/run/seeded/source.ts';
