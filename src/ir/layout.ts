@@ -95,7 +95,7 @@ export class Layout {
       offset: alignUp(start, this.alignmentOf(type, rowMajor)),
       matrixStride,
       rowMajor: rowMajor && matrixStride !== 0,
-      qualifiers: withoutArrays(type).bits === 1 ? { ...member.qualifiers, boolean: true } : { ...member.qualifiers },
+      qualifiers: Object.assign({}, member.qualifiers, withoutArrays(type).bits === 1 ? { boolean: true } : null),
     };
   }
 

@@ -187,6 +187,11 @@ export function member(name: string, type: Type, qualifiers: Qualifiers = {}): M
   return { name, type, offset: -1, matrixStride: 0, rowMajor: false, qualifiers };
 }
 
+/** A copy with another type. A spread would give it a hidden class of its own, and slow every walk over types. */
+export function retypedMember({ name, offset, matrixStride, rowMajor, qualifiers }: Member, type: Type): Member {
+  return { name, type, offset, matrixStride, rowMajor, qualifiers };
+}
+
 export function structType(name: string, members: Member[], block = false): StructType {
   const type = new AnyType('struct');
   type.name = name;
@@ -268,7 +273,10 @@ export function leafCount(type: Type): number {
 /** The members of a struct, or of an array's elements, with those of the structs in it. */
 export function memberCount(type: Type): number {
   const inner = withoutArrays(type);
-  return inner.kind === 'struct' ? inner.members.reduce((count, part) => count + 1 + memberCount(part.type), 0) : 0;
+  if (inner.kind !== 'struct') return 0;
+  let count = inner.members.length;
+  for (const part of inner.members) if (part.type.shape === 0) count += memberCount(part.type);
+  return count;
 }
 
 /** The coordinates that address one texel or direction, the array layer included. */

@@ -20,6 +20,7 @@ import {
   isValueType,
   type Member,
   member,
+  retypedMember,
   type StructType,
   sameStructure,
   someLeaf,
@@ -51,7 +52,7 @@ function withoutHandles(type: Type, copies: Map<Type, Type>): Type {
       type,
       structType(
         type.name,
-        kept.map((inner) => ({ ...inner, type: withoutHandles(inner.type, copies) })),
+        kept.map((inner) => retypedMember(inner, withoutHandles(inner.type, copies))),
       ),
     );
   }

@@ -11,7 +11,7 @@ import type { Instr, Use, Value } from '../../ir/instr.ts';
 import type { Func, Initializer, Module, Variable } from '../../ir/module.ts';
 import { type Opcode, TIED } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
-import { arrayType, F32, numericType, structType, type Type, U32, vectorOf } from '../../ir/types.ts';
+import { arrayType, F32, numericType, retypedMember, structType, type Type, U32, vectorOf } from '../../ir/types.ts';
 import { forEachBlock } from '../../ir/walk.ts';
 import { eachFunction } from '../pass.ts';
 import { resize } from './alu/helpers.ts';
@@ -35,7 +35,7 @@ function retyped(type: Type, scalar: Type): Type {
     return element === type.element ? type : arrayType(element, type.length, type.stride, type.specLength);
   }
   if (type.kind !== 'struct') return type.bits === 1 ? vectorOf(scalar, type.components) : type;
-  const members = type.members.map((member) => ({ ...member, type: retyped(member.type, scalar) }));
+  const members = type.members.map((member) => retypedMember(member, retyped(member.type, scalar)));
   return members.every((member, i) => member.type === type.members[i].type)
     ? type
     : structType(type.name, members, type.block);

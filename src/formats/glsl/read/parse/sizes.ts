@@ -1,6 +1,6 @@
 /** Arrays that get their size later: from the stage's layout, from another declaration, or from how they are indexed. */
 import type { Span } from '../../../../ir/diagnostics.ts';
-import { arrayType, leafCount, structType, type Type } from '../../../../ir/types.ts';
+import { arrayType, leafCount, retypedMember, structType, type Type } from '../../../../ir/types.ts';
 import { MAX_PATCH_VERTICES } from '../builtins/variables.ts';
 import type { Dialect } from '../dialect.ts';
 import { type Definition, Is, type Unit } from '../tree.ts';
@@ -79,7 +79,7 @@ export function sized(unit: Unit, type: Type): Type {
   if (type.kind !== 'struct' || !type.block) return type;
   return structType(
     type.name,
-    type.members.map((member) => ({ ...member, type: sized(unit, member.type) })),
+    type.members.map((member) => retypedMember(member, sized(unit, member.type))),
     true,
   );
 }
