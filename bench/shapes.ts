@@ -54,6 +54,15 @@ const SHAPES: Record<string, Shape> = {
   Switches: (count) => ({
     body: lines(count / 2, (i) => `switch (k + ${i}) { case 0: if (c.x < x) break; c = sin(c); case 1: c.x += c.y; }`),
   }),
+  Carried: (count) => ({
+    body: `${lines(count, (i) => `float v${i} = x + ${i}.0;`)}
+      for (int i = 0; i < k; i++) { ${lines(count, (i) => `v${i} = sin(v${(i + 1) % count});`)} }
+      ${lines(count, (i) => `c.x = c.x * x + v${i};`)}`,
+  }),
+  Exits: (count) => ({
+    body: `for (int i = 0; i < k; i++) {
+      ${lines(count, (i) => `c = sin(c) + ${i}.0; if (c.x < x) ${i % 2 === 0 ? 'continue' : 'break'};`)} }`,
+  }),
   'Call chain': (count) => calls(count, (i) => [i + 1]),
   'Call tree': (count) => calls(count, (i) => [2 * i + 1, 2 * i + 2]),
 };

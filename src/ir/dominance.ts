@@ -58,10 +58,13 @@ export class Dominance {
     // Program order puts every forward edge's source first, and back edges change no dominator: one pass will do.
     for (const block of blocks) {
       let parent: Block | null = null;
-      const incoming = predecessors[block.index];
-      for (let i = incoming.length - 1; i >= 0; i--) {
-        const from = incoming[i];
-        if (from.index < block.index && size[from.index] > 0) parent = parent ? this.common(parent, from) : from;
+      let previous: Block | null = null;
+      for (const from of predecessors[block.index]) {
+        if (from.index >= block.index || size[from.index] === 0) continue;
+        // The highest of what neighbours have in common. Comparing each with that would climb the same way each time.
+        const shared: Block = previous === null ? from : this.common(previous, from);
+        if (parent === null || shared.index < parent.index) parent = shared;
+        previous = from;
       }
       parents[block.index] = parent;
       size[block.index] = parent !== null || block.index === 0 ? 1 : 0;
