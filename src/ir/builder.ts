@@ -89,6 +89,7 @@ export class Builder extends Algebra<Value> {
 
   /** Inserts an instruction that has no sources yet. */
   create(op: Opcode, type: Type): Instr {
+    this.module.latest = this.span;
     const instr = this.module.create(op, type);
     instr.flags = this.flags;
     instr.span = this.span;

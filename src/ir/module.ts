@@ -164,6 +164,8 @@ export class Module {
   warnings: Diagnostic[] = [];
   /** One more than the largest instruction id. */
   idBound = 0;
+  /** Where in the source the work is, for a refusal of the whole shader's size. */
+  latest: Span = 1;
   private markCount = 0;
   private readonly constants = new ConstantTable(this);
   private readonly undefs = new Map<Type, Value>();
@@ -190,7 +192,8 @@ export class Module {
   /** Counts what is about to be made, in instructions, and refuses a shader that takes too many. */
   grow(instructions: number): void {
     this.size += Math.ceil(instructions);
-    if (this.size > MAX_INSTRUCTIONS) throw this.error(`the shader takes over ${MAX_INSTRUCTIONS} instructions`);
+    if (this.size <= MAX_INSTRUCTIONS) return;
+    throw this.error(`the shader takes over ${MAX_INSTRUCTIONS} instructions`, { span: this.latest });
   }
 
   /** For a writer of text, with the number of characters so far. */

@@ -43,6 +43,7 @@ export { lowerMatrices } from './lower/matrices.ts';
 export { formChannelOperations, formVectorOperations, fuseMultiplyAdds } from './lower/native-operations.ts';
 export { lowerReturns } from './lower/returns.ts';
 export { lowerAluToScalar, lowerConstantsToScalar, lowerPhisToScalar } from './lower/scalarize.ts';
+export { mergeSharedIds } from './lower/shared-ids.ts';
 export { splitIoBlocks } from './lower/split-io-blocks.ts';
 export { lowerSubgroups } from './lower/subgroups.ts';
 export { lowerSwitch } from './lower/switch.ts';

@@ -63,3 +63,26 @@ test('a length that is a sum of 10,000 overrides', () => {
   const source = wgsl(`override one = 1; override n = ${Array(10_000).fill('one').join(' + ')};`, 'n');
   expect(compile(source, { from: 'wgsl', to: 'nir', optimize: false }).code).toContain('array<u32, 10000, %n>');
 });
+
+describe("glslang's two constants for one id", () => {
+  const sharing = (width) => `nir 1
+    specializations {
+      %count: i32 = spec_constant 32 [specId=0]
+      %width: u32 = spec_constant ${width} [specId=0]
+    }
+    entry compute main @main() size(%width, 1u, 1u)
+    fn @main() {}`;
+
+  test('become one', () => {
+    expect(compile(sharing('32u'), { from: 'nir', to: 'wgsl' }).code).toMatch(
+      /^@id\(0\) override count: i32 = 32;\s+@compute @workgroup_size\(count\)/,
+    );
+    expect(compile(sharing('32u'), { ...VULKAN, from: 'nir' }).code).toContain('local_size_x_id = 0');
+  });
+
+  test('get neither default if those differ', () => {
+    const { reflection } = compile(sharing('1u'), { from: 'nir', to: 'wgsl' });
+    expect(reflection.overrides).toMatchObject([{ id: 0, required: true }]);
+    expect(() => compile(sharing('1u'), { ...VULKAN, from: 'nir' })).toThrow('constants that differ share the id 0');
+  });
+});

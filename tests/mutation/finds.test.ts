@@ -227,3 +227,22 @@ test('a reference to a refused block can still be offset', () => {
     'cannot be in a block',
   );
 });
+
+test('padding takes no name that is taken', () => {
+  const blocks = `layout(binding = 0) buffer A { uint a; layout(offset = 8) uint b; };
+    layout(binding = 1) buffer B { uint c; layout(offset = 8) uint d; };
+    layout(binding = 2) buffer C { uint e; layout(offset = 8) uint padding_4; } named;`;
+  const { code } = compile(glsl(blocks), { filename: 'a.comp', to: 'glsl', glslVersion: '310 es' });
+  expect(code.match(/\w*padding\w+/g)).toEqual(['A_padding_4', 'B_padding_4', 'padding_4x', 'padding_4']);
+});
+
+test('in SPIR-V a block whose member has a location has none itself', () => {
+  const source = glsl('layout(location = 1) out B { mat2 a; float b; layout(location = 7) float c; float d; } o;');
+  const { code } = compile(compile(source, { filename: 'a.vert' }).code, { to: 'nir' });
+  expect(code.match(/(?<=location=)\d+/g)).toEqual(['1', '3', '7', '8']);
+});
+
+test('the refusal of too many instructions has a place', () => {
+  const source = glsl('uint a[65536], b[65536]; shared bool same;', '\nsame = a == b;');
+  expect(firstError(source, { filename: 'a.comp' })).toMatchObject({ line: source.split('\n').length });
+});

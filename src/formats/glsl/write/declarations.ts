@@ -66,7 +66,8 @@ export class Declarations {
       const fixed = count ?? 1;
       const plain: [string, number][] = i === 0 || fixed !== 1 ? [[name, fixed]] : [];
       if (size.isConstant || !target.vulkan) return plain;
-      const id = size.op === Op.spec_constant ? size.attrs.specId : undefined;
+      const constant = size.op === Op.mov ? size.src(0) : size;
+      const id = constant.op === Op.spec_constant ? constant.attrs.specId : undefined;
       if (id === undefined) {
         throw target.refusal(
           'a workgroup size that is computed from other constants',
@@ -109,10 +110,21 @@ export class Declarations {
     }
   }
 
-  private printMembers(out: GlslPrinter, struct: StructType, names: string[], headOf: (index: number) => string): void {
+  /** @param prefix For the names of padding, which are global in a block without an instance name. */
+  private printMembers(
+    out: GlslPrinter,
+    struct: StructType,
+    names: string[],
+    headOf: (index: number) => string,
+    prefix = '',
+  ): void {
     const { types } = this.glsl;
     for (let index = 0; index <= struct.members.length; index++) {
-      for (const { type, name } of types.fillers(struct, index)) out.line(`${types.declare(type, name)};`);
+      for (const { type, name } of types.fillers(struct, index)) {
+        let own = prefix + name;
+        while (names.includes(own)) own += 'x';
+        out.line(`${types.declare(type, own)};`);
+      }
       const member = struct.members[index];
       if (member === undefined) break;
       const type = declaredType(member);
@@ -164,10 +176,15 @@ export class Declarations {
       qualifying.head(variable, isBuffer(variable) ? [[this.globals.layOut(block, null).rule]] : []) +
         this.globals.blockNames.get(variable),
     );
-    this.printMembers(out, block, memberNames, (index) =>
-      isBuffer(variable)
-        ? this.bufferMemberHead(block, index)
-        : qualifying.varyingMemberHead(variable, block.members[index]),
+    this.printMembers(
+      out,
+      block,
+      memberNames,
+      (index) =>
+        isBuffer(variable)
+          ? this.bufferMemberHead(block, index)
+          : qualifying.varyingMemberHead(variable, block.members[index]),
+      name === '' ? `${this.globals.blockNames.get(variable)}_`.replace(/_+$/, '_') : '',
     );
     out.close(`${name === '' ? '' : ` ${name}${glsl.types.sizes(qualifying.declaredType(variable))}`};`);
   }

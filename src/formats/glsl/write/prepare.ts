@@ -18,6 +18,7 @@ import { stepsOf } from '../../../passes/lower/derefs.ts';
 import { lowerHalt } from '../../../passes/lower/halt.ts';
 import { replaceByLadder } from '../../../passes/lower/indirect-derefs.ts';
 import { numberSpecializations } from '../../../passes/lower/number-specializations.ts';
+import { mergeSharedIds } from '../../../passes/lower/shared-ids.ts';
 import { splitIoBlocks } from '../../../passes/lower/split-io-blocks.ts';
 import { lowerSwitch } from '../../../passes/lower/switch.ts';
 import { lowerRectangles } from '../../../passes/lower/tex/rectangles.ts';
@@ -89,6 +90,7 @@ function prepareInterfaceForVulkan(module: Module, options: BindingOptions): voi
   assignBindings(module, options);
   assignLocations(module, options);
   numberSpecializations(module);
+  mergeSharedIds(module);
   if (module.origin.language === 'spirv') return;
   flattenResourceArrays(module);
   lowerRectangles(module);

@@ -1,6 +1,6 @@
 /** Lowers a module to what SPIR-V can say. Each step costs next to nothing where there is nothing to do. */
 
-import { forEachScalar, partOfVariable } from '../../../analysis/io-slots.ts';
+import { childPart, forEachScalar, partOfVariable } from '../../../analysis/io-slots.ts';
 import type { Loop } from '../../../ir/control-flow.ts';
 import type { Instr } from '../../../ir/instr.ts';
 import type { EntryPoint, Func, Module, Variable } from '../../../ir/module.ts';
@@ -50,6 +50,20 @@ function checkAttributes(module: Module, entry: EntryPoint): void {
   }
 }
 
+/** GLSL lets a block and some of its members have locations. In SPIR-V it is the block, or all of them. */
+function spreadLocations({ interface: variables, stage }: EntryPoint): void {
+  for (const variable of variables) {
+    if (variable.type.kind === 'numeric' || variable.qualifiers.location === undefined) continue;
+    const whole = partOfVariable(variable, stage);
+    const members = whole.type.kind === 'struct' ? whole.type.members : [];
+    if (members.every(({ qualifiers }) => qualifiers.location === undefined)) continue;
+    for (const [i, member] of members.entries()) {
+      member.qualifiers = { ...member.qualifiers, location: childPart(whole, i).location };
+    }
+    variable.qualifiers.location = undefined;
+  }
+}
+
 export function prepare(module: Module, options: BindingOptions): void {
   regsToSsa(module, { arrays: true });
   gatherUniforms(module);
@@ -59,6 +73,7 @@ export function prepare(module: Module, options: BindingOptions): void {
     flattenResourceArrays(module);
     lowerRectangles(module);
   }
+  module.entryPoints.forEach(spreadLocations);
   lowerDefinedBehaviour(module);
   lowerHalt(module);
   // Inlining one function can hand an access chain on to the next.

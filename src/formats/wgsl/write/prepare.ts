@@ -11,6 +11,7 @@ import { gatherUniforms } from '../../../passes/interface/gather-uniforms.ts';
 import { lowerAtomicOrdering } from '../../../passes/lower/atomic-ordering.ts';
 import { lowerHalt } from '../../../passes/lower/halt.ts';
 import { lowerInitializers } from '../../../passes/lower/initializers.ts';
+import { mergeSharedIds } from '../../../passes/lower/shared-ids.ts';
 import { splitIoBlocks } from '../../../passes/lower/split-io-blocks.ts';
 import { rewriteDeeply } from '../../../passes/pass.ts';
 import { regsToSsa } from '../../../passes/registers/regs-to-ssa.ts';
@@ -53,6 +54,7 @@ export function prepare(module: Module, options: BindingOptions): Instr[] {
   regsToSsa(module, { arrays: true });
   checkEntryPoints(module);
   if (module.entryPoints.length === 0) for (const fn of module.functions) checkLibraryParameters(fn);
+  mergeSharedIds(module, { dropsDefaults: true });
   lowerHalt(module);
   if (module.variables.some(({ mode }) => mode === 'ssbo' || mode === 'shared')) lowerAtomicOrdering(module);
   gatherUniforms(module);

@@ -116,6 +116,7 @@ export function parseInitializer(p: Parser, type: Type): Node {
     if (leafCount(type) > MAX_SPLIT_VALUES) {
       p.fail(span, `an empty initialiser sets at most ${MAX_SPLIT_VALUES} values`);
     }
+    p.module.latest = span;
     p.module.grow(PART_WEIGHT * leafCount(type));
     return gathering(Kind.Construct, type, span, NO_NODES);
   }

@@ -124,6 +124,7 @@ function typedOperation(p: Parser, operator: Tok, span: Span, left: Node, right:
     if (leafCount(left.type) > MAX_SPLIT_VALUES) {
       p.fail(span, `more than ${MAX_SPLIT_VALUES} values cannot be compared at once`);
     }
+    p.module.latest = span;
     p.module.grow(PART_WEIGHT * leafCount(left.type));
     return operation(Kind.Binary, BOOL, span, operator, left, right);
   }
