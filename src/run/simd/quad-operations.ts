@@ -1,10 +1,12 @@
-/** Operations on the word that describes a quad (see `packQuad`). They use the integer units, which are mostly idle. */
+/** Operations on the word that describes a quad (see `packQuad`). They leave the vector units free. */
 import { ALL_COVERED, QUAD_COORDINATE_MASK, QUAD_X_SHIFT, QUAD_Y_SHIFT } from '../engine.ts';
 import type { Node } from './graph.ts';
 import { type Operands, operation, store, storeSome } from './operations.ts';
 import { type Code, Simd, ValueType, Wasm } from './wasm.ts';
 
 const PIXEL_BYTES = 4;
+/** From one quad to the next along a row are two pixels. */
+const QUAD_BYTES_LOG2 = 3;
 
 /** Pushes the address of the vector's word in an array of one for each quad. */
 function pushEntry(operands: Operands, array: Node, lanes: Node): Code {
@@ -22,8 +24,8 @@ export const LOAD_ENTRY = operation(10, 1, (operands, { args: [array, lanes] }) 
 function pushPixelOffset(operands: Operands, rowBytes: Node): Code {
   const { code } = operands;
   const quad = operands.newLocal(ValueType.Integer);
-  code.tee(quad).constant(QUAD_X_SHIFT - 3);
-  code.byte(Wasm.ShrUnsigned).constant(QUAD_COORDINATE_MASK << 3);
+  code.tee(quad).constant(QUAD_X_SHIFT - QUAD_BYTES_LOG2);
+  code.byte(Wasm.ShrUnsigned).constant(QUAD_COORDINATE_MASK << QUAD_BYTES_LOG2);
   code.byte(Wasm.And).get(quad).constant(QUAD_Y_SHIFT).byte(Wasm.ShrUnsigned);
   operands.pushLane(rowBytes, 0);
   return code.byte(Wasm.Mul).constant(1).byte(Wasm.Shl).byte(Wasm.Add);
@@ -35,10 +37,10 @@ export const PAINT = store(4, (operands, { args: [quads, lanes, picture, rowByte
   const [quad, ...rows] = [0, 1, 2].map(() => operands.newLocal(ValueType.Integer));
   pushEntry(operands, quads, lanes).byte(Wasm.Load).offset(0).tee(quad);
   pushPixelOffset(operands, rowBytes);
-  for (const [row, step] of [picture, rowBytes].entries()) {
-    operands.pushLane(step, 0);
-    code.byte(Wasm.Add).indexed(row === 0 ? Wasm.LocalTee : Wasm.LocalSet, rows[row]);
-  }
+  operands.pushLane(picture, 0);
+  code.byte(Wasm.Add).tee(rows[0]);
+  operands.pushLane(rowBytes, 0);
+  code.byte(Wasm.Add).set(rows[1]);
   operands.keep(pixels);
   if (allowed === undefined) code.get(quad).constant(ALL_COVERED).byte(Wasm.And);
   else operands.push(allowed).simd(Simd.Bitmask);
