@@ -1,18 +1,20 @@
 /**
- * Writes a scheduled graph as WebAssembly: a function for each kernel, and two that call them.
+ * Writes a scheduled graph as WebAssembly: a function for each kernel, and three that call them.
  *
  *     setup(common)                          computes the invariant values
- *     run(common, list, end, budget)         runs the steps; yields 0, or 1 + the id of the loop that ran too long
+ *     chunk(common, list, end, budget)       runs the steps; yields 0, or 1 + the id of the loop that ran too long
+ *     run(common, list, vectors, budget)     the same for any number of vectors, a chunk at a time
  *
  * A list is an array of the addresses of frames. The list of a subset lies `listBytes` after its parent's.
  */
 import type { Graph, HostCall, Node, Region, Step } from './graph.ts';
 import { KernelWriter } from './kernel-writer.ts';
 import { NARROW } from './operations.ts';
-import type { Schedule } from './schedule.ts';
-import { Code, HOST_FUNCTION, ValueType, Wasm, type WasmFunction } from './wasm.ts';
+import { type Schedule, SLOT_BYTES } from './schedule.ts';
+import { Parameter } from './stages.ts';
+import { Code, HOST_FUNCTION, Simd, ValueType, Wasm, type WasmFunction } from './wasm.ts';
 
-/** The locals of `run`. The ends of the subsets' lists follow them. */
+/** The locals of `chunk`. The ends of the subsets' lists follow them. */
 const enum Driver {
   Common,
   List,
@@ -28,7 +30,7 @@ export interface Emitted {
   readonly listCount: number;
 }
 
-/** What an open construct of `run` is. */
+/** What an open construct of `chunk` is. */
 type Label = 'if' | 'subset' | 'loop' | 'break' | 'continue';
 
 class DriverWriter {
@@ -44,7 +46,7 @@ class DriverWriter {
     private readonly listBytes: number,
   ) {}
 
-  writeFunction(exportAs: string, params: number, steps: readonly Step[]): void {
+  writeFunction(params: number, steps: readonly Step[], exportAs?: string): void {
     this.code = new Code();
     for (const step of steps) this.step(step);
     const code = this.code.constant(0);
@@ -153,9 +155,40 @@ function endLocal(depth: number): number {
   return depth === 0 ? Driver.End : Driver.Budget + depth;
 }
 
-export function emit(graph: Graph, { kernels }: Schedule, listBytes: number): Emitted {
-  const writer = new DriverWriter(kernels, listBytes);
-  writer.writeFunction('setup', 1, [graph.setup]);
-  writer.writeFunction('run', 4, graph.steps);
+/** The locals of `run`. */
+const enum Batch {
+  Common,
+  List,
+  Vectors,
+  Budget,
+  Done,
+  Size,
+  Result,
+}
+
+function runInChunks(chunk: number, capacity: number): WasmFunction {
+  const code = new Code().open(Wasm.Block).open(Wasm.Loop);
+  code.get(Batch.Vectors).get(Batch.Done).byte(Wasm.Sub).tee(Batch.Size).byte(Wasm.Eqz).indexed(Wasm.BrIf, 1);
+  code.get(Batch.Size).constant(capacity);
+  code.get(Batch.Size).constant(capacity).byte(Wasm.LessUnsigned).byte(Wasm.Select).set(Batch.Size);
+
+  code.get(Batch.Common).get(Batch.Done).constant(2).byte(Wasm.Shl).simd(Simd.Splat);
+  code.simd(Simd.Store).offset(Parameter.First * SLOT_BYTES);
+  code.get(Batch.Common).get(Batch.List);
+  code.get(Batch.List).get(Batch.Size).constant(2).byte(Wasm.Shl).byte(Wasm.Add);
+  code.get(Batch.Budget).indexed(Wasm.Call, chunk).tee(Batch.Result).indexed(Wasm.BrIf, 1);
+
+  code.get(Batch.Done).get(Batch.Size).byte(Wasm.Add).set(Batch.Done).indexed(Wasm.Br, 0);
+  code.byte(Wasm.End).byte(Wasm.End).get(Batch.Result);
+  const locals = new Array(Batch.Result - Batch.Budget).fill(ValueType.Integer);
+  return { params: Batch.Done, hasResult: true, locals, code, exportAs: 'run' };
+}
+
+/** @param capacity The most vectors in a chunk. */
+export function emit(graph: Graph, { kernels }: Schedule, capacity: number): Emitted {
+  const writer = new DriverWriter(kernels, 4 * capacity);
+  writer.writeFunction(1, [graph.setup], 'setup');
+  writer.writeFunction(4, graph.steps);
+  writer.functions.push(runInChunks(writer.functions.length, capacity));
   return { functions: writer.functions, hostCalls: writer.hostCalls, listCount: writer.deepest + 1 };
 }

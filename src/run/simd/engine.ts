@@ -11,7 +11,7 @@ import {
 } from '../engine.ts';
 import { coordinatesIn, type Triple } from '../interpreter/invocations.ts';
 import type { BufferRange, Texture } from '../resources.ts';
-import { FragmentStage, forEachChunk } from './fragment-stage.ts';
+import { FragmentStage, runQuads } from './fragment-stage.ts';
 import { Machine } from './machine.ts';
 import { prepare } from './prepare.ts';
 import { CAPACITY, ComputeStage, Parameter, type Stage, VertexStage, type Workgroups } from './stages.ts';
@@ -38,6 +38,7 @@ class CompiledShader implements Shader {
   private readonly loops: readonly Loop[];
   private readonly cleared: readonly BufferRange[];
   private readonly groups: Workgroups | null;
+  private readonly budget: number;
 
   constructor(
     private readonly module: Module,
@@ -51,6 +52,7 @@ class CompiledShader implements Shader {
     else stage = kind === 'vertex' ? new VertexStage(v, CAPACITY) : new FragmentStage(v, context.paints);
     const translator = new Translator(module, context, v, stage);
     this.loops = translate(translator);
+    this.budget = Math.min(context.maxSteps, LARGEST_BUDGET);
     this.cleared = translator.cleared;
     this.machine = new Machine(context.heap, v, stage.capacity);
   }
@@ -68,42 +70,34 @@ class CompiledShader implements Shader {
         for (let axis = 0; axis < 3; axis++) words[((ids + ID_BYTES * i) >> 2) + axis] = id[axis];
       }
       for (const { address, size } of this.cleared) words.fill(0, address / 4, (address + size) / 4);
-      this.run(groups * vectors);
+      this.check(machine.run(groups * vectors, this.budget));
     }
   }
 
   shadeVertices({ count, inputs, outputs }: VertexBatch): void {
     const { machine } = this;
     machine.begin();
+    machine.set(Parameter.Inputs, inputs);
+    machine.set(Parameter.Outputs, outputs);
+    machine.set(Parameter.Count, count);
     machine.setUp();
-    for (let first = 0; first < count; first += 4 * CAPACITY) {
-      machine.set(Parameter.Inputs, inputs + 4 * first);
-      machine.set(Parameter.Outputs, outputs + 4 * first);
-      machine.set(Parameter.Count, count - first);
-      this.run(Math.min(CAPACITY, Math.ceil((count - first) / 4)));
-    }
+    this.check(machine.run(Math.ceil(count / 4), this.budget));
   }
 
   shadeQuads(batch: QuadBatch): void {
-    this.runQuads(batch, 0, 0);
+    this.machine.begin();
+    this.check(runQuads(this.machine, batch, this.budget));
   }
 
   paintQuads(batch: QuadBatch, { levels }: Texture): void {
-    this.runQuads(batch, levels[0].address, levels[0].width);
-  }
-
-  private runQuads(batch: QuadBatch, target: number, width: number): void {
     const { machine } = this;
     machine.begin();
-    machine.set(Parameter.Target, target);
-    machine.set(Parameter.TargetRowBytes, 4 * width);
-    machine.setUp();
-    forEachChunk(machine, batch, (vectors) => this.run(vectors));
+    machine.set(Parameter.Target, levels[0].address);
+    machine.set(Parameter.TargetRowBytes, 4 * levels[0].width);
+    this.check(runQuads(machine, batch, this.budget));
   }
 
-  private run(vectors: number): void {
-    const { maxSteps } = this.context;
-    const endless = this.machine.run(vectors, Math.min(maxSteps, LARGEST_BUDGET));
-    if (endless >= 0) throw stepBudgetError(this.module, maxSteps, this.loops[endless]);
+  private check(endlessLoop: number): void {
+    if (endlessLoop >= 0) throw stepBudgetError(this.module, this.context.maxSteps, this.loops[endlessLoop]);
   }
 }

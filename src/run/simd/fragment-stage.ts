@@ -19,20 +19,19 @@ import type { Vectors } from './vectors.ts';
 
 const COVERAGE_BITS = [1, 2, 4, 8];
 
-/** Calls `run` for each chunk of a batch, with the machine's parameters set for it. */
-export function forEachChunk(machine: Machine, batch: QuadBatch, run: (vectors: number) => void): void {
-  for (let first = 0; first < batch.count; first += CAPACITY) {
-    machine.set(Parameter.Inputs, batch.quads + 4 * first);
-    machine.set(Parameter.Planes, batch.planes + 4 * first);
-    machine.set(Parameter.Outputs, batch.outputs + 16 * first);
-    run(Math.min(CAPACITY, batch.count - first));
-  }
+/** Returns what `Machine.run` does. */
+export function runQuads(machine: Machine, batch: QuadBatch, budget: number): number {
+  machine.set(Parameter.Inputs, batch.quads);
+  machine.set(Parameter.Planes, batch.planes);
+  machine.set(Parameter.Outputs, batch.outputs);
+  machine.setUp();
+  return machine.run(batch.count, budget);
 }
 
 /** Its `Inputs` are the words of the quads. */
 export class FragmentStage extends Stage {
   override readonly covered = new Variable(Rate.Varying, false);
-  private readonly inputs = this.parameter(Parameter.Inputs);
+  private readonly inputs = this.inChunk(Parameter.Inputs, 1);
   private readonly planes: Node;
   private readonly fromOrigin: Words;
   /** The clip-space w at the centre. */
@@ -45,7 +44,7 @@ export class FragmentStage extends Stage {
     private readonly paints = false,
   ) {
     super(v, CAPACITY);
-    this.planes = v.pure(LOAD_ENTRY, [this.parameter(Parameter.Planes), this.lanes]);
+    this.planes = v.pure(LOAD_ENTRY, [this.inChunk(Parameter.Planes, 1), this.lanes]);
     this.fromOrigin = [0, 1].map((axis) => v.fromInt(v.isub(this.pixel(axis), this.coefficient(ORIGIN_ROW + axis, 0))));
     this.depthScale = v.div(1, this.plane(4 * Slot.FragCoord + 3, this.fromOrigin));
     v.write(this.covered, this.coverage);

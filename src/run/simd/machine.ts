@@ -9,7 +9,7 @@ import { assemble } from './wasm.ts';
 
 interface Exports {
   setup(common: Address): number;
-  run(common: Address, list: Address, end: Address, budget: number): number;
+  run(common: Address, list: Address, vectors: number, budget: number): number;
 }
 
 const CACHE_LINE_BYTES = 64;
@@ -30,7 +30,7 @@ export class Machine {
     // With an odd number of lines from one slot to the next, those of a frame spread over the sets of the cache.
     const stride = (Math.ceil((SLOT_BYTES * capacity) / CACHE_LINE_BYTES) | 1) * CACHE_LINE_BYTES;
     const plan = schedule(graph, stride, Parameter.End * SLOT_BYTES);
-    const { functions, hostCalls, listCount } = emit(graph, plan, 4 * capacity);
+    const { functions, hostCalls, listCount } = emit(graph, plan, capacity);
     this.common = heap.allocate(plan.commonBytes);
     // A kernel reads one entry past the end of its list.
     this.list = heap.allocate(4 * capacity * listCount + 4);
@@ -65,9 +65,9 @@ export class Machine {
     this.exports.setup(this.common);
   }
 
-  /** Returns the id of the loop that used up the budget, or -1. */
+  /** Runs them in chunks, each with the whole budget. Returns the id of the loop that used up the budget, or -1. */
   run(vectors: number, budget: number): number {
-    return this.exports.run(this.common, this.list, this.list + 4 * vectors, budget) - 1;
+    return this.exports.run(this.common, this.list, vectors, budget) - 1;
   }
 
   private callHost({ run, mask, args, results, varying }: HostCall, list: Address, end: Address): void {

@@ -8,7 +8,7 @@ import type { Texture } from '../resources.ts';
 import { COMPARISONS } from '../sampling/algebra.ts';
 import { Slot } from '../slots.ts';
 import { signExtend, toFloat } from './conversions.ts';
-import { FragmentStage, forEachChunk } from './fragment-stage.ts';
+import { FragmentStage, runQuads } from './fragment-stage.ts';
 import type { Node } from './graph.ts';
 import { Machine } from './machine.ts';
 import { CAPACITY, Parameter } from './stages.ts';
@@ -150,8 +150,7 @@ export class Merger {
       const machine = new Machine(this.heap, builder.v, CAPACITY);
       const step = (batch: QuadBatch): void => {
         machine.begin();
-        machine.setUp();
-        forEachChunk(machine, batch, (vectors) => machine.run(vectors, 0));
+        runQuads(machine, batch, 0);
       };
       this.compiled.set(key, { step, blendConstants });
     }

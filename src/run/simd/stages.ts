@@ -13,13 +13,13 @@ export const CAPACITY = 64;
 
 /** The first slots of the common memory, which the caller fills. */
 export const enum Parameter {
-  // These move on with each chunk of a batch.
+  /** How many lanes of the batch come before this chunk. The code sets it; the others hold for the whole batch. */
+  First,
   Inputs,
   Planes,
   Outputs,
-  /** The lanes that are left. */
+  /** Of lanes. */
   Count,
-  // These hold for all of it.
   /** The address of the pixels to paint. */
   Target,
   TargetRowBytes,
@@ -75,18 +75,26 @@ export abstract class Stage {
   }
 
   protected parameter(parameter: Parameter): Node {
-    return this.v.parameter(parameter * SLOT_BYTES, parameter <= Parameter.Count ? Rate.Uniform : Rate.Invariant);
+    return this.v.parameter(parameter * SLOT_BYTES, parameter === Parameter.First ? Rate.Uniform : Rate.Invariant);
+  }
+
+  /** Where the chunk's part of an array starts. */
+  protected inChunk(array: Parameter, bytesPerLane: number): Node {
+    return this.v.iadd(this.parameter(array), this.v.imul(this.parameter(Parameter.First), bytesPerLane));
   }
 
   /** Where the vector's words lie in the first row. */
   inRows(rows: Parameter): Node {
-    return this.v.iadd(this.parameter(rows), this.v.shl(this.lanes, 2));
+    return this.v.iadd(this.inChunk(rows, 4), this.v.shl(this.lanes, 2));
   }
 }
 
 export class VertexStage extends Stage {
   private readonly inputs = this.inRows(Parameter.Inputs);
-  override running = this.v.ilt(this.lanes, this.parameter(Parameter.Count));
+  override running = this.v.ilt(
+    this.lanes,
+    this.v.isub(this.parameter(Parameter.Count), this.parameter(Parameter.First)),
+  );
 
   override input(row: number): Node {
     return this.v.loadVector(this.inputs, 'fixed', row * ROW_BYTES);

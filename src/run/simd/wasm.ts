@@ -39,6 +39,7 @@ export const enum Simd {
   Load32Splat = 9,
   Store = 11,
   Shuffle = 13,
+  Splat = 17,
   ExtractLane = 27,
   ReplaceLane = 28,
   Or = 80,
