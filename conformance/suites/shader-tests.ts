@@ -22,7 +22,8 @@ const suite: Suite = (report) => {
   const failures = new Map(chosen.map((name) => [name, failureOf(() => run(name, 'simd'))]));
 
   const doubtful = chosen.filter((name) => process.env.FULL || failures.get(name) !== null);
-  const verdicts = rows('piglit-run', ['--jobs', '1', ...doubtful.map((name) => `${PIGLIT}/${name}`)]);
+  const files = doubtful.map((name) => `${PIGLIT}/${name}`);
+  const verdicts = files.length > 0 ? rows('piglit-run', ['--jobs', '1', ...files]) : [];
   for (const [file, verdict] of verdicts) {
     const name = file.slice(PIGLIT.length + 1);
     // A test that llvmpipe does not pass is left out, unless it made the runner throw.
