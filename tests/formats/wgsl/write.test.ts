@@ -137,6 +137,10 @@ describe.each([true, false])('a barrier that WGSL can prove stays so, with optim
     'switch alike { case 0: {} default: { if alike > 2 { if own > 0 { break; } return; } else { workgroupBarrier(); } } }',
   ])('%s', (body) => expect(compute(body)).toContain('workgroupBarrier'));
 
+  test('in a loop that never repeats, which Tint proves only if it is no while', () => {
+    expect(compute('while alike > 0 { workgroupBarrier(); if own > 0 { break; } break; }')).not.toContain('while');
+  });
+
   test('or is refused, at the end of a chain that must be cut after an arm that only some leave', () => {
     const arms = Array.from({ length: 50 }, (_, arm) => `if alike * ${arm} > 99 { result += ${arm}; } else `).join('');
     const chain = (first) => compute(`if alike > 70 { ${first} } else ${arms} { workgroupBarrier(); }`);

@@ -1,7 +1,15 @@
 /** Turns a loop's body and continue list into the `for`, `while`, `do` or `loop` that says it best. */
 import { BOOL } from '../../../ir/types.ts';
 import type { Dialect } from './dialect.ts';
-import { assignment, type Branch, branch, breaksOut, type Repetition, type Statement } from './statements.ts';
+import {
+  assignment,
+  type Branch,
+  branch,
+  breaksOut,
+  fallsThrough,
+  type Repetition,
+  type Statement,
+} from './statements.ts';
 import type { Expr } from './syntax.ts';
 
 export interface LoopParts {
@@ -53,7 +61,9 @@ export function shapeLoop(parts: LoopParts, dialect: Dialect): Repetition {
 
   if (stepFits && (step.length <= 1 || features.commas)) {
     loop.step = step;
-    if (isBreakTest(body[0])) takeTest(body.shift() as Branch);
+    // Tint proves more of a `loop` that never repeats than of such a `while`.
+    const staysLoop = features.provesUniformity && continuing === null && !fallsThrough(body);
+    if (isBreakTest(body[0]) && !staysLoop) takeTest(body.shift() as Branch);
     const last = body.at(-1);
     if (continuing === null && last !== undefined && last.newest < start) {
       if (loop.condition === null && isBreakTest(last) && !features.continuing) {
