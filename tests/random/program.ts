@@ -182,8 +182,10 @@ export class Program implements Surroundings {
         if (palette.relaxes(param.type)) param.flags |= Flag.Relaxed;
       }
       // All of one type, so that they often alias.
-      const type = palette.any();
-      choices.several(0, 2, (i) => fn.addDerefParam(`p${i}`, type, choices.oneIn(6) ? 'shader_temp' : 'function_temp'));
+      const shared = this.globals.find(({ mode }) => mode === 'shared');
+      const type = shared !== undefined && choices.oneIn(2) ? shared.type : palette.any();
+      const outer = type === shared?.type ? 'shared' : 'shader_temp';
+      choices.several(0, 2, (i) => fn.addDerefParam(`p${i}`, type, choices.oneIn(4) ? outer : 'function_temp'));
       if (choices.oneIn(4)) fn.addDerefParam('given', choices.pick(palette.aggregates), 'function_temp', 'in');
       if (fn.returnType === VOID && choices.oneIn(2)) {
         fn.addDerefParam('result', choices.pick(palette.aggregates), 'function_temp', 'result');

@@ -165,6 +165,7 @@ export const PROPERTIES: Record<string, Property> = {
     trial.translate(randomHop(choices, false), randomHop(choices, true)),
   ),
   registers: keepsResults({}, (trial, choices) => {
+    trial.pass('fix_specializations', { all: true });
     trial.ripen();
     for (const [name, options] of [['lower_copies'], ['lower_matrices'], ...choices.pick(OUT_OF_SSA)]) {
       trial.pass(name, options);

@@ -21,12 +21,30 @@ import {
   VOID,
   vectorOf,
 } from '../../src/ir/index.ts';
+import type { Choices } from './choices.ts';
 import type { Root, Special } from './expressions.ts';
 import type { Program } from './program.ts';
 import { rootOf } from './statements.ts';
 import { contains } from './types.ts';
 
-export function addSpecializations({ choices, module, specials }: Program): void {
+/** Fills a local array up to its length, whatever that is set to, and reads it back. */
+function sizedBySpecialization(choices: Choices, length: Value, defaultLength: number): Special {
+  const type = arrayType(U32, defaultLength, 0, length);
+  return (b, expressions) => {
+    const [list, counter] = [b.fn.addLocal('sized', type), b.fn.addLocal('filled', U32)];
+    const first = expressions.value(U32, 0);
+    b.store(counter, b.uint(0));
+    b.loop(() => {
+      const index = b.load(counter);
+      b.if(b.uge(index, length), () => b.break());
+      b.store(b.element(list, index), b.iadd(first, index));
+      b.store(counter, b.iadd(index, 1));
+    });
+    return b.load(b.element(list, choices.oneIn(2) ? choices.below(2) : b.isub(length, 1)));
+  };
+}
+
+export function addSpecializations({ choices, module, palette, specials }: Program): void {
   const b = new Builder(module.specializations);
   const declare = (type: Type, specId: number): Value => {
     const constant = b.intrinsic(Op.spec_constant, type, [b.literal(type, choices.below(type === BOOL ? 2 : 8))], {
@@ -45,6 +63,8 @@ export function addSpecializations({ choices, module, specials }: Program): void
       b.bcsel(choices.oneIn(2) ? flag : b.alu(choices.pick([Op.ilt, Op.uge, Op.ieq]), word(), word()), word(), word()),
   ];
   choices.several(0, 3, () => choices.part(() => words.push(choices.pick(derived)())));
+  if (palette.features.vulkan)
+    specials.push(sizedBySpecialization(choices, b.iadd(unsigned, 2), unsigned.src(0).uintAt(0) + 2));
   specials.push(
     word,
     word,

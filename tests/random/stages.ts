@@ -198,7 +198,7 @@ function randomVaryingType(choices: Choices, index: number): [Type, number] {
     [10, () => [vector(), 1]],
     [2, () => [arrayType(vector(), 2), 2]],
     [1, () => [numericType('float', 32, choices.between(2, 4), 2), 2]],
-    [1, () => [structType(`Passed${index}`, [member('a', vector()), member('b', vector())]), 2]],
+    [1, () => [structType(`Passed${index}`, [member('a', vector()), member('b', vector())], choices.oneIn(2)), 2]],
   ]);
 }
 

@@ -221,18 +221,17 @@ export class Body {
       1,
       ({ mode, isWritable }) => isWritable && ['ssbo', 'global', 'shared'].includes(mode),
     );
-    if (place === null || isComponent(place)) return;
+    if (place === null || !('op' in place) || place.op === Op.deref_var || isComponent(place)) return;
     if (choices.oneIn(5)) {
       const attributes = { scope: 'Device' } as const;
-      if (choices.oneIn(2))
-        this.observe(b.intrinsic(Op.deref_atomic_load, place.type, [place as Value], attributes), U32);
-      else b.intrinsic(Op.deref_atomic_store, VOID, [place as Value, expressions.value(U32, 1)], attributes);
+      if (choices.oneIn(2)) this.observe(b.intrinsic(Op.deref_atomic_load, place.type, [place], attributes), U32);
+      else b.intrinsic(Op.deref_atomic_store, VOID, [place, expressions.value(U32, 1)], attributes);
       return;
     }
     const extremes = place.type.base === 'int' ? (['imin', 'imax'] as const) : (['umin', 'umax'] as const);
     const atomic = choices.pick(['iadd', 'isub', 'ixor', 'iand', 'ior', 'xchg', 'cmpxchg', ...extremes] as const);
     const data = Array.from({ length: atomic === 'cmpxchg' ? 2 : 1 }, () => expressions.value(U32, 1));
-    const old = b.intrinsic(Op.deref_atomic, place.type, [place as Value, ...data], { atomic, scope: 'Device' });
+    const old = b.intrinsic(Op.deref_atomic, place.type, [place, ...data], { atomic, scope: 'Device' });
     if (choices.oneIn(2)) this.observe(old, U32);
   }
 

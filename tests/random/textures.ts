@@ -1,12 +1,15 @@
 /** Textures for random programs. Coordinates keep away from the edges of texels, where rounding would choose. */
 import {
   arrayType,
-  type Builder,
+  Builder,
   coordinateCount,
   F32,
+  type Func,
   I32,
   type ImageInfo,
+  type ImageType,
   imageType,
+  type Module,
   Op,
   type Opcode,
   samplerType,
@@ -30,6 +33,17 @@ const KINDS: Omit<ImageInfo, 'usage'>[] = [
 ];
 
 const VEC4 = vectorOf(F32, 4);
+
+/** A function that is given what it samples. */
+function addLookUp(module: Module, image: ImageType, samplerKind: Type | null): Func {
+  const fn = module.addFunction('look', VEC4);
+  const coord = fn.addParam('coord', vectorOf(F32, coordinateCount(image.image)));
+  const texture = fn.addDerefParam('source', image, 'uniform', 'in').deref;
+  const sampler = samplerKind && fn.addDerefParam('how', samplerKind, 'uniform', 'in').deref;
+  const b = new Builder(fn);
+  b.return(b.texture(Op.txl, VEC4, { texture, sampler, coord, lod: b.float(0) }));
+  return fn;
+}
 
 export function addTextures({ choices, module, palette, specials, addQuadSpecial }: Program): void {
   const kind = choices.pick(KINDS);
@@ -96,6 +110,13 @@ export function addTextures({ choices, module, palette, specials, addQuadSpecial
         expressions,
         b.texture(Op.txf, VEC4, { texture: anyTexture(b), coord, lod: expressions.below(2, 0) }),
       );
+    });
+  }
+  if (!depth && choices.oneIn(2)) {
+    const look = addLookUp(module, image, sampler?.type ?? null);
+    specials.push((b, expressions) => {
+      const coord = b.vec([fractions(b, expressions, axes), ...(arrayed ? [b.float(1)] : [])]);
+      return digest(b, expressions, b.call(look, [coord, anyTexture(b), ...(sampler === null ? [] : [sampler])]));
     });
   }
   if (dim === 'cube') return;

@@ -141,26 +141,27 @@ export function legalizeTextures(module: Module): boolean {
   const plan = { steps, options, entry };
   const states: SamplerStates = new Map();
   let progress = false;
+  // Following the handles finds every texture instruction without a walk over all the others.
+  const rewrite = ({ deref }: Variable, change: (b: Builder, instr: Instr) => boolean): void => {
+    for (const { label, user } of deref.uses()) {
+      if (label === 'texture' && change(builderBefore(user), user)) progress = true;
+    }
+  };
+  const lower = (b: Builder, instr: Instr): boolean => lowerByPlan(b, instr, plan);
+  // All of them first, since retyping a handle reaches into the functions that it is passed to.
+  for (const handle of handles) rewrite(handle, lower);
   for (const handle of handles) {
-    const { type, deref } = handle;
-    if (type.kind !== 'image') continue;
-    // Following the handles finds every texture instruction without a walk over all the others.
-    const rewrite = (change: (b: Builder, instr: Instr) => boolean): void => {
-      for (const { label, user } of deref.uses()) {
-        if (label === 'texture' && change(builderBefore(user), user)) progress = true;
-      }
-    };
-    rewrite((b, instr) => lowerByPlan(b, instr, plan));
-    const { dim, usage } = type.image;
+    if (handle.type.kind !== 'image') continue;
+    const { dim, usage } = handle.type.image;
     if (dim === 'rect' || (dim === '1d' && usage !== 'storage' && widens)) {
-      makeTwoDimensional(deref);
+      makeTwoDimensional(handle.deref);
       progress = true;
       // A rectangle had no levels to choose among.
-      rewrite((b, instr) => lowerByPlan(b, instr, plan));
+      rewrite(handle, lower);
     }
     // What was valid WGSL keeps the access that its bind group layouts were written for.
     if (module.origin.language !== 'wgsl' && narrowAccess(handle)) progress = true;
-    rewrite((b, instr) => legalize(b, instr, states));
+    rewrite(handle, (b, instr) => legalize(b, instr, states));
   }
   return progress;
 }

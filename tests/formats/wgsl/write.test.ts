@@ -161,6 +161,14 @@ test('a variable that steers to a barrier takes over no varying value where it i
   expect(toWgsl(source, { filename: 'a.comp' })).toContain('workgroupBarrier');
 });
 
+test('a rectangle texture is sampled by scaled coordinates in a function that it is passed to', () => {
+  const source = `#version 330
+    uniform sampler2DRect map; in vec2 uv; out vec4 color;
+    vec4 look(sampler2DRect given) { return texture(given, uv); }
+    void main() { color = look(map); }`;
+  expect(toWgsl(source, { filename: 'a.frag', optimize: false })).toContain('textureDimensions(given');
+});
+
 test('a loop that only a discard ends still ends', () => {
   const code = fragment('in float x; out vec4 color; void main() { for (float y = x; ; y++) if (y > 4.0) discard; }');
   expect(code).toMatch(/discard;\s+return color;/);
