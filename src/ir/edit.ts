@@ -5,6 +5,7 @@
 import { Block, CfList, type Construct, type Edge, edgeTarget, fallEdge } from './control-flow.ts';
 import { afterConstruct, beforeConstruct, type Cursor, endOfList, sameCursor, startOfList } from './cursor.ts';
 import type { Instr } from './instr.ts';
+import type { Module } from './module.ts';
 import { jump_break, jump_continue } from './ops/structure.ts';
 import { forEachBlock } from './walk.ts';
 
@@ -156,19 +157,38 @@ function jumpJoinError(): Error {
   return new Error('a block that ends in a jump can be joined only to an empty one');
 }
 
+/** No undef can stand for a deref, so each user of one that goes gets a copy of it. */
+function copyToUsers(deref: Instr, module: Module): void {
+  for (const use of deref.uses()) {
+    const copy = module.create(deref.op, deref.type);
+    copy.imm = deref.imm;
+    for (const { def } of deref.sources()) copy.addSource(def);
+    use.user.block!.insert(copy, use.user);
+    use.set(copy);
+  }
+}
+
 /** Drops a piece with its edges. Whatever else used its values now uses undefs. */
 export function deletePiece(piece: Piece): void {
   const { module } = piece.fn;
   const stillUsed: Instr[] = [];
+  const derefs: Instr[] = [];
   forEachBlock(piece, (block) => {
     const { jump, next } = block;
     if (jump !== null && (jump.op === jump_break || jump.op === jump_continue)) dropEdge(jump);
     if (next !== null && next.kind !== 'loop') next.test.clearSources();
     for (let instr = block.first; instr !== null; instr = instr.next) {
-      instr.clearSources();
-      if (instr.firstUse !== null) stillUsed.push(instr);
+      if (instr.op.kind === 'deref') derefs.push(instr);
+      else {
+        instr.clearSources();
+        if (instr.firstUse !== null) stillUsed.push(instr);
+      }
     }
   });
+  for (const deref of derefs.reverse()) {
+    if (deref.firstUse !== null) copyToUsers(deref, module);
+    deref.clearSources();
+  }
   for (const value of stillUsed) if (value.firstUse !== null) value.replaceUses(module.undef(value.type));
   forEachBlock(piece, (block) => {
     for (let instr = block.first; instr !== null; instr = instr.next) instr.block = null;

@@ -14,9 +14,9 @@ import { lowerAtomicOrdering } from '../../../passes/lower/atomic-ordering.ts';
 import { combineSamplers, needsCombining } from '../../../passes/lower/combine-samplers.ts';
 import { lowerDefinedBehaviour } from '../../../passes/lower/defined-behaviour.ts';
 import { lowerDemote } from '../../../passes/lower/demote.ts';
-import { stepsOf } from '../../../passes/lower/derefs.ts';
+import { isIndirect, stepsOf } from '../../../passes/lower/derefs.ts';
 import { lowerHalt } from '../../../passes/lower/halt.ts';
-import { replaceByLadder } from '../../../passes/lower/indirect-derefs.ts';
+import { lowerIndirectDerefs, replaceByLadder } from '../../../passes/lower/indirect-derefs.ts';
 import { numberSpecializations } from '../../../passes/lower/number-specializations.ts';
 import { mergeSharedIds } from '../../../passes/lower/shared-ids.ts';
 import { splitIoBlocks } from '../../../passes/lower/split-io-blocks.ts';
@@ -85,6 +85,13 @@ function chooseResourcesByIfs(module: Module, target: Target): void {
   });
 }
 
+/** GLSL ES indexes the outputs of a fragment shader only by constants. */
+function isIndexedOutput({ mode, deref }: Variable): boolean {
+  const isIndexed = ({ user }: Use): boolean =>
+    user.op.kind === 'deref' && (isIndirect(user) || user.uses().some(isIndexed));
+  return mode === 'shader_out' && deref.uses().some(isIndexed);
+}
+
 function prepareInterfaceForVulkan(module: Module, options: BindingOptions): void {
   gatherUniforms(module);
   assignBindings(module, options);
@@ -120,5 +127,8 @@ export function prepare(module: Module, target: Target, options: BindingOptions)
   // The rules about counters and about gl_InvocationID hold for values, not for variables.
   if (target.isLegacy || target.stage === 'tess_control') varsToSsa(module);
   chooseResourcesByIfs(module, target);
+  if (target.es && !target.isLegacy && target.stage === 'fragment' && module.entry.interface.some(isIndexedOutput)) {
+    lowerIndirectDerefs(module, { modes: ['shader_out'] });
+  }
   lowerOperations(target);
 }

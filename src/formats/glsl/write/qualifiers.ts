@@ -179,11 +179,14 @@ export class Qualifying {
       !isBlock && contains(type, (part) => part.kind === 'numeric' && (part.base !== 'float' || part.bits === 64));
     const mustBeFlat =
       isWhole && (target.stage === 'fragment' || (target.stage === 'vertex' && target.es && target.version === 300));
-    const isInherited = qualifiers !== variable.qualifiers && variable.qualifiers.flat;
-    add((qualifiers.flat || mustBeFlat) && !isInherited, 'flat', '130 300es EXT_gpu_shader4');
-    add(qualifiers.noPerspective, 'noperspective', '130 EXT_gpu_shader4 NV_shader_noperspective_interpolation');
-    add(qualifiers.centroid, 'centroid', '120 300es');
-    add(qualifiers.sample, 'sample', '400 320es ARB_gpu_shader5 OES_shader_multisample_interpolation');
+    // glslang takes these only on the members of a block, so they inherit them.
+    const { flat, noPerspective, centroid, sample }: Qualifiers = isBlock
+      ? {}
+      : { ...variable.qualifiers, ...qualifiers };
+    add(flat || mustBeFlat, 'flat', '130 300es EXT_gpu_shader4');
+    add(noPerspective, 'noperspective', '130 EXT_gpu_shader4 NV_shader_noperspective_interpolation');
+    add(centroid, 'centroid', '120 300es');
+    add(sample, 'sample', '400 320es ARB_gpu_shader5 OES_shader_multisample_interpolation');
     add(qualifiers.patch, 'patch', '150 310es');
     add(qualifiers.perVertex, 'pervertexEXT', 'EXT_fragment_shader_barycentric');
     return text;
