@@ -50,6 +50,9 @@ export class Expressions {
   /** What was computed before and dominates the cursor, each with the type that it was made for. */
   readonly known: [Type, Value][] = [];
 
+  /** Derefs that dominate the cursor, which the optimiser shares too. */
+  private readonly places: [Root, Place][] = [];
+
   constructor(
     protected readonly choices: Choices,
     protected readonly palette: Palette,
@@ -60,9 +63,10 @@ export class Expressions {
 
   /** Forgets afterwards what `build` computes. */
   scoped<Result>(build: () => Result): Result {
-    const { length } = this.known;
+    const [values, places] = [this.known.length, this.places.length];
     const result = build();
-    this.known.length = length;
+    this.known.length = values;
+    this.places.length = places;
     return result;
   }
 
@@ -72,9 +76,11 @@ export class Expressions {
     const holdsIt = (outer: Type): boolean => contains(outer, (part) => isAlike(part, type));
     const root = choices.pick(this.roots.filter((each) => accepts(each) && holdsIt(each.type)));
     if (root === undefined) return null;
-    let place = root.place(b);
+    const earlier = choices.pick(this.places.filter(([from, part]) => from === root && holdsIt(part.type)));
+    let place = earlier !== undefined && choices.oneIn(2) ? earlier[1] : root.place(b);
     while (!isAlike(place.type, type)) {
       const outer = place.type;
+      this.places.push([root, place]);
       const count = childCount(outer);
       const index = choices.pick([...Array(count).keys()].filter((i) => holdsIt(childType(outer, i))));
       const isIndirect = outer.kind !== 'struct' && depth > 0 && choices.oneIn(3);

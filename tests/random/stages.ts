@@ -131,7 +131,8 @@ function addSharedMemory(program: Program, ownIndex: (b: Builder) => Value): voi
     const { b } = body;
     choices.part(() => forEachLeaf(b, own(b), (leaf) => b.store(leaf, palette.constant(b, leaf.type))));
     choices.several(0, 2, () => choices.part(() => exchange(body)));
-    if (choices.oneIn(3)) choices.part(() => repeatTogether(program, b, ownIndex, () => exchange(body)));
+    if (choices.oneIn(3))
+      choices.part(() => repeatTogether(program, b, ownIndex, () => body.expressions.scoped(() => exchange(body))));
   });
 }
 

@@ -161,7 +161,7 @@ export class Body {
       [6 * nests, () => this.branch()],
       [4 * nests, () => this.loop()],
       [2 * nests, () => this.switch()],
-      [context.trips === 1 && choices.oneIn(30) ? 1 : 0, () => this.longChain()],
+      [context.trips === 1 && choices.oneIn(30) ? 1 : 0, () => expressions.scoped(() => this.longChain())],
     ];
     choices.part(() => choices.weighted(kinds.map(([weight, build], i) => [weight * this.program.bias(i), build])));
   }
@@ -229,7 +229,9 @@ export class Body {
       return;
     }
     const extremes = place.type.base === 'int' ? (['imin', 'imax'] as const) : (['umin', 'umax'] as const);
-    const atomic = choices.pick(['iadd', 'isub', 'ixor', 'iand', 'ior', 'xchg', 'cmpxchg', ...extremes] as const);
+    // A parameter may stand for memory of the other sign, on which WGSL has no such minimum.
+    const signed = place.root.variable?.qualifiers.parameter === undefined ? extremes : [];
+    const atomic = choices.pick(['iadd', 'isub', 'ixor', 'iand', 'ior', 'xchg', 'cmpxchg', ...signed] as const);
     const data = Array.from({ length: atomic === 'cmpxchg' ? 2 : 1 }, () => expressions.value(U32, 1));
     const old = b.intrinsic(Op.deref_atomic, place.type, [place, ...data], { atomic, scope: 'Device' });
     if (choices.oneIn(2)) this.observe(old, U32);
@@ -418,6 +420,8 @@ export class Body {
         12,
       );
     };
+    // What it computes may be used in the continue list, and after the loop if it comes before every exit.
+    const opening = (): unknown => choices.oneIn(2) && choices.part(() => this.assign(this.program.palette.value()));
     const inTurn =
       (...steps: (() => unknown)[]) =>
       (): void => {
@@ -427,10 +431,10 @@ export class Body {
       const { variable, test, step } = randomCounter(choices, this.program.palette, b, expressions);
       expressions.roots.push(rootOf(variable, false), rootOf(variable, false));
       const loop = choices.weighted([
-        [4, () => b.loop(inTurn(test, body), inTurn(latch, step))],
-        [2, () => b.loop(body, inTurn(latch, step, test))],
+        [4, () => expressions.scoped(() => b.loop(inTurn(test, opening, body), inTurn(latch, step)))],
+        [2, () => b.loop(inTurn(opening, body), inTurn(latch, step, test))],
         [1, () => b.loop(body, inTurn(step, test, latch))],
-        [2, () => b.loop(inTurn(test, step, body))],
+        [2, () => b.loop(inTurn(opening, test, step, body))],
         [1, () => b.loop(inTurn(step, test, body))],
       ]);
       if (choices.oneIn(8)) loop.hints = choices.pick([{ Unroll: true }, { DontUnroll: true }]);
