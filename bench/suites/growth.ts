@@ -4,7 +4,7 @@
  *
  * A cell has two figures. The first compares a large shader with ten small ones that are all in memory together, so the
  * collector has as much to copy for both, and what is left is the compiler's own growth. The second, in brackets, takes
- * the small ones one at a time, as a user does: most of those die young and are never copied.
+ * the small ones one at a time: each then fits the caches, and ends before a collection has to copy it.
  */
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
@@ -16,12 +16,12 @@ import { type JobMaker, PASS_STEPS, STEPS, type Step } from '../steps.ts';
 import { isChosen, ms, Table, times } from '../table.ts';
 
 setFlagsFromString('--expose-gc');
-const collect: () => void = runInNewContext('gc');
+const collect: (options?: { type: 'minor' }) => void = runInNewContext('gc');
 
 /** Of statements, branches or functions, with some twenty instructions each. */
 const COUNT = Number(process.env.COUNT ?? 120);
 const WARM_UP_ROUNDS = 2;
-const FEWEST_ROUNDS = 3;
+const FEWEST_ROUNDS = 4;
 /** Rounds go on until the large shader has taken so many milliseconds, which takes in several collections. */
 const SHORTEST_TIME = 150;
 const GOAL = 15;
@@ -36,12 +36,24 @@ interface Growth {
   time: number;
 }
 
+/** It starts with an empty young generation. Else rounds repeat, and one side always pays for the other's garbage. */
 function timeTogether(makeJob: JobMaker, count: number): number {
   const jobs = Array.from({ length: count }, makeJob);
+  // What survives one collection moves on in the second.
+  collect({ type: 'minor' });
+  collect({ type: 'minor' });
   return milliseconds(() => jobs.map((job) => job()));
 }
 
-/** From sums, since the best of some rounds is one that no collection fell in. */
+/**
+ * The mean of all but the slowest quarter. The best round would be one that no collection fell in, and the slowest ones
+ * hold full collections of what other cells left.
+ */
+function usualTime(times: number[]): number {
+  const kept = times.toSorted((a, b) => a - b).slice(0, Math.floor(0.75 * times.length));
+  return sum(kept) / kept.length;
+}
+
 function timeGrowth(step: Step, pair: Sample[]): Growth {
   const [small, large] = pair.map(step);
   const round = (): number[] => [
@@ -51,9 +63,10 @@ function timeGrowth(step: Step, pair: Sample[]): Growth {
   ];
   for (let i = 0; i < WARM_UP_ROUNDS; i++) round();
   const rounds: number[][] = [];
-  const total = (column: number): number => sum(rounds.map((times) => times[column]));
-  while (rounds.length < FEWEST_ROUNDS || total(0) < SHORTEST_TIME) rounds.push(round());
-  return { together: (10 * total(0)) / total(1), apart: (10 * total(0)) / total(2), time: total(0) / rounds.length };
+  const column = (index: number): number[] => rounds.map((times) => times[index]);
+  while (rounds.length < FEWEST_ROUNDS || sum(column(0)) < SHORTEST_TIME) rounds.push(round());
+  const [time, together, apart] = [0, 1, 2].map((index) => usualTime(column(index)));
+  return { together: (10 * time) / together, apart: (10 * time) / apart, time };
 }
 
 function formatCell(cell: Growth | null): string {
