@@ -4,14 +4,23 @@
  */
 import { type SpawnSyncReturns, spawnSync } from 'node:child_process';
 import { compile } from 'nir-ts';
-import { COSTLY_EXCESSES, EXCESSES, type Excess, INCLUDES, LARGEST, times } from '../../tests/limits/excesses.ts';
+import {
+  COSTLY_EXCESSES,
+  EXCESSES,
+  type Excess,
+  INCLUDES,
+  INSTRUCTIONS,
+  LARGEST,
+  times,
+} from '../../tests/limits/excesses.ts';
 import { type Call, withPage } from '../browser/chromium.ts';
 import { type Report, rows, type Suite, save, scratchFolder, spirvFault } from '../suite.ts';
 
 const COMMAND = `${import.meta.dirname}/../../dist/nir.cjs`;
 /**
  * CPU time, which unlike the time on the clock depends little on what else runs. The main thread's is what a user of
- * a quiet machine waits for, and the other limit adds V8's own threads.
+ * a quiet machine waits for, and the other limit adds V8's own threads. The limit on all instructions, which is met
+ * only by making them, gets twice as long.
  */
 const SECONDS = { mainThread: 1, allThreads: 2 };
 /** Other work on the machine can only add time, so the best of these counts. */
@@ -45,7 +54,8 @@ function faultOfRefusal({ filename, source, message, target, to = 'spirv' }: Exc
     if (run.status !== 1 || !run.stderr.includes(message)) return ending(run);
     const { mainThread, allThreads } = JSON.parse(run.output[3]!);
     if (process.env.VERBOSE) console.log(filename, run.output[3]);
-    if (mainThread <= SECONDS.mainThread && allThreads <= SECONDS.allThreads) return null;
+    const scale = message === INSTRUCTIONS ? 2 : 1;
+    if (mainThread <= scale * SECONDS.mainThread && allThreads <= scale * SECONDS.allThreads) return null;
     if (tries === TRIES) return `it takes ${mainThread} s, and ${allThreads} s on all threads`;
   }
 }

@@ -1,13 +1,13 @@
 /** Limits that more than one format keeps to. They are far above real use, and docs/limits.md states them all. */
 
 /** The bytes of a file in any format, or its characters if it comes as a string. */
-export const MAX_FILE_SIZE = 8 << 20;
+export const MAX_FILE_SIZE = 16 << 20;
 
 /** The characters of text that is written, which deep indentation and long names can make far more than the input's. */
 export const MAX_OUTPUT_SIZE = 64 << 20;
 
 /** The tokens of GLSL or WGSL, with those of includes and all that macros expand to. */
-export const MAX_TOKENS = 500_000;
+export const MAX_TOKENS = 1_000_000;
 
 /** How deep control flow may nest: SPIR-V's own limit. Passes recurse over it, and the call stack holds that much. */
 export const MAX_NESTING = 1023;
@@ -31,13 +31,13 @@ export const MAX_BLOCK_SIZE = 2 ** 31 - 1;
 export const MAX_LOCATIONS = 1 << 14;
 
 /** How many instructions inlining may add to a module. */
-export const MAX_INLINED_SIZE = 200_000;
+export const MAX_INLINED_SIZE = 300_000;
 
 /**
  * How many instructions one compile may make, counting blocks too. With the limits on input it keeps a compile within
- * a heap of 512 MB, and making that many takes under a second.
+ * a heap of 512 MB, and leaves room for 100,000 statements.
  */
-export const MAX_INSTRUCTIONS = 400_000;
+export const MAX_INSTRUCTIONS = 750_000;
 
 /** What each member of a variable's type, and each value of a constant struct or array, counts towards that. */
 export const PART_WEIGHT = 1 / 8;

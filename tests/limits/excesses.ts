@@ -43,14 +43,14 @@ const excess = (filename: string, message: string, source: Excess['source'], tar
 });
 
 const SIZES = [
-  excess('size.comp', 'larger than the limit of 8 MiB', () => glsl(' '.repeat(8 * MiB))),
-  excess('size.wgsl', 'larger than the limit of 8 MiB', () => wgsl(' '.repeat(8 * MiB))),
-  excess('size.nir', 'larger than the limit of 8 MiB', () => nir(' '.repeat(8 * MiB))),
-  excess('size.tgsi', 'larger than the limit of 8 MiB', () => `COMP${' '.repeat(8 * MiB)}\nEND`),
-  excess('size.spv', 'larger than the limit of 8 MiB', () => new Uint32Array(2 * MiB + 1).fill(0x07230203, 0, 1)),
-  excess('lines.nir', 'more than 400000 lines', () => nir('demote\n'.repeat(MiB))),
-  excess('lines.tgsi', 'more than 100000 lines', () => `COMP\n${'NOP\n'.repeat(MiB)}END`),
-  excess('tokens.wgsl', 'more than 500000 tokens', () => wgsl('data[0]++;'.repeat(DEEP))),
+  excess('size.comp', 'larger than the limit of 16 MiB', () => glsl(' '.repeat(16 * MiB))),
+  excess('size.wgsl', 'larger than the limit of 16 MiB', () => wgsl(' '.repeat(16 * MiB))),
+  excess('size.nir', 'larger than the limit of 16 MiB', () => nir(' '.repeat(16 * MiB))),
+  excess('size.tgsi', 'larger than the limit of 16 MiB', () => `COMP${' '.repeat(16 * MiB)}\nEND`),
+  excess('size.spv', 'larger than the limit of 16 MiB', () => new Uint32Array(4 * MiB + 1).fill(0x07230203, 0, 1)),
+  excess('lines.nir', 'more than 750000 lines', () => nir('demote\n'.repeat(MiB))),
+  excess('lines.tgsi', 'more than 200000 lines', () => `COMP\n${'NOP\n'.repeat(MiB)}END`),
+  excess('tokens.wgsl', 'more than 1000000 tokens', () => wgsl('data[0]++;'.repeat(2 * DEEP))),
   excess('sources.nir', 'at most 65535 sources', () => nir(`%0: u32 = vec ${'1u, '.repeat(MiB)}1u`)),
   excess(
     'locations.frag',
@@ -88,7 +88,7 @@ const NESTING = [
 const PREPROCESSOR = [
   excess('includes.comp', 'includes nest more than 200', () => '#include "0.glsl"'),
   excess('arguments.comp', 'nest more than 256', () => glsl(`${'F('.repeat(300)}${')'.repeat(300)}`, '#define F(x) x')),
-  excess('expansion.comp', 'more than 500000 tokens', () =>
+  excess('expansion.comp', 'more than 1000000 tokens', () =>
     glsl('uint x; x = M40;', `#define M0 x\n${times(40, (i) => `#define M${i + 1} M${i} + M${i}\n`)}`),
   ),
 ];
@@ -170,20 +170,20 @@ const GROWTH = [
   ),
 ];
 
-const INSTRUCTIONS = 'over 400000 instructions';
+export const INSTRUCTIONS = 'over 750000 instructions';
 
 /** Each constant holds the last one twice, so that `c16` has 65,536 values. */
 const DOUBLING = `const uint c0 = 1u;${times(16, (i) => `const uint c${i + 1}${'[2]'.repeat(i + 1)} = {c${i}, c${i}};`)}`;
 
 /** These reach their limits only after some work, which is too much for a unit test. */
 export const COSTLY_EXCESSES = [
-  excess('tokens.comp', 'more than 500000 tokens', () => glsl(`uint x; ${'x++;'.repeat(MiB)}`)),
-  excess('defines.comp', 'more than 500000 tokens', () => glsl('', `#define M ${'x '.repeat(MiB)}`)),
-  excess('nested-arguments.comp', 'more than 500000 tokens', () =>
+  excess('tokens.comp', 'more than 1000000 tokens', () => glsl(`uint x; ${'x++;'.repeat(MiB)}`)),
+  excess('defines.comp', 'more than 1000000 tokens', () => glsl('', `#define M ${'x '.repeat(MiB)}`)),
+  excess('nested-arguments.comp', 'more than 1000000 tokens', () =>
     glsl(`${'F('.repeat(250)}${'x + '.repeat(DEEP)}${')'.repeat(250)}`, '#define F(x) x'),
   ),
-  excess('instructions.comp', INSTRUCTIONS, () => glsl(`uint x; ${'x++;'.repeat(160_000)}`)),
-  excess('instructions.wgsl', INSTRUCTIONS, () => wgsl(`var x = 0; ${'x++;'.repeat(160_000)}`)),
+  excess('instructions.comp', INSTRUCTIONS, () => glsl(`uint x; ${'x++;'.repeat(320_000)}`)),
+  excess('instructions.wgsl', INSTRUCTIONS, () => wgsl(`var x = 0; ${'x++;'.repeat(320_000)}`)),
   excess('loops.nir', INSTRUCTIONS, () => nir('loop {} '.repeat(MiB / 2))),
   excess('comparisons.comp', INSTRUCTIONS, () => glsl('data[0] += uint(c16 == c16);'.repeat(3000), DOUBLING)),
   excess('tables.comp', INSTRUCTIONS, () =>
@@ -218,8 +218,10 @@ export const COSTLY_EXCESSES = [
 
 /** The densest shaders that stay within the limits, for which 512 MB must be enough. */
 export const LARGEST = {
-  'product.comp': () => glsl(`uint x = data[0]; data[0] = x${' * x'.repeat(195_000)};`),
-  'branches.wgsl': () => wgsl(`var x = data[0]; ${times(24_000, (i) => `if x > ${i} { x *= x; }`)} data[0] = x;`),
+  'statements.comp': () =>
+    glsl(`uint x = data[0], y = data[1]; ${times(100_000, (i) => `x = x * ${i}u + y;`)} data[0] = x;`),
+  'product.comp': () => glsl(`uint x = data[0]; data[0] = x${' * x'.repeat(370_000)};`),
+  'branches.wgsl': () => wgsl(`var x = data[0]; ${times(45_000, (i) => `if x > ${i} { x *= x; }`)} data[0] = x;`),
 };
 
 export const EXCESSES = [...SIZES, ...NESTING, ...PREPROCESSOR, ...TYPES, ...GROWTH];

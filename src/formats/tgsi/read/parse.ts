@@ -16,7 +16,7 @@ import {
   padded,
 } from '../program.ts';
 
-const MAX_LINES = 100_000;
+const MAX_LINES = 200_000;
 
 const WITHOUT_DESTINATION = new Set(['IF', 'UIF', 'KILL_IF', 'EMIT', 'ENDPRIM', 'MEMBAR', 'SWITCH', 'CASE']);
 
