@@ -115,6 +115,12 @@ test.each([
   ['a.comp', glsl('uniform vec4 a[1 << 28], b;'), 'spirv', 'the loose uniforms take more than 2 GB'],
   ['a.comp', glsl('layout(binding = 0, offset = 2147483644) uniform atomic_uint a;'), 'spirv', 'more than 2 GB'],
   ['a.comp', glsl('float a[];', 'a[1 << 28] = 1.0;'), 'glsl', 'more than 268435456 values'],
+  [
+    'a.wgsl',
+    '@group(0) @binding(0) var<storage> a: array<u32, 268435457>; @fragment fn f() {}',
+    'glsl',
+    'more than 268435456 values',
+  ],
   ['a.wgsl', gapped('array<S, 1>', 2 ** 30), 'glsl', 'a gap of more than 16384 bytes'],
   ['a.comp', glsl('shared float a[65536];', 'a[0] = 1.0;'), 'wgsl', 'no arrays of over 65535 elements'],
   [
@@ -245,4 +251,27 @@ test('in SPIR-V a block whose member has a location has none itself', () => {
 test('the refusal of too many instructions has a place', () => {
   const source = glsl('uint a[65536], b[65536]; shared bool same;', '\nsame = a == b;');
   expect(firstError(source, { filename: 'a.comp' })).toMatchObject({ line: source.split('\n').length });
+});
+
+test('gl_PerVertex loses an unused member that the version lacks', () => {
+  const source = `#version 410
+    layout(vertices = 3) out;
+    in gl_PerVertex { vec4 gl_Position; float gl_ClipDistance[2]; } gl_in[];
+    void main() { gl_out[gl_InvocationID].gl_Position = gl_in[0].gl_Position; }`;
+  const written = (glslVersion) => compile(source, { filename: 'a.tesc', to: 'glsl', glslVersion }).code;
+  expect(written('450')).toContain('gl_ClipDistance[2]');
+  expect(written('310 es')).not.toContain('gl_ClipDistance');
+});
+
+test('between the vertex and fragment stages, a cull distance and a point size need their extensions', () => {
+  const source = glsl(
+    'layout(vertices = 3) out;',
+    'gl_out[gl_InvocationID].gl_CullDistance[0] = gl_in[0].gl_PointSize;',
+  );
+  const options = { filename: 'a.tesc', to: 'glsl' };
+  const { code } = compile(source, { ...options, glslVersion: '320 es' });
+  expect(code.match(/GL_\w+/g).sort()).toEqual(['GL_EXT_clip_cull_distance', 'GL_EXT_tessellation_point_size']);
+  expect(firstError(source, { ...options, glslVersion: '400' }).message).toContain(
+    'the first version that can is GLSL 4.50',
+  );
 });

@@ -29,6 +29,9 @@ import {
   VULKAN,
 } from './dialect.ts';
 
+/** How many scalars, vectors and matrices one array may hold. */
+export const MAX_LEAVES = 1 << 28;
+
 /** An opaque type known by its identity. In the IR a counter is a word of a storage buffer. */
 export const ATOMIC_UINT: Type = samplerType();
 

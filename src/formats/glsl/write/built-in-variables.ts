@@ -201,7 +201,10 @@ export class BuiltinVariables {
     const members = new Map<string, Pick<BuiltinUse, 'type' | 'qualifiers'>>();
     for (const entry of isKept ? listed : []) {
       const [, name, length] = /(gl_\w+)(?:\[(\d*))?/.exec(entry)!;
-      const { type } = builtinVariables().get(name)![0];
+      const declarations = builtinVariables().get(name)!;
+      // One that is not used needs no extension, and no refusal.
+      if (!declarations.some(({ feature }) => target.language.hasInSomeStage(feature))) continue;
+      const [{ type }] = declarations;
       members.set(name, {
         type: type.kind === 'array' ? arrayType(type.element, Number(length)) : type,
         qualifiers: {},

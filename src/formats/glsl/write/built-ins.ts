@@ -2,7 +2,7 @@
 import type { Qualifiers, VariableMode } from '../../../ir/attributes.ts';
 import type { Span } from '../../../ir/diagnostics.ts';
 import { lazy } from '../lazy.ts';
-import { type BuiltinVariable, builtinVariables } from '../read/builtins/variables.ts';
+import { type BuiltinVariable, builtinVariables, CLIP, CULL } from '../read/builtins/variables.ts';
 import type { Target } from './target.ts';
 
 const VULKAN_NAMES = /^gl_(Vertex|Instance|View)Index$/;
@@ -16,6 +16,14 @@ const bySpirvName = lazy(() => {
   return table;
 });
 
+/** What a member of gl_PerVertex needs in a geometry or a tessellation shader. */
+function featureBetweenStages(builtin: string, { stage }: Target): string {
+  if (builtin !== 'PointSize')
+    return builtin === 'ClipDistance' ? CLIP : builtin === 'CullDistance' ? CULL : '110 100es';
+  const extension = `${stage === 'geometry' ? stage : 'tessellation'}_point_size`;
+  return `110 EXT_${extension} OES_${extension}`;
+}
+
 export function builtinFor(
   target: Target,
   { builtin }: Qualifiers,
@@ -25,7 +33,10 @@ export function builtinFor(
   const all = bySpirvName().get(builtin!) ?? [];
   // What comes from the stage before is gl_in's, and has the name that it had there.
   const perVertex = all.find(({ isPerVertex }) => isPerVertex);
-  if (perVertex !== undefined && target.stage !== 'vertex' && target.stage !== 'fragment') return perVertex;
+  if (perVertex !== undefined && target.stage !== 'vertex' && target.stage !== 'fragment') {
+    target.require(featureBetweenStages(builtin!, target), `the built-in '${perVertex.name}'`, at);
+    return perVertex;
+  }
   const candidates = all.filter(
     (candidate) =>
       target.language.isForStage(candidate.feature) &&

@@ -6,6 +6,7 @@ import {
   BOOL,
   F32,
   type ImageType,
+  leafCount,
   type Member,
   member,
   type PointerType,
@@ -16,7 +17,7 @@ import {
   withoutArrays,
 } from '../../../ir/types.ts';
 import { ARRAYS_OF_ARRAYS } from '../read/dialect.ts';
-import { typeName as builtinTypeName, namedTypes } from '../read/types.ts';
+import { typeName as builtinTypeName, MAX_LEAVES, namedTypes } from '../read/types.ts';
 import type { Padding } from './block-layout.ts';
 import type { GlslNames } from './names.ts';
 import type { Target } from './target.ts';
@@ -161,6 +162,7 @@ export class Types {
   /** The `[4]` of an array. */
   sizes(type: Type): string {
     if (type.kind !== 'array') return '';
+    if (leafCount(type) > MAX_LEAVES) throw this.target.refusal(`an array of more than ${MAX_LEAVES} values`);
     if (type.element.kind === 'array') this.target.require(ARRAYS_OF_ARRAYS, 'arrays of arrays');
     return `[${type.specLength === null ? type.length || '' : this.lengthName(type.specLength)}]${this.sizes(type.element)}`;
   }

@@ -15,8 +15,8 @@ export const MAX_TEXTURES = 96;
 const LEGACY = '110-140';
 const GEOMETRY = '150 310es';
 const SAMPLES = '400 320es ARB_sample_shading OES_sample_variables';
-const CLIP = '130 EXT_clip_cull_distance';
-const CULL = '450 ARB_cull_distance EXT_clip_cull_distance';
+export const CLIP = '130 EXT_clip_cull_distance';
+export const CULL = '450 ARB_cull_distance EXT_clip_cull_distance';
 const VERTEX_OUT = '@vert,tese,geom';
 const SUBGROUP = 'KHR_shader_subgroup_basic';
 

@@ -4,13 +4,11 @@ import { arrayType, leafCount, retypedMember, structType, type Type } from '../.
 import { MAX_PATCH_VERTICES } from '../builtins/variables.ts';
 import type { Dialect } from '../dialect.ts';
 import { type Definition, Is, type Unit } from '../tree.ts';
+import { MAX_LEAVES } from '../types.ts';
 import type { Parser } from './parser.ts';
 
 /** The highest index of an array whose size is known only when the shader runs. */
 export const RUN_TIME = Number.POSITIVE_INFINITY;
-
-/** How many scalars, vectors and matrices one type may hold. */
-const MAX_LEAVES = 1 << 28;
 
 const PRIMITIVE_VERTICES = new Map<unknown, number>([
   ['points', 1],
