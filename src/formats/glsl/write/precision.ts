@@ -15,6 +15,8 @@ import { forEachInstr } from '../../../ir/walk.ts';
 const enum Level {
   /** Literals and booleans, which take the precision of what is round them. */
   None,
+  /** What is relaxed and made of those alone. It has no precision as an expression, but a medium one in a variable. */
+  NoneOrMedium,
   Low,
   Medium,
   High,
@@ -115,9 +117,8 @@ export function keepPrecision(fn: Func, raised: Set<Value>): void {
       const own = i > 0 && op.input(i).bits < 0 ? Level.None : levelOfPart(instr.src(i), instr.use(i).swizzle, 0);
       if (own > level) [best, level] = [i, own];
     }
-    // It has no precision as an expression, but would have that of its flag in a variable.
-    if (level === Level.None && instr.has(Flag.Relaxed) && isWantedHigh(instr)) instr.flags &= ~Flag.Relaxed;
     const needed = levelOfFlag(instr);
+    if (level <= Level.NoneOrMedium && needed === Level.Medium) return settle(instr, Level.NoneOrMedium);
     if (level === Level.None || level >= needed || onlyMoves(instr)) return settle(instr, level);
     if (op === Op.phi) {
       raised.add(instr);
