@@ -229,8 +229,10 @@ export class Body {
       return;
     }
     const extremes = place.type.base === 'int' ? (['imin', 'imax'] as const) : (['umin', 'umax'] as const);
-    // A parameter may stand for memory of the other sign, on which WGSL has no such minimum.
-    const signed = place.root.variable?.qualifiers.parameter === undefined ? extremes : [];
+    // WGSL has no minimum on memory of the other sign: behind a parameter, or in a packed buffer that it reads as words.
+    const { extensions, vulkan } = this.program.palette.features;
+    const keepsSign = vulkan || (!extensions && place.root.variable?.qualifiers.parameter === undefined);
+    const signed = keepsSign ? extremes : [];
     const atomic = choices.pick(['iadd', 'isub', 'ixor', 'iand', 'ior', 'xchg', 'cmpxchg', ...signed] as const);
     const data = Array.from({ length: atomic === 'cmpxchg' ? 2 : 1 }, () => expressions.value(U32, 1));
     const old = b.intrinsic(Op.deref_atomic, place.type, [place, ...data], { atomic, scope: 'Device' });
