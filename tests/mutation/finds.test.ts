@@ -20,6 +20,7 @@ function firstError(source, options) {
 }
 
 test.each([
+  ['nir', nir('', 'struct $S { a: f32 } var @s: shader_in $S [builtin=Position]'), 2, 'a built-in must hold numbers'],
   ['nir', nir('store_deref @x'), 5, 'store_deref takes 2 sources'],
   ['nir', nir('switch 1u {\ncase 1, 1, default {}\n}'), 5, 'the cases of a switch differ'],
   ['nir', nir('switch 1u {}'), 5, "expected 'case'"],
