@@ -250,7 +250,7 @@ test('in SPIR-V a block whose member has a location has none itself', () => {
 });
 
 test('the refusal of too many instructions has a place', () => {
-  const source = glsl('uint a[65536], b[65536]; shared bool same;', '\nsame = a == b;');
+  const source = glsl('uint a[65536], b[65536]; shared bool same;', `\n${'same = a == b;'.repeat(100)}`);
   expect(firstError(source, { filename: 'a.comp' })).toMatchObject({ line: source.split('\n').length });
 });
 
