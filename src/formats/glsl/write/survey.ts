@@ -55,6 +55,7 @@ export class Survey {
       }
     }
     if (op !== Op.mov && op !== Op.load_deref) this.noteValue(instr);
+    else if (instr.has(Flag.Relaxed)) this.hasLowPrecision = true;
   }
 
   private noteValue(value: Instr): void {
