@@ -1,5 +1,5 @@
 /**
- * Gives short names to the members of classes that users never see. A user's minifier cannot, since it does not know
+ * Gives short names to private members, and to all of those classes that users never see. A user's minifier cannot, since it does not know
  * which properties are internal. The real name stays beside each, so the package can still be read and debugged.
  */
 import { readFileSync } from 'node:fs';
@@ -52,6 +52,12 @@ function foreignNames(): string[] {
   ];
 }
 
+/** What a source file of a public class declares `private`. */
+function privateNames(file = ''): Set<string> {
+  if (!file.startsWith('src/')) return new Set();
+  return new Set(readFileSync(file, 'utf8').match(/(?<=\bprivate (?:readonly |static |get )*)\w+(?=[?!]?(?:[:(<]| =))/g));
+}
+
 class Survey {
   readonly members = new Set<string>();
   readonly kept = new Set(foreignNames());
@@ -63,6 +69,7 @@ class Survey {
     for (const statement of parseAst(code).body) {
       const file = files.findLast(({ index }) => index < statement.start)?.[1];
       const isInternal = INTERNAL.test(file ?? '');
+      const hidden = privateNames(file);
       walk(statement, (node, parent) => {
         if (typeof node.value === 'string') this.kept.add(node.value);
         const key = node.property ?? node.key;
@@ -70,7 +77,7 @@ class Survey {
         const { name, start } = key;
         mentions.push({ name, start, isShorthand: node.shorthand });
         // An object literal may be a table that is indexed by text, or become JSON.
-        if (!isInternal || parent.type === 'ObjectExpression') this.kept.add(name);
+        if (!(isInternal || hidden.has(name)) || parent.type === 'ObjectExpression') this.kept.add(name);
         else if (parent.type === 'ClassBody' || node.object?.type === 'ThisExpression') this.members.add(name);
       });
     }
