@@ -119,7 +119,6 @@ const isOperator = ({ kind, isKnown }: Node): boolean => (kind === Kind.Binary |
 
 /** Goes along the left operands in a loop, since a sum may have thousands of terms. */
 function emitChain(e: Emitter, last: Node): Value {
-  if (!isOperator(last.a.a)) return emitOperator(e, last, emitOperator(e, last.a, null));
   const nodes: Node[] = [];
   for (let node = last; isOperator(node); node = node.a) nodes.push(node);
   let value: Value | null = null;

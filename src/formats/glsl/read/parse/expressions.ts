@@ -112,10 +112,7 @@ export function parseArguments(p: Parser): Node[] {
   p.expect(Tok.LeftParen);
   if (p.at(Tok.TypeName) && p.token.word!.type.kind === 'void') p.advance();
   if (p.accept(Tok.RightParen)) return NO_NODES;
-  // V8 makes room for sixteen more at the first push.
-  let args = [parseAssignment(p)];
-  if (p.accept(Tok.Comma)) args = [args[0], parseAssignment(p)];
-  if (p.accept(Tok.Comma)) args = [args[0], args[1], parseAssignment(p)];
+  const args = [parseAssignment(p)];
   while (p.accept(Tok.Comma)) args.push(parseAssignment(p));
   p.expect(Tok.RightParen);
   return args;

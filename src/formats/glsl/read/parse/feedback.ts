@@ -45,15 +45,9 @@ function capturesOf(p: Parser, output: Definition): Capture[] {
   return captures;
 }
 
-function mentionsFeedback({ layout, more }: Definition): boolean {
-  return layout?.has('xfb_offset') || layout?.has('xfb_stride') || more?.members.some(mentionsFeedback) === true;
-}
-
 export function placeFeedback(p: Parser): void {
   const { globals, feedbackEnds } = p.unit;
-  const outputs = globals.filter(
-    (global) => global.mode === 'shader_out' && global.layout !== null && mentionsFeedback(global),
-  );
+  const outputs = globals.filter(({ mode, layout }) => mode === 'shader_out' && layout !== null);
   const captures = outputs.flatMap((output) => capturesOf(p, output));
   for (const { buffer, start, end, part } of captures.sort((a, b) => a.start - b.start)) {
     if (start < (feedbackEnds.get(buffer) ?? 0)) {

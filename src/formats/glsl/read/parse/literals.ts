@@ -1,7 +1,6 @@
 /** Numbers that have a suffix, an exponent or another base. The scanner works out the plain ones. */
 import type { Span } from '../../../../ir/diagnostics.ts';
-import { F32, numericType, U32 } from '../../../../ir/types.ts';
-import { INTEGERS } from '../dialect.ts';
+import { F32, numericType } from '../../../../ir/types.ts';
 import { integerValue } from '../preprocess/condition.ts';
 import { literal, type Node } from '../tree.ts';
 import { featureOfType, typeName } from '../types.ts';
@@ -9,14 +8,9 @@ import type { Parser } from './parser.ts';
 
 const FLOAT = /^((?:\d+\.\d*|\.\d+)(?:e[+-]?\d+)?|\d+e[+-]?\d+)(f|lf|hf|)$/i;
 const INTEGER = /^(0x[\da-f]+|\d+)(u?)([ls]?)$/i;
-const PLAIN_FLOAT = /^\d+(?:\.\d*|(?:\.\d*)?e[+-]?\d+)$/;
-const PLAIN_UNSIGNED = /^(?:0|[1-9]\d{0,8})u$/;
 const SUFFIX_BITS: Record<string, number> = { '': 32, f: 32, lf: 64, hf: 16, l: 64, s: 16 };
 
 export function numberLiteral(p: Parser, text: string, span: Span): Node {
-  // The usual forms need no more than this.
-  if (PLAIN_FLOAT.test(text)) return literal(F32, Number(text), span);
-  if (PLAIN_UNSIGNED.test(text) && p.dialect.has(INTEGERS)) return literal(U32, Number.parseInt(text, 10), span);
   const float = FLOAT.exec(text);
   const node = float === null ? integerLiteral(p, text, span) : floatLiteral(p, float, span);
   if (node.type !== F32) p.require(featureOfType(node.type), span, `a literal of type '${typeName(node.type)}'`);

@@ -1,5 +1,4 @@
 /** The integer expressions of `#if` and `#line`. */
-import { I32 } from '../../../../ir/types.ts';
 import type { Preprocessor } from './preprocessor.ts';
 import { precedenceOf, Tok } from './tokens.ts';
 
@@ -71,8 +70,7 @@ function readOperand(pp: Preprocessor, counts: boolean, depth: number): bigint {
     expander.next();
     value = readCondition(pp, counts, depth + 1);
     if (token.kind !== Tok.RightParen) pp.failExpecting("')'");
-  } else if (kind === Tok.Number && token.numberType === I32) value = BigInt(token.value);
-  else if (kind === Tok.Number) {
+  } else if (kind === Tok.Number) {
     value = integerValue(pp.scanner.spelling(token).replace(/u$/i, '')) ?? pp.failExpecting('an integer');
   } else if (word === null) pp.failExpecting('a number or a name');
   else if (word.text === 'defined') value = truth(readDefined(pp));

@@ -149,12 +149,10 @@ export class Preprocessor {
         return one(dialect.since(150));
       case 'GL_compatibility_profile':
         return one(dialect.since(150) && dialect.isCompatibility);
-      default:
-        if (!name.startsWith('GL_')) return null;
-        if (name !== `GL_${STAGE_MACROS[dialect.stage] ?? dialect.stage.toUpperCase()}_SHADER`) {
-          return one(dialect.supports(name.slice(3)));
-        }
+      case `GL_${STAGE_MACROS[dialect.stage] ?? dialect.stage.toUpperCase()}_SHADER`:
         return one(this.isForVulkan && !dialect.es);
+      default:
+        return one(name.startsWith('GL_') && dialect.supports(name.slice(3)));
     }
   }
 
