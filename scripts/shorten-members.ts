@@ -6,8 +6,9 @@ import { readFileSync } from 'node:fs';
 import { parseAst } from 'rollup/parseAst';
 import { globSync } from 'tinyglobby';
 
-/** No object of a class in these folders reaches a user, and they use no API but the language's own. */
-const INTERNAL = /^src\/(analysis|formats(?!\/format\.ts)|passes(?!\/(rules|registers|manager)))\//;
+/** No object of a class in these files reaches a user, and they use no API but the language's own. */
+const INTERNAL =
+  /^src\/(analysis\/|formats\/(?!format\.ts)|passes\/(?!rules|registers\/(?!regs-to-ssa)|manager)|ir\/constants)/;
 
 const TypedArray = Object.getPrototypeOf(Uint8Array);
 const BUILT_INS = [Object, Function, Array, String, Number, BigInt, Math, JSON, RegExp, Error, Map, Set, DataView];
@@ -55,7 +56,9 @@ function foreignNames(): string[] {
 /** What a source file of a public class declares `private`. */
 function privateNames(file = ''): Set<string> {
   if (!file.startsWith('src/')) return new Set();
-  return new Set(readFileSync(file, 'utf8').match(/(?<=\bprivate (?:readonly |static |get )*)\w+(?=[?!]?(?:[:(<]| =))/g));
+  return new Set(
+    readFileSync(file, 'utf8').match(/(?<=\bprivate (?:readonly |static |get )*)\w+(?=[?!]?(?:[:(<]| =))/g),
+  );
 }
 
 class Survey {

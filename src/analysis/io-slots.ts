@@ -85,7 +85,21 @@ export function forEachScalar(
 }
 
 /** The built-ins that take slots, in the order in which they get bases. */
-const BUILTINS = ['Position', 'PointSize', 'ClipDistance', 'CullDistance', 'PrimitiveId', 'Layer', 'ViewportIndex', 'TessLevelOuter', 'TessLevelInner', 'FragDepth', 'FragStencilRefEXT', 'SampleMask', 'PrimitiveShadingRateKHR'];
+const BUILTINS = [
+  'Position',
+  'PointSize',
+  'ClipDistance',
+  'CullDistance',
+  'PrimitiveId',
+  'Layer',
+  'ViewportIndex',
+  'TessLevelOuter',
+  'TessLevelInner',
+  'FragDepth',
+  'FragStencilRefEXT',
+  'SampleMask',
+  'PrimitiveShadingRateKHR',
+];
 
 const SLOTS_OF_A_KIND = 1 << 16;
 

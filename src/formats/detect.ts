@@ -22,11 +22,8 @@ export const EXTENSION_BY_FORMAT: Readonly<Record<FormatName, string>> = {
 
 /** The last extension, and the one before it if there is one. */
 function extensionsOf(filename: string): { last: string; secondLast: string } {
-  const dot = filename.lastIndexOf('.');
-  const dotBefore = dot > 0 ? filename.lastIndexOf('.', dot - 1) : -1;
-  const last = dot < 0 ? '' : filename.slice(dot + 1);
-  const secondLast = dotBefore < 0 || /\W/.test(last) ? '' : filename.slice(dotBefore + 1, dot);
-  return { last: last.toLowerCase(), secondLast: secondLast.toLowerCase() };
+  const found = /(?:\.(\w+))?\.(\w+)$/.exec(filename);
+  return { last: found?.[2].toLowerCase() ?? '', secondLast: found?.[1]?.toLowerCase() ?? '' };
 }
 
 export function formatOfFile(filename: string): FormatName | undefined {

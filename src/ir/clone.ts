@@ -58,7 +58,7 @@ export class Cloner {
         copy.addSource(this.lookup(def), swizzle, this.edges.get(label as Edge));
       }
     }
-    if (this.phis.length + this.jumps.length > 0) this.phis.length = this.jumps.length = 0;
+    this.phis.length = this.jumps.length = 0;
   }
 
   private withoutSources(instr: Instr): Instr {

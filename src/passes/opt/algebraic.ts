@@ -4,7 +4,6 @@
  * both sides of every rule.
  */
 import { type FloatRange, floatRange, unsignedBound } from '../../analysis/ranges.ts';
-import { encodeFloat } from '../../ir/bits.ts';
 import { componentsOf, widthOf } from '../../ir/swizzle.ts';
 import { type Binding, RuleSet } from '../rules/rule-set.ts';
 
@@ -51,8 +50,6 @@ const FLOAT_RULES = [
   'fdiv(a, -1.0) => fneg(a)',
   'fdiv(fneg(a), fneg(b)) => fdiv(a, b)',
   'fdiv(fneg(a), #b) => fdiv(a, fneg(b))',
-  '~fdiv(fmul?(a, #b), #c) => fmul(a, fdiv(b, c)) if isTame(b), isTame(c), scalesExactly(c)',
-  '~fmul(fdiv?(a, #b), #c) => fmul(a, fdiv(c, b)) if isTame(b), isTame(c), scalesExactly(b)',
   '~fdiv(1.0, fsqrt?(a)) => frsq(a)',
   '~fdiv(1.0, frsq?(a)) => fsqrt(a)',
   '!fdiv(a, #b) => fmul(a, fdiv(1.0, b))',
@@ -256,8 +253,6 @@ export const ALGEBRAIC_RULES = new RuleSet([...FLOAT_RULES, ...INTEGER_RULES, ..
   },
   /** So near 1 that a product of two cannot overflow where the separate products would not. */
   isTame: (a) => a.def.type.bits >= 32 && floatsOf(a).every((x) => Math.abs(x) > 1e-6 && Math.abs(x) < 1e6),
-  /** A power of two. With any other, `floor(i * 4.0 / 12.0)` might fall short where it was exact. */
-  scalesExactly: (a) => floatsOf(a).every((x) => BigInt.asUintN(52, encodeFloat(x, 64) as bigint) === 0n),
   isPowerOfTwo: (a) => integersOf(a).every((n) => n > 0n && (n & (n - 1n)) === 0n),
   isLowMask: (a) => integersOf(a).every((n) => (n & (n + 1n)) === 0n),
   isBelow: (a, limit) => integersOf(limit).every((n) => boundOf(a) < n),

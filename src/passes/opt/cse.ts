@@ -4,7 +4,6 @@
  *     %1 = fadd %a, %b
  *     %2 = fadd %b, %a     →     %1
  */
-import type { Attributes } from '../../ir/attributes.ts';
 import { Flag, type Instr } from '../../ir/instr.ts';
 import { Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
@@ -37,16 +36,8 @@ function isRepeat(a: Instr, b: Instr): boolean {
   return sameAttributes(a, b);
 }
 
-function isPartOf(part: Attributes, whole: Attributes): boolean {
-  for (const key in part) {
-    const [x, y] = [part[key as keyof Attributes], whole[key as keyof Attributes]];
-    if (x !== y && (typeof x !== 'object' || JSON.stringify(x) !== JSON.stringify(y))) return false;
-  }
-  return true;
-}
-
 export function sameAttributes(a: Instr, b: Instr): boolean {
-  return a.data === b.data || (isPartOf(a.attrs, b.attrs) && isPartOf(b.attrs, a.attrs));
+  return a.data === b.data || JSON.stringify(a.attrs) === JSON.stringify(b.attrs);
 }
 
 /** Makes `kept` fit to stand for `dropped` too. */

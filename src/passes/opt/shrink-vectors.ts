@@ -6,7 +6,6 @@
  *
  * It works from the end, so that narrowing a user lets its sources narrow too.
  */
-import type { Bits } from '../../ir/bits.ts';
 import { Builder } from '../../ir/builder.ts';
 import type { Block } from '../../ir/control-flow.ts';
 import { after, beforeJump } from '../../ir/cursor.ts';
@@ -46,12 +45,8 @@ function costsShuffle({ def, isWhole }: Use): boolean {
   return isWhole && !follows && def.op !== Op.constant && def.op !== Op.undef;
 }
 
-function isSplat(bits: readonly Bits[]): boolean {
-  return bits.every((each) => each === bits[0]);
-}
-
 function isUniformAcross({ def, swizzle }: Use): boolean {
-  return isBroadcast(swizzle) || (def.isConstant && isSplat(def.constant));
+  return isBroadcast(swizzle) || (def.isConstant && def.constant.every((bits) => bits === def.constant[0]));
 }
 
 function everyChannelSource(instr: Instr, test: (use: Use) => boolean): boolean {
