@@ -5,7 +5,7 @@ import type { Qualifiers } from '../../../ir/attributes.ts';
 import { Flag, type Instr } from '../../../ir/instr.ts';
 import type { Func, Module } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
-import { isValueType, type Type, withoutArrays } from '../../../ir/types.ts';
+import { childType, isValueType, type Type, withoutArrays } from '../../../ir/types.ts';
 import { calleesFirst } from '../../../ir/walk.ts';
 import type { BindingOptions } from '../../../passes/interface/assign-bindings.ts';
 import type { WriteOptions } from '../../format.ts';
@@ -32,6 +32,7 @@ import { declaredType } from './types.ts';
 /** Structs and arrays can be assigned or passed only between equal types, and built-ins and blocks only in parts. */
 function typeRules({ types, target }: GlslDialect): TypeRules {
   const typeOf = (deref: Instr): Type => {
+    if (deref.op === Op.deref_array) return childType(typeOf(deref.src(0)));
     const parent = deref.op === Op.deref_member ? deref.src(0).type : null;
     return parent?.kind === 'struct' ? declaredType(parent.members[deref.imm]) : deref.type;
   };

@@ -23,6 +23,7 @@ import {
   type Type,
   vectorOf,
   withBase,
+  withoutArrays,
 } from '../../../ir/types.ts';
 import { isReadOnly } from './effects.ts';
 import { mat_add, mat_sub } from './matrices.ts';
@@ -329,7 +330,7 @@ export abstract class Expressions extends Syntax {
     const index = deref.src(1);
     const container = this.value(parent);
     // A built-in or a member of a buffer may be declared with another base than the IR gives it.
-    const element = type.kind === 'numeric' ? childType(container.type) : type;
+    const element = withoutArrays(type).kind === 'numeric' ? childType(container.type) : type;
     const isComponent = index.isConstant && parent.type.columns === 1;
     return this.postfix(
       container,
