@@ -1,5 +1,5 @@
 /**
- * Gives short names to private members, and to all of those classes that users never see. A user's minifier cannot, since it does not know
+ * Gives short names to the members of classes that users never see, and to the IR's private ones. A user's minifier cannot, since it does not know
  * which properties are internal. The real name stays beside each, so the package can still be read and debugged.
  */
 import { readFileSync } from 'node:fs';
@@ -53,9 +53,9 @@ function foreignNames(): string[] {
   ];
 }
 
-/** What a source file of a public class declares `private`. */
+/** What a file of the IR or the passes declares `private`. Elsewhere the same name may be one of a host's API too. */
 function privateNames(file = ''): Set<string> {
-  if (!file.startsWith('src/')) return new Set();
+  if (!/^src\/(ir|passes)\//.test(file)) return new Set();
   return new Set(
     readFileSync(file, 'utf8').match(/(?<=\bprivate (?:readonly |static |get )*)\w+(?=[?!]?(?:[:(<]| =))/g),
   );
