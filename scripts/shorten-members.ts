@@ -1,6 +1,7 @@
 /**
- * Gives short names to the members of classes that users never see, and to the IR's private ones. A user's minifier cannot, since it does not know
- * which properties are internal. The real name stays beside each, so the package can still be read and debugged.
+ * Gives short names to the members of classes that users never see, and to the IR's private ones. A user's minifier
+ * cannot, since it does not know which properties are internal. The real name stays beside each, so the package can
+ * still be read and debugged.
  */
 import { readFileSync } from 'node:fs';
 import { parseAst } from 'rollup/parseAst';

@@ -21,7 +21,7 @@ function faultOfVariable({ type, mode, qualifiers, initializer }: Variable): str
   if (mode === 'global') return 'global memory has no variables';
   const isBuiltin = qualifiers.builtin !== undefined;
   if (isBuiltin && !isInterface(mode)) return 'a built-in must be an input or an output';
-  if (qualifiers.builtin !== undefined && inner.kind !== 'numeric') return 'a built-in must hold numbers';
+  if (isBuiltin && inner.kind !== 'numeric') return 'a built-in must hold numbers';
   if (mode === 'system_value' && !isBuiltin) return 'a system value must be a built-in';
   if (mode === 'image' && inner.kind !== 'image') return 'a variable of the mode image must be an image';
   if (isInterface(mode) && inner.kind === 'struct' && inner.members.length === 0) return 'this struct has no members';
