@@ -90,7 +90,8 @@ export function keepPrecision(fn: Func, raised: Set<Value>): void {
       const channel = value.op === Op.vec ? inner : broadcast(componentOf(inner, component), 1);
       best = Math.max(best, levelOfPart(def, channel, depth + 1));
     }
-    return best === Level.None && value.has(Flag.Relaxed) ? level : Math.min(best, level);
+    // Literals that are picked out of order leave the constructor whole, and take its precision.
+    return best === Level.None && level < Level.High ? level : Math.min(best, level);
   };
   const settle = (value: Value, level: Level): void => {
     value.mark = mark;
