@@ -40,6 +40,14 @@ describe('differenceBetween', () => {
     expect(differenceBetween(before, after)).toBeNull();
   });
 
+  test('takes a result that is all rounding error to be zero on some machine', () => {
+    const singular = '%1: f32x2 = fmul %uv, f32x2(3.0)\n%2: f32x2x2 = mat %uv, %1\n%3: f32 = determinant %2';
+    const ratio = fragment(`${singular}\n%result: f32x2 = fdiv %3.xx, %3.xx`);
+    const nothing = fragment('%result: f32x2 = fdiv f32x2(0.0), f32x2(0.0)');
+    expect(compareOutcomes(runSeeded(ratio), runSeeded(nothing))).not.toBeNull();
+    expect(differenceBetween(ratio, nothing)).toBeNull();
+  });
+
   test('lets an undefined component become anything, but not a defined one undefined', () => {
     const partly = fragment('%result: f32x2 = vec %uv.x, undef(f32)');
     const wholly = fragment('%result: f32x2 = vec %uv.x, 7.0');

@@ -51,6 +51,12 @@ export function markUnspecified(group: Group, instr: Instr, lanes: Lanes): void 
 
 const NUDGES = [-2, -2, -1, 1, 2, 2];
 
+/** A result that moves by more than its own size is all rounding error, which on some machine cancels to zero. */
+function withoutNoise(moved: LaneValue, { floats }: LaneValue): LaneValue {
+  const kept = moved.floats.map((float, i) => (Math.abs(float - floats[i]) > Math.abs(floats[i]) ? 0 : float));
+  return LaneValue.ofFloats(moved.type, kept).undefinedBy(moved.origin, moved.undefinedMask);
+}
+
 /** Moves each inexact float result by a few units in its last place. */
 export function roundOtherwise(source: SeededSource, group: Group, instr: Instr, lanes: Lanes): void {
   if (!isFloatAlu(instr) || NEVER_ROUNDED.has(instr.op.name)) return;
@@ -72,7 +78,8 @@ export function roundOtherwise(source: SeededSource, group: Group, instr: Instr,
         const value = group.valuesOf(def)[lane];
         return instr.op.input(i).base === 'float' ? nudged(value, `source ${i}`, false) : value;
       });
-      results[lane] = nudged(applyAlu(instr, operands), 'result', false);
+      const moved = nudged(applyAlu(instr, operands), 'result', false);
+      results[lane] = source.fraction('cancel', instr.id) < 0.25 ? withoutNoise(moved, results[lane]) : moved;
     }
   }
 }
