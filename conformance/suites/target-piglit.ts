@@ -22,7 +22,7 @@ const every = (stride: number, pattern: string): string[] =>
     .filter((_, i) => i % stride === 0);
 
 /** Null if the test passes, and undefined if it says nothing about the lowering. */
-function faultOf(path: string, profile: Profile): string | null | undefined {
+function faultOf(path: string, profile: Profile, flushDenormals = false): string | null | undefined {
   const source = readFileSync(`${PIGLIT}/${path}`, 'utf8').replace(/^\[require\].*/m, `$&\n${SMALL_WINDOW}`);
   let isRefused = false;
   let lowered = 0;
@@ -38,13 +38,16 @@ function faultOf(path: string, profile: Profile): string | null | undefined {
     if (violation !== undefined) throw new Error(formatViolation(violation));
     lowered++;
   };
-  const options = { filename: path, engine: 'interpreter' } as const;
+  const options = { filename: path, engine: 'interpreter', flushDenormals } as const;
   const fault = failureOf(() => {
     const { status, reason } = runShaderTest(source, { ...options, transform });
     return status === 'pass' ? null : `${status}: ${reason}`;
   });
   if (fault === null) return lowered > 0 ? null : undefined;
-  return isRefused || runShaderTest(source, options).status !== 'pass' ? undefined : fault;
+  if (isRefused) return undefined;
+  if (runShaderTest(source, options).status === 'pass') return fault;
+  // Flushing takes registers back to SSA, so it is only for the tests that need it.
+  return flushDenormals ? undefined : faultOf(path, profile, true);
 }
 
 export default function targetPiglit(report: Report): void {
