@@ -35,8 +35,8 @@ const bySpirvVal: Judge = (paths) =>
 
 const byGlslangForVulkan: Judge = (paths) =>
   paths.map((path) => {
-    const { ok, stdout } = tool('glslang', ['-V', '--target-env', 'vulkan1.2', path, '-o', `${path}.spv`]);
-    return ok ? null : (stdout.match(/ERROR.*/)?.[0] ?? stdout);
+    const { ok, stdout, stderr } = tool('glslang', ['-V', '--target-env', 'vulkan1.2', path, '-o', `${path}.spv`]);
+    return ok ? null : ((stdout + stderr).match(/ERROR.*/)?.[0] ?? stdout);
   });
 
 const byGlslang: Judge = (paths) => {

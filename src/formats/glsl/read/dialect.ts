@@ -6,6 +6,15 @@ const NEVER = 1000;
 /** In the order of `STAGES`. */
 const STAGE_TAGS = ['vert', 'tesc', 'tese', 'geom', 'frag', 'comp'];
 
+/** What follows `#version`. */
+export function versionLine({
+  version,
+  es,
+  isCompatibility,
+}: Pick<Dialect, 'version' | 'es' | 'isCompatibility'>): string {
+  return `${version}${es && version > 100 ? ' es' : isCompatibility && version >= 150 ? ' compatibility' : ''}`;
+}
+
 export function versionName(version: number, es: boolean): string {
   return `GLSL ${es ? 'ES ' : ''}${(version / 100).toFixed(2)}`;
 }

@@ -1,5 +1,6 @@
 /** Says the operations that a version of GLSL lacks in terms of those that it has. */
 import type { Builder } from '../../../ir/builder.ts';
+import { defaultSize } from '../../../ir/evaluate.ts';
 import { type Deref, Flag, Instr, type Value } from '../../../ir/instr.ts';
 import * as Op from '../../../ir/ops.ts';
 import { isBroadcast } from '../../../ir/swizzle.ts';
@@ -130,10 +131,21 @@ export function choosesResource(step: Deref): boolean {
   );
 }
 
+/** A constant index must lie within the default of a specialised length, which glslang takes for 1 if it is computed. */
+function limitToLength(b: Builder, step: Deref, { vulkan }: Target): boolean {
+  const [{ type }, index] = [step.src(0), step.src(1)];
+  const length = type.kind === 'array' ? type.specLength : null;
+  if (length === null || !index.isConstant) return false;
+  const known = vulkan && length.op !== Op.spec_constant ? null : defaultSize(length);
+  if (index.uintAt() < (known ?? 1)) return false;
+  step.use(1).set(b.umin(b.isub(length, 1), index.uintAt()));
+  return true;
+}
+
 function lowerOperation(b: Builder, instr: Instr, target: Target): Value | boolean | null {
   const { op } = instr;
   if (op.kind === 'alu') return lowerAlu(b, instr, target);
-  if (op === Op.deref_array) return limitIndex(b, instr);
+  if (op === Op.deref_array) return limitIndex(b, instr) || limitToLength(b, instr, target);
   if (op === Op.txl) return lowerShadowLevel(b, instr, target);
   if (op === Op.barrier) return splitBarrier(b, instr, target);
   if (op === Op.read_invocation && !instr.src(1).isConstant) instr.op = Op.shuffle;

@@ -166,7 +166,9 @@ export class Qualifying {
 
   interpolation(variable: Variable, { type, qualifiers }: Pick<Member, 'type' | 'qualifiers'>): string {
     const { target } = this;
-    let text = qualifiers.invariant && (variable.mode === 'shader_out' || target.isLegacy) ? 'invariant ' : '';
+    // Older versions link two stages only if both sides say it.
+    const saysInvariant = variable.mode === 'shader_out' || !target.since(420, 300);
+    let text = qualifiers.invariant && saysInvariant ? 'invariant ' : '';
     if (!this.joinsStages(variable)) return text;
     const add = (wanted: boolean | undefined, word: string, needs: string): void => {
       if (!wanted) return;
@@ -184,6 +186,7 @@ export class Qualifying {
       ? {}
       : { ...variable.qualifiers, ...qualifiers };
     add(flat || mustBeFlat, 'flat', '130 300es EXT_gpu_shader4');
+    add(qualifiers.smooth && !target.vulkan, 'smooth', '130 300es');
     add(noPerspective, 'noperspective', '130 EXT_gpu_shader4 NV_shader_noperspective_interpolation');
     add(centroid, 'centroid', '120 300es');
     add(sample, 'sample', '400 320es ARB_gpu_shader5 OES_shader_multisample_interpolation');

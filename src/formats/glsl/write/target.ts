@@ -2,7 +2,15 @@
 import type { Stage } from '../../../ir/attributes.ts';
 import { type Span, UsageError } from '../../../ir/diagnostics.ts';
 import type { Module, Variable } from '../../../ir/module.ts';
-import { DESKTOP_VERSIONS, Dialect, ES_VERSIONS, type Feature, feature, versionName } from '../read/dialect.ts';
+import {
+  DESKTOP_VERSIONS,
+  Dialect,
+  ES_VERSIONS,
+  type Feature,
+  feature,
+  versionLine,
+  versionName,
+} from '../read/dialect.ts';
 import { contains } from '../read/types.ts';
 
 type Place = { span: Span } | undefined;
@@ -52,7 +60,7 @@ export class Target {
   readonly es: boolean;
   readonly stage: Stage;
   /** Whether the output needs the fixed-function built-ins of desktop OpenGL. */
-  isCompatibility = false;
+  isCompatibility: boolean;
   /** With the extensions that the output has turned on so far. */
   readonly language: Dialect;
   private readonly enabled = new Set<string>();
@@ -73,6 +81,7 @@ export class Target {
         `there is no GLSL version '${wanted}': use '100', '300 es', '310 es', '330', '450' or 'vulkan'`,
       );
     }
+    this.isCompatibility = profile === 'compatibility';
     this.stage = module.entry.stage;
     this.language = new Dialect(this.stage, this.version, this.es);
     const { language, version, extensions = [] } = module.origin;
@@ -139,9 +148,7 @@ export class Target {
 
   /** The `#version` and `#extension` lines. */
   directives(minify: boolean): string {
-    const profile =
-      this.es && this.version > 100 ? ' es' : this.isCompatibility && this.version >= 150 ? ' compatibility' : '';
-    const lines = minify && this.version === 100 ? [] : [`#version ${this.version}${profile}\n`];
+    const lines = minify && this.version === 100 ? [] : [`#version ${versionLine(this)}\n`];
     for (const name of this.enabled) lines.push(`#extension GL_${name}${minify ? ':' : ' : '}enable\n`);
     return lines.join('');
   }

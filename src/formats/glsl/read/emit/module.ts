@@ -4,6 +4,7 @@ import type { Value } from '../../../../ir/instr.ts';
 import type { EntryPoint, Module } from '../../../../ir/module.ts';
 import { U32, VOID } from '../../../../ir/types.ts';
 import { isMain } from '../check-stage.ts';
+import { versionLine } from '../dialect.ts';
 import { reference, type Signature, type Unit } from '../tree.ts';
 import { adjustFragCoord, adjustInstanceId, trimFragData } from './built-ins.ts';
 import { emitParameters, functionOf } from './calls.ts';
@@ -90,7 +91,7 @@ export function emitModule(module: Module, unit: Unit, isLibrary: boolean): void
   module.origin = {
     ...module.origin,
     language: 'glsl',
-    version: `${dialect.version}${dialect.es && dialect.version > 100 ? ' es' : ''}`,
+    version: versionLine(dialect),
   };
   if (dialect.extensions.size > 0) module.origin.extensions = [...dialect.extensions].map((name) => `GL_${name}`);
   if (unit.layout.has('num_views')) module.origin.viewCount = Number(unit.layout.get('num_views'));
