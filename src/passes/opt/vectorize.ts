@@ -19,7 +19,9 @@ function isJoinable(def: Value, vec: Instr): boolean {
   if (def.type.components > 1 || def.block !== vec.block || !def.op.has(Trait.PerComponent) || def.op === Op.mov) {
     return false;
   }
-  return def.hasOneUse && def.op.inputs.every(({ width }) => width === TIED);
+  // A device that only stores 8-bit and 16-bit scalars can widen them, but cannot gather them first.
+  const widens = def.src(0).type.bits & 24 && def.type.bits > 16;
+  return !widens && def.hasOneUse && def.op.inputs.every(({ width }) => width === TIED);
 }
 
 function isAlike(a: Instr, b: Instr): boolean {

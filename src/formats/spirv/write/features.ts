@@ -4,6 +4,7 @@ import { UsageError } from '../../../ir/diagnostics.ts';
 import type { Module } from '../../../ir/module.ts';
 import { type ImageInfo, type ImageType, someLeaf, type Type } from '../../../ir/types.ts';
 import { BUILT_INS, CAPABILITIES, IMAGE_FORMATS } from '../grammar.generated.ts';
+import { computesWith } from './narrow.ts';
 
 /** The newest SPIR-V that each Vulkan takes. */
 const VERSION_LIMITS = new Map([
@@ -28,6 +29,8 @@ const NARROW_STORAGE: Partial<Record<VariableMode, [string, string]>> = {
 
 const isNarrow = ({ bits }: Type): boolean => bits === 8 || bits === 16;
 
+const capabilityOf = ({ base, bits }: Type): string => `${base === 'float' ? 'Float' : 'Int'}${bits}`;
+
 export function containsBits(type: Type, bits: number): boolean {
   return someLeaf(type, (leaf) => leaf.bits === bits);
 }
@@ -45,6 +48,7 @@ export class Features {
   /** SPIR-V input keeps its version, and its declarations have their capabilities already. */
   readonly isGiven: boolean;
   private readonly limit: string;
+  private readonly narrowScalars: Type[] = [];
 
   constructor(
     private readonly module: Module,
@@ -91,12 +95,17 @@ export class Features {
     if (!this.isGiven) this.need(capability);
   }
 
-  /** With only a storage capability, narrow scalars may be loaded, stored and converted, but not computed with. */
-  declareScalar({ base, bits }: Type): void {
-    if (bits === 32 || bits === 1) return;
-    const capability = `${base === 'float' ? 'Float' : 'Int'}${bits}`;
-    if (bits === 64) this.need(capability);
-    else this.declare(capability);
+  declareScalar(type: Type): void {
+    if (type.bits === 64) this.need(capabilityOf(type));
+    else if (isNarrow(type) && !this.isGiven) this.narrowScalars.push(type);
+  }
+
+  /** Comes last, since a storage capability is enough for narrow scalars that nothing computes with. */
+  declareArithmetic(): void {
+    for (const type of this.narrowScalars) {
+      const isStored = [...this.capabilities].some((name) => name.includes('Storage') && name.includes(`${type.bits}`));
+      if (!isStored || computesWith(this.module, type.bits)) this.need(capabilityOf(type));
+    }
   }
 
   declareStorage(type: Type, mode: VariableMode): void {

@@ -109,6 +109,7 @@ function writeModes(w: Emitter, entry: EntryPoint, section: Section): void {
 function writeHeader(w: Emitter): Section {
   const { capabilities, extensions } = w.features;
   const { memoryModel = 'GLSL450' } = w.module.origin;
+  w.features.declareArithmetic();
   if (memoryModel === 'Vulkan') w.features.need('VulkanMemoryModel');
   const header = new Section();
   for (const name of capabilities) header.emit(Spv.Capability, CAPABILITIES.find(name)!.value);
