@@ -247,3 +247,31 @@ describe('a loop', () => {
     expect(loopOf('if (v[i] == 0) continue; v[i] = i + 1;')).toEqual({ labels: 6, additions: 2 });
   });
 });
+
+test('16-bit data needs the capability for arithmetic only if something computes with it', () => {
+  const needsArithmetic = (body) => {
+    const source = `#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
+      buffer B { float16_t a, b, c; f16vec2 pair; vec2 wide; };\nvoid main() { ${body} }`;
+    const FLOAT_16 = 9;
+    return operandsOf(compile(source, { filename: 'a.comp' }).code, 'Capability')
+      .flat()
+      .includes(FLOAT_16);
+  };
+  expect(needsArithmetic('wide = vec2(float(a), float(b)); c = float16_t(wide.x * 2.0); pair = f16vec2(wide);')).toBe(
+    false,
+  );
+  expect(needsArithmetic('c = a + b;')).toBe(true);
+  expect(needsArithmetic('pair = f16vec2(a, b);')).toBe(true);
+  expect(needsArithmetic('c = 1.0hf;')).toBe(true);
+});
+
+test('a buffer reference may point at one that is declared ahead, but not round to itself', () => {
+  const declaring = (last) => ({
+    head: 'Capability PhysicalStorageBufferAddresses',
+    declarations: `TypeForwardPointer %inner PhysicalStorageBuffer; TypePointer %outer PhysicalStorageBuffer %inner
+      TypePointer %inner PhysicalStorageBuffer ${last}`,
+    body: 'Store %out %x',
+  });
+  expect(operandsOf(recompile(declaring('%float')), 'Store')).toHaveLength(1);
+  expect(() => recompile(declaring('%outer'))).toThrow('a pointer cannot point at itself');
+});

@@ -3,6 +3,7 @@ import type { Qualifiers, VariableMode } from '../../../ir/attributes.ts';
 import { type Bits, encodeInt } from '../../../ir/bits.ts';
 import { defaultSize } from '../../../ir/evaluate.ts';
 import { Instr, type Value } from '../../../ir/instr.ts';
+import { MAX_TYPE_DEPTH } from '../../../ir/limits.ts';
 import * as Op from '../../../ir/ops.ts';
 import {
   type ArrayType,
@@ -103,8 +104,11 @@ function readPointerType(r: Reader): void {
   const type = r.type(1);
   if (type.kind !== 'pointer' || type.pointee !== VOID) throw r.fault(`the id ${r.id(1)} is defined twice`);
   const pointee = r.type(3);
-  const target = withoutArrays(pointee);
-  if (target.kind === 'pointer' && target.pointee === VOID) throw r.fault('a pointer cannot point at itself');
+  let target = withoutArrays(pointee);
+  for (let depth = 1; target.kind === 'pointer'; target = withoutArrays(target.pointee)) {
+    if (target === type) throw r.fault('a pointer cannot point at itself');
+    if (++depth > MAX_TYPE_DEPTH) throw r.fault(`types nest more than ${MAX_TYPE_DEPTH} deep`);
+  }
   type.pointee = pointee;
   r.pointerStrides.set(type, r.annotations.number(r.id(1), Decoration.ArrayStride) ?? 0);
 }
