@@ -7,7 +7,7 @@ import { listOf } from './list.ts';
 import type { Func, Variable } from './module.ts';
 import type { Opcode } from './ops/define.ts';
 import { deref_cast, deref_var } from './ops/structure.ts';
-import { compose, maskOf, type Swizzle, widthOf } from './swizzle.ts';
+import { maskOf, type Swizzle, widthOf } from './swizzle.ts';
 import type { Type } from './types.ts';
 
 export const enum Flag {
@@ -180,12 +180,6 @@ export class Instr {
     this.moreUses = null;
   }
 
-  swapSources(i: number, j: number): void {
-    const first = this.use(i);
-    this.place(i, this.use(j));
-    this.place(j, first);
-  }
-
   /** The index of a phi's source for an edge, or of a texture instruction's source with a role; else -1. */
   indexOfLabel(label: Edge | TextureSource): number {
     for (let i = this.arity - 1; i >= 0; i--) if (this.use(i).label === label) return i;
@@ -210,11 +204,6 @@ export class Instr {
   replaceUses(value: Value): void {
     if (value === this) return;
     while (this.firstUse !== null) this.firstUse.set(value);
-  }
-
-  /** Makes every user read `value.swizzle` instead. All of them must be ALU instructions. */
-  replaceAluUses(value: Value, swizzle: Swizzle): void {
-    while (this.firstUse !== null) this.firstUse.set(value, compose(swizzle, this.firstUse.swizzle));
   }
 
   /** Takes it out of its block and off its sources' use lists. A jump needs `removeJump`. */

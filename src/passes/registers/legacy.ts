@@ -13,6 +13,7 @@ import type { Instr } from '../../ir/instr.ts';
 import type { Func, Module } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { isRegisterLoad, isRegisterStore } from '../../ir/registers.ts';
+import { compose } from '../../ir/swizzle.ts';
 import { forEachInstr } from '../../ir/walk.ts';
 import { removeDeadCode } from '../opt/dce.ts';
 import { eachFunction } from '../pass.ts';
@@ -45,7 +46,7 @@ function moveOntoLoad(modifier: Instr, module: Module): void {
   const { attrs } = load;
   clone.attrs = modifier.op === Op.fabs ? { ...attrs, fabs: true, fneg: false } : { ...attrs, fneg: !attrs.fneg };
   load.block!.insert(clone, load);
-  modifier.replaceAluUses(clone, swizzle);
+  for (const use of modifier.uses()) use.set(clone, compose(swizzle, use.swizzle));
   modifier.remove();
   if (load.firstUse === null) load.remove();
 }

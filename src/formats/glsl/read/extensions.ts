@@ -87,7 +87,7 @@ export function extensionsOf(es: boolean): string[] {
 }
 
 export function isExtensionOf(es: boolean, name: string): boolean {
-  return (es ? ES_EXTENSIONS : DESKTOP_EXTENSIONS).includes(name) || COMMON_EXTENSIONS.includes(name);
+  return extensionsOf(es).includes(name);
 }
 
 export function impliedBy(extension: string): string[] {
