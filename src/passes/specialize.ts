@@ -33,7 +33,7 @@ function givenValue(module: Module, constant: Instr, given: Map<string, number |
     typeof value === 'boolean' ||
     (Number.isInteger(Number(value)) &&
       BigInt[type.base === 'int' ? 'asIntN' : 'asUintN'](type.bits, BigInt(value)) === BigInt(value));
-  if (!fits) throw new UsageError(`the constant ${key} cannot hold ${value}`);
+  if (!fits) throw new UsageError(`the constant ${constant.name || key} cannot hold ${value}`);
   return module.constant(type, [encode(value, type)]);
 }
 
@@ -98,13 +98,14 @@ class Resizer {
 export function fixSpecializations(module: Module, { constants = {}, all = false }: SpecializeOptions = {}): boolean {
   const given = new Map(Object.entries(constants));
   const instrs = module.specializations.start.instructions();
-  for (const key of given.keys()) {
-    if (
-      instrs.some(({ op, attrs, name }) => op === Op.spec_constant && (String(attrs.specId) === key || name === key))
-    ) {
-      continue;
+  const settable = instrs.filter(({ op }) => op === Op.spec_constant);
+  for (const [key, value] of Object.entries(constants)) {
+    const found = settable.find(({ attrs, name }) => String(attrs.specId) === key || name === key);
+    if (found === undefined) module.warn(`there is no specialisation constant or override ${key}`);
+    // Several may have its id, such as a workgroup size, and a pipeline would set them all.
+    else if (found.attrs.specId !== undefined && !given.has(String(found.attrs.specId))) {
+      given.set(String(found.attrs.specId), value);
     }
-    module.warn(`there is no specialisation constant or override ${key}`);
   }
   const fixed = new Map<Value, Value>();
   for (const instr of instrs) {

@@ -41,7 +41,8 @@ function describeVarying(variable: Variable, used: boolean): VaryingInfo {
 }
 
 function describeSize(size: Value): number | string | null {
-  return size.isConstant ? size.uintAt() : size.op === Op.spec_constant ? size.name : null;
+  if (size.op === Op.spec_constant) return size.name || String(size.attrs.specId);
+  return size.isConstant ? size.uintAt() : null;
 }
 
 function describeEntryPoint(entry: EntryPoint, resources: number[]): EntryPointInfo {

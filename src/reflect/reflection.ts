@@ -84,7 +84,7 @@ export interface ResourceInfo extends Named {
 export interface EntryPointInfo {
   name: string;
   stage: Stage;
-  /** Null stands for a size that is an expression of overrides, and a string for the override of that name. */
+  /** Null stands for a size that is an expression of overrides, and a string for the override of that name or id. */
   workgroupSize?: (number | string | null)[];
   inputs: VaryingInfo[];
   outputs: VaryingInfo[];

@@ -80,9 +80,36 @@ describe("glslang's two constants for one id", () => {
     expect(compile(sharing('32u'), { ...VULKAN, from: 'nir' }).code).toContain('local_size_x_id = 0');
   });
 
-  test('get neither default if those differ', () => {
+  test('get neither default in WGSL if those differ, and both in GLSL', () => {
     const { reflection } = compile(sharing('1u'), { from: 'nir', to: 'wgsl' });
     expect(reflection.overrides).toMatchObject([{ id: 0, required: true }]);
-    expect(() => compile(sharing('1u'), { ...VULKAN, from: 'nir' })).toThrow('constants that differ share the id 0');
+    expect(compile(sharing('1u'), { ...VULKAN, from: 'nir' }).code).toMatch(/local_size_x = 1, .*count = 32;/s);
+  });
+
+  test('are refused in GLSL if they differ and neither is a size', () => {
+    const source = sharing('1u').replace('size(%width', 'size(1u');
+    expect(() => compile(source, { ...VULKAN, from: 'nir' })).toThrow('constants that differ share the id 0');
+  });
+});
+
+describe('a workgroup size with the id of another constant', () => {
+  const source = `#version 450
+    layout(local_size_x_id = 3) in;
+    layout(constant_id = 3) const uint BLOCK = 32u;
+    layout(binding = 0) buffer Data { uint sum; };
+    void main() { sum = BLOCK + gl_WorkGroupSize.x; }`;
+  const OPTIONS = { filename: 'a.comp', to: 'nir' };
+
+  test('keeps its own default, as with glslang', () => {
+    expect(compile(source, { ...OPTIONS, passes: ['fix_specializations{"all": true}'] }).code).toContain(
+      'size(1u, 1u, 1u)',
+    );
+    expect(compile(source, OPTIONS).reflection.entryPoints[0].workgroupSize).toEqual(['3', 1, 1]);
+  });
+
+  test('is fixed by the name of the other', () => {
+    const { code } = compile(source, { ...OPTIONS, constants: { BLOCK: 8 } });
+    expect(code).toContain('size(8u, 1u, 1u)');
+    expect(code).toContain('16u');
   });
 });

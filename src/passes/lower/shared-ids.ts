@@ -12,16 +12,18 @@ import * as Op from '../../ir/ops.ts';
 export interface SharedIdOptions {
   /** Where their defaults differ, the one that is left has none, so that a pipeline must set it. Else that is refused. */
   dropsDefaults?: boolean;
+  /** These stay as they are. */
+  except?: readonly Instr[];
 }
 
 const defaultOf = (constant: Instr): unknown => constant.arity > 0 && String(constant.src(0).constant);
 
-export function mergeSharedIds(module: Module, { dropsDefaults }: SharedIdOptions = {}): boolean {
+export function mergeSharedIds(module: Module, { dropsDefaults, except }: SharedIdOptions = {}): boolean {
   const firsts = new Map<number | undefined, Instr>();
   let progress = false;
   for (const constant of module.specializations.start.instructions()) {
     const { specId } = constant.attrs;
-    if (specId === undefined) continue;
+    if (specId === undefined || except?.includes(constant)) continue;
     const first = firsts.get(specId) ?? constant;
     firsts.set(specId, first);
     if (first === constant) continue;

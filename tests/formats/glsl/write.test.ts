@@ -115,3 +115,19 @@ test('stages that the source matched by location get one name where GLSL matches
   expect(written('300 es').fragment.code).toContain('in float varying1;');
   expect(written('310 es').fragment.code).toContain('in float inShade;');
 });
+
+test('a buffer that is read is not writeonly, whatever it says', () => {
+  const source = `nir 1
+    struct $Data [block] {
+      bits: u32 [offset=0 writeonly]
+    }
+    var @data: ssbo $Data [binding=0 set=0 writeonly]
+    entry compute main @main() size(1u, 1u, 1u)
+    fn @main() {
+      %bits: u32 = deref_member @data, 0
+      %1: u32 = load_deref %bits
+      %2: u32 = imul %1, %1
+      store_deref %bits, %2
+    }`;
+  expect(written(source, { from: 'nir' })).toMatch(/\) buffer Data \{\n {2}uint bits;/);
+});

@@ -48,8 +48,8 @@ export class Declarations {
       previous = variable;
     }
     const out = new GlslPrinter(glsl);
-    printSpecializations(out, glsl);
     this.printModes(out);
+    printSpecializations(out, glsl);
     this.printTypes(out);
     if (variables.text !== '') out.gap();
     return out.text + variables.text;
@@ -66,8 +66,7 @@ export class Declarations {
       const fixed = count ?? 1;
       const plain: [string, number][] = i === 0 || fixed !== 1 ? [[name, fixed]] : [];
       if (size.isConstant || !target.vulkan) return plain;
-      const constant = size.op === Op.mov ? size.src(0) : size;
-      const id = constant.op === Op.spec_constant ? constant.attrs.specId : undefined;
+      const id = size.op === Op.spec_constant ? size.attrs.specId : undefined;
       if (id === undefined) {
         throw target.refusal(
           'a workgroup size that is computed from other constants',

@@ -4,7 +4,7 @@ import { Builder } from '../../../ir/builder.ts';
 import { startOf } from '../../../ir/cursor.ts';
 import { type Deref, Instr } from '../../../ir/instr.ts';
 import type { Initializer, Module, Variable } from '../../../ir/module.ts';
-import { childCount, isAggregate, leafCount } from '../../../ir/types.ts';
+import { childCount, isAggregate, leafCount, type Type } from '../../../ir/types.ts';
 import { forEachIndex } from '../../../passes/webgpu/copies.ts';
 import { ARRAY_VALUES } from '../read/dialect.ts';
 import { contains } from '../read/types.ts';
@@ -18,13 +18,16 @@ function isSpecialized(initializer: Initializer): boolean {
   return initializer !== 'zero' && initializer.some(isSpecialized);
 }
 
+/** What holds an array of a specialised length can be neither constructed nor assigned. */
+export const isSizedLater = (type: Type): boolean =>
+  contains(type, (part) => part.kind === 'array' && part.specLength !== null);
+
 function needsStores({ mode, type, initializer, deref }: Variable, target: Target): boolean {
   if (initializer === null || mode === 'uniform') return false;
   if (mode !== 'shader_temp' && mode !== 'constant') return true;
   if (target.vulkan && isAggregate(type) && isSpecialized(initializer)) return true;
   if (deref.firstUse === null || !contains(type, ({ kind }) => kind === 'array')) return false;
-  const isSizedLater = contains(type, (part) => part.kind === 'array' && part.specLength !== null);
-  return !target.has(ARRAY_VALUES) || (initializer === 'zero' && (isSizedLater || leafCount(type) > MOST_ZEROS));
+  return !target.has(ARRAY_VALUES) || (initializer === 'zero' && (isSizedLater(type) || leafCount(type) > MOST_ZEROS));
 }
 
 function store(b: Builder, place: Deref, initializer: Initializer): void {

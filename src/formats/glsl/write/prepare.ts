@@ -31,10 +31,12 @@ import { inlineWhere, passesDerefs } from '../../source/lowering.ts';
 import { summaryOf } from '../../source/rebuild/effects.ts';
 import { ARRAY_VALUES, GPU_SHADER_5 } from '../read/dialect.ts';
 import { contains, isOpaque } from '../read/types.ts';
-import { storeInitialValues } from './initializers.ts';
+import { isSizedLater, storeInitialValues } from './initializers.ts';
 import { widenLineTextures } from './line-textures.ts';
 import { choosesResource, lowerOperations } from './operations.ts';
+import { sizesWithSharedIds } from './specializations.ts';
 import type { Target } from './target.ts';
+import { dropFalseWriteOnly } from './write-only.ts';
 
 /**
  * GLSL copies arguments in and out. That is the same as passing a reference unless the function can reach the memory
@@ -64,9 +66,8 @@ function takesWhatGlslCannot({ params }: Func, target: Target, inlinesTextures: 
     const { mode, qualifiers } = data as Variable;
     if (isOpaque(inner)) return inlinesTextures || mode === 'image';
     const isArrayResult = qualifiers.parameter === 'result' && contains(type, ({ kind }) => kind === 'array');
-    return (
-      (inner.kind === 'struct' && inner.block) || mode === 'shader_in' || (isArrayResult && !target.has(ARRAY_VALUES))
-    );
+    if (isArrayResult && (!target.has(ARRAY_VALUES) || (target.vulkan && isSizedLater(type)))) return true;
+    return (inner.kind === 'struct' && inner.block) || mode === 'shader_in';
   });
 }
 
@@ -97,7 +98,7 @@ function prepareInterfaceForVulkan(module: Module, options: BindingOptions): voi
   assignBindings(module, options);
   assignLocations(module, options);
   numberSpecializations(module);
-  mergeSharedIds(module);
+  mergeSharedIds(module, { except: sizesWithSharedIds(module) });
   if (module.origin.language === 'spirv') return;
   flattenResourceArrays(module);
   lowerRectangles(module);
@@ -130,5 +131,6 @@ export function prepare(module: Module, target: Target, options: BindingOptions)
   if (target.es && !target.isLegacy && target.stage === 'fragment' && module.entry.interface.some(isIndexedOutput)) {
     lowerIndirectDerefs(module, { modes: ['shader_out'] });
   }
+  dropFalseWriteOnly(module);
   lowerOperations(target);
 }

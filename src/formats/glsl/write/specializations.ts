@@ -4,8 +4,9 @@ import { defaultSize, evaluateSpecialization } from '../../../ir/evaluate.ts';
 import type { Value } from '../../../ir/instr.ts';
 import type { Module } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
+import { U32 } from '../../../ir/types.ts';
 import type { Printer } from '../../source/rebuild/printer.ts';
-import type { Expr } from '../../source/rebuild/syntax.ts';
+import { Expr } from '../../source/rebuild/syntax.ts';
 import type { GlslDialect } from './dialect.ts';
 import { layoutText } from './qualifiers.ts';
 import type { Target } from './target.ts';
@@ -23,6 +24,13 @@ function waitingValues({ specializations }: Module): Set<Value> {
     if (value.op !== Op.spec_constant && !isComputable) waiting.add(value);
   }
   return waiting;
+}
+
+/** The workgroup sizes whose id another constant has too. `local_size_x_id` declares them, and no `constant_id` may. */
+export function sizesWithSharedIds({ entry, specializations }: Module): Value[] {
+  const isShared = (size: Value): boolean =>
+    specializations.start.instructions().some((other) => other !== size && other.attrs.specId === size.attrs.specId);
+  return (entry.workgroupSize ?? []).filter((size) => size.op === Op.spec_constant && isShared(size));
 }
 
 export function noSize(target: Target, size: Value, what: string): Error {
@@ -61,10 +69,16 @@ export function printSpecializations(out: Printer, glsl: GlslDialect): void {
   const { module, vulkan } = glsl.target;
   const { types } = glsl;
   const waiting = vulkan ? waitingValues(module) : new Set();
+  const sizes = vulkan ? sizesWithSharedIds(module) : [];
   for (const value of module.specializations.start.instructions()) {
+    const declarator = types.declare(value.type, glsl.global(value).text);
+    if (sizes.includes(value)) {
+      const size = new Expr(`gl_WorkGroupSize.${'xyz'[module.entry.workgroupSize!.indexOf(value)]}`, U32);
+      out.line(`const ${declarator} = ${(value.type === U32 ? size : glsl.cast(size, value.type)).text};`);
+      continue;
+    }
     const isSettable = vulkan && value.op === Op.spec_constant;
     const layout = isSettable ? layoutText(glsl.target, [['constant_id', value.attrs.specId]]) : '';
-    const declarator = types.declare(value.type, glsl.global(value).text);
     out.line(`${layout}${waiting.has(value) ? '' : 'const '}${declarator} = ${expressionOf(glsl, value).text};`);
   }
 }

@@ -19,6 +19,7 @@ import { Counters } from './counted-loops.ts';
 import { Declarations } from './declarations.ts';
 import { GlslDialect } from './dialect.ts';
 import { Globals } from './globals.ts';
+import { isSizedLater } from './initializers.ts';
 import { requireStage } from './modes.ts';
 import { GlslNames, isBuiltinFunction } from './names.ts';
 import { keepPrecision } from './precision.ts';
@@ -45,6 +46,7 @@ function typeRules({ types, target }: GlslDialect): TypeRules {
   const canAssign = (to: Instr, from: Instr): boolean =>
     isWhole(to) &&
     canPass(from, to) &&
+    !(target.vulkan && isSizedLater(to.type)) &&
     (target.has(ARRAY_VALUES) || !contains(to.type, ({ kind }) => kind === 'array'));
   return { canAssign, canPass };
 }

@@ -81,7 +81,11 @@ export function makeConstant(p: Parser, variable: Definition, value: Node, isGlo
   const isAlike = ({ type }: Value): boolean =>
     type.shape === variable.type.shape && isInteger(type) === isInteger(variable.type);
   if (known !== undefined && !isAlike(known)) p.fail(variable.span, `the id ${id} is already used`);
-  const constant = known ?? b.intrinsic(Op.spec_constant, variable.type, [fallback], { specId: Number(id) });
+  // A workgroup size may have the id of another constant, and keeps a default of its own.
+  const constant =
+    known?.src(0).uintAt() === fallback.uintAt()
+      ? known
+      : b.intrinsic(Op.spec_constant, variable.type, [fallback], { specId: Number(id) });
   constant.name ||= variable.name;
   variable.mode = 'constant';
   variable.facts = Fact.Specialized;
