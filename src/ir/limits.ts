@@ -30,6 +30,9 @@ export const MAX_BLOCK_SIZE = 2 ** 31 - 1;
 /** The locations of the inputs, or of the outputs, of a stage. */
 export const MAX_LOCATIONS = 1 << 14;
 
+/** The entry points of a module. Each has its own view of what they share, so the work is their number times that. */
+export const MAX_ENTRY_POINTS = 1024;
+
 /** How many instructions inlining may add to a module. */
 export const MAX_INLINED_SIZE = 300_000;
 

@@ -57,6 +57,16 @@ const SIZES = [
     'more than 16384 locations in all',
     () => '#version 450\nin vec4 a[9999], b[9999]; void main() {}',
   ),
+  excess('entries.wgsl', 'over 1024 entry points', () => times(1025, (i) => `@fragment fn f${i}() {}`)),
+  excess('entries.nir', 'over 1024 entry points', () =>
+    nir(
+      '',
+      times(1024, (i) => `entry compute e${i} @main() size(1u, 1u, 1u)\n`),
+    ),
+  ),
+  excess('entries.spv', 'over 1024 entry points', () =>
+    assemble(fragmentShader({ head: times(1024, (i) => `EntryPoint 4 %main "e${i}";`) })),
+  ),
   excess('bound.spv', 'over the limit of 4194303', () => spirv('').fill(4_194_304, 3, 4)),
   excess('register.tgsi', 'must be below 65536', () => 'COMP\nDCL TEMP[0..65536]\nEND'),
 ];

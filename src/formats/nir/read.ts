@@ -5,6 +5,7 @@ import { Builder } from '../../ir/builder.ts';
 import { breakTarget, type CfList, type Construct, enclosingLoop, incomingEdges } from '../../ir/control-flow.ts';
 import type { Span } from '../../ir/diagnostics.ts';
 import type { Instr, Use } from '../../ir/instr.ts';
+import { MAX_ENTRY_POINTS } from '../../ir/limits.ts';
 import { FORMS, type Form, Func, type Module } from '../../ir/module.ts';
 import { OPCODES, type Opcode } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
@@ -81,6 +82,8 @@ class Reader extends Declarations {
   private entryPoint(): void {
     const { tokens } = this;
     const { span } = tokens;
+    if (this.module.entryPoints.length === MAX_ENTRY_POINTS)
+      throw tokens.error(`over ${MAX_ENTRY_POINTS} entry points`);
     const stage = tokens.oneOf(STAGES, 'a stage');
     const entry = this.module.addEntryPoint(tokens.word(), stage, this.functionName());
     entry.span = span;

@@ -1,6 +1,7 @@
 /** Reads a SPIR-V module: its declarations in order, then the functions that its entry points reach. */
 import { STAGES } from '../../../ir/attributes.ts';
 import type { Value } from '../../../ir/instr.ts';
+import { MAX_ENTRY_POINTS } from '../../../ir/limits.ts';
 import type { Module } from '../../../ir/module.ts';
 import { isInterface, validateShader } from '../../../ir/validate-shader.ts';
 import { calleesFirst } from '../../../ir/walk.ts';
@@ -127,7 +128,7 @@ class ModuleReader {
         if (this.memoryModel === undefined) throw r.fault('this memory model is not supported');
         break;
       case Spv.EntryPoint:
-        this.entryOffsets.push(r.at);
+        if (this.entryOffsets.push(r.at) > MAX_ENTRY_POINTS) throw r.fault(`over ${MAX_ENTRY_POINTS} entry points`);
         break;
       case Spv.ExecutionMode:
       case Spv.ExecutionModeId:

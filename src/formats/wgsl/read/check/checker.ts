@@ -62,6 +62,7 @@ export class Checker {
   readonly conversions: Conversions = new Map();
   readonly extensions = new Set<string>();
   readonly overrideIds = new Map<number, Declaration>();
+  entryCount = 0;
   filters: Filters = { derivative: Severity.Error, subgroup: Severity.Error };
   /** Those of the function that is being checked; null at module scope. */
   facts: FunctionFacts | null = null;

@@ -1,5 +1,6 @@
 /** Checks the module-scope declarations, each after those that it uses. */
 import { alignUp } from '../../../../ir/layout.ts';
+import { MAX_ENTRY_POINTS } from '../../../../ir/limits.ts';
 import { dependencyOrder } from '../../../source/dependencies.ts';
 import type { Reporter } from '../../../source/reporter.ts';
 import { Behaviour, type Declaration, type Program } from '../syntax/tree.ts';
@@ -128,6 +129,9 @@ function checkFunctionAttributes(c: Checker, fn: Declaration): void {
   const stages = WGSL_STAGES.filter((stage) => fn.attribute(stage));
   if (stages.length > 1) c.fail(fn.attribute(stages[1])!, 'an entry point has only one stage');
   fn.stage = stages[0] ?? null;
+  if (fn.stage !== null && ++c.entryCount > MAX_ENTRY_POINTS) {
+    c.reporter.fatal(fn.span, `over ${MAX_ENTRY_POINTS} entry points`);
+  }
   checkWorkgroupSize(c, fn);
   const mustUse = fn.attribute('must_use');
   if (mustUse && fn.result === null) c.fail(mustUse, "'@must_use' needs a function that returns a value");
