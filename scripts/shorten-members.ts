@@ -16,6 +16,9 @@ const BUILT_INS = [Object, Function, Array, String, Number, BigInt, Math, JSON, 
 /** The members of matches, iterators, descriptors and text codecs. */
 const OF_INSTANCES = ['index', 'groups', 'lastIndex', 'next', 'done', 'value', 'cause', 'encode', 'decode'];
 
+/** How many of the shortest names are kept for members that only their own class mentions. */
+const REUSED_NAMES = 12;
+
 // biome-ignore lint/suspicious/noExplicitAny: the walk meets nodes of every kind
 type Node = Record<string, any>;
 
@@ -24,6 +27,8 @@ interface Mention {
   name: string;
   start: number;
   isShorthand: boolean;
+  /** The class that it stands in, if that extends none. */
+  owner: Node | null;
 }
 
 function walk(node: Node, visit: (node: Node, parent: Node) => void): void {
@@ -74,12 +79,14 @@ class Survey {
       const file = files.findLast(({ index }) => index < statement.start)?.[1];
       const isInternal = INTERNAL.test(file ?? '');
       const hidden = privateNames(file);
+      const declared = (statement as Node).declarations?.[0].init;
+      const owner = declared?.type === 'ClassExpression' && !declared.superClass ? declared : null;
       walk(statement, (node, parent) => {
         if (typeof node.value === 'string') this.kept.add(node.value);
         const key = node.property ?? node.key;
         if (key?.type !== 'Identifier' || node.computed) return;
         const { name, start } = key;
-        mentions.push({ name, start, isShorthand: node.shorthand });
+        mentions.push({ name, start, isShorthand: node.shorthand, owner });
         // An object literal may be a table that is indexed by text, or become JSON.
         if (!(isInternal || hidden.has(name)) || parent.type === 'ObjectExpression') this.kept.add(name);
         else if (parent.type === 'ClassBody' || node.object?.type === 'ThisExpression') this.members.add(name);
@@ -92,7 +99,9 @@ class Survey {
 /** Shortest first, and with the letters that minifiers use most. */
 function shortNames(): string[] {
   const letters = [...'etnsiroalcudfphmgybxvwkSTECIMPARLODFNBVUWGHKjzqJQXYZ'];
-  return ['', ...letters].flatMap((first) => letters.map((second) => first + second));
+  const rarity = ([first, second]: string): number => letters.indexOf(first) + letters.indexOf(second);
+  const pairs = letters.flatMap((first) => letters.map((second) => first + second));
+  return [...letters, ...pairs.sort((a, b) => rarity(a) - rarity(b))];
 }
 
 function renamed(code: string, mentions: Mention[], shortOf: Map<string, string>): string {
@@ -111,10 +120,17 @@ export function shortenMembers(bundles: string[]): string[] {
   const survey = new Survey();
   const mentions = bundles.map((code) => survey.mentionsIn(code));
   const counts = new Map<string, number>();
-  for (const { name } of mentions.flat()) counts.set(name, (counts.get(name) ?? 0) + 1);
+  const owners = new Map<string, Node | null>();
+  for (const { name, owner } of mentions.flat()) {
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+    owners.set(name, !owners.has(name) || owners.get(name) === owner ? owner : null);
+  }
   const free = shortNames().filter((name) => !counts.has(name) && !survey.kept.has(name));
   const internal = [...survey.members].filter((name) => !survey.kept.has(name));
   internal.sort((a, b) => counts.get(b)! - counts.get(a)!);
-  const shortOf = new Map(internal.map((name, i) => [name, free[i]]));
+  // No object has the members of two owners, so each draws on the same names.
+  const reused = free.splice(0, REUSED_NAMES);
+  const pools = new Map([...owners.values()].map((owner) => [owner, owner === null ? [] : [...reused]]));
+  const shortOf = new Map(internal.map((name) => [name, pools.get(owners.get(name)!)!.shift() ?? free.shift()!]));
   return bundles.map((code, i) => renamed(code, mentions[i], shortOf));
 }

@@ -23,7 +23,7 @@ export const optUndef = only(Step.Undef);
 export const optDeref = only(Step.Deref);
 /** Removes phis that have one distinct source. */
 export const removePhis = only(Step.Phis);
-/** Uses the condition inside the arms of an if, joins ifs, and drops their negations. */
+/** Uses what an if says of its condition, in its arms and after one that jumps, joins ifs, and drops their negations. */
 export const optIf = only(Step.Ifs);
 /** Turns small, harmless ifs into selects. */
 export const peepholeSelect = only(Step.Select);

@@ -74,6 +74,9 @@ function expectedSize(fn: Func): number {
   return entryPoints.length === 1 && entryPoints[0].fn === fn ? idBound / 8 : 16;
 }
 
+/** How far an assumption is followed into the parts of a condition, which keeps long chains linear. */
+const MAX_ASSUMPTION_DEPTH = 4;
+
 export class Sweep {
   progress = false;
   /** Whether something changed behind the walk, so that another may find more. */
@@ -88,6 +91,8 @@ export class Sweep {
   private readonly mark: number;
   private readonly values: ValueTable;
   private readonly matcher: Matcher;
+  /** The conditions whose values are known where the walk stands. Each has that constant as its note. */
+  private readonly assumed: Value[] = [];
   private readonly isUntouchable: ((instr: Instr) => boolean) | null;
 
   constructor(
@@ -109,7 +114,8 @@ export class Sweep {
     return (this.steps & step) !== 0;
   }
 
-  private list(list: CfList, block: Block, next: Instr | null): void {
+  /** @param outer How many of the assumptions hold beyond the list. */
+  private list(list: CfList, block: Block, next: Instr | null, outer = this.assumed.length): void {
     list.mark = this.mark;
     for (;;) {
       this.instrs(block, next);
@@ -121,6 +127,7 @@ export class Sweep {
       ({ block, next } = this.construct(block.next));
     }
     list.mark = 0;
+    while (this.assumed.length > outer) this.assumed.pop()!.note = null;
   }
 
   private instrs(block: Block, first: Instr | null): void {
@@ -208,18 +215,24 @@ export class Sweep {
     );
   }
 
-  /** Inside an arm, the condition of its if is a constant. */
   private knownValue(value: Value): Value | null {
     return value.type.bits === 1 && value.mark === this.mark ? (value.note as Value | null) : null;
   }
 
+  /** A condition is a constant inside an arm of its if, and after the if when the other arm jumps away. */
+  private assume(condition: Value, holds: boolean, depth = 0): void {
+    const { op, mark, type } = condition;
+    if (!this.does(Step.Ifs) || mark !== this.mark || type.bits !== 1 || condition.note !== null) return;
+    condition.note = this.b.bool(holds);
+    this.assumed.push(condition);
+    if (depth === MAX_ASSUMPTION_DEPTH || (op !== Op.inot && op !== (holds ? Op.iand : Op.ior))) return;
+    for (const use of condition.sources()) if (use.isWhole) this.assume(use.def, holds !== (op === Op.inot), depth + 1);
+  }
+
   private arm(node: If, index: number, { block, next }: Cursor): void {
-    const { condition } = node;
-    const isKnown = this.does(Step.Ifs) && condition.mark === this.mark && condition.type.bits === 1;
-    const outer = condition.note;
-    if (isKnown) condition.note = this.b.bool(index === 0);
-    this.list(node.lists[index], block, next);
-    if (isKnown) condition.note = outer;
+    const outer = this.assumed.length;
+    this.assume(node.condition, index === 0);
+    this.list(node.lists[index], block, next, outer);
   }
 
   /** Visits a construct, and returns where the walk goes on. */
@@ -262,6 +275,8 @@ export class Sweep {
     if (this.does(Step.Ifs) && unnestArm(node)) this.progress = true;
     this.arm(node, 0, whole(node.thenList.first));
     this.arm(node, 1, whole(node.elseList.first));
+    const jumping = node.lists.findIndex(({ last }) => last.jump !== null);
+    if (jumping >= 0) this.assume(node.condition, jumping > 0);
     if (this.options.keepsStatements && assignsVariables(node)) return null;
     return this.does(Step.Select) ? flattenIf(this.b, node, this.options.selectLimit ?? DEFAULT_SELECT_LIMIT) : null;
   }
