@@ -27,6 +27,7 @@ const BIT_SEARCHES = [Op.bit_count, Op.find_lsb, Op.ufind_msb, Op.ifind_msb];
 const INTEGER_TESTS = [Op.ieq, Op.ine, Op.ilt, Op.ige, Op.ult, Op.uge];
 const FLOAT_UNARY = [Op.fneg, Op.fabs, Op.ffloor, Op.fceil, Op.ftrunc, Op.fround_even];
 const FLOAT_TESTS = [Op.flt, Op.fge, Op.feq, Op.fneu, Op.fneo];
+const PACKED_DOTS = [Op.udot_4x8, Op.sudot_4x8, Op.sdot_4x8];
 const PACKINGS = [
   [Op.unpack_unorm_4x8, Op.pack_unorm_4x8],
   [Op.unpack_snorm_4x8, Op.pack_snorm_4x8],
@@ -203,6 +204,7 @@ export class Operations {
       [2 * onFloats, () => truncated()],
       [onWords * onFloats, () => b.frexp_exp(this.finite(this.value(palette.float(components), depth)))],
       [components === 1 ? onWords : 0, () => repacked()],
+      [components === 1 ? onWords : 0, () => b.alu(choices.pick(PACKED_DOTS), same(), same())],
       [
         components === 1 ? onWords * onFloats : 0,
         () => b.pack_half_2x16(this.finite(this.value(numericType('float', 32, 2), depth), 65504)),

@@ -157,6 +157,13 @@ export const PAIRED_OPERATIONS: readonly [Spv, Opcode, Opcode][] = [
   [Spv.SMulExtended, Op.imul, Op.imul_high],
 ];
 
+/** With four bytes in each operand. */
+export const PACKED_DOTS: readonly [Spv, Opcode][] = [
+  [Spv.SDot, Op.sdot_4x8],
+  [Spv.UDot, Op.udot_4x8],
+  [Spv.SUDot, Op.sudot_4x8],
+];
+
 /** GLSL.std.450. Where two stand for one operation, the writer uses the later. */
 export const EXTENDED_OPERATIONS: readonly [Glsl, Opcode][] = [
   [Glsl.Round, Op.fround_even],

@@ -1,5 +1,6 @@
-/** Small floats packed into one word, the first component in the lowest bits. */
+/** Small numbers packed into one word, the first component in the lowest bits. */
 import type { Algebra, Typed } from '../algebra.ts';
+import { bytesOf, sumOf } from './bytes.ts';
 import { f2f, f2i, f2u, i2f, u2f } from './conversion.ts';
 import { composite, type Opcode } from './define.ts';
 
@@ -22,6 +23,17 @@ function unpackNorm(name: string, count: number, signed: boolean): Opcode {
     return m.fmax(m.fdiv(m.convert(i2f, m.ishr(atTop, 32 - size)), largest), -1);
   });
 }
+
+/** @param signedCount How many of the two words, from the first, hold signed bytes. */
+function packedDot(name: string, signedCount: number): Opcode {
+  return composite(name, `u32x1 u32x1 -> ${signedCount > 0 ? 'i' : 'u'}32x1`, (m, a, b) =>
+    sumOf(m, m.imul(bytesOf(m, a, signedCount > 0), bytesOf(m, b, signedCount > 1))),
+  );
+}
+
+export const udot_4x8 = packedDot('udot_4x8', 0);
+export const sudot_4x8 = packedDot('sudot_4x8', 1);
+export const sdot_4x8 = packedDot('sdot_4x8', 2);
 
 export const pack_unorm_4x8 = packNorm('pack_unorm_4x8', 4, false);
 export const pack_snorm_4x8 = packNorm('pack_snorm_4x8', 4, true);

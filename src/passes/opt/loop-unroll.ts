@@ -38,13 +38,18 @@ const SHRINKING_ITERATIONS = 8;
 const MAX_UNROLLED_SIZE = 20_000;
 /** The merge, the branches and the break of a loop. */
 const LOOP_OVERHEAD = 5;
+const CONSTRUCT_OVERHEAD = 3;
 
 /** The instructions of a loop, and those of them that each copy would keep. */
 function measure(loop: Loop, known: Set<Value>): { size: number; kept: number } {
   let size = LOOP_OVERHEAD;
   let kept = 0;
   for (const list of loop.lists) {
-    kept += 3 * constructsOf(list).filter((node) => node.kind === 'loop' || !known.has(node.condition)).length;
+    for (const node of constructsOf(list)) {
+      if (node.kind !== 'loop' && known.has(node.condition)) continue;
+      size += CONSTRUCT_OVERHEAD;
+      kept += CONSTRUCT_OVERHEAD;
+    }
     forEachInstr(list, (instr) => {
       if (instr.op === Op.mov || instr.op.kind === 'jump') return;
       size++;

@@ -62,6 +62,8 @@ export const FUNCTIONS = table({
   reverseBits: Op.bitfield_reverse,
   extractBits: [Op.ubitfield_extract, Op.ibitfield_extract],
   insertBits: Op.bitfield_insert,
+  dot4I8Packed: Op.sdot_4x8,
+  dot4U8Packed: Op.udot_4x8,
   pack4x8unorm: Op.pack_unorm_4x8,
   pack4x8snorm: Op.pack_snorm_4x8,
   pack2x16unorm: Op.pack_unorm_2x16,

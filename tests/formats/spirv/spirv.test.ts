@@ -41,6 +41,13 @@ describe.each([true, false])('what no run can see survives, with optimize: %s', 
     expect(operandsOf(code, 'FMul')).toHaveLength(2);
   });
 
+  test('a packed dot product, which is one instruction on a GPU', () => {
+    const head = 'Capability DotProductInput4x8BitPacked; Capability DotProduct';
+    const body = 'SDot %int %dot %i %i 0; ConvertSToF %float %y %dot; Store %out %y';
+    expect(operandsOf(recompile({ head, body }, { optimize }), 'SDot')).toHaveLength(1);
+    expect(recompile({ head, body }, { optimize, to: 'wgsl' })).toContain('dot4I8Packed(');
+  });
+
   test('NonUniform', () => {
     const code = recompile(
       {

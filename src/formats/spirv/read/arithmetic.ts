@@ -1,5 +1,6 @@
 /** Arithmetic: the core instructions, and those of GLSL.std.450. */
 import { Flag, type Instr, type Value } from '../../../ir/instr.ts';
+import { sumOf } from '../../../ir/ops/bytes.ts';
 import { FREE, type Opcode, TIED, Trait } from '../../../ir/ops/define.ts';
 import * as Op from '../../../ir/ops.ts';
 import { isAggregate, type Type, withBase } from '../../../ir/types.ts';
@@ -11,6 +12,7 @@ import {
   NAN_AWARE_OPERATIONS,
   NEGATED_COMPARISONS,
   OPERATIONS,
+  PACKED_DOTS,
   PAIRED_OPERATIONS,
   SWAPPED_COMPARISONS,
 } from '../tables.ts';
@@ -113,19 +115,20 @@ export function readPaired(r: Reader): void {
   definePair(r, build(r, low, type, 3), build(r, high, type, 3));
 }
 
-/** The integer dot products. A seventh word says that each operand is four bytes in one word. */
+/** The integer dot products. A sixth word says that each operand is four bytes in one word. */
 export function readIntegerDot(r: Reader): void {
   const type = r.valueType(1);
   const b = r.begin();
-  const widen = (index: number, signed: boolean): Value => {
-    const value = r.value(index);
-    const extract = (i: number): Value => b.alu(signed ? Op.ibitfield_extract : Op.ubitfield_extract, value, i * 8, 8);
-    const vector = r.count > 5 ? b.vec([0, 1, 2, 3].map((i) => r.checked(extract(i)))) : value;
-    return vector.type.bits === type.bits ? vector : b.convert(signed ? Op.i2i : Op.u2u, vector, type.bits);
-  };
-  const products = r.checked(b.imul(widen(3, r.opcode !== Spv.UDot), widen(4, r.opcode === Spv.SDot)));
-  const sum = b.channels(products).reduce((total, product) => b.iadd(total, product));
-  defineResult(r, sum, type);
+  const isSigned = r.opcode !== Spv.UDot;
+  const widen = (value: Value, signed: boolean): Value =>
+    value.type.bits === type.bits ? value : r.checked(b.convert(signed ? Op.i2i : Op.u2u, value, type.bits));
+  const [first, second] = [r.value(3), r.value(4)];
+  const [, packed] = PACKED_DOTS.find(([opcode]) => opcode === r.opcode)!;
+  const dot =
+    r.count > 5
+      ? widen(r.checked(b.alu(packed, first, second)), isSigned)
+      : sumOf(b, r.checked(b.imul(widen(first, isSigned), widen(second, r.opcode === Spv.SDot))));
+  defineResult(r, dot, type);
 }
 
 /** Modf and Frexp, whose second result is stored through a pointer or returned beside the first. */

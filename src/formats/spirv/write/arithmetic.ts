@@ -13,6 +13,7 @@ import {
   NAN_AWARE_OPERATIONS,
   NEGATED_COMPARISONS,
   OPERATIONS,
+  PACKED_DOTS,
   PAIRED_OPERATIONS,
 } from '../tables.ts';
 import type { Emitter } from './emitter.ts';
@@ -23,6 +24,9 @@ function byOpcode(rows: readonly (readonly [number, Opcode])[]): Uint16Array {
   for (const [number, op] of rows) table[op.index] = number;
   return table;
 }
+
+/** The one value of PackedVectorFormat. */
+const PACKED_4X8 = 0;
 
 const CORE = byOpcode(OPERATIONS);
 const LOGICAL = byOpcode(LOGICAL_OPERATIONS);
@@ -97,6 +101,13 @@ function writeFrexp(w: Emitter, instr: Instr, typeId: number): number {
   return w.op(Spv.CompositeExtract, typeId, pair, instr.op === Op.frexp_sig ? 0 : 1);
 }
 
+/** Only a module that came with the capability may use it, since not every device has it. */
+function writePackedDot(w: Emitter, instr: Instr, typeId: number): number {
+  if (!w.features.capabilities.has('DotProductInput4x8BitPacked')) return 0;
+  const [opcode] = PACKED_DOTS.find(([, op]) => op === instr.op)!;
+  return w.op(opcode, typeId, w.source(instr, 0), w.source(instr, 1), PACKED_4X8);
+}
+
 /** The operations that are not one row of a table. Returns 0 for the rest. */
 function writeSpecial(w: Emitter, instr: Instr, typeId: number): number {
   const { op, type } = instr;
@@ -121,6 +132,10 @@ function writeSpecial(w: Emitter, instr: Instr, typeId: number): number {
     case Op.frexp_sig:
     case Op.frexp_exp:
       return writeFrexp(w, instr, typeId);
+    case Op.sdot_4x8:
+    case Op.udot_4x8:
+    case Op.sudot_4x8:
+      return writePackedDot(w, instr, typeId);
     default: {
       const paired = PAIRED_OPERATIONS.find(([, , second]) => second === op);
       return paired === undefined ? 0 : writeSecond(w, instr, typeId, paired[0]);

@@ -2,6 +2,7 @@
 import type { Algebra, Typed } from '../../../../ir/algebra.ts';
 import { type Datum, decodeFloat } from '../../../../ir/bits.ts';
 import { exp2, log2 } from '../../../../ir/math.ts';
+import { bytesOf, sumOf } from '../../../../ir/ops/bytes.ts';
 import type { Opcode } from '../../../../ir/ops/define.ts';
 import * as Op from '../../../../ir/ops.ts';
 import { type Family, opcodeFor } from '../../../source/operators.ts';
@@ -34,17 +35,6 @@ const byType =
 
 const unary = (op: Opcode): Builtin => pure(FLOATS, 'T -> T', one(op));
 const binary = (op: Opcode): Builtin => pure(FLOATS, 'T T -> T', one(op));
-
-function sum<V extends Typed>(m: Algebra<V>, vector: V): V {
-  return m.channels(vector).reduce((total, term) => m.iadd(total, term));
-}
-
-/** The four bytes of a word, each widened to 32 bits. */
-function bytesOf<V extends Typed>(m: Algebra<V>, word: V, signed: boolean): V {
-  const vector = shaped(U32, 4).numeric!;
-  if (signed) return m.ishr(m.ishl(word, m.literal(vector, 24, 16, 8, 0)), 24);
-  return m.iand(m.ushr(word, m.literal(vector, 0, 8, 16, 24)), 0xff);
-}
 
 function wordOf<V extends Typed>(m: Algebra<V>, bytes: V): V {
   const placed = m.ishl(m.iand(bytes, 0xff), m.literal(shaped(U32, 4).numeric!, 0, 8, 16, 24));
@@ -172,7 +162,9 @@ export const NUMERIC_BUILTINS: Record<string, Builtin> = {
       checkRange(c, args[1], 'the exponent', -Infinity, type.bits === 16 ? 16 : type.bits === 32 ? 128 : 1024),
   }),
 
-  dot: pure(NUMBERS, 'V V -> 1', (m, [a, b], { type }) => (type.domain & FLOATS ? m.fdot(a, b) : sum(m, m.imul(a, b)))),
+  dot: pure(NUMBERS, 'V V -> 1', (m, [a, b], { type }) =>
+    type.domain & FLOATS ? m.fdot(a, b) : sumOf(m, m.imul(a, b)),
+  ),
   cross: pure(FLOATS, '3 3 -> 3', one(Op.cross)),
   length: pure(FLOATS, 'T -> 1', one(Op.length)),
   distance: pure(FLOATS, 'T T -> 1', one(Op.distance)),
@@ -207,12 +199,8 @@ export const NUMERIC_BUILTINS: Record<string, Builtin> = {
     { validate: checkBitField },
   ),
 
-  dot4I8Packed: pure(FIXED, '1:u32 1:u32 -> 1:i32', (m, [a, b]) =>
-    sum(m, m.imul(bytesOf(m, a, true), bytesOf(m, b, true))),
-  ),
-  dot4U8Packed: pure(FIXED, '1:u32 1:u32 -> 1:u32', (m, [a, b]) =>
-    sum(m, m.imul(bytesOf(m, a, false), bytesOf(m, b, false))),
-  ),
+  dot4I8Packed: pure(FIXED, '1:u32 1:u32 -> 1:i32', one(Op.sdot_4x8)),
+  dot4U8Packed: pure(FIXED, '1:u32 1:u32 -> 1:u32', one(Op.udot_4x8)),
   pack4xI8: pure(FIXED, '4:i32 -> 1:u32', (m, [a]) => wordOf(m, a)),
   pack4xU8: pure(FIXED, '4:u32 -> 1:u32', (m, [a]) => wordOf(m, a)),
   pack4xI8Clamp: pure(FIXED, '4:i32 -> 1:u32', (m, [a]) => wordOf(m, m.iclamp(a, -128, 127))),
