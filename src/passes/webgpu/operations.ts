@@ -88,6 +88,10 @@ function expand(b: Builder, instr: Instr): Value | null {
     case Op.urol:
     case Op.uror:
       return DOUBLE_WORD_RECIPES[op.name as 'urol']!(b, [source(0), source(1)]);
+    case Op.sdot_4x8:
+    case Op.udot_4x8:
+      // They are an optional feature of the language, on which only WGSL input has counted.
+      return b.module.origin.language === 'wgsl' ? null : expandComposite(b, instr);
     default: {
       if (op.expand === null) return null;
       const isKept =

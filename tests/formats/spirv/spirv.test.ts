@@ -45,7 +45,7 @@ describe.each([true, false])('what no run can see survives, with optimize: %s', 
     const head = 'Capability DotProductInput4x8BitPacked; Capability DotProduct';
     const body = 'SDot %int %dot %i %i 0; ConvertSToF %float %y %dot; Store %out %y';
     expect(operandsOf(recompile({ head, body }, { optimize }), 'SDot')).toHaveLength(1);
-    expect(recompile({ head, body }, { optimize, to: 'wgsl' })).toContain('dot4I8Packed(');
+    expect(recompile({ head, body }, { optimize, to: 'wgsl' })).not.toContain('dot4I8Packed');
   });
 
   test('NonUniform', () => {

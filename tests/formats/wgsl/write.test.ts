@@ -265,6 +265,12 @@ test('a constant index past the default size of a shared array stays as it is', 
   expect(code).toContain('data = tile[9];');
 });
 
+test('a packed dot product of WGSL stays one', () => {
+  const source = `@group(0) @binding(0) var<storage, read_write> data: array<u32, 2>;
+    @compute @workgroup_size(1) fn main() { data[0] = dot4U8Packed(data[0], data[1]); }`;
+  expect(wgsl(source)).toContain('dot4U8Packed(data[0], data[1])');
+});
+
 test('a derivative in a compute shader with no quads is zero', () => {
   const source = `#version 450\n#extension GL_NV_compute_shader_derivatives : enable
     layout(local_size_x = 4) in; buffer B { float x; }; void main() { x = dFdx(x); }`;
