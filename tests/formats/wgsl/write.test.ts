@@ -265,6 +265,16 @@ test('a constant index past the default size of a shared array stays as it is', 
   expect(code).toContain('data = tile[9];');
 });
 
+test('an external texture of OpenGL is sampled as WGSL allows', () => {
+  const source = `#version 300 es
+    #extension GL_OES_EGL_image_external_essl3 : require
+    precision highp float; uniform samplerExternalOES video; in vec3 at; out vec4 colour;
+    void main() {
+      colour = texture(video, at.xy) + textureProj(video, at, 1.0) + texelFetch(video, textureSize(video, 0) / 2, 0);
+    }`;
+  expect(toWgsl(source, { filename: 'a.frag' }).match(/textureSampleBaseClampToEdge/g)).toHaveLength(2);
+});
+
 test('a packed dot product of WGSL stays one', () => {
   const source = `@group(0) @binding(0) var<storage, read_write> data: array<u32, 2>;
     @compute @workgroup_size(1) fn main() { data[0] = dot4U8Packed(data[0], data[1]); }`;

@@ -24,9 +24,9 @@ const ROLES: TextureSource[] = [
 
 function functionName({ op }: Instr, compares: boolean, isExternal: boolean): string {
   if (op === Op.tg4) return compares ? 'textureGatherCompare' : 'textureGather';
+  // An external texture has one level, and both OpenGL and WGSL's reader clamp its coordinates to the edge.
+  if (op !== Op.txf && isExternal) return 'textureSampleBaseClampToEdge';
   if (op === Op.tex) return compares ? 'textureSampleCompare' : 'textureSample';
-  // The reader has clamped the coordinate already, so doing it again changes nothing.
-  if (op === Op.txl && isExternal) return 'textureSampleBaseClampToEdge';
   if (op === Op.txl) return compares ? 'textureSampleCompareLevel' : 'textureSampleLevel';
   if (op === Op.txb) return 'textureSampleBias';
   if (op === Op.txd) return 'textureSampleGrad';
@@ -61,10 +61,10 @@ export function textureCall(wgsl: Wgsl, instr: Instr): Expr {
   const args = op === Op.tg4 && !depth ? [wgsl.scalar(instr.attrs.component ?? 0, I32, false)] : [];
   for (const role of ROLES) {
     const index = instr.indexOfLabel(role);
-    if (index < 0) continue;
+    if (index < 0 || (dim === 'external' && (role === 'lod' || role === 'bias'))) continue;
     let base: BaseType | undefined;
     if (role === 'lod') {
-      if (compares || dim === 'external' || usage === 'storage' || op === Op.tg4) continue;
+      if (compares || usage === 'storage' || op === Op.tg4) continue;
       if (depth) base = instr.src(index).type.base === 'uint' ? 'uint' : 'int';
     }
     const arg = wgsl.source(instr, index, base);
