@@ -40,6 +40,7 @@ export { lowerIoToScalar } from './lower/io/scalar-io.ts';
 export { lowerIoToTemporaries } from './lower/io/temporaries.ts';
 export { attachTransformFeedback } from './lower/io/transform-feedback.ts';
 export { lowerMatrices } from './lower/matrices.ts';
+export { lowerMissingDerivatives } from './lower/missing-derivatives.ts';
 export { formChannelOperations, formVectorOperations, fuseMultiplyAdds } from './lower/native-operations.ts';
 export { lowerReturns } from './lower/returns.ts';
 export { lowerAluToScalar, lowerConstantsToScalar, lowerPhisToScalar } from './lower/scalarize.ts';

@@ -13,6 +13,7 @@ import * as Op from '../../ir/ops.ts';
 import { numericType, withBase } from '../../ir/types.ts';
 import { DOUBLE_WORD_RECIPES } from '../lower/alu/double-word.ts';
 import { expandComposite } from '../lower/composites.ts';
+import { zeroMissingDerivative } from '../lower/missing-derivatives.ts';
 import { ballotArithmetic, compareWithFirst, isEqualityVote } from '../lower/subgroups.ts';
 import { type Rewrite, rewriteDeeply } from '../pass.ts';
 import { FUNCTIONS } from './functions.ts';
@@ -37,9 +38,6 @@ const HELPER_NAMES = new Map([
   [Op.imod, 'modulo'],
   [Op.umul_high, 'umulHigh'],
 ]);
-
-/** Where invocations run in no quads, GLSL gives zero for these. */
-const DERIVATIVE = /^(dd[xy]|fwidth)/;
 
 const EXPONENT_BITS = 0x7f80_0000;
 
@@ -114,7 +112,6 @@ function functionFor(module: Module, name: string, instr: Instr, args: Value[]):
 /** The rewrite behind `lowerOperationsForWgsl`, to be applied deeply. */
 export function operationLowering(module: Module): Rewrite {
   const functions = new Map<string, Func>();
-  const lacksQuads = module.entryPoints.length > 0 && !module.entryPoints.some((entry) => entry.hasDerivatives);
   const callFunction = (b: Builder, instr: Instr, op: Opcode): Value => {
     const { columns, components, bits } = instr.type;
     const name = `${HELPER_NAMES.get(op)}${columns > 1 ? `${columns}x` : ''}${components > 1 ? components : ''}${bits === 16 ? 'h' : ''}`;
@@ -125,9 +122,7 @@ export function operationLowering(module: Module): Rewrite {
   return (b, instr) => {
     const { op } = instr;
     if (op === Op.load_deref || op === Op.store_deref) return null;
-    if (op.kind === 'intrinsic') {
-      return lacksQuads && DERIVATIVE.test(op.name) ? b.zero(instr.type) : lowerCollective(b, instr);
-    }
+    if (op.kind === 'intrinsic') return zeroMissingDerivative(b, instr) ?? lowerCollective(b, instr);
     if (op.kind !== 'alu') return null;
     // WGSL's only 16-bit type.
     if (op === Op.bitcast && instr.type.bits === 16) instr.type = withBase(instr.type, 'float');

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { Decoration } from '../../../src/formats/spirv/grammar.generated.ts';
 import { CompileError, compile } from '../../../src/index.ts';
 import { assemble, decorated, fragmentShader, instructionsOf } from '../../support/spirv.ts';
 
@@ -16,6 +17,14 @@ function bodyOf(words, options) {
     .replace(/\s+/g, ' ')
     .trim();
 }
+
+test("a sampler loses the location of OpenGL, which Vulkan's resources have not got", () => {
+  const source =
+    '#version 450\nlayout(location = 0) uniform sampler2D map; void main() { gl_FragDepth = texture(map, vec2(0.5)).x; }';
+  const decorations = operandsOf(compile(source, { filename: 'a.frag' }).code, 'Decorate').map(([, kind]) => kind);
+  expect(decorations).toContain(Decoration.Binding);
+  expect(decorations).not.toContain(Decoration.Location);
+});
 
 describe.each([true, false])('what no run can see survives, with optimize: %s', (optimize) => {
   test('RelaxedPrecision', () => {

@@ -281,12 +281,6 @@ test('a packed dot product of WGSL stays one', () => {
   expect(wgsl(source)).toContain('dot4U8Packed(data[0], data[1])');
 });
 
-test('a derivative in a compute shader with no quads is zero', () => {
-  const source = `#version 450\n#extension GL_NV_compute_shader_derivatives : enable
-    layout(local_size_x = 4) in; buffer B { float x; }; void main() { x = dFdx(x); }`;
-  expect(toWgsl(source, { filename: 'a.comp' })).toContain('x = 0.0;');
-});
-
 test('a result that is stored and then returned needs no variable', () => {
   const code = fragment(
     `struct Hit { float d; int id; }; in float x; out vec4 color;

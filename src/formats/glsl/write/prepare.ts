@@ -17,6 +17,7 @@ import { lowerDemote } from '../../../passes/lower/demote.ts';
 import { isIndirect, stepsOf } from '../../../passes/lower/derefs.ts';
 import { lowerHalt } from '../../../passes/lower/halt.ts';
 import { lowerIndirectDerefs, replaceByLadder } from '../../../passes/lower/indirect-derefs.ts';
+import { lowerMissingDerivatives } from '../../../passes/lower/missing-derivatives.ts';
 import { numberSpecializations } from '../../../passes/lower/number-specializations.ts';
 import { mergeSharedIds } from '../../../passes/lower/shared-ids.ts';
 import { splitIoBlocks } from '../../../passes/lower/split-io-blocks.ts';
@@ -108,6 +109,7 @@ export function prepare(module: Module, target: Target, options: BindingOptions)
   regsToSsa(module, { arrays: true });
   lowerDefinedBehaviour(module, { glslVersion: String(target.version) });
   lowerHalt(module);
+  lowerMissingDerivatives(module);
   lowerAtomicOrdering(module);
   zeroSharedMemory(module);
   storeInitialValues(module, target);

@@ -7,6 +7,7 @@ import * as Op from '../../../ir/ops.ts';
 import { arrayType, leafCount, type Member, type StructType, type Type, withoutArrays } from '../../../ir/types.ts';
 import { ENHANCED_LAYOUTS, GPU_SHADER_5 } from '../read/dialect.ts';
 import { contains } from '../read/types.ts';
+import { allowsVarying } from '../read/varying-types.ts';
 import type { Target } from './target.ts';
 
 /** A layout qualifier, with its value if it takes one. */
@@ -90,7 +91,8 @@ export class Qualifying {
     ) {
       parts.push(['location', location]);
     }
-    if (component !== undefined && parts.length > 0) parts.push(['component', component]);
+    this.requireType(variable, member.type);
+    if (component && parts.length > 0) parts.push(this.component(variable, component));
     parts.push(...this.capture({ xfbOffset, stream }));
     return layoutText(this.target, parts) + this.interpolation(variable, member);
   }
@@ -139,12 +141,26 @@ export class Qualifying {
     return this.target.vulkan || !qualifiers.assigned?.includes(field);
   }
 
+  /** @param type That of one vertex, or of a member of a block. */
+  private requireType({ name, mode, deref }: Variable, type: Type): void {
+    const { target } = this;
+    const isInput = mode === 'shader_in';
+    if (allowsVarying(target.language, isInput, type, (needs, what) => target.require(needs, what, deref))) return;
+    throw target.refusal(`the type of '${name}' as ${isInput ? 'an input' : 'an output'}`, deref);
+  }
+
+  private component({ deref }: Variable, component: number): LayoutPart {
+    this.target.require(ENHANCED_LAYOUTS, "the qualifier 'component'", deref);
+    return ['component', component];
+  }
+
   private varyingLayout(variable: Variable): LayoutPart[] {
     const { target } = this;
     const { location, component, index } = variable.qualifiers;
     const parts: LayoutPart[] = [];
-    if (target.stage === 'vertex' && variable.mode === 'shader_in' && withoutArrays(variable.type).bits === 64) {
-      target.require('410 ARB_vertex_attrib_64bit', '64-bit vertex attributes', variable.deref);
+    const { type } = variable;
+    if (blockOf(variable) === null) {
+      this.requireType(variable, type.kind === 'array' && isPerVertex(variable, target.stage) ? type.element : type);
     }
     const isColour = variable.mode === 'shader_out' && target.stage === 'fragment';
     const isOtherColour = (other: Variable): boolean =>
@@ -152,10 +168,7 @@ export class Qualifying {
     const isNeeded =
       this.writes(variable, 'location') || (isColour && target.es && target.module.entry.interface.some(isOtherColour));
     if (location !== undefined && isNeeded && this.hasLocations(variable)) parts.push(['location', location]);
-    if (component && parts.length > 0) {
-      target.require(ENHANCED_LAYOUTS, "the qualifier 'component'", variable.deref);
-      parts.push(['component', component]);
-    }
+    if (component && parts.length > 0) parts.push(this.component(variable, component));
     if (index) {
       target.require('330 EXT_blend_func_extended', 'a second source for blending', variable.deref);
       if (parts.length === 0) parts.push(['location', 0]);

@@ -7,12 +7,13 @@ import type { EntryPoint, Func, Module, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
 import { sameType } from '../../../ir/types.ts';
 import { callsOf } from '../../../ir/walk.ts';
-import { assignBindings, type BindingOptions } from '../../../passes/interface/assign-bindings.ts';
+import { assignBindings, type BindingOptions, isResource } from '../../../passes/interface/assign-bindings.ts';
 import { flattenResourceArrays } from '../../../passes/interface/flatten-resource-arrays.ts';
 import { gatherUniforms } from '../../../passes/interface/gather-uniforms.ts';
 import { hasPlainContinueList, lowerContinue } from '../../../passes/lower/continue.ts';
 import { lowerDefinedBehaviour } from '../../../passes/lower/defined-behaviour.ts';
 import { lowerHalt } from '../../../passes/lower/halt.ts';
+import { lowerMissingDerivatives } from '../../../passes/lower/missing-derivatives.ts';
 import { numberSpecializations } from '../../../passes/lower/number-specializations.ts';
 import { lowerRectangles } from '../../../passes/lower/tex/rectangles.ts';
 import { lowerUniformLayout } from '../../../passes/lower/uniform-layout.ts';
@@ -70,8 +71,11 @@ export function prepare(module: Module, options: BindingOptions): void {
   assignBindings(module, options);
   if (module.origin.language !== 'spirv') {
     for (const entry of module.entryPoints) if (entry.stage === 'vertex') checkAttributes(module, entry);
+    // Only OpenGL finds a uniform by its location.
+    for (const { qualifiers } of module.variables.filter(isResource)) qualifiers.location = undefined;
     flattenResourceArrays(module);
     lowerRectangles(module);
+    lowerMissingDerivatives(module);
   }
   module.entryPoints.forEach(spreadLocations);
   lowerDefinedBehaviour(module);

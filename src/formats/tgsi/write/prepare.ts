@@ -11,6 +11,7 @@ import { gatherUniforms } from '../../../passes/interface/gather-uniforms.ts';
 import { combineSamplers } from '../../../passes/lower/combine-samplers.ts';
 import { lowerCopies } from '../../../passes/lower/copies.ts';
 import { lowerMatrices } from '../../../passes/lower/matrices.ts';
+import { lowerMissingDerivatives } from '../../../passes/lower/missing-derivatives.ts';
 import { zeroSharedMemory } from '../../../passes/lower/zero-shared.ts';
 import { rewriteInstrs } from '../../../passes/pass.ts';
 import { regsToSsa } from '../../../passes/registers/regs-to-ssa.ts';
@@ -74,6 +75,11 @@ const PROFILE: Profile = {
 };
 
 export function prepare(module: Module, options: TgsiOptions): void {
+  const { entry } = module;
+  if (entry.stage === 'compute' && entry.hasDerivatives) {
+    throw module.error('TGSI has no groups for derivatives in a compute shader', entry);
+  }
+  lowerMissingDerivatives(module);
   regsToSsa(module, { arrays: true });
   gatherUniforms(module);
   assignBindings(module, options);

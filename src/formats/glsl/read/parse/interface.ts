@@ -2,18 +2,16 @@
 import type { VariableMode } from '../../../../ir/attributes.ts';
 import type { Span } from '../../../../ir/diagnostics.ts';
 import { holdsHandle, leafCount, type Type, withoutArrays } from '../../../../ir/types.ts';
-import { feature, INTEGERS } from '../dialect.ts';
+import { feature } from '../dialect.ts';
 import { type Definition, Is, type LayoutIds } from '../tree.ts';
-import { ATOMIC_UINT, aType, contains, isOpaque, isStorageImage } from '../types.ts';
+import { ATOMIC_UINT, aType, contains, isStorageImage } from '../types.ts';
+import { allowsVarying } from '../varying-types.ts';
 import { checkLayout } from './layout-ids.ts';
 import type { Parser } from './parser.ts';
 import { allowOnly, type Qualifiers, qualifierName } from './qualifiers.ts';
 import { isPerVertex, sizePerVertex } from './sizes.ts';
 
 const IN_AND_OUT = feature('130 300es ARB_explicit_attrib_location ARB_separate_shader_objects EXT_gpu_shader4');
-const DOUBLE_ATTRIBUTES = feature('410 ARB_vertex_attrib_64bit ARB_gpu_shader_int64');
-const STRUCT_VARYINGS = feature('150 300es');
-const ATTRIBUTE_ARRAYS = feature('150');
 const FORMATLESS_LOADS = feature('EXT_shader_image_load_formatted');
 
 export const COMMON_QUALIFIERS = Is.Precision | Is.Precise | Is.Layout;
@@ -81,42 +79,26 @@ export function withDefaults(p: Parser, storage: Is, layout: LayoutIds | null): 
   return defaults === undefined ? layout : new Map([...defaults, ...(layout ?? [])]);
 }
 
-const isArray = ({ kind }: Type): boolean => kind === 'array';
-const isStruct = ({ kind }: Type): boolean => kind === 'struct';
-
 /** Checks an input, an output, or a member of a block of them. `type` is that of one vertex. */
 export function checkVarying(p: Parser, { span, layout }: Definition, mode: VariableMode, is: Is, type: Type): void {
   const { dialect } = p;
   const { stage, es } = dialect;
   const isInput = mode === 'shader_in';
   const element = withoutArrays(type);
-  const refuse = (): void =>
+  if (!allowsVarying(dialect, isInput, type, (needs, what) => p.require(needs, span, what))) {
     p.error(span, `${isInput ? 'an input' : 'an output'} of a ${stage} shader cannot be ${aType(type)}`);
-  if (contains(type, (part) => part.bits === 1 || part.kind === 'pointer' || isOpaque(part))) refuse();
-  if (element.kind === 'numeric' && element.base !== 'float') {
-    p.require(INTEGERS, span, 'an input or an output that is an integer');
   }
-
-  const isAttribute = isInput && stage === 'vertex';
-  if (isAttribute || (!isInput && stage === 'fragment')) {
+  if (stage === (isInput ? 'vertex' : 'fragment')) {
     const misplaced = is & (Is.Interpolation | Is.Auxiliary);
     if (misplaced) p.error(span, `'${qualifierName(misplaced)}' is only for what passes between stages`);
-    if (isStruct(element) || (!isAttribute && (element.columns > 1 || element.bits === 64))) refuse();
-    if (isAttribute && isArray(type)) p.require(ATTRIBUTE_ARRAYS, span, 'an array as a vertex input');
-    if (isAttribute && element.bits === 64) p.require(DOUBLE_ATTRIBUTES, span, 'a vertex input of 64 bits');
   } else {
-    if (isStruct(element)) p.require(STRUCT_VARYINGS, span, 'a struct as an input or an output');
     const needsFlat =
       stage === 'fragment' || (stage === 'vertex' && (dialect.version === 300 || dialect.version === 130));
     const isDiscrete = (part: Type): boolean => part.kind === 'numeric' && (part.base !== 'float' || part.bits === 64);
     if (needsFlat && (es || isInput) && !(is & (Is.Flat | Is.PerVertex)) && contains(type, isDiscrete)) {
       p.error(span, `${aType(type)} cannot be interpolated: declare it 'flat'`);
     }
-    const nests =
-      element.kind === 'struct' && (isArray(type) || element.members.some((member) => member.type.shape === 0));
-    if (es && nests && (stage === 'vertex' || stage === 'fragment')) refuse();
   }
-  if (es && type.kind === 'array' && isArray(type.element)) refuse();
   if (is & Is.Patch && stage !== (isInput ? 'tess_eval' : 'tess_control')) {
     p.error(span, "'patch' is for the outputs of tessellation control and the inputs of tessellation evaluation");
   }
