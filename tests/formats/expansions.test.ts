@@ -39,7 +39,8 @@ test.each(['spirv', 'glsl', 'wgsl', 'tgsi'])('%s', (to) => {
 
 test.each(['spirv', 'glsl', 'wgsl', 'tgsi'])('a derivative in a compute shader with no quads is zero in %s', (to) => {
   const source = `#version 450\n#extension GL_NV_compute_shader_derivatives : enable
-    layout(local_size_x = 4) in; buffer B { float x; }; void main() { x = dFdx(x); }`;
+    layout(local_size_x = 4) in; buffer B { float x; }; uniform sampler2D map;
+    void main() { x = dFdx(x) + textureQueryLod(map, vec2(x)).y; }`;
   const { code } = compile(source, { filename: 'a.comp', to });
   expect(compile(code, { from: to, stage: 'compute', to: 'nir' }).code).toMatch(/store_deref %\w+, 0(\.0|u)?\n/);
 });

@@ -1,14 +1,14 @@
 /**
- * Where invocations run in no quads a derivative is zero, which no output language says by itself.
+ * Where invocations run in no quads a derivative is zero, as is a queried level of detail. No output language says so.
  *
  *     %slope: f32 = ddx %a     →     0.0
  */
 import type { Builder } from '../../ir/builder.ts';
 import type { Instr, Value } from '../../ir/instr.ts';
 import type { Module } from '../../ir/module.ts';
-import { rewriteKind } from '../pass.ts';
+import { opcodesWhere, rewriteInstrs } from '../pass.ts';
 
-const DERIVATIVE = /^(dd[xy]|fwidth)/;
+const DERIVATIVE = /^(dd[xy]|fwidth|lod$)/;
 
 export function zeroMissingDerivative(b: Builder, { op, type }: Instr): Value | null {
   const { entryPoints } = b.module;
@@ -19,6 +19,7 @@ export function zeroMissingDerivative(b: Builder, { op, type }: Instr): Value | 
 }
 
 export function lowerMissingDerivatives(module: Module): boolean {
-  const mayLackQuads = module.entryPoints.some(({ stage }) => stage === 'compute');
-  return mayLackQuads && rewriteKind(module, 'intrinsic', zeroMissingDerivative);
+  if (!module.entryPoints.some(({ stage }) => stage === 'compute')) return false;
+  const derivatives = opcodesWhere(({ name }) => DERIVATIVE.test(name));
+  return rewriteInstrs(module, zeroMissingDerivative, derivatives);
 }

@@ -99,6 +99,8 @@ export class Qualifying {
 
   storage({ mode }: Variable): string {
     const { isLegacy, stage } = this.target;
+    // `layout` does not go with `attribute`.
+    if (mode === 'shader_in' && stage === 'vertex' && this.target.has('ARB_explicit_attrib_location')) return 'in ';
     if (mode === 'shader_in') return !isLegacy ? 'in ' : stage === 'vertex' ? 'attribute ' : 'varying ';
     if (mode === 'shader_out') return isLegacy ? 'varying ' : 'out ';
     if (mode === 'shader_temp') return '';

@@ -72,7 +72,9 @@ export function prepare(module: Module, options: BindingOptions): void {
   if (module.origin.language !== 'spirv') {
     for (const entry of module.entryPoints) if (entry.stage === 'vertex') checkAttributes(module, entry);
     // Only OpenGL finds a uniform by its location.
-    for (const { qualifiers } of module.variables.filter(isResource)) qualifiers.location = undefined;
+    for (const variable of module.variables) {
+      if (variable.qualifiers.location !== undefined && isResource(variable)) variable.qualifiers.location = undefined;
+    }
     flattenResourceArrays(module);
     lowerRectangles(module);
     lowerMissingDerivatives(module);
