@@ -15,7 +15,7 @@ import type { Value } from '../../ir/instr.ts';
 import { type EntryPoint, type Func, type Module, Variable } from '../../ir/module.ts';
 import * as Op from '../../ir/ops.ts';
 import { swizzleOfMask } from '../../ir/swizzle.ts';
-import { childCount, childType, type Type, U32, vectorOf, withoutArrays } from '../../ir/types.ts';
+import { childCount, childType, leafCount, type Type, U32, vectorOf, withoutArrays } from '../../ir/types.ts';
 import { callsOf } from '../../ir/walk.ts';
 import { usesThrough } from '../scatter.ts';
 import { adaptBuiltin, addPosition, checkStage } from './builtins.ts';
@@ -47,39 +47,37 @@ function isDeclarable({ type, qualifiers }: Variable): boolean {
   return qualifiers.builtin === 'ClipDistance' || (type.columns === 1 && qualifiers.component === undefined);
 }
 
-const placeOf = ({ mode, qualifiers: { location, index = 0 } }: Variable): string => `${mode} ${location} ${index}`;
+const placeOf = ({ mode, qualifiers: { location, index = 0, builtin } }: Variable, slot = 0): string =>
+  `${mode} ${builtin ?? location! + slot} ${index}`;
 
 /** The variables that take the place of an entry point's temporaries, and the code that copies between them. */
 class Ports {
   readonly ports: Variable[] = [];
   /** Several variables that name components share the port of their location. */
   private readonly packed = new Map<string, Variable>();
-
-  private readonly packedPlaces: Set<string>;
+  readonly packedPlaces = new Set<string>();
 
   constructor(
     private readonly module: Module,
     entry: EntryPoint,
   ) {
-    this.packedPlaces = new Set(
-      entry.interface.filter(({ qualifiers }) => qualifiers.component !== undefined).map(placeOf),
-    );
-  }
-
-  isPacked(variable: Variable): boolean {
-    return this.packedPlaces.size > 0 && this.packedPlaces.has(placeOf(variable));
+    for (const variable of entry.interface) {
+      if (variable.qualifiers.component === undefined) continue;
+      for (let slot = 0; slot < leafCount(variable.type); slot++) this.packedPlaces.add(placeOf(variable, slot));
+    }
   }
 
   private portFor(variable: Variable, name: string, type: Type, slot: number): Variable {
     const { component, ...rest } = variable.qualifiers;
     const qualifiers: Qualifiers = rest.location === undefined ? rest : { ...rest, location: rest.location + slot };
     if (name !== variable.name) qualifiers.standsFor = variable.name;
-    const key = `${variable.mode} ${qualifiers.location} ${qualifiers.index} ${qualifiers.builtin}`;
-    let port = this.packed.get(key);
-    if (port === undefined) {
-      const declared = this.isPacked(variable) ? vectorOf(type, 4) : qualifiers.builtin === 'SampleMask' ? U32 : type;
+    const place = placeOf(variable, slot);
+    const declared = this.packedPlaces.has(place) ? vectorOf(type, 4) : rest.builtin === 'SampleMask' ? U32 : type;
+    let port = this.packed.get(place);
+    // A second port of another type is refused later, as a clash.
+    if (port?.type !== declared) {
       port = new Variable(this.module, name, declared, variable.mode, qualifiers);
-      this.packed.set(key, port);
+      this.packed.set(place, port);
       this.ports.push(port);
     }
     return port;
@@ -124,7 +122,7 @@ function connectTemporaries(module: Module, entry: EntryPoint): Set<Variable> {
   const others = new Set(module.functions.filter((other) => other !== fn));
   const mustMove = (variable: Variable): boolean =>
     !isDeclarable(variable) ||
-    ports.isPacked(variable) ||
+    ports.packedPlaces.has(placeOf(variable)) ||
     isUsedIn(variable, others) ||
     usesThrough(variable.deref).some(({ user }) => user.op === Op.call);
   const moved = new Set(entry.interface.filter(mustMove));

@@ -275,6 +275,27 @@ test('an external texture of OpenGL is sampled as WGSL allows', () => {
   expect(toWgsl(source, { filename: 'a.frag' }).match(/textureSampleBaseClampToEdge/g)).toHaveLength(2);
 });
 
+describe('variables that share a location by components', () => {
+  const source = (text) => `#version 450\n${text}`;
+
+  test('meet in any element of an array', () => {
+    const code = toWgsl(
+      source(`layout(location = 0) out vec2 a[2]; layout(location = 1, component = 2) out vec2 b;
+        void main() { a[0] = vec2(0.0); a[1] = vec2(0.5); b = vec2(1.0); }`),
+      { filename: 'a.frag' },
+    );
+    expect(code).toContain('@location(0) a_0: vec2f');
+    expect(code).toContain('@location(1) a_1: vec4f');
+    expect(code).toContain('output.a_1 = vec4f(output.a_1.xy, b);');
+  });
+
+  test('are refused if their types differ', () => {
+    const text = `layout(location = 0) in ivec2 a; layout(location = 0, component = 2) in float b;
+      void main() { gl_Position = vec4(a, b, 1.0); }`;
+    expect(() => toWgsl(source(text), { filename: 'a.vert' })).toThrow("cannot give 'a' and 'b' one location");
+  });
+});
+
 test('a packed dot product of WGSL stays one', () => {
   const source = `@group(0) @binding(0) var<storage, read_write> data: array<u32, 2>;
     @compute @workgroup_size(1) fn main() { data[0] = dot4U8Packed(data[0], data[1]); }`;
