@@ -107,7 +107,7 @@ export { legalizeBarriers } from './webgpu/barriers.ts';
 export { splitCombinedSamplers } from './webgpu/combined-samplers.ts';
 export { avoidConstantErrors } from './webgpu/constants.ts';
 export { typeDepthTextures } from './webgpu/depth-textures.ts';
-export { returnAfterDiscardsInLoops } from './webgpu/discards.ts';
+export { returnAfterDiscards } from './webgpu/discards.ts';
 export { exitEndlessLoops } from './webgpu/endless-loops.ts';
 export { lowerGlCoordinates } from './webgpu/gl-coordinates.ts';
 export { restateMemory } from './webgpu/memory.ts';

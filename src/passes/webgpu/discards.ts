@@ -1,6 +1,7 @@
 /**
- * WGSL's `discard` goes on as a helper invocation, so a loop that only a discard ends would never end. In a loop it is
- * therefore followed by a return, and a function that discards is inlined into the loops that call it.
+ * WGSL's `discard` goes on as a helper invocation, so a loop that a discard ends, or keeps bad values from, might never
+ * end. There it is followed by a return from the entry point. A discard before a loop stays alone if a derivative
+ * follows too, since such a shader counts on the helper.
  *
  *     loop { if %done { terminate } }     →     loop { if %done { demote; return } }
  */
@@ -9,31 +10,49 @@ import { enclosingLoop } from '../../ir/control-flow.ts';
 import { removeJump } from '../../ir/edit.ts';
 import type { Instr } from '../../ir/instr.ts';
 import type { Func, Module } from '../../ir/module.ts';
+import { Trait } from '../../ir/ops/define.ts';
 import * as Op from '../../ir/ops.ts';
 import { VOID } from '../../ir/types.ts';
-import { calleesFirst, callsOf, functionExits, functionsReaching } from '../../ir/walk.ts';
+import { calleesFirst, forEachInstr, functionExits, functionsReaching } from '../../ir/walk.ts';
 import { inlineFunctions } from '../opt/inline.ts';
+
+const enum Holds {
+  Nothing = 0,
+  Discard = 1,
+  Loop = 2,
+  Derivative = 4,
+  DiscardInLoop = 8,
+}
 
 const isInLoop = ({ block }: Instr): boolean => enclosingLoop(block!.list) !== null;
 
-/** Inlines the functions that discard and that a loop calls, and those through which it calls them. */
-function inlineIntoLoops(module: Module, discarding: Set<Func>): boolean {
-  const chosen = new Set<Func>();
-  for (const fn of calleesFirst(module).toReversed()) {
-    for (const call of callsOf(fn)) {
-      if (discarding.has(call.callee) && (chosen.has(fn) || isInLoop(call))) chosen.add(call.callee);
-    }
+/** What the code holds from its first discard on. */
+function fromDiscards(module: Module): Holds {
+  const held = new Map<Func, Holds>();
+  let later = Holds.Nothing;
+  for (const fn of calleesFirst(module, module.functions)) {
+    let seen = Holds.Nothing;
+    forEachInstr(fn.body, (instr) => {
+      const { op } = instr;
+      let own = op === Op.call ? held.get(instr.callee)! : op.has(Trait.Convergent) ? Holds.Derivative : Holds.Nothing;
+      if (op === Op.jump_terminate) own = Holds.Discard;
+      if (isInLoop(instr)) own |= own & Holds.Discard ? Holds.Loop | Holds.DiscardInLoop : Holds.Loop;
+      seen |= own;
+      if (seen & Holds.Discard) later |= own;
+    });
+    held.set(fn, seen);
   }
-  return chosen.size > 0 && inlineFunctions(module, { only: (fn) => chosen.has(fn) });
+  return later;
 }
 
-/** Adds a return after each discard in a loop. */
-export function returnAfterDiscardsInLoops(module: Module): boolean {
+export function returnAfterDiscards(module: Module): boolean {
   const discarding = functionsReaching(module, Op.jump_terminate);
-  if (discarding.size === 0) return false;
-  const inlined = module.functions.length > 1 && inlineIntoLoops(module, discarding);
-  const discards = module.functions.flatMap((fn) => functionExits(fn, Op.jump_terminate)).filter(isInLoop);
-  for (const discard of discards) {
+  const later = discarding.size > 0 ? fromDiscards(module) : Holds.Nothing;
+  const needsHelpers = later & Holds.Derivative;
+  if (!(later & (needsHelpers ? Holds.DiscardInLoop : Holds.Loop))) return false;
+  inlineFunctions(module, { only: (fn) => discarding.has(fn) });
+  for (const discard of module.functions.flatMap((fn) => functionExits(fn, Op.jump_terminate))) {
+    if (needsHelpers && !isInLoop(discard)) continue;
     const block = discard.block!;
     const { returnType } = block.list.fn;
     const b = new Builder(block.list.fn).replacing(discard);
@@ -41,5 +60,5 @@ export function returnAfterDiscardsInLoops(module: Module): boolean {
     removeJump(discard);
     b.moveTo(block, null).return(returnType === VOID ? undefined : b.undef(returnType));
   }
-  return inlined || discards.length > 0;
+  return true;
 }

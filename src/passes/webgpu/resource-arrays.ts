@@ -23,7 +23,7 @@ function splitArray(module: Module, array: Variable): void {
   const split = (type: Type, name: string, standsFor: string): Parts => {
     if (type.kind === 'array') {
       if (type.length === 0 || type.specLength !== null) {
-        throw module.error(`WGSL has no arrays of resources, and '${array.name}' has no fixed length to split it by`);
+        throw module.error(`WGSL has no arrays of resources, and '${array.name}' has no fixed length`);
       }
       return Array.from({ length: type.length }, (_, i) => split(type.element, `${name}_${i}`, `${standsFor}[${i}]`));
     }

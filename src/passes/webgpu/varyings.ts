@@ -23,15 +23,12 @@ import { adaptBuiltin, addPosition, checkStage } from './builtins.ts';
 /** Gives the entry point a function that nothing else starts at or calls. */
 function ownFunction(module: Module, entry: EntryPoint): boolean {
   const isShared = module.entryPoints.some((other) => other !== entry && other.fn === entry.fn);
-  if (!isShared && (module.entryPoints.length === 1 || !isCalled(module, entry.fn))) return false;
+  const calls = (caller: Func): boolean => callsOf(caller).some(({ callee }) => callee === entry.fn);
+  if (!isShared && (module.entryPoints.length === 1 || !module.functions.some(calls))) return false;
   const fn = module.addFunction(entry.name);
   new Builder(fn).call(entry.fn, []);
   entry.fn = fn;
   return true;
-}
-
-function isCalled(module: Module, fn: Func): boolean {
-  return module.functions.some((caller) => callsOf(caller).some(({ callee }) => callee === fn));
 }
 
 /** Integers cannot be interpolated, and WGSL wants that said on both sides. */

@@ -19,7 +19,7 @@ export const enum Rate {
 export class Slot {
   offset = -1;
   /** The kernels and steps from the first that touches it to the last, in program order. */
-  first = Number.POSITIVE_INFINITY;
+  first = Infinity;
   last = -1;
 
   constructor(readonly varying: boolean) {}

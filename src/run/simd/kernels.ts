@@ -10,7 +10,7 @@ import { type Node, Rate, type Region, type Variable } from './graph.ts';
 
 /** How far ahead a kernel looks for nodes. Further would keep more values alive. */
 const WINDOW = 128;
-const DEPTHS = [15, 24, 33, 45, 60, 90, Number.POSITIVE_INFINITY];
+const DEPTHS = [15, 24, 33, 45, 60, 90, Infinity];
 
 /** The model: operations that start in a cycle, and that can wait for their operands at a time. */
 const ISSUE_WIDTH = 3;
@@ -127,7 +127,7 @@ export function cutIntoKernels(region: Region, staysWhole: boolean): Node[][] {
     const left = window.length + tasks.length - next;
     while (window.length < (left < 1.4 * WINDOW ? left : WINDOW)) window.push(tasks[next++]);
     findStarts(window);
-    let [best, fewest] = [window, Number.POSITIVE_INFINITY];
+    let [best, fewest] = [window, Infinity];
     for (const depth of DEPTHS) {
       const kernel = choose(window, depth);
       const cycles = cyclesPerOperation(kernel, left - kernel.length);

@@ -174,6 +174,17 @@ test('a loop that only a discard ends still ends', () => {
   expect(code).toMatch(/discard;\s+return color;/);
 });
 
+test('a discard still keeps an invocation from a later loop, unless a derivative needs the helper', () => {
+  const shader = (term) =>
+    fragment(
+      `in float stride; out vec4 color; void check() { if (stride <= 0.0) discard; }
+      void main() { check(); for (float t = 0.0; t < 1.0; t += stride) color += ${term}; }`,
+      { optimize: false },
+    );
+  expect(shader('t')).toMatch(/discard;\s+return/);
+  expect(shader('dFdx(t)')).not.toMatch(/discard;\s+return/);
+});
+
 test('a resource stays in use when the optimiser removes its last access', () => {
   const code = fragment(`uniform sampler2D map; uniform float gain; out vec4 color;
     void main() { vec4 unused = texture(map, vec2(gain)); color = vec4(1.0); }`);

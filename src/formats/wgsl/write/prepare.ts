@@ -17,7 +17,7 @@ import { rewriteDeeply } from '../../../passes/pass.ts';
 import { regsToSsa } from '../../../passes/registers/regs-to-ssa.ts';
 import { legalizeBarriers } from '../../../passes/webgpu/barriers.ts';
 import { avoidConstantError } from '../../../passes/webgpu/constants.ts';
-import { returnAfterDiscardsInLoops } from '../../../passes/webgpu/discards.ts';
+import { returnAfterDiscards } from '../../../passes/webgpu/discards.ts';
 import { exitEndlessLoops } from '../../../passes/webgpu/endless-loops.ts';
 import { operationLowering } from '../../../passes/webgpu/operations.ts';
 import { legalizeVaryings } from '../../../passes/webgpu/varyings.ts';
@@ -59,7 +59,7 @@ export function prepare(module: Module, options: BindingOptions): Instr[] {
   if (module.variables.some(({ mode }) => mode === 'ssbo' || mode === 'shared')) lowerAtomicOrdering(module);
   gatherUniforms(module);
   inlineWhatWgslCannotCall(module);
-  returnAfterDiscardsInLoops(module);
+  returnAfterDiscards(module);
   exitEndlessLoops(module);
   lowerInitializers(module, { modes: ['shader_out'] });
   storeNonFiniteInitializers(module);

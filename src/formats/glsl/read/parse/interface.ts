@@ -66,10 +66,9 @@ function declareVarying(p: Parser, variable: Definition, qualifiers: Qualifiers)
   sizePerVertex(p, variable);
   const { type } = variable;
   checkVarying(p, variable, mode, is, isPerVertex(p.dialect, variable) && type.kind === 'array' ? type.element : type);
-  if (variable.layout?.has('component') && !variable.layout.has('location')) {
-    p.error(span, "'component' needs a 'location'");
+  for (const id of ['component', 'index']) {
+    if (variable.layout?.has(id) && !variable.layout.has('location')) p.error(span, `'${id}' needs a 'location'`);
   }
-  if (variable.layout?.has('index') && !variable.layout.has('location')) p.error(span, "'index' needs a 'location'");
   if (Number(variable.layout?.get('index')) > 1) p.error(span, "'index' is 0 or 1");
 }
 

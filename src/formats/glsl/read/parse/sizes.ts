@@ -8,7 +8,7 @@ import { MAX_LEAVES } from '../types.ts';
 import type { Parser } from './parser.ts';
 
 /** The highest index of an array whose size is known only when the shader runs. */
-export const RUN_TIME = Number.POSITIVE_INFINITY;
+export const RUN_TIME = Infinity;
 
 const PRIMITIVE_VERTICES = new Map<unknown, number>([
   ['points', 1],
