@@ -7,7 +7,7 @@ import { isBroadcast } from '../../../ir/swizzle.ts';
 import { vectorOf, withoutArrays } from '../../../ir/types.ts';
 import { isBitOperationOfOtherSize, Lacks } from '../../../passes/lower/alu/lacks.ts';
 import { buildWithout, replaceDeeply } from '../../../passes/lower/alu/lower-alu.ts';
-import { isIndirect } from '../../../passes/lower/derefs.ts';
+import { isIndirect, stepsOf } from '../../../passes/lower/derefs.ts';
 import { rewriteInstrs } from '../../../passes/pass.ts';
 import { limitIndex } from '../../../passes/webgpu/constants.ts';
 import { lazy } from '../lazy.ts';
@@ -142,10 +142,23 @@ function limitToLength(b: Builder, step: Deref, { vulkan }: Target): boolean {
   return true;
 }
 
+/** Only GLSL 4.40 interpolates one component, as SPIR-V can, and GLSL ES interpolates no member of a struct. */
+function interpolateWhole(b: Builder, instr: Instr, target: Target): Value | null {
+  const [input, ...place] = instr.sources().map(({ def }) => def);
+  const isInStruct = ({ type }: Deref): boolean => type.kind === 'struct' && !type.block;
+  if (target.es && stepsOf(input).some((step) => isInStruct(step.src(0)))) {
+    throw target.refusal('the interpolation of a member of a struct', instr);
+  }
+  if (input.op !== Op.deref_array || input.src(0).type.columns !== 1) return null;
+  const vector = input.src(0);
+  return b.vector_extract(b.intrinsic(instr.op, vector.type, [vector, ...place]), input.src(1));
+}
+
 function lowerOperation(b: Builder, instr: Instr, target: Target): Value | boolean | null {
   const { op } = instr;
   if (op.kind === 'alu') return lowerAlu(b, instr, target);
   if (op === Op.deref_array) return limitIndex(b, instr) || limitToLength(b, instr, target);
+  if (op.kind === 'intrinsic' && op.name.startsWith('interp_at')) return interpolateWhole(b, instr, target);
   if (op === Op.txl) return lowerShadowLevel(b, instr, target);
   if (op === Op.barrier) return splitBarrier(b, instr, target);
   if (op === Op.read_invocation && !instr.src(1).isConstant) instr.op = Op.shuffle;

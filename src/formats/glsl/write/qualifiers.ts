@@ -71,8 +71,13 @@ export class Qualifying {
   }
 
   head(variable: Variable, layout: LayoutPart[]): string {
-    const { mode, qualifiers } = variable;
-
+    const { mode, qualifiers, type } = variable;
+    const own = type.kind === 'array' && isPerVertex(variable, this.target.stage) ? type.element : type;
+    if (blockOf(variable) === null) {
+      if (isVarying(variable)) this.requireType(variable, own);
+    } else if (this.target.es && own.kind === 'array' && own.element.kind === 'array') {
+      throw this.target.refusal('an array of arrays of blocks', variable.deref);
+    }
     const parts = [...layout, ...(isVarying(variable) ? this.varyingLayout(variable) : this.resourceLayout(variable))];
     const before = isVarying(variable)
       ? this.interpolation(variable, variable)
@@ -160,10 +165,6 @@ export class Qualifying {
     const { target } = this;
     const { location, component, index } = variable.qualifiers;
     const parts: LayoutPart[] = [];
-    const { type } = variable;
-    if (blockOf(variable) === null) {
-      this.requireType(variable, type.kind === 'array' && isPerVertex(variable, target.stage) ? type.element : type);
-    }
     const isColour = variable.mode === 'shader_out' && target.stage === 'fragment';
     const isOtherColour = (other: Variable): boolean =>
       other !== variable && other.mode === 'shader_out' && !other.qualifiers.builtin;

@@ -170,6 +170,7 @@ export class Target {
     if (this.vulkan && /^OVR/.test(name)) return false;
     if (!this.language.supports(name) && !wanted.extensions.every((other) => /^ARB_sparse/.test(other))) return false;
     if (this.es) return ES_EXTENSIONS[this.version]?.test(name) ?? !/^ANGLE|^ARB|external$/.test(name);
+    if (name === 'ARB_gpu_shader_int64') return this.version >= 400;
     return this.version >= 330 && (name === 'ARB_shading_language_packing' || wanted.desktopStart > VULKAN_VERSION);
   }
 }
