@@ -5,49 +5,39 @@
 import { readFileSync } from 'node:fs';
 import { CompileError } from 'nir-ts';
 import { readGlsl, writeGlsl } from 'nir-ts/glsl';
-import type { Module, Stage } from 'nir-ts/ir';
+import type { Module } from 'nir-ts/ir';
 import { optimize } from 'nir-ts/passes';
 import { globSync } from 'tinyglobby';
+import { defaultVersionOf, sectionsOf } from '../piglit.ts';
 import { failureOf, PIGLIT, rows, type Suite, save, scratchFolder } from '../suite.ts';
 
 const STEP = process.env.FULL ? { tests: 1, generated_tests: 25 } : { tests: 24, generated_tests: 600 };
-
-const STAGES = new Map<string, Stage>([
-  ['vertex', 'vertex'],
-  ['tessellation control', 'tess_control'],
-  ['tessellation evaluation', 'tess_eval'],
-  ['geometry', 'geometry'],
-  ['fragment', 'fragment'],
-  ['compute', 'compute'],
-]);
 
 /** Tests that are about linking, about what the driver reports of a program, or that set subroutines. */
 const BEYOND_ONE_STAGE = /^(link error|active uniform|verify program_|subuniform)/m;
 
 /** Null if the test cannot be put through nir one stage at a time. */
 function rewrite(test: string, minify: boolean): string | null {
-  const [, es, major = '1', minor = '10'] = /^GLSL( ES)? >= (\d)\.(\d\d)/m.exec(test) ?? [];
-  const defaultVersion = `${major}${minor}${es && major !== '1' ? ' es' : ''}`;
-  const sections = test.split(/^(?=\[[a-z][\w ]*\])/m);
-  const stages = sections.map((section) => STAGES.get(/^\[(.*) shader\]/.exec(section)?.[1] ?? ''));
+  const defaultVersion = defaultVersionOf(test);
+  const sections = sectionsOf(test);
+  const stages = sections.map(({ stage }) => stage);
   if (BEYOND_ONE_STAGE.test(test) || stages.some((stage, i) => stage && stages.indexOf(stage) !== i)) return null;
   let modules: (Module | undefined)[];
   try {
-    modules = stages.map(
-      (stage, i) =>
-        stage &&
-        readGlsl(sections[i].replace(/.*/, ''), { stage, defaultVersion, coordinates: 'gl', keepsDepthMode: true }),
+    modules = sections.map(
+      ({ text, stage }) =>
+        stage && readGlsl(text.replace(/.*/, ''), { stage, defaultVersion, coordinates: 'gl', keepsDepthMode: true }),
     );
   } catch (error) {
     if (error instanceof CompileError) return null;
     throw error;
   }
   return sections
-    .map((section, i) => {
+    .map(({ text }, i) => {
       const module = modules[i];
-      if (module === undefined) return section;
+      if (module === undefined) return text;
       optimize(module);
-      return `${section.split('\n', 1)[0]}\n${writeGlsl(module, { minify }).code}\n`;
+      return `${text.split('\n', 1)[0]}\n${writeGlsl(module, { minify }).code}\n`;
     })
     .join('');
 }

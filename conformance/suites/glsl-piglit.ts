@@ -2,11 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { CompileError } from 'nir-ts';
 import { checkGlsl, readGlsl, readGlslProgram } from 'nir-ts/glsl';
-import { type Module, type Stage, validate } from 'nir-ts/ir';
+import { type Module, validate } from 'nir-ts/ir';
 import { globSync } from 'tinyglobby';
-import type { Suite } from '../suite.ts';
-
-const PIGLIT = '/usr/lib/x86_64-linux-gnu/piglit';
+import { defaultVersionOf, STAGE_BY_EXTENSION, STAGE_BY_TITLE } from '../piglit.ts';
+import { PIGLIT, type Suite } from '../suite.ts';
 
 /** The extensions that became part of desktop GLSL. A test that needs any other is not run. */
 const CORE =
@@ -26,24 +25,6 @@ const ALSO = `ARB_fragment_shader_interlock ARB_gpu_shader_int64 EXT_gpu_shader4
 OES_standard_derivatives`
   .split(/\s/)
   .map((name) => `GL_${name}`);
-
-const STAGES: Record<string, Stage> = {
-  vert: 'vertex',
-  tesc: 'tess_control',
-  tese: 'tess_eval',
-  geom: 'geometry',
-  frag: 'fragment',
-  comp: 'compute',
-};
-
-const SECTIONS: Record<string, Stage> = {
-  vertex: 'vertex',
-  'tessellation control': 'tess_control',
-  'tessellation evaluation': 'tess_eval',
-  geometry: 'geometry',
-  fragment: 'fragment',
-  compute: 'compute',
-};
 
 const PASSTHROUGH = `#if __VERSION__ < 130
 #define in attribute
@@ -76,7 +57,7 @@ function compilerTest(name: string, source: string): Verdict | null {
   if (!/^(pass|fail)$/.test(expected) || !hasAll(setting('require_extensions').match(/\S+/g) ?? [])) return null;
   const links = setting('check_link') === 'true';
   const defaultVersion = /^1\.00|es/.test(setting('glsl_version')) ? '100' : '110';
-  const options = { stage: STAGES[name.slice(-4)], defaultVersion, strict: true };
+  const options = { stage: STAGE_BY_EXTENSION[name.slice(-4)], defaultVersion, strict: true };
   const alone = checkGlsl(source, options).find(({ severity }) => severity === 'error');
   const linked = alone ? null : errorOf(() => [readGlsl(source, { ...options, library: !links })]);
   return { isValid: expected === 'pass', error: alone ? `${alone.line}: ${alone.message}` : links ? linked : null };
@@ -92,17 +73,15 @@ function linkerTest(_: string, text: string): Verdict | null {
   const prelude = required.includes('GL COMPAT >= 3.1') ? '#extension GL_ARB_compatibility : enable\n' : '';
   const units = sections.flatMap(([, title, source]) => {
     const [, stage, isPassthrough] = /^(.*) shader( passthrough)?$/.exec(title) ?? [];
-    return stage ? { stage: SECTIONS[stage], source: prelude + (isPassthrough ? PASSTHROUGH : source) } : [];
+    return stage ? { stage: STAGE_BY_TITLE[stage], source: prelude + (isPassthrough ? PASSTHROUGH : source) } : [];
   });
   if (units.length === 0) return null;
-  const [, es, digits = '1.10'] = /GLSL( ES)? >= *([\d.]+)/.exec(required) ?? [];
-  const defaultVersion = Math.round(100 * Number(digits)) + (es && digits !== '1.00' ? ' es' : '');
   // As `nir test` reads them.
-  const options = { defaultVersion, strict: true, flushDenormals: true };
+  const options = { defaultVersion: defaultVersionOf(required), strict: true, flushDenormals: true };
   return { isValid: !/^link error/m.test(text), error: errorOf(() => readGlslProgram(units, options)) };
 }
 
-const SHADERS = `**/*.{${Object.keys(STAGES)}}`;
+const SHADERS = `**/*.{${Object.keys(STAGE_BY_EXTENSION)}}`;
 const GROUPS = [
   { pattern: `tests/${SHADERS}`, judge: compilerTest },
   { pattern: `generated_tests/${SHADERS}`, judge: compilerTest },
