@@ -18,6 +18,14 @@ function bodyOf(words, options) {
     .trim();
 }
 
+test('a local that blocks in a row store to keeps the last value', () => {
+  const declarations = 'TypePointer %localFloat Function %float';
+  const body = `Variable %localFloat %v Function; Store %v %one; Branch %second
+    Label %second; Store %v %two; Branch %third
+    Label %third; Load %float %y %v; Store %out %y`;
+  expect(bodyOf(build({ declarations, body }))).toBe('store_deref @out, 2.0 }');
+});
+
 test("a sampler loses the location of OpenGL, which Vulkan's resources have not got", () => {
   const source =
     '#version 450\nlayout(location = 0) uniform sampler2D map; void main() { gl_FragDepth = texture(map, vec2(0.5)).x; }';

@@ -98,7 +98,11 @@ export class Locals {
       const local = this.dirty[i];
       if (local.isDirty && hasSuccessors) {
         if (local.variable !== null) b.store(local.variable, local.value!);
-        else local.deferred = new DeferredStore(b.block, local.value!, local.deferred);
+        else {
+          // Blocks that follow each other without a choice are one in the IR, where only the last store counts.
+          const earlier = local.deferred?.block === b.block ? local.deferred.next : local.deferred;
+          local.deferred = new DeferredStore(b.block, local.value!, earlier);
+        }
       }
       local.isDirty = false;
     }
