@@ -12,7 +12,7 @@ import { Choices } from '../../tests/random/choices.ts';
 import { randomProgram } from '../../tests/random/program.ts';
 import { randomSource, type SourceProgram } from '../../tests/random/source/program.ts';
 import { SLOTS } from '../../tests/random/stages.ts';
-import { failureOf, type Report, save, scratchFolder, spirvFault, tool } from '../suite.ts';
+import { failureOf, peerPackage, type Report, save, scratchFolder, spirvFault, tool } from '../suite.ts';
 
 const FIRST_SEED = Number(process.env.SEED ?? 0);
 const PROGRAMS = Number(process.env.COUNT ?? (process.env.FULL ? 1000 : 28));
@@ -29,6 +29,7 @@ const STATES: CompileOptions[] = [
 ];
 
 const scratch = scratchFolder();
+const naga = await peerPackage('naga-wasm');
 
 /** The sign of a zero is the optimiser's to choose. */
 const canonical = (words: Iterable<number>): number[] => [...words].map((word) => (word === NEGATIVE_ZERO ? 0 : word));
@@ -55,6 +56,8 @@ function programAsIr(choices: Choices, vulkan: boolean): SourceProgram {
   const input = Array.from({ length: Math.ceil((explicitSize(type) + tail) / 4) }, () => choices.below(8));
   return { source, input, expected: interpreted(source, 'nir', input) };
 }
+
+let nagaModules = 0;
 
 class Sample {
   constructor(
@@ -83,6 +86,19 @@ class Sample {
     const { source } = this.program;
     if (this.from === 'glsl') return this.byGlslang(this.saved('source.comp', source));
     return this.run('wgsl-words', this.saved('source.wgsl', source));
+  }
+
+  /** What naga refuses, or turns into invalid SPIR-V, is not judged. */
+  byNaga(): string | null {
+    const source = this.from === 'wgsl' ? this.program.source : this.compiled({ to: 'wgsl' });
+    let code = new Uint32Array();
+    const isRefused = failureOf(() => {
+      code = naga.translate({ from: 'wgsl', to: 'spirv', source });
+      return spirvFault(code, TARGET_ENV);
+    });
+    if (isRefused) return null;
+    nagaModules++;
+    return this.readBack(this.saved('naga.spv', code));
   }
 
   private byGlslang(path: string): string | null {
@@ -128,18 +144,22 @@ class Sample {
 interface Kind {
   from: FormatName;
   make(choices: Choices): SourceProgram;
-  checks: ('spirv' | 'glsl' | 'wgsl' | 'source')[];
+  checks: ('spirv' | 'glsl' | 'wgsl' | 'source' | 'byNaga')[];
 }
 
 const KINDS: Kind[] = [
-  { from: 'nir', make: (choices) => programAsIr(choices, false), checks: ['spirv', 'wgsl'] },
+  { from: 'nir', make: (choices) => programAsIr(choices, false), checks: ['spirv', 'wgsl', 'byNaga'] },
   { from: 'nir', make: (choices) => programAsIr(choices, true), checks: ['spirv', 'glsl'] },
   {
     from: 'glsl',
     make: (choices) => randomSource(choices, { language: 'glsl', plainArguments: true }),
-    checks: ['source', 'wgsl'],
+    checks: ['source', 'wgsl', 'byNaga'],
   },
-  { from: 'wgsl', make: (choices) => randomSource(choices, { language: 'wgsl' }), checks: ['source', 'glsl'] },
+  {
+    from: 'wgsl',
+    make: (choices) => randomSource(choices, { language: 'wgsl' }),
+    checks: ['source', 'glsl', 'byNaga'],
+  },
 ];
 
 export default function random(report: Report): void {
@@ -153,4 +173,5 @@ export default function random(report: Report): void {
       );
     }
   }
+  report('naga takes a fair part', nagaModules >= PROGRAMS / 4 ? null : `only ${nagaModules} of ${PROGRAMS}`);
 }

@@ -18,6 +18,7 @@ import { MEDIUM_PRECISION } from './precision.ts';
 import { ALL_STAGES, COMMON_STAGES, type ProgramOptions, randomProgram } from './program.ts';
 import { randomSource } from './source/program.ts';
 import type { Language } from './source/values.ts';
+import { splitBlocks } from './split-blocks.ts';
 import { type Log, Trial, translate } from './trial.ts';
 import { checkUniformity } from './uniformity.ts';
 
@@ -146,6 +147,10 @@ export const PROPERTIES: Record<string, Property> = {
     { targetEnv: 'vulkan1.1' },
     { targetEnv: 'vulkan1.3', strip: true },
   ]),
+  'spirv-blocks': keepsResults({ looseUniforms: false }, (trial, choices) => {
+    if (choices.oneIn(3)) trial.ripen();
+    trial.throughSpirv((words) => splitBlocks(words, choices));
+  }),
   glsl: roundTrip('glsl', {}, [{ glslVersion: 'vulkan' }]),
   essl: roundTrip('glsl', PORTABLE, [{ glslVersion: '310 es' }, { glslVersion: '450' }]),
   webgl: roundTrip(

@@ -1,5 +1,6 @@
 /** One random module on its way through passes, writers and readers. */
 import { compileWith } from '../../src/compile.ts';
+import { writeSpirv } from '../../src/formats/spirv/index.ts';
 import type { CompileOptions, Source } from '../../src/index.ts';
 import { Module, printModule, validate } from '../../src/ir/index.ts';
 import { partsFor } from '../../src/parts.ts';
@@ -45,6 +46,10 @@ export class Trial {
   /** Compiles it with each of the options in turn, from the last output, and reads the result. */
   translate(...hops: CompileOptions[]): void {
     this.module = translate(this.module, { from: 'nir', stage: this.module.entry.stage }, hops, this.log);
+  }
+
+  throughSpirv(reshape: (words: Uint32Array) => Uint32Array): void {
+    this.module = translate(reshape(writeSpirv(this.module)), { from: 'spirv' }, [], this.log);
   }
 
   lowerFor(profile: Profile): void {
