@@ -8,7 +8,7 @@ import type { Module, Variable } from '../../ir/module.ts';
 import { type Member, structType } from '../../ir/types.ts';
 
 /** WebGPU's `maxBindingsPerBindGroup`. */
-export const BINDING_LIMIT = 1000;
+const BINDING_LIMIT = 1000;
 /** Added to the binding of a combined sampler to get that of its sampler half. */
 export const SAMPLER_OFFSET = 500;
 /** Added to the binding of an array for each further element. Sixteen elements stay below the samplers. */
@@ -21,15 +21,19 @@ export const enum AddedBinding {
   Coordinates = 999,
 }
 
-/** The wanted binding of a group, or the lowest free one if that is taken or beyond the limit. */
+/**
+ * The wanted binding of a group. If that is taken or beyond the limit, it is the highest free one below those of the added
+ * buffers, where another stage is least likely to have something.
+ */
 export function freeBinding(module: Module, set: number, wanted: number): Pick<Qualifiers, 'set' | 'binding'> {
   const inGroup = module.variables.filter(({ qualifiers }) => (qualifiers.set ?? 0) === set);
   if (wanted < BINDING_LIMIT && inGroup.every(({ qualifiers }) => qualifiers.binding !== wanted)) {
     return { set, binding: wanted };
   }
   const taken = new Set(inGroup.map(({ qualifiers }) => qualifiers.binding));
-  let binding = 0;
-  while (taken.has(binding)) binding++;
+  let binding = AddedBinding.DrawParameters - 1;
+  while (taken.has(binding)) binding--;
+  if (binding < 0) throw module.error(`group ${set} needs more bindings than WebGPU has`, inGroup[0].deref);
   return { set, binding };
 }
 

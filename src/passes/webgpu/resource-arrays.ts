@@ -9,16 +9,9 @@ import { isResource } from '../../analysis/resource-use.ts';
 import { type Module, Variable } from '../../ir/module.ts';
 import type { Type } from '../../ir/types.ts';
 import { type Parts, scatter } from '../scatter.ts';
-import { BINDING_LIMIT, bindingAfter, declareBeside, ELEMENT_STEP, removeVariable } from './bindings.ts';
-
-const elementCount = (type: Type): number => (type.kind === 'array' ? type.length * elementCount(type.element) : 1);
+import { bindingAfter, declareBeside, ELEMENT_STEP, removeVariable } from './bindings.ts';
 
 function splitArray(module: Module, array: Variable): void {
-  if (elementCount(array.type) > BINDING_LIMIT) {
-    throw module.error(
-      `WGSL has no arrays of resources, and '${array.name}' has more elements than a group has bindings`,
-    );
-  }
   const elements: Variable[] = [];
   const split = (type: Type, name: string, standsFor: string): Parts => {
     if (type.kind === 'array') {

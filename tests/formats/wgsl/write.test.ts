@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { readWgsl } from '../../../src/formats/wgsl/index.ts';
 import { compile, compileProgram } from '../../../src/index.ts';
+import { bindGroupLayouts } from '../../../src/reflect/index.ts';
 import { dispatch } from '../../../src/run/index.ts';
 import { outputPrograms, programs } from '../../support/wgsl.ts';
 
@@ -305,6 +306,19 @@ describe('variables that share a location by components', () => {
       void main() { gl_Position = vec4(a, b, 1.0); }`;
     expect(() => toWgsl(source(text), { filename: 'a.vert' })).toThrow("cannot give 'a' and 'b' one location");
   });
+});
+
+test("a long array of samplers keeps clear of the other stage's bindings", () => {
+  const { vertex, fragment } = compileProgram(
+    {
+      vertex: 'uniform vec4 place; void main() { gl_Position = place; }',
+      fragment: `uniform sampler2D maps[32];
+        void main() { for (int i = 0; i < 32; i++) gl_FragColor += texture2D(maps[i], vec2(0.5)); }`,
+    },
+    { from: 'glsl', to: 'wgsl' },
+  );
+  const [{ entries }] = bindGroupLayouts(vertex.reflection, fragment.reflection);
+  expect(entries).toHaveLength(1 + 2 * 32);
 });
 
 test('a packed dot product of WGSL stays one', () => {
