@@ -50,6 +50,7 @@ export const BUILTINS: readonly Builtin[] = [
   row('SV', 'BASEINSTANCE', 'BaseInstance', I32),
   row('SV', 'DRAWID', 'DrawIndex', I32),
   row('SV', 'PRIM_ID', 'PrimitiveId', I32),
+  row('IN', 'PRIM_ID', 'PrimitiveId', I32, 'geometry'),
   row('SV', 'INVOCATIONID', 'InvocationId', I32),
   row('SV', 'POSITION', 'FragCoord', VEC4),
   row('SV', 'FACE', 'FrontFacing', BOOL),

@@ -142,6 +142,27 @@ test('line ends, blank lines and letter case do not matter', () => {
   expect(printModule(readTgsi(saved))).toBe(printModule(readTgsi(TEXTURED)));
 });
 
+test("a geometry shader's primitive id is an input of no vertex", () => {
+  const text = `GEOM
+    PROPERTY GS_INPUT_PRIMITIVE POINTS
+    PROPERTY GS_OUTPUT_PRIMITIVE POINTS
+    DCL IN[][0], PRIM_ID
+    DCL OUT[0], GENERIC[0]
+    MOV OUT[0], IN[0].xxxx
+    END`;
+  expect(printModule(readTgsi(text))).toContain('var @PrimitiveId: system_value i32 [builtin=PrimitiveId]');
+});
+
+test('a register may be declared in parts', () => {
+  const text = `FRAG
+    DCL IN[0].x, GENERIC[3], PERSPECTIVE
+    DCL IN[0].yz, GENERIC[3], PERSPECTIVE
+    DCL OUT[0], COLOR
+    MOV OUT[0], IN[0].xyzz
+    END`;
+  expect(printModule(readTgsi(text))).toContain('var @in0: shader_in f32x3 [location=3]');
+});
+
 test.each([
   ['FRAG', 'TESS_CTRL', '1:1: error: a shader starts with VERT, GEOM, FRAG or COMP, not TESS_CTRL'],
   ['MUL OUT[0]', 'MULL OUT[0]', '12:6: error: the instruction MULL is not supported'],

@@ -64,6 +64,18 @@ function splitByStream(declared: Declaration): [part: Declaration, start: number
   return parts;
 }
 
+/** Mesa declares a register once for each variable that has channels in it. Those that agree in all else become one. */
+export function withChannelsJoined(declarations: readonly Declaration[]): Declaration[] {
+  const joined = new Map<unknown, Declaration>();
+  for (const declared of declarations) {
+    const { file, first, last, streams, words, mask } = declared;
+    const key = file === 'IN' || file === 'OUT' ? `${file} ${first} ${last} ${streams} ${words}` : declared;
+    const known = joined.get(key);
+    joined.set(key, known === undefined ? declared : { ...known, mask: known.mask | mask });
+  }
+  return [...joined.values()];
+}
+
 export class Interface {
   private readonly locations = new Set<string>();
   private readonly builtins = new Map<string, Variable>();
@@ -159,8 +171,9 @@ export class Interface {
     throw this.b.module.error("only a geometry shader's outputs have streams", declared);
   }
 
-  private isPerVertex({ file }: Declaration): boolean {
-    return file === 'IN' && this.vertexCount > 0;
+  /** Mesa declares the primitive's id as if each vertex had one, and reads it without a vertex. */
+  private isPerVertex({ file, words }: Declaration): boolean {
+    return file === 'IN' && this.vertexCount > 0 && words[0] !== 'PRIM_ID';
   }
 
   private addVariable(declared: Declaration, name: string, type: Type, qualifiers: Qualifiers): Variable {

@@ -12,7 +12,7 @@ import {
   type Operand,
   type Program,
 } from '../program.ts';
-import type { Interface } from './interface.ts';
+import { type Interface, withChannelsJoined } from './interface.ts';
 import type { Resources } from './resources.ts';
 import { Address, type Scalars, type Storage, Temporaries, temporaryArray } from './storage.ts';
 
@@ -47,7 +47,7 @@ export class Operands {
       if (destination !== null) this.noteIndexing(destination);
       for (const source of sources) this.noteIndexing(source);
     }
-    for (const declared of program.declarations) this.declare(declared);
+    for (const declared of withChannelsJoined(program.declarations)) this.declare(declared);
   }
 
   error(message: string, at: { span: number } = this.b): CompileError {
