@@ -1,6 +1,8 @@
 /** Lowers a module to what one version of GLSL can say. */
 
 import { isUsedIn } from '../../../analysis/resource-use.ts';
+import { Builder } from '../../../ir/builder.ts';
+import { startOf } from '../../../ir/cursor.ts';
 import type { Instr, Use } from '../../../ir/instr.ts';
 import type { Func, Module, Variable } from '../../../ir/module.ts';
 import * as Op from '../../../ir/ops.ts';
@@ -94,6 +96,14 @@ function isIndexedOutput({ mode, deref }: Variable): boolean {
   return mode === 'shader_out' && deref.uses().some(isIndexed);
 }
 
+/** Before GLSL 1.40 a vertex shader links only if it writes a position, and the optimiser drops an undefined one. */
+function keepPositionWritten({ entry }: Module, target: Target): void {
+  const position = entry.interface.find(({ qualifiers }) => qualifiers.builtin === 'Position');
+  if (target.stage !== 'vertex' || target.since(140, 100) || position?.deref.firstUse !== null) return;
+  const b = new Builder(entry.fn).at(startOf(entry.fn.start));
+  b.store(position, b.zero(position.type));
+}
+
 function prepareInterfaceForVulkan(module: Module, options: BindingOptions): void {
   gatherUniforms(module);
   assignBindings(module, options);
@@ -134,5 +144,6 @@ export function prepare(module: Module, target: Target, options: BindingOptions)
     lowerIndirectDerefs(module, { modes: ['shader_out'] });
   }
   dropFalseWriteOnly(module);
+  keepPositionWritten(module, target);
   lowerOperations(target);
 }
