@@ -1,6 +1,6 @@
 /**
  * Each WebGL program of the corpus, as WGSL, makes a WebGPU pipeline from its reflection alone, and draws what WebGL
- * draws from the original on the same seeded inputs. A sample of them runs, or all with FULL=1.
+ * draws from the original on the same seeded inputs. A third are linked first. A sample runs, or all with FULL=1.
  */
 import { readFileSync } from 'node:fs';
 import { compileProgram } from 'nir-ts';
@@ -19,8 +19,8 @@ const OWN_PROGRAMS = [
   { path: 'integer textures', files: [`${SHADERS}/cover.vert`, `${SHADERS}/integer-textures.frag`] },
 ];
 
-function translate([vertex, fragment]: string[]): Stage[] {
-  const stages = compileProgram({ vertex, fragment }, { from: 'glsl', to: 'wgsl', coordinates: 'gl' });
+function translate([vertex, fragment]: string[], link: boolean): Stage[] {
+  const stages = compileProgram({ vertex, fragment }, { from: 'glsl', to: 'wgsl', coordinates: 'gl', link });
   return Object.values(stages).map(({ code, reflection }) => ({ code: code as string, reflection }));
 }
 
@@ -37,7 +37,8 @@ const suite: Suite = async (report) => {
     for (const [index, { path, files }] of programs.entries()) {
       const glsl = files.map((source) => readFileSync(source, 'utf8'));
       try {
-        const { failure, variety, excused } = await call<Comparison>('compare', glsl, translate(glsl), index % 2 === 0);
+        const stages = translate(glsl, index % 3 === 0);
+        const { failure, variety, excused } = await call<Comparison>('compare', glsl, stages, index % 2 === 0);
         report(path, failure);
         counts[variety > 2 ? 'varied' : 'flat']++;
         if (excused > 0) console.log(`  ${path}: ${excused} values depend on rounding, and were not judged`);
