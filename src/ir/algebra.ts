@@ -71,11 +71,6 @@ export abstract class Algebra<V extends Typed> extends WithArithmetic<V> {
     return this.constant(type, bits);
   }
 
-  /** A constant of the same type as `model`. */
-  like(model: V, value: number | bigint): V {
-    return this.literal(model.type, value);
-  }
-
   swizzle(value: V, swizzle: Swizzle | string): V {
     const packed = typeof swizzle === 'string' ? parseSwizzle(swizzle) : swizzle;
     return packed === value.type.components ? value : this.swizzled(value, packed);

@@ -260,8 +260,10 @@ export class Sweep {
     if (this.does(Step.Ifs)) {
       while (dropNegation(node)) this.progress = true;
       const known = this.knownValue(node.condition);
-      if (known !== null) node.condition = known;
-      if (known !== null) this.progress = true;
+      if (known !== null) {
+        node.condition = known;
+        this.progress = true;
+      }
     }
     const freed = this.does(Step.DeadCf) ? foldIf(node) : null;
     if (freed !== null) return freed;

@@ -27,13 +27,10 @@ export const enum AddedBinding {
  */
 export function freeBinding(module: Module, set: number, wanted: number): Pick<Qualifiers, 'set' | 'binding'> {
   const inGroup = module.variables.filter(({ qualifiers }) => (qualifiers.set ?? 0) === set);
-  if (wanted < BINDING_LIMIT && inGroup.every(({ qualifiers }) => qualifiers.binding !== wanted)) {
-    return { set, binding: wanted };
-  }
   const taken = new Set(inGroup.map(({ qualifiers }) => qualifiers.binding));
-  let binding = AddedBinding.DrawParameters - 1;
+  let binding = wanted < BINDING_LIMIT && !taken.has(wanted) ? wanted : AddedBinding.DrawParameters - 1;
   while (taken.has(binding)) binding--;
-  if (binding < 0) throw module.error(`group ${set} needs more bindings than WebGPU has`, inGroup[0].deref);
+  if (binding < 0) throw module.error(`WGSL has no more bindings in group ${set}`, inGroup[0].deref);
   return { set, binding };
 }
 

@@ -7,6 +7,7 @@ test.each([
   ['120', 'void main() {\n#pragma debug(on)\n}\n#pragma debug(off)', 'only outside functions'],
   ['120', 'float exp(float x, float y) { return x; } void main() { exp(1.0); }', 'hides the built-in'],
   ['130', '#define NAME(x) #x\nvoid main() {}', "no operator '#'"],
+  ['450', 'writeonly buffer B { uint x; }; void main() { x |= 1u; }', 'is writeonly'],
   ['330', 'float zero() { return 0; } void main() {}', 'converting a result'],
 ])('version %s takes %j with a warning, unless it is strict', (version, text, message) => {
   for (const strict of [false, true]) {

@@ -321,6 +321,12 @@ test("a long array of samplers keeps clear of the other stage's bindings", () =>
   expect(entries).toHaveLength(1 + 2 * 32);
 });
 
+test('an array of samplers is refused at once if a group cannot hold it', () => {
+  const text =
+    'uniform sampler2D maps[100000000]; out vec4 color; void main() { color = texture(maps[0], vec2(0.5)); }';
+  expect(() => fragment(text)).toThrow('WGSL has no more bindings in group 0');
+});
+
 test('a packed dot product of WGSL stays one', () => {
   const source = `@group(0) @binding(0) var<storage, read_write> data: array<u32, 2>;
     @compute @workgroup_size(1) fn main() { data[0] = dot4U8Packed(data[0], data[1]); }`;

@@ -93,7 +93,7 @@ const signedToFloat: Recipe = (b, [x], { type }) => {
 
 const floatToSigned: Recipe = (b, [x]) => {
   const magnitude = floatToUnsigned(b, b.fabs(x));
-  const atMost = (limit: bigint): Value => b.umin(magnitude, b.like(magnitude, limit));
+  const atMost = (limit: bigint): Value => b.umin(magnitude, b.literal(magnitude.type, limit));
   return b.bcsel(b.flt(x, 0), b.ineg(atMost(1n << 63n)), atMost((1n << 63n) - 1n));
 };
 

@@ -15,7 +15,10 @@ const SINE_OF_TURNS = [2 * Math.PI, -41.3417004, 81.6051308, -76.7030056, 42.025
 function oddPolynomial(b: Builder, x: Value, coefficients: readonly number[]): Value {
   const square = b.fmul(x, x);
   const [highest, ...rest] = coefficients.toReversed();
-  const sum = rest.reduce((higher, coefficient) => b.fadd(b.fmul(higher, square), coefficient), b.like(x, highest));
+  const sum = rest.reduce(
+    (higher, coefficient) => b.fadd(b.fmul(higher, square), coefficient),
+    b.literal(x.type, highest),
+  );
   return b.fmul(sum, x);
 }
 
@@ -58,7 +61,7 @@ export const TRANSCENDENTAL_RECIPES: Recipes = {
   fsin: widened((b, [x]) => sineOfTurns(b, toTurns(b, x))),
   fcos: widened((b, [x]) => sineOfTurns(b, b.fadd(toTurns(b, x), 0.25))),
   ftan: (b, [x]) => b.fdiv(b.fsin(x), b.fcos(x)),
-  fatan: widened((b, [x]) => withSignOf(b, x, quadrantAngle(b, b.fabs(x), b.like(x, 1)))),
+  fatan: widened((b, [x]) => withSignOf(b, x, quadrantAngle(b, b.fabs(x), b.literal(x.type, 1)))),
   fasin: widened((b, [x]) => withSignOf(b, x, quadrantAngle(b, b.fabs(x), otherSide(b, x)))),
   facos: widened((b, [x]) => mirroredFor(b, x, quadrantAngle(b, otherSide(b, x), b.fabs(x)))),
   fatan2: widened(atan2),

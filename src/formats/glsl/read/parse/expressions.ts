@@ -141,7 +141,7 @@ function parsePostfix(p: Parser, primary: Node): Node {
     } else {
       p.nesting = nesting;
       if (p.hasWriteOnlyMemory && kind !== Tok.Assign && kind !== Tok.Comma && kind !== Tok.RightParen) {
-        checkReadable(p, node);
+        checkReadable(p, node, kind >= Tok.TimesAssign);
       }
       return node;
     }

@@ -17,7 +17,9 @@ const READ_ONLY = new Map([
 /** @param isTolerated Other compilers let this read pass, so shaders in use have it. */
 export function checkReadable(p: Parser, node: Node, isTolerated = false): void {
   if ((qualifiersOf(node) & Is.WriteOnly) === 0 || holdsHandle(node.type)) return;
-  p[isTolerated ? 'tolerate' : 'error'](node.span, 'this memory is writeonly');
+  const message = 'this memory is writeonly';
+  if (isTolerated) p.tolerate(node.span, message);
+  else p.error(node.span, message);
 }
 
 /** Checks that an expression can be assigned to, and notes that its variable is. */

@@ -53,11 +53,15 @@ export function parseArraySizes(p: Parser, element: Type): Type {
   if (!p.at(Tok.RightBracket)) {
     const size = parseAssignment(p);
     length = constantInteger(p, size, 'the size of an array', Fact.Specialized);
+    if (size.facts & Fact.Specialized) {
+      specLength = specializedSize(p, size);
+      // A default of zero leaves the length to the pipeline.
+      length ||= 1;
+    }
     if (length <= 0) p.fail(size.span, `the size of an array must be positive, not ${length}`);
     if (size.kind === Kind.Sequence && p.dialect.since(120, 300)) {
       p.fail(size.span, 'the size of an array cannot be a sequence');
     }
-    if (size.facts & Fact.Specialized) specLength = specializedSize(p, size);
   }
   p.expect(Tok.RightBracket);
   p.enter();
