@@ -1,5 +1,5 @@
 /**
- * Gives short names to the members of classes that users never see, and to the IR's private ones. A user's minifier
+ * Gives short names to the members of objects that users never see, and to the IR's private ones. A user's minifier
  * cannot, since it does not know which properties are internal. The real name stays beside each, so the package can
  * still be read and debugged.
  */
@@ -67,7 +67,17 @@ function privateNames(file = ''): Set<string> {
   );
 }
 
+/** Of the objects that these files make, only those reach a user that other files mention the fields of. */
+const SOURCE_FORMATS = /^src\/formats\/(glsl|wgsl|source)\//;
+
+function recordFields(): Set<string> {
+  const sources = globSync('src/**/*.ts').filter((path) => SOURCE_FORMATS.test(path));
+  const interfaces = sources.flatMap((path) => readFileSync(path, 'utf8').match(/\binterface \w+.*?^\}/gms) ?? []);
+  return new Set(interfaces.join().match(/(?<=^ {2}(?:readonly )?)\w+(?=[:(])/gm));
+}
+
 class Survey {
+  private readonly fields = recordFields();
   readonly members = new Set<string>();
   readonly kept = new Set(foreignNames());
 
@@ -87,9 +97,15 @@ class Survey {
         if (key?.type !== 'Identifier' || node.computed) return;
         const { name, start } = key;
         mentions.push({ name, start, isShorthand: node.shorthand, owner });
-        // An object literal may be a table that is indexed by text, or become JSON.
-        if (!(isInternal || hidden.has(name)) || parent.type === 'ObjectExpression') this.kept.add(name);
-        else if (parent.type === 'ClassBody' || node.object?.type === 'ThisExpression') this.members.add(name);
+        // Any other object literal may be a table that is indexed by text, or become JSON.
+        const isLiteral = parent.type === 'ObjectExpression';
+        const isRecord =
+          isLiteral &&
+          SOURCE_FORMATS.test(file!) &&
+          parent.properties.every((each: Node) => this.fields.has(each.key?.name));
+        if (!(isInternal || hidden.has(name)) || (isLiteral && !isRecord)) this.kept.add(name);
+        else if (isRecord || parent.type === 'ClassBody' || node.object?.type === 'ThisExpression')
+          this.members.add(name);
       });
     }
     return mentions.sort((a, b) => a.start - b.start);
