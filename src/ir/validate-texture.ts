@@ -40,8 +40,9 @@ function validateSource({ label, def }: Use): void {
 /** A lowering may have moved the layer out of a coordinate, or other sources into it. */
 function validateCoordinate(instr: Instr): void {
   const coord = instr.labelled('coord');
-  if (coord === null) return;
-  check(coord.type.components >= coordinateCount({ dim: instr.attrs.dim! }), 'a coordinate has a component an axis');
+  if (coord !== null) {
+    check(coord.type.components >= coordinateCount({ dim: instr.attrs.dim! }), 'a coordinate has a component an axis');
+  } else if (!REQUIRED_SOURCES.has(instr.op)) check(instr.indexOfLabel('projector') < 0, 'a query has no projector');
 }
 
 export function validateTexture(instr: Instr): void {

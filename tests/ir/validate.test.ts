@@ -20,6 +20,7 @@ test.each([
   ['store_deref @in, %v', 'read-only memory is not written'],
   ['%1: i32 = deref_array @in, 0', "a deref's type follows from its parent's"],
   ['%1: f32x4 = txl texture: @map, lod: %x [dim="2d"]', 'txl has a coord'],
+  ['%1: i32x2 = txs texture: @map, projector: %x [dim="2d"]', 'a query has no projector'],
   ['%1: f32x4 = tex texture: @in, coord: %v [dim="2d"]', 'a texture or a sampler has the type of one'],
   ['%1: f32x4 = tex texture: @map, coord: %x [dim="2d"]', 'a coordinate has a component an axis'],
   ['%1: f32x4 = txb texture: @map, coord: %v, bias: %v [dim="2d"]', 'a texture source has the shape of its role'],

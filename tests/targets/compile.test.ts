@@ -22,6 +22,15 @@ const lowered = (source, target, filename = 'water.frag') =>
 
 const original = () => readNir(compile(WATER, { filename: 'water.frag', to: 'nir', optimize: false }).code);
 
+test('a comparison of doubles that is too wide for a vector target becomes a chain', () => {
+  const source = `#version 450
+    layout(location = 0) in dvec2 a; layout(location = 1) in dvec2 b; void main() { gl_PointSize = float(a != b); }`;
+  const [original, module] = [0, 1].map(() => readNir(compile(source, { filename: 'a.vert', to: 'nir' }).code));
+  lowerForTarget(module, 'midgard');
+  expect(checkTarget(module, 'midgard')).toEqual([]);
+  expectSameResults(original, module);
+});
+
 test('the toy GPU of the guide', () => {
   const toy = {
     name: 'toy',

@@ -153,8 +153,16 @@ function splitFunction(fn: Func, widthOf: (instr: Instr) => number): boolean {
 /** Splits vector ALU operations into narrower ones. */
 export function lowerAluToScalar(module: Module, { only, widthOf = () => 1 }: ScalarOptions = {}): boolean {
   const limit = only === undefined ? widthOf : (instr: Instr) => (only.includes(instr.op.name) ? widthOf(instr) : 16);
-  const isTooWide = (instr: Instr): boolean => REDUCTIONS.includes(instr.op) && instr.use(0).width > limit(instr);
-  const chained = rewriteDeeply(module, (b, instr) => isTooWide(instr) && expandComposite(b, instr), REDUCING);
+  const isTooWide = (instr: Instr): boolean => {
+    const { def, width } = instr.use(0);
+    // A comparison that is split up is not put together again to be reduced.
+    return width > limit(instr) || (def.type.bits === 1 && isChannelwise(def) && width > limit(def));
+  };
+  const chained = rewriteDeeply(
+    module,
+    (b, instr) => REDUCTIONS.includes(instr.op) && isTooWide(instr) && expandComposite(b, instr),
+    REDUCING,
+  );
   return eachFunction(module, (fn) => splitFunction(fn, limit)) || chained;
 }
 
