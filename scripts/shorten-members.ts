@@ -104,8 +104,9 @@ class Survey {
           SOURCE_FORMATS.test(file!) &&
           parent.properties.every((each: Node) => this.fields.has(each.key?.name));
         if (!(isInternal || hidden.has(name)) || (isLiteral && !isRecord)) this.kept.add(name);
-        else if (isRecord || parent.type === 'ClassBody' || node.object?.type === 'ThisExpression')
+        else if (isRecord || parent.type === 'ClassBody' || node.object?.type === 'ThisExpression') {
           this.members.add(name);
+        }
       });
     }
     return mentions.sort((a, b) => a.start - b.start);

@@ -1,5 +1,6 @@
 /** Cuts the basic blocks of SPIR-V into rows of smaller ones, as producers such as naga leave them. */
 import { Spv } from '../../src/formats/spirv/grammar.generated.ts';
+import { instructionsOf } from '../support/spirv.ts';
 import type { Choices } from './choices.ts';
 
 const HEADER_WORDS = 5;
@@ -8,14 +9,6 @@ const MERGES = [Spv.LoopMerge, Spv.SelectionMerge];
 
 const opcodeOf = ([first]: number[]): Spv => first & 0xffff;
 const withId = (opcode: Spv, id: number): number[] => [(2 << 16) | opcode, id];
-
-function instructionsOf(words: Uint32Array): number[][] {
-  const instructions: number[][] = [];
-  for (let at = HEADER_WORDS; at < words.length; at += words[at] >>> 16) {
-    instructions.push([...words.subarray(at, at + (words[at] >>> 16))]);
-  }
-  return instructions;
-}
 
 /** Whether the block that holds an instruction heads a loop, whose back edge must find the merge instruction. */
 function headsLoop(instructions: number[][], from: number): boolean {
@@ -27,7 +20,7 @@ function headsLoop(instructions: number[][], from: number): boolean {
 
 export function splitBlocks(words: Uint32Array, choices: Choices): Uint32Array {
   const header = [...words.subarray(0, HEADER_WORDS)];
-  const instructions = instructionsOf(words);
+  const instructions = instructionsOf(words).map(({ at, operands }) => [words[at], ...operands]);
   /** For each label, that of the last block that it became. */
   const lastParts = new Map<number, number>();
   let label = 0;

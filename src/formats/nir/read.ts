@@ -82,8 +82,9 @@ class Reader extends Declarations {
   private entryPoint(): void {
     const { tokens } = this;
     const { span } = tokens;
-    if (this.module.entryPoints.length === MAX_ENTRY_POINTS)
+    if (this.module.entryPoints.length === MAX_ENTRY_POINTS) {
       throw tokens.error(`over ${MAX_ENTRY_POINTS} entry points`);
+    }
     const stage = tokens.oneOf(STAGES, 'a stage');
     const entry = this.module.addEntryPoint(tokens.word(), stage, this.functionName());
     entry.span = span;

@@ -6,7 +6,7 @@
 import type { Builder } from '../../ir/builder.ts';
 import type { Instr, Value } from '../../ir/instr.ts';
 import type { Module } from '../../ir/module.ts';
-import { opcodesWhere, rewriteInstrs } from '../pass.ts';
+import { type OpcodeSet, opcodesWhere, rewriteInstrs } from '../pass.ts';
 
 const DERIVATIVE = /^(dd[xy]|fwidth|lod$)/;
 
@@ -18,8 +18,10 @@ export function zeroMissingDerivative(b: Builder, { op, type }: Instr): Value | 
   return lacksQuads ? b.zero(type) : null;
 }
 
+let derivatives: OpcodeSet | undefined;
+
 export function lowerMissingDerivatives(module: Module): boolean {
   if (!module.entryPoints.some(({ stage }) => stage === 'compute')) return false;
-  const derivatives = opcodesWhere(({ name }) => DERIVATIVE.test(name));
+  derivatives ??= opcodesWhere(({ name }) => DERIVATIVE.test(name));
   return rewriteInstrs(module, zeroMissingDerivative, derivatives);
 }

@@ -45,6 +45,7 @@ function fromDiscards(module: Module): Holds {
   return later;
 }
 
+/** Adds a return after each discard that a loop depends on. */
 export function returnAfterDiscards(module: Module): boolean {
   const discarding = functionsReaching(module, Op.jump_terminate);
   const later = discarding.size > 0 ? fromDiscards(module) : Holds.Nothing;

@@ -54,7 +54,7 @@ export function separateInStages(stages: Module[], resources: Variable[][], mayM
   return holders.size < resources.length;
 }
 
-/** Without `mayMove` it only checks, for bindings that the caller chose. */
+/** Moves resources that share a binding apart. Without `mayMove` it only checks, for bindings that the caller chose. */
 export function separateBindings(module: Module, { mayMove = true }: { mayMove?: boolean } = {}): boolean {
   const all = module.variables.filter(isResource);
   if (new Set(all.map(slotOf)).size === all.length) return false;

@@ -21,8 +21,9 @@ export function allowsVarying(
   const isArray = type.kind === 'array';
   if (contains(type, (part) => part.bits === 1 || part.kind === 'pointer' || isOpaque(part))) return false;
   if (es && isArray && type.element.kind === 'array') return false;
-  if (element.kind === 'numeric' && element.base !== 'float')
+  if (element.kind === 'numeric' && element.base !== 'float') {
     require(INTEGERS, 'an input or an output that is an integer');
+  }
   if (stage === (isInput ? 'vertex' : 'fragment')) {
     if (isInput && isArray) require(ATTRIBUTE_ARRAYS, 'an array as a vertex input');
     if (isInput && element.bits === 64) require(DOUBLE_ATTRIBUTES, 'a vertex input of 64 bits');

@@ -143,7 +143,7 @@ export function prepare(module: Module, target: Target, options: BindingOptions)
   if (target.es && !target.isLegacy && target.stage === 'fragment' && module.entry.interface.some(isIndexedOutput)) {
     lowerIndirectDerefs(module, { modes: ['shader_out'] });
   }
-  dropFalseWriteOnly(module);
+  if (target.vulkan || module.variables.some(({ mode }) => mode === 'ssbo')) dropFalseWriteOnly(module);
   keepPositionWritten(module, target);
   lowerOperations(target);
 }
